@@ -1,0 +1,1 @@
+"""Every way a conversation leaves or comes back."""

@@ -1,0 +1,1 @@
+"""The server: settings, routes, the command line and the portal."""
