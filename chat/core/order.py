@@ -4,7 +4,7 @@ The ledger keeps what happened, including stopped answers, calls that never got 
 user messages in a row. Only the request is tidied.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from chat.core.messages import Message
@@ -24,7 +24,7 @@ def arrange(system: str, messages: Sequence[Message]) -> tuple[Message, ...]:
     instructions = [system, *(message.content for message in messages if message.role == "system")]
     text = "\n\n".join(part for part in instructions if part.strip())
     arranged = [Message("system", text)] if text else []
-    for message in _paired([message for message in messages if _is_sent(message)]):
+    for message in tidy(messages):
         last = arranged[-1].role if arranged else "system"
         if message.role == last != "tool":
             arranged[-1] = _merged(arranged[-1], message)
@@ -37,6 +37,23 @@ def arrange(system: str, messages: Sequence[Message]) -> tuple[Message, ...]:
     if arranged and arranged[-1].role == "assistant":
         arranged.append(Message("user", CONTINUE))
     return tuple(arranged)
+
+
+def tidy(messages: Sequence[Message]) -> list[Message]:
+    """Without empty and system messages, and with every call answered; nothing is merged or bridged."""
+    return list(_paired([message for message in messages if _is_sent(message)]))
+
+
+def split_turns(messages: Iterable[Message]) -> Iterator[list[Message]]:
+    """A turn is a user's message and all that follows it, so a cut between turns splits no tool exchange."""
+    turn: list[Message] = []
+    for message in messages:
+        if turn and message.role == "user" and _is_sent(message):
+            yield turn
+            turn = []
+        turn.append(message)
+    if turn:
+        yield turn
 
 
 def _is_sent(message: Message) -> bool:

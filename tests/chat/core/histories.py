@@ -56,3 +56,20 @@ def assert_providers_accept(sent):
         allowed = {"tool"} if waiting else {"user"} if message.role == "assistant" else {"assistant"}
     assert not waiting
     assert not sent or sent[-1].role != "assistant"
+
+
+FORGETFUL = (
+    "## Goal\nKeep helping.\n\n## Constraints\nNone.\n\n## Decisions\nNone.\n\n"
+    "## Files\nNone.\n\n## Tool results\nNone.\n\n## Remaining work\nNone."
+)
+CHATTER = "the weather over the valley was mild and the walk along the river took most of an afternoon "
+
+
+def chat(conversation, turns, words=CHATTER * 4):
+    for _ in range(turns):
+        conversation.append(Message("user", "and what happened on the walk after that?"))
+        conversation.append(Message("assistant", words))
+
+
+def text_of(built):
+    return "\n".join(message.content for message in built.request.messages)
