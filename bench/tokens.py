@@ -1,6 +1,6 @@
 """Compares the offline estimate with real tokenizers: `python -m bench.tokens`.
 
-Needs `pip install tokenizers huggingface_hub`, and downloads three tokenizer files.
+Needs `pip install 'tokenizers<0.23' huggingface_hub`, and downloads three tokenizer files.
 """
 
 import base64

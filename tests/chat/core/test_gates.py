@@ -35,7 +35,7 @@ STYLES = [
 TRANSLATED = {
     "Цель|Ограничения|Решения|Файлы|Результаты инструментов|Оставшаяся работа": "Перенести биллинг, шаг {n}.",
     "目标|约束|决定|文件|工具结果|剩余工作": "把计费服务迁移到新数据库，第{n}步。",
-    "Objectif|Contraintes|Décisions|Fichiers|Résultats des outils|Travail restant": "Migrer la base, étape {n}.",
+    "Objectif|Contraintes|Décisions|Fichiers|Résultats des outils|Travail restant": "Migrer, étape {n}.",
     "الهدف|القيود|القرارات|الملفات|نتائج الأدوات|العمل المتبقي": "نقل خدمة الفوترة {n}.",
     "|".join(NAMES): "Den Dienst umziehen, Schritt {n}.",
 }
