@@ -1,0 +1,81 @@
+import { csrfToken, signInAgain, tab } from "./boot";
+import type { Page } from "./types";
+
+export class ApiError extends Error {
+  /** `status` is 0 when no answer arrived, so the request may or may not have been carried out. */
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly fields: Record<string, unknown> = {},
+  ) {
+    super(message);
+  }
+
+  get refused(): boolean {
+    return this.status >= 400 && this.status < 500;
+  }
+
+  about(field: string): string | undefined {
+    const problems = this.fields[field];
+    return problems === undefined ? undefined : sentences(problems).join(" ");
+  }
+}
+
+function sentences(problems: unknown): string[] {
+  return problems && typeof problems === "object"
+    ? Object.values(problems).flatMap(sentences)
+    : [String(problems)];
+}
+
+export const asApiError = (error: unknown): ApiError =>
+  error instanceof ApiError ? error : new ApiError(0, "portal_error", String(error));
+
+export async function request(method: string, path: string, body?: unknown, headers = {}): Promise<Response> {
+  // A `next` link names the server as it sees itself, which a proxy may hide: keep only its path.
+  const url = new URL(path, `${location.origin}/api/v1/`);
+  const response = await fetch(url.pathname + url.search, {
+    method,
+    body: body === undefined ? undefined : JSON.stringify(body),
+    headers: {
+      "Content-Type": "application/json",
+      "X-CSRFToken": csrfToken(),
+      "X-XSession-Tenant": tab.tenant,
+      ...headers,
+    },
+  }).catch(() => {
+    throw new ApiError(
+      0,
+      "unreachable",
+      "The server cannot be reached. Check your connection and try again.",
+    );
+  });
+  if (response.ok) return response;
+  if (response.status === 401) signInAgain();
+  const problem = await response.json().catch(() => ({}));
+  const message = problem.message ?? `The server answered with status ${response.status}.`;
+  throw new ApiError(response.status, problem.code ?? "http_error", message, problem.fields);
+}
+
+async function json<T>(...call: Parameters<typeof request>): Promise<T> {
+  const text = await (await request(...call)).text();
+  return text ? JSON.parse(text) : (undefined as T);
+}
+
+export const api = {
+  get: <T>(path: string) => json<T>("GET", path),
+  post: <T>(path: string, body: unknown = {}, headers = {}) => json<T>("POST", path, body, headers),
+  patch: <T>(path: string, body: unknown) => json<T>("PATCH", path, body),
+  delete: (path: string) => json<void>("DELETE", path),
+
+  /** Every page of a short list. */
+  async all<T>(path: string): Promise<T[]> {
+    const rows: T[] = [];
+    for (let next: string | null = `${path}?page_size=500`; next; ) {
+      const page: Page<T> = await json("GET", next);
+      rows.push(...page.results);
+      next = page.next;
+    }
+    return rows;
+  },
+};

@@ -1,0 +1,103 @@
+// The parts of the REST API's objects that the portal reads.
+
+export type Role = "owner" | "admin" | "auditor" | "member";
+
+export interface Page<T> {
+  results: T[];
+  next: string | null;
+}
+
+export interface Tenant {
+  id: string;
+  slug: string;
+  name: string;
+}
+
+export interface Me {
+  id: string;
+  email: string;
+  name: string;
+  role: Role;
+  scopes: string[];
+  tenant: Tenant & { default_profile: string | null };
+  tenants: Tenant[];
+}
+
+export interface Member {
+  id: string;
+  email: string;
+  name: string;
+  role: Role;
+  created_at: string;
+}
+
+export interface Invitation {
+  id: string;
+  email: string;
+  role: Role;
+  expires_at: string;
+}
+
+export interface Token {
+  id: string;
+  name: string;
+  prefix: string;
+  scopes: string[];
+  expires_at: string | null;
+  last_used_at: string | null;
+  created_at: string;
+}
+
+export interface Profile {
+  id: string;
+  name: string;
+  base_url: string;
+  model: string;
+  has_api_key: boolean;
+  context_window: number;
+  max_output_tokens: number | null;
+  tools: boolean;
+  shared: boolean;
+  owner: string;
+  editable: boolean;
+  is_default: boolean;
+}
+
+export interface Probe {
+  base_url: string;
+  models: { id: string; context_window: number | null }[];
+}
+
+export interface Turn {
+  id: string;
+  status: "queued" | "running" | "awaiting_approval" | "completed" | "stopped" | "failed" | "interrupted";
+  finish_reason: string | null;
+  error: { code: string; message: string } | null;
+}
+
+export interface Conversation {
+  id: string;
+  title: string;
+  profile: string | null;
+  system_prompt: string;
+  head: string | null;
+  updated_at: string;
+  last_turn: Turn | null;
+  event_seq: number;
+}
+
+export interface Message {
+  id: string;
+  seq: number;
+  parent: string | null;
+  turn: string | null;
+  role: "user" | "assistant" | "tool";
+  content: string;
+  reasoning: string | null;
+  model: string | null;
+  partial: boolean;
+  created_at: string;
+}
+
+export const isLive = (turn: Turn | null | undefined): boolean =>
+  turn?.status === "queued" || turn?.status === "running" || turn?.status === "awaiting_approval";

@@ -1,0 +1,38 @@
+import { render, type VNode } from "preact";
+import { boot } from "./api/boot";
+import { ChatPage } from "./chat/chat-page";
+import { NewChat } from "./chat/new-chat";
+import { SETTINGS, SettingsPage } from "./settings/settings-page";
+import { Shell } from "./shell/shell";
+import { profiles } from "./state/profiles";
+import { path, startRouter } from "./state/router";
+import { loadMe } from "./state/session";
+import { LoadFailure } from "./ui/states";
+import { toast } from "./ui/toasts";
+
+/** The page at an address. urls.py serves the shell at the same addresses. */
+function pageAt(address: string): VNode | undefined {
+  const section = SETTINGS.find(({ href }) => href === address);
+  if (section) return <SettingsPage section={section} />;
+  if (!boot.chat) return undefined;
+  const id = address.match(/^\/c\/([0-9a-f-]{36})\/$/)?.[1];
+  if (id) return <ChatPage key={id} id={id} />;
+  return address === "/" ? <NewChat /> : undefined;
+}
+
+const App = () => <Shell>{pageAt(path.value)}</Shell>;
+
+const root = document.getElementById("app") as HTMLElement;
+startRouter((address) => pageAt(address) !== undefined);
+if (boot.chat) void profiles.load();
+if (boot.news) toast(boot.news);
+loadMe().then(
+  () => render(<App />, root),
+  (error) =>
+    render(
+      <main class="gate">
+        <LoadFailure error={error} retry={() => location.reload()} />
+      </main>,
+      root,
+    ),
+);

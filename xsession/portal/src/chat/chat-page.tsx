@@ -1,0 +1,77 @@
+import { Ellipsis, MessageSquareOff } from "lucide-preact";
+import { useEffect, useMemo } from "preact/hooks";
+import { TopBar } from "../shell/top-bar";
+import { titleOf } from "../state/conversations";
+import { Menu } from "../ui/menu";
+import { Empty, LoadFailure, Skeleton } from "../ui/states";
+import { toastError } from "../ui/toasts";
+import { Composer } from "./composer";
+import { ConversationActions } from "./conversation-menu";
+import { ModelSwitcher, SystemPrompt } from "./options";
+import { Thread } from "./thread";
+import { Transcript } from "./transcript";
+
+function Unavailable({ thread }: { thread: Thread }) {
+  const error = thread.error.value;
+  if (!error) return <Skeleton />;
+  if (error.status !== 404) return <LoadFailure error={error} retry={thread.load} />;
+  return (
+    <Empty icon={MessageSquareOff} title="This chat is not here">
+      <p>It was deleted, or it belongs to someone else or to another team.</p>
+      <a class="button primary" href="/">
+        Start a new chat
+      </a>
+    </Empty>
+  );
+}
+
+export function ChatPage({ id }: { id: string }) {
+  const thread = useMemo(() => new Thread(id), [id]);
+  useEffect(() => {
+    void thread.load();
+    return () => thread.close();
+  }, [thread]);
+
+  const conversation = thread.conversation.value;
+  if (!conversation || thread.error.value) {
+    return (
+      <>
+        <TopBar title="Chat" quiet />
+        <div class="column">
+          <Unavailable thread={thread} />
+        </div>
+      </>
+    );
+  }
+  const tools = (
+    <>
+      <ModelSwitcher
+        chosen={conversation.profile}
+        choose={(profile) => thread.change({ profile }).catch(toastError)}
+      />
+      <SystemPrompt
+        value={conversation.system_prompt}
+        save={(system_prompt) => thread.change({ system_prompt })}
+      />
+    </>
+  );
+  return (
+    <>
+      <TopBar title={titleOf(conversation)}>
+        <Menu label="Chat actions" trigger={<Ellipsis />}>
+          <ConversationActions conversation={conversation} />
+        </Menu>
+      </TopBar>
+      <div class="connection" role="status">
+        {thread.socket.reconnecting.value && <span>Reconnecting…</span>}
+      </div>
+      <Transcript thread={thread} />
+      <Composer
+        draft={id}
+        send={thread.send}
+        stop={thread.live.value ? thread.stop : undefined}
+        tools={tools}
+      />
+    </>
+  );
+}

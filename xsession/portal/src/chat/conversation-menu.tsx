@@ -1,0 +1,72 @@
+import { Pencil, Trash2 } from "lucide-preact";
+import { api } from "../api/client";
+import type { Conversation } from "../api/types";
+import { conversations, titleOf } from "../state/conversations";
+import { navigate, path } from "../state/router";
+import { remembered } from "../state/session";
+import { useAction } from "../ui/action";
+import { closeDialog, confirmThen, DialogActions, openDialog } from "../ui/dialogs";
+import { Field, Form, FormError, Submit, text } from "../ui/forms";
+import { MenuItem } from "../ui/menu";
+
+function RenameForm({ conversation }: { conversation: Conversation }) {
+  const action = useAction();
+  const submit = async (data: FormData) => {
+    conversations.put(await api.patch(`conversations/${conversation.id}/`, { title: text(data, "title") }));
+    closeDialog();
+  };
+  return (
+    <Form action={action} submit={submit}>
+      <Field label="Title" name="title" error={action.error}>
+        {(control) => (
+          <input
+            {...control}
+            required
+            dir="auto"
+            defaultValue={conversation.title}
+            onFocus={(event) => event.currentTarget.select()}
+          />
+        )}
+      </Field>
+      <FormError error={action.error} shown={["title"]} />
+      <DialogActions>
+        <Submit action={action}>Rename</Submit>
+      </DialogActions>
+    </Form>
+  );
+}
+
+function askToDelete(conversation: Conversation): void {
+  confirmThen({
+    title: "Delete this chat?",
+    text: (
+      <>
+        “<bdi>{titleOf(conversation)}</bdi>” and all its messages will be deleted. This cannot be undone.
+      </>
+    ),
+    verb: "Delete",
+    async run() {
+      await api.delete(`conversations/${conversation.id}/`);
+      conversations.remove(conversation.id);
+      remembered.set(`draft:${conversation.id}`, "");
+      if (path.value === `/c/${conversation.id}/`) navigate("/", { replace: true });
+    },
+  });
+}
+
+/** What can be done to a conversation, from the list and from its own page alike. */
+export function ConversationActions({ conversation }: { conversation: Conversation }) {
+  return (
+    <>
+      <MenuItem
+        icon={Pencil}
+        onSelect={() => openDialog("Rename chat", <RenameForm conversation={conversation} />)}
+      >
+        Rename
+      </MenuItem>
+      <MenuItem icon={Trash2} danger onSelect={() => askToDelete(conversation)}>
+        Delete
+      </MenuItem>
+    </>
+  );
+}

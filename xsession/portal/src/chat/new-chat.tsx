@@ -1,0 +1,113 @@
+import { ShieldCheck } from "lucide-preact";
+import { useRef, useState } from "preact/hooks";
+import { boot } from "../api/boot";
+import { api, asApiError } from "../api/client";
+import type { Conversation } from "../api/types";
+import { ConnectForm } from "../settings/connect-form";
+import { TopBar } from "../shell/top-bar";
+import { conversations } from "../state/conversations";
+import { preferredProfile, profiles } from "../state/profiles";
+import { navigate, path } from "../state/router";
+import { may, me, remembered } from "../state/session";
+import { Empty, Loaded } from "../ui/states";
+import { Composer } from "./composer";
+import { ModelSwitcher, SystemPrompt } from "./options";
+import { postTurn } from "./turns";
+
+function FirstRun() {
+  return (
+    <div class="page scrolls">
+      <div class="column narrow">
+        <header class="page-head">
+          <div>
+            <h2 class="display">Connect your first model</h2>
+            <p>Use a hosted provider or a server of your own: anything with an OpenAI-compatible API.</p>
+          </div>
+        </header>
+        <div class="card padded">
+          <ConnectForm />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function Opening() {
+  const [chosen, setChosen] = useState<string>();
+  const [prompt, setPrompt] = useState(() => remembered.get("new-prompt"));
+  const created = useRef<Conversation | null>(null);
+  const profile = chosen ?? preferredProfile()?.id;
+
+  const savePrompt = async (value: string) => {
+    setPrompt(value);
+    remembered.set("new-prompt", value);
+  };
+
+  const send = async (content: string) => {
+    const fields = { profile, system_prompt: prompt };
+    const conversation = await (created.current
+      ? api.patch<Conversation>(`conversations/${created.current.id}/`, fields)
+      : api.post<Conversation>("conversations/", fields));
+    created.current = conversation;
+    try {
+      conversations.put({ ...conversation, last_turn: await postTurn(conversation.id, content) });
+    } catch (error) {
+      // A refused first message leaves no empty chat. After a lost answer the chat may hold the turn.
+      if (asApiError(error).refused) {
+        created.current = null;
+        await api.delete(`conversations/${conversation.id}/`);
+      }
+      throw error;
+    }
+    remembered.set("new-prompt", "");
+    if (path.value === "/") navigate(`/c/${conversation.id}/`);
+  };
+
+  const tools = (
+    <>
+      <ModelSwitcher chosen={profile} choose={setChosen} />
+      <SystemPrompt value={prompt} save={savePrompt} />
+    </>
+  );
+  const name = me.value.name.split(" ")[0];
+  return (
+    <div class="opening">
+      <div class="greeting">
+        <img src={boot.mark} alt="" width={40} height={40} />
+        <h2 class="display">
+          What are we working on
+          {name && (
+            <>
+              , <bdi>{name}</bdi>
+            </>
+          )}
+          ?
+        </h2>
+        <p>Close the tab whenever you like. Answers carry on, and are here when you come back.</p>
+      </div>
+      <Composer draft="new" send={send} tools={tools} />
+    </div>
+  );
+}
+
+export function NewChat() {
+  if (!may("conversations:write")) {
+    return (
+      <>
+        <TopBar title="Welcome" quiet />
+        <Empty icon={ShieldCheck} title="You are an auditor here">
+          <p>An auditor reads the team’s records, and does not chat.</p>
+          <a class="button primary" href={boot.urls.admin}>
+            Open the audit log
+          </a>
+        </Empty>
+      </>
+    );
+  }
+  return (
+    <>
+      <TopBar title="New chat" quiet />
+      <Loaded from={profiles}>{(rows) => (rows.length ? <Opening /> : <FirstRun />)}</Loaded>
+    </>
+  );
+}

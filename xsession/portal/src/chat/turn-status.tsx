@@ -1,0 +1,65 @@
+import type { Turn } from "../api/types";
+import { useAction } from "../ui/action";
+import { FormError } from "../ui/forms";
+import { Notice } from "../ui/states";
+import { focusComposer } from "./composer";
+import type { Thread } from "./thread";
+
+type Ending = { tone: "info" | "warning" | "error"; text: string; verb?: string };
+
+function ending(turn: Turn): Ending | undefined {
+  if (turn.status === "failed") {
+    return { tone: "error", text: turn.error?.message ?? "The model did not answer.", verb: "Retry" };
+  }
+  if (turn.status === "interrupted") {
+    const text = "The server stopped while this answer was being written. The text so far is kept.";
+    return { tone: "warning", text, verb: "Continue" };
+  }
+  if (turn.status === "stopped") return { tone: "info", text: "You stopped this answer.", verb: "Continue" };
+  if (turn.finish_reason === "length") {
+    return { tone: "info", text: "The answer reached the model’s output limit.", verb: "Continue" };
+  }
+  if (turn.finish_reason === "content_filter") {
+    return { tone: "warning", text: "The provider’s content filter ended this answer." };
+  }
+  return undefined;
+}
+
+/** Under the last message: that an answer is on its way, or how the last one ended and what to do next. */
+export function TurnStatus({ thread }: { thread: Thread }) {
+  const action = useAction();
+  const turn = thread.turn.value;
+  if (!turn) return null;
+  if (thread.live.value) {
+    if (thread.streaming.value) return null;
+    return (
+      <p class="waiting" role="status">
+        <span class="working">
+          {turn.status === "queued" ? "Waiting to start…" : "Waiting for the model…"}
+        </span>
+      </p>
+    );
+  }
+  const ended = ending(turn);
+  if (!ended) {
+    return (
+      <p class="visually-hidden" role="status">
+        The answer is complete.
+      </p>
+    );
+  }
+  const resume = () => action.run(thread.resume).then(focusComposer);
+  const button = ended.verb && (
+    <button type="button" class="button small" aria-busy={action.busy} onClick={resume}>
+      {ended.verb}
+    </button>
+  );
+  return (
+    <div class="turn-status">
+      <Notice tone={ended.tone} action={button}>
+        {ended.text}
+      </Notice>
+      <FormError error={action.error} />
+    </div>
+  );
+}

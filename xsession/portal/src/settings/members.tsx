@@ -1,0 +1,162 @@
+import { ChevronDown, KeyRound, UserMinus } from "lucide-preact";
+import { api } from "../api/client";
+import type { Member, Profile, Role } from "../api/types";
+import { Listing } from "../state/listing";
+import { byName, profiles } from "../state/profiles";
+import { isAdmin, loadMe, me } from "../state/session";
+import { useAction } from "../ui/action";
+import { confirmThen, showSecret } from "../ui/dialogs";
+import { capitalised, day, initial } from "../ui/format";
+import { Field, Form, FormError, Submit, text } from "../ui/forms";
+import { Menu, MenuItem } from "../ui/menu";
+import { Loaded } from "../ui/states";
+import { toast, toastError } from "../ui/toasts";
+import { Invitations, InviteButton } from "./invitations";
+import { Heading, Row } from "./layout";
+import { grantableRoles, ROLES } from "./roles";
+
+const members = new Listing<Member>("members/");
+
+function Manage({ member }: { member: Member }) {
+  const url = `members/${member.id}/`;
+  const myself = member.id === me.value.id;
+  const setRole = (role: Role) =>
+    api.patch(url, { role }).then(() => Promise.all([members.load(), loadMe()]), toastError);
+  const passwordLink = () =>
+    api.post<{ link: string }>(`${url}password-link/`).then(({ link }) => {
+      showSecret(
+        "Password link",
+        `Whoever opens this link can set the password of ${member.email}. Send it only to them.`,
+        link,
+      );
+    }, toastError);
+  const remove = () =>
+    confirmThen({
+      title: myself ? "Leave this team?" : `Remove ${member.name || member.email}?`,
+      text: "Access ends at once, for open pages and API tokens too. The chats are kept.",
+      verb: myself ? "Leave" : "Remove",
+      run: () => api.delete(url).then(myself ? () => location.assign("/") : members.load),
+    });
+  const trigger = (
+    <>
+      {capitalised(member.role)}
+      <ChevronDown />
+    </>
+  );
+  return (
+    <Menu
+      label={`${capitalised(member.role)}: manage ${member.email}`}
+      class="chip outlined"
+      trigger={trigger}
+    >
+      {grantableRoles().map((role) => (
+        <MenuItem
+          key={role}
+          checked={role === member.role}
+          detail={ROLES[role]}
+          onSelect={() => setRole(role)}
+        >
+          {capitalised(role)}
+        </MenuItem>
+      ))}
+      <hr />
+      {!myself && (
+        <MenuItem icon={KeyRound} onSelect={passwordLink}>
+          Make a password link
+        </MenuItem>
+      )}
+      <MenuItem icon={UserMinus} danger onSelect={remove}>
+        {myself ? "Leave the team" : "Remove from the team"}
+      </MenuItem>
+    </Menu>
+  );
+}
+
+function MemberRow({ member }: { member: Member }) {
+  const title = member.name || member.email;
+  return (
+    <Row
+      lead={initial(title)}
+      title={title}
+      tags={member.id === me.value.id && <span class="tag">You</span>}
+      detail={`${member.name ? `${member.email} · joined` : "Joined"} ${day(member.created_at)}`}
+    >
+      {isAdmin.value && grantableRoles().includes(member.role) ? (
+        <Manage member={member} />
+      ) : (
+        <span class="hint">{capitalised(member.role)}</span>
+      )}
+    </Row>
+  );
+}
+
+function TeamForm({ shared }: { shared: Profile[] }) {
+  const action = useAction();
+  const { tenant } = me.value;
+  const submit = async (data: FormData) => {
+    await api.patch("tenant/", {
+      name: text(data, "name"),
+      default_profile: text(data, "default_profile") || null,
+    });
+    await Promise.all([loadMe(), profiles.load()]);
+    toast("Saved.");
+  };
+  return (
+    <Form action={action} submit={submit} class="form card padded">
+      <div class="pair">
+        <Field label="Team name" name="name" error={action.error}>
+          {(control) => <input {...control} required dir="auto" defaultValue={tenant.name} />}
+        </Field>
+        <Field
+          label="Default model"
+          name="default_profile"
+          hint="A shared model, so that a new member can chat at once."
+          error={action.error}
+        >
+          {(control) => (
+            <select {...control}>
+              <option value="">None</option>
+              {shared.map(({ id, name }) => (
+                <option key={id} value={id} selected={id === tenant.default_profile}>
+                  {name}
+                </option>
+              ))}
+            </select>
+          )}
+        </Field>
+      </div>
+      <FormError error={action.error} shown={["name", "default_profile"]} />
+      <div class="actions">
+        <Submit action={action}>Save</Submit>
+      </div>
+    </Form>
+  );
+}
+
+export function Members() {
+  return (
+    <>
+      <Heading title="Members" action={isAdmin.value && <InviteButton />}>
+        The people in <bdi>{me.value.tenant.name}</bdi>. New ones join by invitation.
+      </Heading>
+      <Loaded from={members}>
+        {(rows) => (
+          <ul class="card">
+            {rows.toReversed().map((member) => (
+              <MemberRow key={member.id} member={member} />
+            ))}
+          </ul>
+        )}
+      </Loaded>
+      {isAdmin.value && (
+        <>
+          <Invitations />
+          <Heading title="Team">What everyone here sees and starts with.</Heading>
+          <Loaded from={profiles}>
+            {(rows) => <TeamForm shared={byName(rows.filter((row) => row.shared))} />}
+          </Loaded>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,113 @@
+import { PlugZap } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { api } from "../api/client";
+import type { Profile } from "../api/types";
+import { profiles } from "../state/profiles";
+import { isAdmin, loadMe } from "../state/session";
+import { useAction } from "../ui/action";
+import { closeDialog, DialogActions } from "../ui/dialogs";
+import { Check, Field, Form, FormError, Submit, text, wholeNumber } from "../ui/forms";
+import { Notice } from "../ui/states";
+import { KEY_INPUT, URL_INPUT } from "./connect-form";
+
+const NUMBERS = [
+  ["context_window", "Context window", "In tokens, from 8,192 to 1,000,000."],
+  ["max_output_tokens", "Output limit", "The longest answer. If empty: as recommended."],
+] as const;
+const SHOWN = ["name", "model", "base_url", "api_key", ...NUMBERS.map(([name]) => name)];
+
+/** An empty key field keeps the stored key, so it is sent only when typed or when its removal is asked for. */
+function endpointOf(data: FormData) {
+  const api_key = text(data, "api_key") || (data.has("remove_key") ? "" : undefined);
+  return { base_url: text(data, "base_url"), model: text(data, "model"), api_key };
+}
+
+export function ProfileForm({ profile }: { profile: Profile }) {
+  const [saving, testing] = [useAction(), useAction()];
+  const [works, setWorks] = useState(false);
+
+  const test = (form: HTMLFormElement) => {
+    setWorks(false);
+    saving.clear();
+    return testing.run(async () => {
+      const endpoint = endpointOf(new FormData(form));
+      await api.post("profiles/probe/", {
+        ...endpoint,
+        profile: endpoint.api_key === undefined ? profile.id : undefined,
+      });
+      setWorks(true);
+    });
+  };
+
+  const submit = async (data: FormData) => {
+    testing.clear();
+    await api.patch(`profiles/${profile.id}/`, {
+      ...endpointOf(data),
+      ...Object.fromEntries(NUMBERS.map(([name]) => [name, wholeNumber(data, name)])),
+      name: text(data, "name"),
+      tools: data.has("tools"),
+      shared: isAdmin.value ? data.has("shared") : undefined,
+    });
+    await Promise.all([profiles.load(), loadMe()]);
+    closeDialog();
+  };
+
+  const error = saving.error ?? testing.error;
+  const keyHint = profile.has_api_key
+    ? "A key is stored. Leave this empty to keep it; another host needs the key again."
+    : "No key is stored.";
+  return (
+    <Form action={saving} submit={submit}>
+      <div class="pair">
+        <Field label="Name" name="name" error={error}>
+          {(control) => <input {...control} required dir="auto" defaultValue={profile.name} />}
+        </Field>
+        <Field label="Model id" name="model" error={error}>
+          {(control) => <input {...control} required spellcheck={false} defaultValue={profile.model} />}
+        </Field>
+      </div>
+      <Field label="Base URL" name="base_url" error={error}>
+        {(control) => <input {...control} {...URL_INPUT} defaultValue={profile.base_url} />}
+      </Field>
+      <Field label="API key" name="api_key" hint={keyHint} error={error}>
+        {(control) => (
+          <div class="inline">
+            <input {...control} {...KEY_INPUT} />
+            <button
+              type="button"
+              class="button"
+              aria-busy={testing.busy}
+              onClick={({ currentTarget }) => currentTarget.form && test(currentTarget.form)}
+            >
+              <PlugZap />
+              Test connection
+            </button>
+          </div>
+        )}
+      </Field>
+      {works && <Notice>The model answered.</Notice>}
+      <FormError error={testing.error} shown={SHOWN} />
+      <div class="pair">
+        {NUMBERS.map(([name, label, hint]) => (
+          <Field key={name} label={label} name={name} hint={hint} error={error}>
+            {(control) => (
+              <input
+                {...control}
+                inputMode="numeric"
+                required={name === "context_window"}
+                defaultValue={String(profile[name] ?? "")}
+              />
+            )}
+          </Field>
+        ))}
+      </div>
+      <Check name="tools" label="The model can call tools" on={profile.tools} />
+      {isAdmin.value && <Check name="shared" label="Share with the team" on={profile.shared} />}
+      {profile.has_api_key && <Check name="remove_key" label="Remove the stored key" />}
+      <FormError error={saving.error} shown={SHOWN} />
+      <DialogActions>
+        <Submit action={saving}>Save</Submit>
+      </DialogActions>
+    </Form>
+  );
+}

@@ -1,0 +1,13 @@
+import type { Role } from "../api/types";
+import { me } from "../state/session";
+
+export const ROLES: Record<Role, string> = {
+  member: "Chats, with their own and shared models",
+  auditor: "Reads the audit log, and changes nothing",
+  admin: "Chats, and manages people and shared models",
+  owner: "Everything, including other owners",
+};
+
+/** Only an owner can make an owner. */
+export const grantableRoles = (): Role[] =>
+  (Object.keys(ROLES) as Role[]).filter((role) => role !== "owner" || me.value.role === "owner");

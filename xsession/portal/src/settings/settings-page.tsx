@@ -1,0 +1,40 @@
+import type { ComponentType } from "preact";
+import { boot } from "../api/boot";
+import { TopBar } from "../shell/top-bar";
+import { Members } from "./members";
+import { Models } from "./models";
+import { Tokens } from "./tokens";
+
+interface Section {
+  href: string;
+  label: string;
+  Body: ComponentType;
+}
+
+export const SETTINGS: Section[] = [
+  { href: "/settings/models/", label: "Models", Body: Models },
+  { href: "/settings/members/", label: "Team", Body: Members },
+  { href: "/settings/tokens/", label: "API tokens", Body: Tokens },
+];
+
+export const settingsHome = boot.chat ? "/settings/models/" : "/settings/members/";
+
+export function SettingsPage({ section }: { section: Section }) {
+  return (
+    <>
+      <TopBar title="Settings" />
+      <div class="page scrolls">
+        <div class="column">
+          <nav class="tabs" aria-label="Settings">
+            {SETTINGS.map(({ href, label }) => (
+              <a key={href} href={href} aria-current={href === section.href ? "page" : undefined}>
+                {label}
+              </a>
+            ))}
+          </nav>
+          <section.Body />
+        </div>
+      </div>
+    </>
+  );
+}

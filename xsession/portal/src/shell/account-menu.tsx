@@ -1,0 +1,73 @@
+import {
+  BookOpen,
+  ChevronsUpDown,
+  LockKeyhole,
+  LogOut,
+  Monitor,
+  Moon,
+  ShieldCheck,
+  Sun,
+  Users,
+} from "lucide-preact";
+import { boot } from "../api/boot";
+import { me, signOut, switchTenant } from "../state/session";
+import { chooseTheme, theme } from "../state/theme";
+import { initial } from "../ui/format";
+import { Menu, MenuItem } from "../ui/menu";
+
+const THEMES = [
+  ["system", "Match the system", Monitor],
+  ["light", "Light", Sun],
+  ["dark", "Dark", Moon],
+] as const;
+
+export function AccountMenu() {
+  const { name, email, role, tenant, tenants } = me.value;
+  const trigger = (
+    <>
+      <span class="avatar">{initial(name || email)}</span>
+      <span class="account-names">
+        <bdi class="clip">{name || email}</bdi>
+        <small class="clip">
+          <bdi>{tenant.name}</bdi>
+        </small>
+      </span>
+      <ChevronsUpDown />
+    </>
+  );
+  return (
+    <Menu label={`Account: ${name || email}, ${tenant.name}`} class="account" trigger={trigger}>
+      {tenants.length > 1 && (
+        <>
+          {tenants.map(({ id, name }) => (
+            <MenuItem key={id} icon={Users} checked={id === tenant.id} onSelect={() => switchTenant(id)}>
+              {name}
+            </MenuItem>
+          ))}
+          <hr />
+        </>
+      )}
+      {role !== "member" && (
+        <MenuItem icon={ShieldCheck} href={boot.urls.admin}>
+          Admin and audit
+        </MenuItem>
+      )}
+      <MenuItem icon={BookOpen} href={boot.urls.apiDocs}>
+        API reference
+      </MenuItem>
+      <hr />
+      {THEMES.map(([value, label, icon]) => (
+        <MenuItem key={value} icon={icon} checked={theme.value === value} onSelect={() => chooseTheme(value)}>
+          {label}
+        </MenuItem>
+      ))}
+      <hr />
+      <MenuItem icon={LockKeyhole} href={boot.urls.changePassword}>
+        Change password
+      </MenuItem>
+      <MenuItem icon={LogOut} onSelect={signOut}>
+        Sign out
+      </MenuItem>
+    </Menu>
+  );
+}

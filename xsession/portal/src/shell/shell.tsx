@@ -1,0 +1,53 @@
+import type { ComponentChildren } from "preact";
+import { useEffect } from "preact/hooks";
+import { boot } from "../api/boot";
+import { focusComposer } from "../chat/composer";
+import { navigate, path } from "../state/router";
+import { Dialogs } from "../ui/dialogs";
+import { Toasts } from "../ui/toasts";
+import { closeDrawer, phone, showSidebar, sidebarShown } from "./drawer";
+import { Sidebar } from "./sidebar";
+
+function shortcut(event: KeyboardEvent): void {
+  if (document.querySelector("dialog[open], .menu:popover-open")) return;
+  if (boot.chat && (event.ctrlKey || event.metaKey) && event.shiftKey && event.code === "KeyO") {
+    event.preventDefault();
+    navigate("/");
+  } else if (event.key === "Escape" && event.shiftKey) focusComposer();
+  else if (event.key === "Escape" && phone.value && sidebarShown.value) showSidebar(false);
+}
+
+function followedLink(event: MouseEvent): void {
+  if ((event.target as Element).closest(".sidebar a")) closeDrawer();
+}
+
+export function Shell({ children }: { children: ComponentChildren }) {
+  useEffect(closeDrawer, [path.value]);
+  useEffect(() => {
+    addEventListener("keydown", shortcut);
+    addEventListener("click", followedLink);
+  }, []);
+  const covered = phone.value && sidebarShown.value;
+  return (
+    <div class={sidebarShown.value ? "shell with-sidebar" : "shell"}>
+      <a class="skip button" href="#main">
+        Skip to content
+      </a>
+      <Sidebar />
+      {covered && (
+        <button
+          type="button"
+          class="scrim"
+          aria-label="Close sidebar"
+          tabIndex={-1}
+          onClick={() => showSidebar(false)}
+        />
+      )}
+      <main id="main" tabIndex={-1} inert={covered}>
+        {children}
+      </main>
+      <Dialogs />
+      <Toasts />
+    </div>
+  );
+}

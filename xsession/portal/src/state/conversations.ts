@@ -1,0 +1,58 @@
+import { signal } from "@preact/signals";
+import { type ApiError, api, asApiError } from "../api/client";
+import type { Conversation, Page } from "../api/types";
+
+const FIRST_PAGE = "conversations/?ordering=-updated_at&page_size=50";
+const newestFirst = (a: Conversation, b: Conversation) => Date.parse(b.updated_at) - Date.parse(a.updated_at);
+
+export const titleOf = (conversation: Conversation): string => conversation.title || "Untitled chat";
+
+/** The sidebar's list, most recently used first. */
+class ConversationList {
+  readonly rows = signal<Conversation[] | null>(null);
+  readonly next = signal<string | null>(null);
+  readonly error = signal<ApiError | null>(null);
+
+  /** Reads the first page again, and keeps the older pages that are already shown. */
+  readonly refresh = () =>
+    this.read(FIRST_PAGE, (page) => {
+      const last = page.next ? page.results.at(-1) : undefined;
+      const older = (this.rows.value ?? []).filter((row) => last && newestFirst(row, last) > 0);
+      if (!older.length) this.next.value = page.next;
+      return older;
+    });
+
+  readonly loadMore = async (): Promise<void> => {
+    if (!this.next.value) return;
+    await this.read(this.next.value, (page) => {
+      this.next.value = page.next;
+      return this.rows.value ?? [];
+    });
+  };
+
+  put(conversation: Conversation): void {
+    if (this.rows.value) this.merge(this.rows.value, [conversation]);
+  }
+
+  remove(id: string): void {
+    this.rows.value = this.rows.value?.filter((row) => row.id !== id) ?? null;
+  }
+
+  private async read(url: string, kept: (page: Page<Conversation>) => Conversation[]): Promise<void> {
+    try {
+      const page = await api.get<Page<Conversation>>(url);
+      this.merge(kept(page), page.results);
+      this.error.value = null;
+    } catch (error) {
+      this.error.value = asApiError(error);
+    }
+  }
+
+  private merge(known: Conversation[], fresh: Conversation[]): void {
+    this.rows.value = [...new Map([...known, ...fresh].map((row) => [row.id, row])).values()].sort(
+      newestFirst,
+    );
+  }
+}
+
+export const conversations = new ConversationList();

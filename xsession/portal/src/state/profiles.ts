@@ -1,0 +1,16 @@
+import type { Profile } from "../api/types";
+import { Listing } from "./listing";
+import { remembered } from "./session";
+
+export const profiles = new Listing<Profile>("profiles/");
+
+export const profileById = (id: string | null | undefined): Profile | undefined =>
+  profiles.rows.value?.find((profile) => profile.id === id);
+
+export const byName = (rows: Profile[]): Profile[] => rows.toSorted((a, b) => a.name.localeCompare(b.name));
+
+/** The model that a new chat starts with: the last one chosen here, then the team's default. */
+export const preferredProfile = (): Profile | undefined =>
+  profileById(remembered.get("profile")) ??
+  profiles.rows.value?.find((profile) => profile.is_default) ??
+  profiles.rows.value?.at(-1);

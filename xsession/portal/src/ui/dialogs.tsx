@@ -1,0 +1,109 @@
+import { signal } from "@preact/signals";
+import { X } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useAction } from "./action";
+import { CopyButton } from "./copy";
+import { Form, FormError, Submit } from "./forms";
+
+interface Shown {
+  title: string;
+  body: ComponentChildren;
+  wide?: boolean;
+  key: symbol;
+}
+
+const shown = signal<Shown | null>(null);
+
+/** One dialog at a time: opening another replaces it. */
+export function openDialog(title: string, body: ComponentChildren, { wide = false } = {}): void {
+  shown.value = { title, body, wide, key: Symbol() };
+}
+
+export function closeDialog(): void {
+  // Closing the element, not just removing it, gives the focus back to what opened it.
+  document.querySelector("dialog")?.close();
+  shown.value = null;
+}
+
+export function Dialogs() {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const heading = useId();
+  const current = shown.value;
+  useLayoutEffect(() => {
+    if (current && !dialog.current?.open) dialog.current?.showModal();
+  }, [current]);
+  if (!current) return null;
+  const onClose = () => dialog.current?.open || closeDialog();
+  return (
+    <dialog
+      ref={dialog}
+      class={current.wide ? "dialog wide" : "dialog"}
+      aria-labelledby={heading}
+      onClose={onClose}
+    >
+      <h2 id={heading} dir="auto">
+        {current.title}
+      </h2>
+      <div key={current.key}>{current.body}</div>
+      <button type="button" class="icon-button dialog-close" aria-label="Close" onClick={closeDialog}>
+        <X />
+      </button>
+    </dialog>
+  );
+}
+
+export function DialogActions({ children }: { children: ComponentChildren }) {
+  return (
+    <div class="actions">
+      <button type="button" class="button" onClick={closeDialog}>
+        Cancel
+      </button>
+      {children}
+    </div>
+  );
+}
+
+interface Question {
+  title: string;
+  text: ComponentChildren;
+  verb: string;
+  run(): Promise<unknown>;
+}
+
+function Confirmation({ text, verb, run }: Question) {
+  const action = useAction();
+  return (
+    <Form action={action} submit={() => run().then(closeDialog)}>
+      <p>{text}</p>
+      <FormError error={action.error} />
+      <DialogActions>
+        <Submit action={action} danger>
+          {verb}
+        </Submit>
+      </DialogActions>
+    </Form>
+  );
+}
+
+/** Asks before something that cannot be undone. A refusal is shown in the dialog. */
+export const confirmThen = (question: Question) => openDialog(question.title, <Confirmation {...question} />);
+
+/** Shows a link or token that the server gives only once. */
+export function showSecret(title: string, advice: ComponentChildren, secret: string): void {
+  openDialog(
+    title,
+    <div class="form">
+      <p>{advice}</p>
+      <div class="secret">
+        <code>{secret}</code>
+        <CopyButton label="Copy" text={() => secret} />
+      </div>
+      <div class="actions">
+        <button type="button" class="button primary" onClick={closeDialog}>
+          Done
+        </button>
+      </div>
+    </div>,
+  );
+}

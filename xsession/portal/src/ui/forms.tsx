@@ -1,0 +1,99 @@
+import type { ComponentChildren } from "preact";
+import { useId } from "preact/hooks";
+import type { ApiError } from "../api/client";
+import type { Action } from "./action";
+import { capitalised } from "./format";
+import { Notice } from "./states";
+
+interface Control {
+  id: string;
+  name: string;
+  "aria-describedby": string;
+  "aria-invalid": boolean;
+}
+
+/** A label, a control, and under it the server's complaint about `name` or else the hint. */
+export function Field(props: {
+  label: string;
+  name: string;
+  hint?: ComponentChildren;
+  error?: ApiError | null;
+  children(control: Control): ComponentChildren;
+}) {
+  const id = useId();
+  const problem = props.error?.about(props.name);
+  return (
+    <div class="field">
+      <label for={id}>{props.label}</label>
+      {props.children({ id, name: props.name, "aria-describedby": `${id}-note`, "aria-invalid": !!problem })}
+      <p id={`${id}-note`} class={problem ? "field-error" : "hint"} role={problem ? "alert" : undefined}>
+        {problem ?? props.hint}
+      </p>
+    </div>
+  );
+}
+
+export function Check(props: { name: string; value?: string; label: string; hint?: string; on?: boolean }) {
+  return (
+    <label class="check">
+      <input type="checkbox" name={props.name} value={props.value} defaultChecked={props.on} />
+      <span>
+        {props.label}
+        {props.hint && <small>{props.hint}</small>}
+      </span>
+    </label>
+  );
+}
+
+/** The part of a failure that no field in `shown` displays. */
+export function FormError({ error, shown = [] }: { error: ApiError | null; shown?: string[] }) {
+  if (!error) return null;
+  const fields = Object.keys(error.fields);
+  const others = fields.filter((field) => !shown.includes(field));
+  if (fields.length && !others.length) return null;
+  const named = (field: string) =>
+    field === "non_field_errors" ? "" : `${capitalised(field.replaceAll("_", " "))}: `;
+  const text = others.map((field) => named(field) + error.about(field)).join(" ");
+  return <Notice tone="error">{text || error.message}</Notice>;
+}
+
+export function Form(props: {
+  action: Action;
+  submit(data: FormData): Promise<unknown>;
+  class?: string;
+  children: ComponentChildren;
+}) {
+  const onSubmit = (event: SubmitEvent) => {
+    event.preventDefault();
+    const data = new FormData(event.currentTarget as HTMLFormElement);
+    void props.action.run(() => props.submit(data));
+  };
+  return (
+    <form class={props.class ?? "form"} onSubmit={onSubmit} autocomplete="off">
+      {props.children}
+    </form>
+  );
+}
+
+export function Submit({ action, danger, children }: { action: Action; danger?: boolean; children: string }) {
+  return (
+    <button type="submit" class={danger ? "button danger" : "button primary"} aria-busy={action.busy}>
+      {children}
+    </button>
+  );
+}
+
+export const text = (data: FormData, name: string): string => String(data.get(name) ?? "").trim();
+
+/** A whole number as people type it ("128,000", "128 000", "128k"). Anything else goes to the server to refuse. */
+export function wholeNumber(data: FormData, name: string): number | string | null {
+  const typed = text(data, name);
+  const [, digits, unit] = typed.match(/^(\d+|\d{1,3}(?:[\s,.'_]\d{3})+)\s*([km]?)$/i) ?? [];
+  if (!digits || (unit && /\D/.test(digits))) return typed || null;
+  return Number(digits.replace(/\D/g, "")) * (unit ? (unit.toLowerCase() === "k" ? 1e3 : 1e6) : 1);
+}
+
+/** True for an Enter that is the person's own, not the one that confirms an input method's candidate. */
+export const isPlainEnter = (event: KeyboardEvent): boolean =>
+  // Safari ends the composition before this event, and marks it only by key code 229.
+  event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229;

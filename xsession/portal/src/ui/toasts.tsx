@@ -1,0 +1,37 @@
+import { signal } from "@preact/signals";
+import { CircleAlert, CircleCheck } from "lucide-preact";
+import { useEffect, useRef } from "preact/hooks";
+import { asApiError } from "../api/client";
+
+const current = signal<{ text: string; failed: boolean } | null>(null);
+
+export function toast(text: string): void {
+  current.value = { text, failed: false };
+}
+
+export function toastError(error: unknown): void {
+  current.value = { text: asApiError(error).message, failed: true };
+}
+
+export function Toasts() {
+  const shown = current.value;
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (!shown) return;
+    // A popover, so that it is drawn above an open dialog.
+    box.current?.hidePopover();
+    box.current?.showPopover();
+    const timer = setTimeout(() => (current.value = null), shown.failed ? 10_000 : 3500);
+    return () => clearTimeout(timer);
+  }, [shown]);
+  return (
+    <div role="status">
+      {shown && (
+        <div ref={box} popover="manual" class={shown.failed ? "toast failed" : "toast"}>
+          {shown.failed ? <CircleAlert /> : <CircleCheck />}
+          <span dir="auto">{shown.text}</span>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,16 @@
+from django.urls import path
+
+from xsession.portal import account_views, views
+
+# src/app.tsx draws the page for each address that is given the shell here.
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("c/<uuid:id>/", views.conversation, name="conversation-page"),
+    path("settings/models/", views.shell, name="settings-models"),
+    path("settings/members/", views.shell, name="settings-members"),
+    path("settings/tokens/", views.shell, name="settings-tokens"),
+    path("tenant/switch/", views.switch_tenant, name="switch-tenant"),
+    path("setup/<str:token>/", account_views.setup, name="setup"),
+    path("invite/<str:token>/", account_views.invitation, name="invitation"),
+    path("password/<str:token>/", account_views.set_password, name="set-password"),
+]

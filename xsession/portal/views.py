@@ -1,0 +1,70 @@
+"""The signed-in pages. Each is the same shell, which then works through the REST API."""
+
+from typing import cast
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.templatetags.static import static
+from django.urls import reverse
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST, require_safe
+
+from profiles.tenants import accounts, signin
+from profiles.tenants.actor import actor_of
+from profiles.tenants.errors import Refusal
+from profiles.tenants.models import User
+
+
+@require_safe
+@login_required
+@ensure_csrf_cookie
+def shell(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    if actor is None:
+        return render(request, "portal/no_membership.html", status=403)
+    boot = {
+        "tenant": actor.tenant_id,
+        "chat": settings.XSESSION_CHAT_ENABLED,
+        "mark": static("portal/mark.svg"),
+        "csrfCookie": settings.CSRF_COOKIE_NAME,
+        "news": " ".join(str(message) for message in messages.get_messages(request)),
+        "urls": {
+            "signIn": reverse("account_login"),
+            "signOut": reverse("account_logout"),
+            "changePassword": reverse("account_change_password"),
+            "switchTenant": reverse("switch-tenant"),
+            "admin": reverse("admin:index"),
+            "apiDocs": "/api/v1/docs/",
+        },
+    }
+    return render(request, "portal/shell.html", {"boot": boot})
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_authenticated and accounts.needs_setup():
+        return render(request, "portal/needs_setup.html")
+    return shell(request) if settings.XSESSION_CHAT_ENABLED else redirect("settings-members")
+
+
+def conversation(request: HttpRequest, id: UUID) -> HttpResponse:
+    """The shell holds nothing of the conversation: the API decides who may read it."""
+    if not settings.XSESSION_CHAT_ENABLED:
+        raise Http404
+    return shell(request)
+
+
+@require_POST
+@login_required
+def switch_tenant(request: HttpRequest) -> HttpResponse:
+    try:
+        signin.switch_tenant(
+            request=request, user=cast(User, request.user), tenant=request.POST.get("tenant", "")
+        )
+    except Refusal:
+        raise Http404 from None
+    return redirect("home")
