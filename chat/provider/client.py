@@ -2,11 +2,11 @@
 
 import asyncio
 import json
+import math
 import random
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from time import monotonic
 from typing import Any
 
 import aiohttp
@@ -33,6 +33,7 @@ TRAILER_SECONDS = 3
 LISTING_SECONDS = 20
 MAX_LISTING_BYTES = 16 << 20
 MAX_ERROR_BYTES = 256 << 10
+_TIMEOUT = aiohttp.ClientTimeout(total=None, connect=CONNECT_SECONDS)
 _BROKEN = (aiohttp.ClientError, HttpProcessingError)
 
 
@@ -49,7 +50,6 @@ class ChatCompletions:
         self._silence = silence_seconds
         self._max_bytes = max_answer_bytes
         self._backoff = backoff_seconds
-        self._timeout = aiohttp.ClientTimeout(total=None, connect=CONNECT_SECONDS, sock_read=silence_seconds)
 
     async def complete(
         self, endpoint: Endpoint, request: Request, *, purpose: str, on_text: OnText | None = None
@@ -120,14 +120,13 @@ class ChatCompletions:
             headers |= {"Accept-Encoding": "identity", "Content-Type": "application/json"}
             data = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
         try:
-            # aiohttp's read timeout starts only once the request is sent.
             async with asyncio.timeout(self._silence):
                 response = await self._session.request(
                     "GET" if body is None else "POST",
                     (base / route).with_query(base.query),
                     data=data,
                     headers=headers,
-                    timeout=self._timeout,
+                    timeout=_TIMEOUT,
                     allow_redirects=False,
                 )
         except EndpointRefused as refusal:
@@ -173,9 +172,13 @@ class ChatCompletions:
         patience = self._silence * KEEP_ALIVE_FACTOR
         # JSON escapes make text at most six times as long. This also bounds an endless line.
         max_idle_bytes = self._max_bytes * 6 + (1 << 20)
-        size, idle_bytes, idle_since = 0, 0, monotonic()
-        finished = False
-        async with asyncio.timeout(None) as trailer:
+        clock = asyncio.get_running_loop().time
+        # A new timer for every chunk is costly, so the deadline is moved in steps.
+        step = self._silence / 200
+        size = idle_bytes = 0
+        idle_since = moved = clock()
+        finished = in_trailer = False
+        async with asyncio.timeout(self._silence + step) as deadline:
             while True:
                 received = await content.readany()
                 for chunk in events.feed(received) if received else events.close():
@@ -184,17 +187,21 @@ class ChatCompletions:
                     builder.add(chunk)
                 if not received:
                     return False
-                if builder.finish and not finished:
-                    finished = True
-                    trailer.reschedule(asyncio.get_running_loop().time() + TRAILER_SECONDS)
-                elif finished and builder.size > size:
-                    trailer.reschedule(None)  # this host puts a finish on every chunk
+                now = clock()
                 if builder.size > size:
-                    size, idle_bytes, idle_since = builder.size, 0, monotonic()
+                    if in_trailer:  # this host puts a finish on every chunk
+                        in_trailer, moved = False, -math.inf
+                    size, idle_bytes, idle_since = builder.size, 0, now
                 elif (idle_bytes := idle_bytes + len(received)) > max_idle_bytes:
                     raise failures.too_large(self._max_bytes)
-                elif monotonic() - idle_since > patience:
+                elif now - idle_since > patience:
                     raise failures.silent(patience)
+                if builder.finish and not finished:
+                    finished = in_trailer = True
+                    deadline.reschedule(now + TRAILER_SECONDS)
+                elif now - moved > step and not in_trailer:
+                    moved = now
+                    deadline.reschedule(now + self._silence + step)
 
 
 def _with_usable_key(endpoint: Endpoint) -> Endpoint:

@@ -12,7 +12,7 @@ _SHOWN = 3
 _PLACEHOLDER_KEYS = frozenset({"lm-studio", "lmstudio", "not-needed", "anything", "placeholder"})
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _THINK_TAGS = {"<think>": "</think>", "<thought>": "</thought>", "[THINK]": "[/THINK]"}
-_KEY_LIKE = re.compile(r"[\w*•…+/%~.-]*[\w*•…]")
+_KEY_LIKE = re.compile(r"[\w*•…+/%~.-]*[\w*•…-]")
 _MASK = re.compile(r"[*•…]+|\.{2,}|x{4,}|X{4,}")
 
 
