@@ -38,6 +38,7 @@ _REWRITES = [
     ]
 ]
 _SCRIPTS = [(re.compile(letters), codes) for letters, codes in BY_SCRIPT]
+_IN_OPENERS = ("aside", "polite", "request", "reason", "manner")  # may use the words that openers remove
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORTHAND = re.compile(r"\[[^\]]*\]|\^\^_?|\^|.")
 
@@ -46,7 +47,11 @@ _SHORTHAND = re.compile(r"\[[^\]]*\]|\^\^_?|\^|.")
 class Reading:
     language: str
     words: str  # normalised, without the fillers that open a clause
-    cues: frozenset[str]
+    places: dict[str, int]  # where in `words` each cue first starts
+
+    @property
+    def cues(self) -> set[str]:
+        return set(self.places)
 
 
 def read(sentence: str, usual: str = "en") -> Reading:
@@ -57,10 +62,10 @@ def read(sentence: str, usual: str = "en") -> Reading:
     if language in UNSPACED:
         words = words.replace(" ", "")
     patterns = _patterns(language)
-    cues = {name for name in ("aside", "polite") if name in patterns and patterns[name].search(words)}
+    places = {cue: len(words) for cue in _IN_OPENERS if cue in patterns and patterns[cue].search(words)}
     words = _openers(language).sub(r"\1", words)
-    cues.update(name for name, pattern in patterns.items() if pattern.search(words))
-    return Reading(language, words, frozenset(cues))
+    places |= {cue: match.start() for cue, pattern in patterns.items() if (match := pattern.search(words))}
+    return Reading(language, words, places)
 
 
 def normalise(text: str) -> str:
@@ -80,6 +85,9 @@ def language_of(words: str, usual: str = "en") -> str:
     known = _vocabulary(codes)
     for word in _WORD.findall(_unaccented(words)):
         votes.update(known.get(word, {}))
+    for code in codes:
+        if "spelling" in LANGUAGES[code]:
+            votes[code] += 5 * len(_spelling(code).findall(f" {words} "))
     return max(codes, key=lambda code: votes[code] + 5 * (code == usual))
 
 
@@ -110,13 +118,22 @@ def _vocabulary(codes: tuple[str, ...]) -> dict[str, dict[str, int]]:
 
 
 @cache
+def _spelling(language: str) -> re.Pattern[str]:
+    """Runs of letters that give a language away. Here an accent is not optional."""
+    runs = (
+        f" {shape} ".replace(" *", "").replace("* ", "") for shape in LANGUAGES[language]["spelling"].split()
+    )
+    return re.compile("|".join(runs).replace("*", r"\w{0,9}"))
+
+
+@cache
 def _patterns(language: str) -> dict[str, re.Pattern[str]]:
     """Compiled on a language's first use, which keeps the import light."""
     edge = "" if language in UNSPACED else " "
     return {
         cue: re.compile(f"{edge}(?:{_expand(phrases, language)})(?={edge})")
         for cue, phrases in LANGUAGES[language].items()
-        if cue not in ("common", "filler")
+        if cue not in ("common", "spelling", "filler")
     }
 
 
@@ -124,6 +141,8 @@ def _patterns(language: str) -> dict[str, re.Pattern[str]]:
 def _openers(language: str) -> re.Pattern[str]:
     edge = "" if language in UNSPACED else " "
     phrases = " ".join(LANGUAGES[language].get(cue, "") for cue in ("aside", "polite", "filler"))
+    phrases = re.sub(r"(?<!\S)\^+", "", phrases)
+    phrases = phrases.strip() or "§"  # a language may list none
     return re.compile(f"([§,])(?:{edge}(?:{_expand(phrases, language)})(?={edge})(?:{edge},)?)+")
 
 

@@ -1,52 +1,77 @@
 """Weigh the signs that a sentence is a standing rule against the signs that it is something else."""
 
 from chat.core.rules.cues import Reading
+from chat.core.rules.languages import VERB_LAST
 
 WEIGHTS = {
     # Signs of a rule
     "standing": 4.0,  # from now on, whenever, keep in mind
-    "always": 2.5,  # always, never
-    "ban": 3.0,  # don't, avoid, off limits
-    "manner": 3.0,  # use, keep, call me
-    "duty": 2.5,  # must, has to
-    "taste": 3.0,  # I prefer, allergic
-    "limit": 3.0,  # at most, the budget is, by Friday
-    "habit": 1.5,  # we use, is written in
-    "only": 1.5,
-    "form": 1.5,  # bullet points, tone, metric
-    "negation": 1.0,
-    "general": 1.0,  # every, answers
-    "amount": 0.5,
-    "ours": 0.5,
-    "polite": 0.5,
-    "aside": 1.0,  # by the way, note
+    "taste": 3.6,  # I prefer, allergic, too spicy
+    "duty": 3.5,  # must, has to
+    "ban": 3.4,  # don't, avoid, off limits
+    "limit": 3.4,  # at most, the budget is, by Friday
+    "manner": 3.2,  # use, keep, call me
+    "always": 3.0,  # always, never
+    "only": 2.6,
+    "order": 2.4,  # first ... then
+    "negation": 2.0,
+    "form": 1.8,  # bullet points, tone, metric
+    "date": 1.8,
+    "habit": 1.6,  # we use, is written in
+    "reason": 1.6,  # so, because
+    "aside": 1.2,  # by the way, note
+    "money": 0.8,
+    "general": 0.7,  # every, answers
+    "polite": 0.6,
+    "amount": 0.4,
+    "place": 0.3,  # here, in this team
     # Signs of something else
-    "question": -6.0,
+    "question": -7.0,
     "idiom": -6.0,  # never mind, I don't know
-    "task": -3.5,
+    "object": -3.6,  # put that in ...
+    "task": -3.2,  # write, explain
     "social": -3.0,
-    "past": -2.5,
-    "moment": -2.0,
-    "musing": -2.0,
+    "past": -2.8,
+    "trouble": -2.6,  # error, won't load
+    "moment": -2.2,  # today, this time
+    "musing": -2.0,  # maybe, I wonder
+    "fact": -1.8,  # is a, has three
     "story": -1.5,  # I'm working on, there is
-    "pointing": -1.0,  # this one, that
+    "pointing": -0.6,  # this one, that
 }
-THRESHOLD = 1.0
+THRESHOLD = 1.2
 # One clause among several has had several chances to pass by luck, so it needs more.
-CLAUSE_THRESHOLD = 3.5
+CLAUSE_THRESHOLD = 3.4
+
+_COMMANDS = {"standing", "ban", "manner"}
+_STRONG = _COMMANDS | {"duty", "taste", "limit"}
+_NARRATION = {"past", "idiom", "social", "story", "musing", "trouble"}
 
 
 def score(reading: Reading, *, asked: bool = False) -> float:
     """`asked` says that the sentence ends in a question mark."""
-    cues = set(reading.cues)
+    return sum(WEIGHTS.get(sign, 0.0) for sign in signs(reading, asked=asked))
+
+
+def signs(reading: Reading, *, asked: bool) -> set[str]:
+    """The cues that count, once those that overrule others have done so."""
+    cues, places = reading.cues, reading.places
     if asked:
         cues.add("question")
-    # "Could you keep your answers short?" is an instruction in the shape of a question.
-    if "request" in cues and cues & {"standing", "always", "ban", "manner"}:
-        cues.discard("question")
-        cues.add("pointing")
-    if "standing" in cues or {"always", "ban"} <= cues:
-        cues -= {"task", "moment"}
-    if "always" in cues and not cues & {"past", "story"}:
+    elif "duty" in cues and "request" not in cues:
+        cues.discard("question")  # "What you suggest must be free."
+    if "request" in cues and cues & (_COMMANDS | {"always"}):
+        cues.discard("question")  # "Could you keep your answers short?"
+    if reading.language not in VERB_LAST:
+        # What follows a command belongs to it: "Always show the SQL you ran."
+        leads = [places[cue] for cue in cues & (_COMMANDS | {"duty"})]
+        leads += [0] if places.get("always", 9) <= 2 and "ours" not in cues else []
+        cues -= {cue for cue in cues & _NARRATION if leads and places[cue] > min(leads) + 8}
+    if "standing" in cues or ("always" in cues and not cues & {"past", "story"}):
+        cues -= {"task", "moment", "object"}
+    # Some verbs open both kinds: "Write a poem", "Write in French".
+    if any(places[cue] == places.get("task") for cue in cues & {"ban", "manner"}):
         cues.discard("task")
-    return sum(WEIGHTS.get(cue, 0.0) for cue in cues)
+    if cues & _STRONG:
+        cues -= {"fact", "story"}
+    return cues

@@ -1,0 +1,155 @@
+"""German."""
+
+_DAY = "(montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonntag|#|ende|mitte|*sende|weihnachten|ostern)"
+_NUMBER = "(#|eine[mnr]?|zwei|drei|vier|fünf|sechs|acht|zehn|zwanzig|dreißig|hundert|tausend)"
+
+CUES = {
+    "common": """der die das den dem des ein eine einen und ist sind nicht für mit ohne mein meine mir
+        mich ich du sie wir uns es zu im in am an auf bei von sehr aber wie was noch auch bin habe hat nur
+        kein keine oder wenn""",
+    "filler": """und aber ach(_ja|_so)? ah also okay ok gut jetzt nun dann ja noch
+        (kannst|könntest)_du(_mir)? versuche? ich_(möchte|will)_(,_)?dass_du""",
+    "polite": "bitte",
+    "aside": """übrigens zur_info noch_(was|etwas|eins|eine_sache) ^wichtig ^hinweis ^achtung ^^außerdem
+        nebenbei ach_ja bevor_ich_(es_)?vergesse damit_du_(es_|bescheid_)?weißt ^jedenfalls""",
+    "request": "(kannst|könntest|würdest)_du (können|könnten)_sie",
+    "standing": """ab_(jetzt|sofort|heute|hier) von_(nun|jetzt)_an (zu)?künftig in_zukunft jedes_mal
+        grundsätzlich generell standardmäßig durchgehend durchgängig ^merke?_dir ^denke?_(bitte_)?da?ran
+        vergiss_(bitte_)?nicht ^beachte hinterkopf keinen_fall keinesfalls keinen_umständen ausnahmslos
+        ohne_ausnahme *regel vorgabe richtlinie verhandelbar stelle?_sicher ^achte (wenn|falls|sobald)_du
+        im_zweifel* es_sei_denn gilt
+        (haben|habe)~(vereinbart|beschlossen|entschieden|festgelegt|geeinigt|versprochen)
+        ^(alle[s]?|jede[rs]?|sämtliche)_(?!klar|gut|bestens|läuft|hat)*
+        (in|für|bei)_(alle[mn]?|jede[mnrs]?) ^nur überall konsequent dauerhaft durchweg für_den_rest
+        im_(ganzen|gesamten|weiteren)""",
+    "always": "immer(?!_noch) nie niemals stets",
+    "ban": """^kein* ^(ver)?meide* ^verzichte* ^ohne ^nichts? ^lass~weg weglassen ^höre?_auf ^spare?_dir
+        ^finger_weg verbot* untersagt tabu ausgeschlossen gesperrt in_?frage
+        (darf|dürfen|soll|sollen)~(nicht|kein*|nie|nichts)
+        nicht_(erlaubt|gestattet|zulässig|erwünscht|drin) keine_option
+        (fällt|fallen|scheide*)~(weg|aus|raus|flach)
+        (*nutze|*nutzen|verwende*|esse|essen|trinke|will|möchte|wollen)~(kein*|nicht|nie)
+        (fahre|fliege|arbeite*)~(kein*|nicht|nie) (habe?|haben)_(*_)?kein* vertraulich
+        ^(schlag|mach|schreib|gib|nenn|änder|erwähn|empfiehl|frag)*~(kein*|nichts?)
+        geht_(gar_|bei_*_)?nicht nicht_zu_*en
+        nicht_(machbar|möglich|in_ordnung|infrage|verwendet|angefasst|angetastet) no_go illegal
+        bleib*~(unverändert|wie|unter_uns|außen_vor|draußen) verzichten? meiden? (kann|können)~nicht~*en$
+        wir_*en~(kein*|nicht|nie) ,_(also_)?(kein*|nichts|ohne) ^^*_ohne ^nimm~(kein*|nie|nichts?)""",
+    "manner": """^(verwende|(be)?nutze?|halte?|bleibe?|antworte|sprich|rede|sei|duze?|sieze?)
+        ^(nenne?_mich|runde|zitiere)
+        ^(markiere|kennzeichne|formatiere|beschränke?|orientiere?|richte|bevorzuge|behandle)
+        ^(behalte?|beginne|beende) ^fasse?_dich ^gehe?~aus ^frage? ^korrigiere?_mich ^sage?~bescheid duzen
+        siezen per_(du|sie) ^rechne_(mit|in) ^schreibe?_(mir_|bitte_)?(in|im|auf|mit|für|wie|all*|so)
+        ^gibe?~an$ ^(verwenden|nutzen|antworten|halten)_sie
+        (verwenden|benutzen|halten|angeben|antworten|bleiben|formulieren|ansprechen|nennen)$
+        (runden|gendern)$
+        ^(wähle|trenne|gruppiere|hebe?|anonymisiere|kommentiere|dokumentiere|erwähne|biete)
+        ^(plane?~ein$|reserviere|warte|bestätige|nummeriere|sprich|weise?|warne?)
+        ^(konzentriere?|beziehe?|berücksichtige|gendere|belege?|komme?~punkt|verlinke) ^(setze?~voraus)
+        ^(*_){1,3}(in|auf|im)_(gramm|kilo|euro|franken|englisch|deutsch|*format|präsens|aktiv)
+        ^^(?!danke)*(_*)?_bitte wie_(sie|es|er)_(sind|ist)""",
+    "duty": """muss müssen musst soll sollen sollst darf dürfen pflicht verpflichtend zwingend verlang*
+        erwarte[tn] erforderlich vorgeschrieben voraussetzung unbedingt wichtig besteh*~auf priorität
+        vorrang legt~wert (will|möchte|brauche|hätte)_(gern*_)?(all*|die_*en) brauch(t|en)""",
+    "taste": """bevorzug* lieber am_liebsten hass(e|t|en) (mag|mögen) nicht_(leiden|ausstehen|ab)
+        vertr[aä]g* nerv(t|en) stör(t|en) *allergi* *intoleran* *unverträglich* vegan* vegetari* zöliakie
+        diabet* gluten* laktose* halal schwanger rollstuhl farbenblind *schwäche legasthen* *anfänger*
+        einsteiger* laie screenreader *angst will (isst|liest|akzeptiert|duldet)~(kein*|nicht|nur)
+        am_besten kein_fan zu_(viele?|lang*|teuer|weit|scharf) steige~aus verwirr* bring*_mir
+        (erlaubt|erlauben|lässt)~(kein*|nicht) *s_kann_ich_nicht hätte~gern*
+        (ist|sind)_(ein_problem|schwierig|anstrengend|ein_graus) auf_die_(palme|nerven) wahnsinnig
+        rollator krücken kinderwagen arthrose migräne epilep* autis* *hochdruck cholesterin muslim*
+        verletz* bandscheib* medikament* schwerhörig kaputte* (bin|ist|sind)_kein* fachfremd muttersprach*
+        *kenntnisse schätz(e|t) wünsche_mir wünscht (hilft|helfen|liegt|liegen)_mir ideal* streng pingelig
+        empfindlich ich_heiße nicht_mein_(ding|fall) nichts_anfangen eher~als lehn*~ab wäre~(lieb|recht)
+        (sieht|liest|hat|habe)~gerne? punkte?_ab punktabzug""",
+    "limit": f"""maximal* max höchst* mindest* minimum spätestens *grenze *limit *budget* *frist deadline
+        abgabe* stichtag fällig (unter|über|bis_zu|innerhalb_von)_{_NUMBER}
+        (mehr|weniger|länger|teurer)_als_{_NUMBER} (bis|vor)_(zum_|dem_|nächsten_)?{_DAY} überschreit*
+        ausgeben zur_verfügung gedeckelt passen$ reich(t|en) genüg* insgesamt für_alles
+        pro_(person|nacht|tag|woche|monat|kopf) am_tag mehr_(geht|ist|gibt) (nach|vor|ab)_#_uhr
+        (später|länger|teurer|früher)_als fix$ steht_fest spielraum umfang
+        (braucht|brauche|will|erwartet)~(am|zum)_{_DAY} jeweils zwischen_#_und_# #_(wörter*|zeichen)
+        nach_de[rm]_anderen deckel einreich* abgeben fertig_sein letzte_tag ist_schluss""",
+    "habit": """wir_(*nutzen|verwenden|arbeiten|schreiben|nennen|rechnen|setzen|deployen|sagen|essen)
+        wir_(duzen|siezen|machen) (*nutzen|verwenden|arbeiten|schreiben|nennen|rechnen)_wir
+        ich_(*nutze|verwende|arbeite) bei_uns läuft_(auf|unter|über) laufen liest lesen akzeptier*
+        (wird|werden)~(ge*|*iert) gehören zielgruppe leser* konvention standard normalerweise
+        ^(wenn|falls|bei) anstatt ,_nicht
+        (montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonntag|abend|vormittag)s (nachmittag)s
+        wochenende bleib(t|en) hängen~fest (ist|sind)_(bei_uns|auf)
+        wir_(?!sind|haben|waren|hatten|werden|planen)*en heißt_es heißen enden beginnen
+        kommen_(in|an|ans|nach) zählen gelten ich_(koche|reise|lese|trainiere|programmiere|fahre|zahle)
+        ^für_*(_*)?_ ,_statt statt_*""",
+    "only": "nur ausschließlich lediglich",
+    "form": """stichpunkt* aufzählung* tabellen? listen ton *förmlich* formell* locker* sachlich* *jargon
+        fachbegriff* fachchinesisch anglizismen emojis? smileys metrisch* celsius einheiten gramm
+        kilometer* euro franken deutsch* englisch* knapp* einfache* wörter* worte* sätze* absätze* zeichen
+        seiten *format *stil *form *zeichen *schreibung kommentare quellen* apa *stellen netto brutto
+        floskeln *sprache gender* passiv* adverbien adjektive abkürzungen hashtags schimpfwörter witze
+        humor metaphern überschriften betreff wortschatz freundlich* professionell* neutral* json
+        variablen* *striche anrede kilo fett* fußnoten zitier* einleitung* fazit direkte[nr]? kurzen?
+        kürzer* kurz$ kurz_und""",
+    "negation": "nicht nichts kein* niemand ohne weder",
+    "general": """alle[nrs]? jede[mnrs]? sämtliche* antworten erklärungen beispiele rezepte preise beträge
+        zahlen *namen texte mails *angaben vorschläge code""",
+    "amount": "# ¤",
+    "ours": "ich mein* mir mich wir uns unser*",
+    "me": "ich mein* mir mich deine_antworten",
+    "question": """^^(was|wie|warum|wieso|weshalb|welche*|wer|wo|wann|woran|wofür|gibt_es)
+        ^^(ist|sind|kann|soll|sollte|muss|darf|hast|weißt)_(das|es|ich|man|du|der|die|sich)
+        ^^(meinst|geht|lohnt)_(das|es|ich|man|du|der|die|sich)""",
+    "idiom": """kein_(problem|ding|stress|wunder) keine_(sorge|ahnung$|eile)
+        nicht_(schlecht|sicher|schlimm) wie_immer (weiß|verstehe?|wusste|glaube|kapiere?)~nicht noch_nie
+        schon_immer muss_(jetzt_|gleich_)?(los|weg|sagen|zugeben) macht_nichts
+        nicht_(ganz|wirklich|so_ganz) sollte_(reichen|passen|gehen|klappen) muss_wohl überzeugt~nicht
+        ^lass_mich""",
+    "task": """^(schreib|gib|sag|mach|erklär|fass|übersetz|prüf|überprüf|korrigier|erstell)e?
+        ^(generier|such|hilf|find)e?
+        ^(schlag|empfiehl|vergleich|füg|entfern|änder|berechn|rechn|bereit|zeig|erzähl)e?
+        ^(formulier|wandl|plan|kürz)e?
+        ^(list|beschreib|analysier|entwirf|überarbeit|ersetz|ergänz|lösch|schau|lies|bau)e?
+        ^(nenn(?!e?_mich)|sortier)e? ^lass_uns ^weiter ich_(brauche|bräuchte|suche)_(noch_)?(ein*|hilfe)
+        mal ^(pack|nimm|setz|stell|trag|teil)e?
+        ^(straff|kürz|verbinde|vereinfach|lös|zeichne|extrahier|bewert|entwickl|erfind)e?
+        ^(verbesser|tausch|skizzier|beantwort|probier|versuch|führ)e? ^zurück_zu*""",
+    "social": """danke* dank ^(hallo|hi|moin|servus|guten_*|sorry|entschuldig*|puh|wow) perfekt super
+        prima klasse toll haha* verstanden alles_klar ergibt_sinn (klingt|sieht)~gut hilfreich gute_idee
+        bis_(später|morgen)$ viel_besser hast_recht gefällt_mir ^passt""",
+    "past": """war waren hatten? wurden? ging kam gab sagte meinte dachte wollten? konnten? mussten?
+        gestern damals früher (habe?|hat|haben|bin|ist|sind)~(*ge*(t|en)|*iert|(ver|be|er)*t)$ neulich
+        vorhin vor_*_(jahren|tagen|wochen|monaten)
+        letzte[nsm]?_(woche|jahr|monat|mal|sommer|(mon|diens|donners|frei|sams|sonn)tag)""",
+    "moment": """heute gerade grad diesmal momentan im_moment erstmal vorerst morgen später gleich
+        immer_noch schon wieder endlich bisschen müde""",
+    "musing": """(glaube|denke|vermute|hoffe|finde) frage_mich vielleicht wahrscheinlich scheint komisch
+        seltsam irgendwie""",
+    "story": """es_gibt ich_(werde|plane|sitze|probiere|schaue) stürzt wohn* leb(t|en) jahre heißt
+        liegt_(in|am|an) hauptstadt""",
+    "pointing": "^^(das_(ist|hat|war)|dies*|es) (der|die|das|den)_(erste|zweite|dritte|letzte)n?",
+    "spelling": "*sch* *ung *ß* *ä* *cht* *keit *ungen",
+    "place": "hier zu_hause im_(team|projekt|büro|haus)",
+    "order": "(zu)?erst~(dann|danach) am_(anfang|ende|schluss) bevor_du zuerst",
+    "reason": ",_(also|deshalb|daher|darum|weil|sonst)",
+    "date": "#_(januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember)",
+    "money": "¤ euro franken dollar",
+    "trouble": "fehler* lädt funktioniert kompiliert startet tritt klappt stimmt heiß kalt regnet",
+    "object": "^(pack|mach|nimm|setz|stell)e?_(mir_)?(das|es|die_(erste|zweite)) dasselbe das_gleiche",
+    "fact": f"""(ist|bin)_(ein|eine|mein|meine)
+        (hat|haben|habe|sind|umfasst|enthält)_(etwa_|rund_|ca_)?{_NUMBER}
+        (ist|sind|bin)_(in|im|ziemlich|sehr|etwas|recht)
+        ich_(führe|leite|unterrichte|studiere|arbeite_als) die_meisten ersten_mal dauert
+        besteht_(*_){0, 2}aus entfernt seit landen""",
+    "heading": """(meine|paar|diese|folgende)_(*regeln|vorgaben|dinge|wünsche)
+        ^^(regeln|vorgaben|anforderungen)""",
+    "document": """e?mail nachricht brief schreiben *text notiz artikel dokument bewertung kommentar
+        *meldung fehler log *vertrag klausel aushang *anzeige entwurf absatz auszug abschnitt rezept
+        anleitung *ordnung protokoll""",
+    "presenting": "^hier folgende* unten anbei kopiere",
+    "source": "steht schreibt schrieb geschrieben geschickt bekommen erhalten kam kopiert lautet sagt",
+    "greeting": "^^(sehr_geehrte*|liebe[rs]?|hallo|guten_tag)",
+    "signoff": "grüßen? gruß ^^(mfg|lg|vg)",
+    "denial": "nicht kein* nie niemals ohne vermeide",
+    "neutral": """verwenden? (be)?nutzen? immer mehr ab_(jetzt|sofort) jetzt wieder doch bitte du darfst
+        kannst wir der die das den ein eine einen""",
+}

@@ -1,0 +1,164 @@
+"""Spanish."""
+
+_DAY = "(lunes|martes|miércoles|jueves|viernes|sábado|domingo|día|#|fin*|mediodía|navidad)"
+_NUMBER = (
+    "(los_|las_)?(¤_)?(#|una?|dos|tres|cuatro|cinco|seis|ocho|diez|quince|veinte|treinta|cien|mil|media)"
+)
+
+CUES = {
+    "common": """el la los las un una de del que y en es son no por para con sin mi mis me te se lo le al
+        su tu yo muy pero como más está hay esto eso soy tengo ya nos nada a o si cuando qué aquí solo
+        todo ni""",
+    "filler": """y pero ah oh vale bueno pues oye mira ahora también entonces ok sí mejor tú venga
+        (me_)?(puedes|podrías|podés) (intenta|procura|trata_de) (quiero|necesito|me_gustaría)_que""",
+    "polite": "por_favor porfa* xfa si_puede_ser",
+    "aside": """por_cierto a_propósito ^ojo otra_cosa una_cosa ^importante ^nota para_que_(lo_)?sepas
+        eso_sí ^^además antes_de_que_se_me_olvide ^en_fin te_aviso ^aviso""",
+    "request": "puedes podrías podés te_importa*",
+    "standing": """a_partir_de_(ahora|hoy|aquí|ya) en_adelante desde_ahora en_lo_sucesivo cada_vez_que
+        siempre_que por_defecto por_norma (ten|tené|tenga)*_(en_cuenta|presente) ^recuerda
+        no_(te_)?olvides ^acuérdate bajo_ning* en_ningún_(caso|momento) en_todo_momento pase_lo_que_pase
+        sin_excepci* regla norma política innegociable asegúrate toda_la_conversación
+        (cuando|si)_(no_)?(me_)?(?!las|mis|es_)*(as|es|ás) salvo_que a_menos_que en_caso_de_duda
+        en_general el_resto_de_la (hemos|he)_(acordado|decidido|quedado|prometido) acordamos quedamos_en
+        ^(tod[oa]s?|cada|cualquier)_(?!bien|claro|correcto|el_mundo|salió)*
+        (en|para)_(tod[oa]s|cada|cualquier) ^sólo de_forma_sistemática que_(sepas|conste)
+        para_(el_futuro|lo_que_queda)""",
+    "always": "siempre nunca jamás",
+    "ban": """^(no|nunca|jamás|ni)_(me_|nos_|te_)?(l[oae]s?_)?(?!(es|tienes|sabes)_)*(es|as|és)
+        ^(no|nunca|jamás|ni)_(me_|nos_|te_)?(l[oae]s?_)?(?!(crees|más|las|les)_)*(es|as|és) ^evit*
+        ^nada_(de|que|con) ^sin ^cero ^deja_de ^omit* ^olvídate ^ahórrate ^ningun* ^ni prohibid* vetad*
+        descartad* fuera_de no_se_(*[ae]n?) no_(*mos) no_(puede|pueden|debe|deben) no_hace_falta
+        confidencial* no_(puedo|quiero|como|bebo|tomo|uso|tengo|conduzco|trabajo|manejo) intocable*
+        no_(es|son)_(una_)?opción no_está*_permitid* ni_hablar ^(así_que|o_sea_que)_(nada|sin|no) nada_de
+        ni_(me_lo_planteo|de_broma|loc[oa]|se_te_ocurra|en_pintura) de_no_*r
+        no_(pueden?|podemos|podrá*)_*r* bloquead* tabú ilegal no_(vale|valen|cabe|procede)
+        se_queda*_(como|igual) no_tenemos ^nada_(?!más|,)* no_se_(mueve|toca)""",
+    "manner": """^(usa|usá|utiliza|emplea|mantén|manten|mantien|responde|respónde|contesta|contésta)*
+        ^(habla|hábla)*
+        ^(llámame|trátame|tutéame|dirígete|refiérete|cíñete|limítate|limita|sé|sigue|respeta)
+        ^(asume|supón|prioriza)
+        ^(cita|redondea|incluye|indica|marca|firma|termina|empieza|expresa|pon|ponme|deja)
+        ^(avísame|pregúntame)
+        ^(usar|mantener|responder|contestar|hablarme|tutear*|llamarme|corrígeme|conserva)
+        ^(numera|céntrate|ve_al) ^escríbe(me)?_(en|con|para|como|tod*|l[oa]s)
+        ^(dame|muestra|explíca*)_(las|los|todo)~(en|con|como) ^que_(no_)?(sea|sean|tod*|l[oa]s|cada)
+        de_(tú|usted) ^(di|dilo|llama|nombra|elige|opta|actúa|separa|agrupa|resalta|destaca|anonimiza)
+        ^(comenta|documenta|menciona|ofrece|presenta|cuenta_con|reserva|guarda|espera)
+        ^(confirma|consúltame|considera|piensa_en|trata|ajústate|adapta|acompaña|abrevia)
+        ^(dime_(si|cuando))
+        ^(*_){1,4}en_(gramos|kilos|euros|pesos|dólares|inglés|español|castellano|negrita)
+        ^(*_){1,4}en_(m*sculas?|formato|sistema) ^da_por ^escribe_pensando tal_cual
+        ^(l[oa]s)_*(_*)?_,_(con|sin|en|de|a)""",
+    "duty": """debe debes deben debemos deberá* debería debo
+        (tiene|tienen|tenemos|tienes|tengo|hay|tendrá*)_que han?_de obligatori* exig* requier* requisito*
+        imprescindible* necesari* fundamental importante insiste prioridad necesita* piden?
+        (quiero|necesito|queremos)_(l[oa]s|tod*|que_(l[oa]s|tod*|cada|sea*))""",
+    "taste": """prefi* prefer* odi[oa]* detest*
+        no_(soporto|soporta|aguanto|aguanta|tolero|tolera|come|lee|acepta*)
+        no_(me|nos|le|les)_(gusta*|va|van|interesa*|sirve*)
+        (me|nos|le|les)_(gustan|molesta*|agobia*|marea*|cuesta*) me_gusta_(que|más) alergi* alérgic*
+        intoleran* vegan* vegetarian* celíac* diabétic* gluten lactosa halal embarazada silla_de_ruedas
+        daltónic* disléxi* dislexia principiante novat* lector_de_pantalla miedo vértigo me_mareo
+        no_(sé|tengo)_(nada|ni_idea)_de quieren? (viene|va|entiendo|aprendo)_mejor demasiad*
+        me_(pierdo|lío|distrae*|cansa*|confunde*|pone*) no_(deja|permite|admite|quiere|puede)n?
+        no_estoy_disponible no_entra inútil* manía quicio de_los_nervios harta? alergia
+        (es|son)_un_problema sienta*_(mal|fatal) andador muletas bastón carrito artrosis migrañas? epilep*
+        autis* hipertens* colesterol keto sin_sal musulm* lesión lesionad* operad* medicación sord*
+        no_(soy|es|son)_(técnic*|expert*|programador*|nativ*|de_letras|de_ciencias|muy_de) soy_(más_)?de_*
+        valor[oa] agradec(ería|ezco)_que me_gustaría_que me_(resulta*|ayuda*|va_bien|viene_bien|da_igual)
+        ideal* estrict* exigente maniátic* me_llamo no_(toma|bebe|prueba|puede_ver) aborre* rechaza*
+        le_gusta(?!_mucho) (resta|quita|baja)n?_(puntos|nota) penaliza* no_(tira|aguanta|da_para)""",
+    "limit": f"""máxim* máx mínim* como_(mucho|muy_tarde|tarde) a_más_tardar tope límite* presupuesto
+        plazo (menos|más|debajo|encima|pasar|pase|pasen|pases)_de_{_NUMBER} hasta_(el_)?{_NUMBER}
+        super(ar|e|en) exced* fecha_de_entrega entrega*~{_DAY} vence*
+        (antes_del?|para_el|hasta_el)_(las_)?{_DAY} gastar* o_menos (dispongo|disponemos)_de
+        (tengo|tenemos|contamos_con)_#_(¤|euros|pesos|dólares) caber quepa basta* suficiente* en_total
+        para_todo por_(persona|noche|día|semana|cabeza) al_(día|mes) ni_un*_más listos?_(para|antes)
+        (después|más_allá|antes)_de_las más_(tarde|caro|larg[oa]s?)_(de|que) inamovible improrrogable
+        margen disponibles? a_lo_sumo extensión (quiere|necesita|necesito|espera|pide)~(el|para_el)_{_DAY}
+        cada_vez$ cada_un[oa]$ entre_#_y_# #_(palabras|caracteres) último_día""",
+    "habit": """usamos utilizamos trabajamos escribimos seguimos llamamos desplegamos facturamos cobramos
+        medimos uso trabajo_(con|en|de) programamos estamos_en
+        se_(escribe|usa|hace|llama|guarda|paga|factura|entrega)n? van? usan? leen? aceptan? público
+        lectores convención estándar normalmente suelo solemos ^(cuando|si) en_(vez|lugar)_de ,_no
+        ^(los|las|todo)~en los_(lunes|martes|miércoles|jueves|viernes|sábados|domingos|fines)
+        por_las_(tardes|mañanas) se_(?!me|llama)*[ae]n
+        (?!somos|estamos|vamos|tenemos|hemos|fuimos|llevamos|*[úx][il]*|llegamos|volvamos|salimos|sigamos|pasemos)*(amos)
+        (?!somos|estamos|vamos|tenemos|hemos|fuimos|llevamos|*[úx][il]*|llegamos|volvamos|salimos|sigamos|pasemos)*(emos)
+        (?!somos|estamos|vamos|tenemos|hemos|fuimos|llevamos|*[úx][il]*|llegamos|volvamos|salimos|sigamos|pasemos)*(imos)
+        llevan cocino viajo entreno leo programo cobro compro valen sirven ^para_*(_*)?_,""",
+    "only": "sólo solamente únicamente exclusivamente",
+    "form": """viñetas listas tono formal* informal* jerga tecnicismos anglicismos emojis? emoticon*
+        métric* celsius unidades gramos kilómetros euros dólares pesos español castellano inglés cort[oa]s
+        breves? concis* sencill* palabras frases párrafos caracteres páginas formato estilo persona
+        comillas mayúsculas minúsculas exclamaci* comentarios fuentes apa decimales rodeos grano iva
+        horario paso_a_paso negritas? tablas pasiva adverbios adjetivos clichés siglas abreviaturas
+        hashtags palabrotas tacos chistes bromas humor metáforas títulos asunto vocabulario lenguaje
+        registro cercano profesional neutro direct[oa]s? json variables guiones tuteo usted kilos tazas""",
+    "negation": "no ni nada nadie ningun* ningún sin tampoco",
+    "general": """tod[oa]s? cada cualquier* respuestas explicaciones ejemplos recetas fechas precios
+        cifras importes nombres correos textos mensajes cantidades medidas código""",
+    "amount": "# ¤",
+    "ours": "mi mis me yo soy tengo nuestr* *mos",
+    "me": "mi mis me yo soy tengo tus_respuestas",
+    "question": """^^(qu[é]|c[ó]mo|cuál*|cuánt*|dónde|quién|cu[á]ndo|por_qué|sabes|crees)
+        ^^(que_(es|opinas|me_*as))""",
+    "idiom": """no_te_preocupes no_pasa_nada no_importa no_estoy_segur*
+        nunca_(he|había|lo_había|se_me|me_había) siempre_(he|me_ha|quise|se_me|me_lío) como_siempre
+        no_me_(acuerdo|queda) sin_problema* no_está_mal no_puedo_creer tengo_que_irme me_tengo_que_ir
+        no_es_(exactamente|eso|lo_que) debe_(de_)?ser_(por|eso|un) nunca_(me_acuerdo|sé|recuerdo)
+        no_(lo_)?(s[é]|entiendo|entendí|sabía|recuerdo|veo|creo)(?!_nada) no_se_(qué|cómo|si|por)
+        no_me_convence* ^déjame ^sigue*_*ndo ^seguimos$""",
+    "task": """^(escríbe|redácta|dame|dime|haz|hacé|explíca|resúme|tradúce|revísa|corrige|crea)*
+        ^(genera|búsca|ayúda)*
+        ^(sugiére|recomiénda|compára|añáde|agréga|quíta|cámbia|calcúla|prepára|propón)*
+        ^(muéstra|arregla|cuéntame)*
+        ^(reescribe|convierte|organiza|arma|acorta|amplía|enumera|describe|analiza|comprueba)*
+        ^(echa|pása|vuelve)* ^(continúa|prueba|vamos|sigamos|pasemos|lista|elimina|ordena)
+        (necesito|quiero|quisiera)_(un|una|ayuda|saber)
+        ^(dale|volvamos|pule|recorta|junta|divide|reformula|simplifica|resuelve|diseña|saca)
+        ^(extrae|inserta|aclara|enséñame|evalúa|imagina|desarrolla|sustituye|planifica)
+        ^(inventa|repasa|mejora)""",
+    "social": """gracias ^(hola|buenas|buenos_días|perdón|perdona|uf|vaya) perfecto genial estupendo
+        excelente jaja* entendido de_acuerdo tiene_sentido me_encanta muy_(bien|útil) buena_idea
+        hasta_(luego|mañana) qué_bien mucho_mejor tienes_razón""",
+    "past": """*[ó] (?!qué|sé|café|esté|bebé|dé)*[é] *aron *ieron *aba *aban *ábamos fui fue fuimos era
+        eran estuv* tuv* hice hizo hicimos dijo dije había tenía vi
+        (he|ha|hemos|han)_*(ado|ido|cho|sto|lto) acabo_de ayer anoche pasad[oa]
+        hace_(un*|dos|tres|#|años|poco|tiempo) hacía* decía* quería* podía* iba* solía* recibimos""",
+    "moment": """hoy ahora_mismo esta_(mañana|tarde|noche|vez) por_ahora de_momento mañana luego todavía
+        aún ya otra_vez por_fin últimamente un_(momento|rato|segundo) cansad*""",
+    "musing": """creo supongo quizás? tal_vez a_lo_mejor parece me_pregunto ojalá espero curioso raro
+        la_verdad""",
+    "story": """est(oy|amos|á|án)_*ndo hay(?!_que) (voy|vamos)_a sale falla viven? vivo años se_llama
+        queda capital""",
+    "pointing": """^^(eso|esto|ese|esa|este|esta) (esto|eso)$
+        (el|la)_(primer*|segund*|tercer*|últim*|anterior)""",
+    "spelling": "*ción *ñ* *dad *iendo",
+    "place": "aquí acá en_(casa|este_proyecto|el_equipo|la_empresa|mi_empresa|la_oficina|esta_casa)",
+    "order": "primero~(luego|después) al_(principio|final) antes_de_*r",
+    "reason": "así_que por_(eso|lo_que|lo_tanto) porque ya_que",
+    "date": """#_de_(enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre)
+        #_de_(diciembre)""",
+    "money": "¤ euros pesos dólares soles",
+    "trouble": """error* fall[ao]* carga funciona compila arranca abre aparece cuadra calor frío llueve
+        lloviendo""",
+    "object": "^(pon|haz|pása|méte|déja|cámbia)(me)?l[oa]s? lo_mismo (pon|usa|deja)_(esto|eso)",
+    "fact": f"""(es|soy)_(un|una|mi)
+        (tiene|tienen|tengo|tenemos|somos|abarca|cubre|incluye)_(unos_|unas_)?{_NUMBER}
+        (está|están|estoy)_(en|a|cerca) (es|son)_(de|casi|bastante|muy) llevo_(un|una|#) doy_clases
+        trabajo_(como|de) la_mayoría primera_vez tarda* cumple llegamos""",
+    "heading": """(mis|unas|algunas|estas)_(reglas|normas|cosas|preferencias|condiciones)
+        ^^(reglas|requisitos) en_cuenta""",
+    "document": """correo e?mail mensaje carta texto nota artículo documento reseña comentario error log
+        contrato cláusula aviso anuncio circular borrador párrafo fragmento receta instrucciones manual
+        bases normativa""",
+    "presenting": "aquí pego paso copio adjunto dejo siguiente continuación este_es esta_es",
+    "source": "dicen? dijo pone escribió mand(ó|aron) envi(ó|aron) llegó recibí pego copio reenvío respondió",
+    "greeting": "^^(estimad*|querid*|hola|buenos_días|buenas)",
+    "signoff": "saludos? atentamente cordialmente un_abrazo",
+    "denial": "no nunca jamás sin nada_de evita deja_de",
+    "neutral": """us[ae]s? usar usamos utili(za|ces) siempre ya más ahora a_partir_de_ahora
+        de_ahora_en_adelante puedes sí el la los las un una""",
+}
