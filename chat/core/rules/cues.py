@@ -91,13 +91,10 @@ def language_of(words: str, usual: str = "en") -> str:
     return max(codes, key=lambda code: votes[code] + 5 * (code == usual))
 
 
-def without(reading: Reading, *cues: str) -> str:
-    """The words that are left when the phrases of these cues are taken out."""
-    words, patterns = reading.words, _patterns(reading.language)
-    for cue in cues:
-        if cue in patterns:
-            words = patterns[cue].sub(lambda match: " §" if "§" in match[0] else " ", words)
-    return words
+def without(cue: str, words: str, language: str) -> tuple[str, int]:
+    """The words that are left when a cue's phrases are taken out, and how many there were."""
+    pattern = _patterns(language).get(cue)
+    return pattern.subn("", words) if pattern else (words, 0)
 
 
 def _unaccented(text: str) -> str:

@@ -8,19 +8,22 @@ from chat.core.rules.cues import QUOTED, Reading, language_of, normalise, read
 from chat.core.rules.scoring import THRESHOLD, score
 from chat.core.rules.sentences import Passage, mask_quotations, sentences
 
-# Past this many characters outside fences and block quotes a message is a document, and only its two
+# Past this many characters or lines outside fences and block quotes a message is a document, and only its two
 # ends are read. That also bounds the work.
-LONGEST_TYPED = 8000
+_LONGEST_TYPED = 8000
+_MOST_LINES = 400
+_LONGEST_UNADDRESSED = 2000  # past this, so is a message that hardly speaks to the assistant
 _EDGE = 1500
 _LONGEST_SENTENCE = 600
 
 _BLOCK = "\ufffc"  # stands in for a fenced or quoted block
-_FENCE = re.compile(
-    r"(`{3,9}+|~{3,9}+|\"\"\"|''')(?s:.*?)(?:\1|\Z)"
-    r"|<([a-z_]{3,20})>(?:[^<]*+</\2>|\r?\n(?s:.*?)(?:</\2>|\Z))"
-    r"|^[ \t]*+>.*+(?:\n[ \t]*+>.*+)*+",
-    re.MULTILINE,
-)
+# Each starts with a literal, which the engine finds in megabytes far faster than it tries alternatives.
+_BLOCKS = [
+    re.compile(r"```(`{0,6}+)(?s:.*?)(?:```\1|\Z)"),
+    *(re.compile(rf"{mark}(?s:.*?)(?:{mark}|\Z)") for mark in ("~~~", '"""', "'''")),
+    re.compile(r"<([a-z_]{3,20}+)>(?:[^<]*+</\1>|\r?\n(?s:.*?)(?:</\1>|\Z))"),
+    re.compile(r"\n {0,3}>.*+(?:\n {0,3}>.*+)*+"),
+]
 _PARAGRAPH_END = re.compile(r"\n[ \t\r]*\n\s*|\Z")
 _RULER = re.compile(r"^[ \t]*(?:[-=_*]{3,}|[-=]{2,} ?[^\n]{1,40}[-=]{2,})[ \t\r]*$", re.MULTILINE)
 _MACHINE_LINE = re.compile(
@@ -35,6 +38,7 @@ _MAIL_HEADER = re.compile(
     r"(?i:from|subject|de|asunto|objet|von|betreff|assunto|oggetto"
     r"|от|тема|konu|发件人|主题|件名|差出人|제목) ?[:：]"
 )
+_INSTRUCTING = {"standing", "always", "ban", "manner"}
 _COLON = re.compile(r":(?=\s|$)|：")
 
 
@@ -49,34 +53,39 @@ class Sentence:
         return self.passage.masked.rstrip("!！)* ").endswith(("?", "？", "؟"))
 
 
+Paragraph = list[Sentence]
+
+
 def typed_sentences(text: str) -> Iterator[Sentence]:
-    text = _FENCE.sub(f"\n\n{_BLOCK}\n\n", text)
-    if len(text) <= LONGEST_TYPED:
-        yield from _outside_pastes(_paragraphs(text))
-        return
-    # The sentence at each cut is a fragment.
-    head = [paragraph for paragraph in _paragraphs(text[:_EDGE]) if paragraph]
-    tail = [paragraph for paragraph in _paragraphs(text[-_EDGE:]) if paragraph]
-    if head:
-        opening = head[0] if len(head) > 1 else head[0][:-1][:2]
-        if _speaks_to_assistant(opening):
-            yield from _outside_pastes([opening])
-    if tail:
-        closing = tail[-1] if len(tail) > 1 else tail[-1][1:][-1:]
-        if _speaks_to_assistant(closing):
-            yield from _outside_pastes([closing])
+    text = "\n" + text.removeprefix("\ufeff")
+    for block in _BLOCKS:
+        text = block.sub(f"\n\n{_BLOCK}\n\n", text)
+    text = text.strip("\r\n").rstrip()
+    if len(text) > _LONGEST_TYPED or text.count("\n") > _MOST_LINES:
+        head, tail = _paragraphs(text[:_EDGE]), _paragraphs(text[-_EDGE:])
+    else:
+        head = tail = _paragraphs(text)
+        if len(text) < _LONGEST_UNADDRESSED or _is_mostly_addressed(head):
+            yield from _outside_pastes(head)
+            return
+    # A document. Where no blank line sets the user's words apart, they are the outermost sentences.
+    opening = [head[0] if len(head) > 1 else head[0][:-1][:2]] if head else []
+    closing = [tail[-1] if len(tail) > 1 else tail[-1][1:][-1:]] if tail else []
+    for paragraph in opening + closing:
+        if any(map(_speaks_to_assistant, paragraph)):
+            yield from _outside_pastes([paragraph])
 
 
-def _paragraphs(text: str) -> list[list[Sentence]]:
+def _paragraphs(text: str) -> list[Paragraph]:
     """A paragraph with no sentences marks where a block, code or a log was."""
     whole = mask_quotations(text)
     masked = _MACHINE_LINE.sub(lambda line: _BLOCK * len(line[0]), _between_rulers(whole.masked))
     whole = Passage(text, masked)
     usual = language_of(normalise(masked.replace(_BLOCK, "")[:400]))
-    paragraphs: list[list[Sentence]] = []
+    paragraphs: list[Paragraph] = []
     start = 0
     for gap in _PARAGRAPH_END.finditer(masked):
-        paragraph: list[Sentence] = []
+        paragraph: Paragraph = []
         for passage in sentences(whole.cut(start, gap.start())):
             if not passage.masked.strip(_BLOCK + QUOTED + "。"):
                 paragraphs += [paragraph, []] if paragraph else [[]]
@@ -97,93 +106,126 @@ def _between_rulers(masked: str) -> str:
     return masked[:start] + _BLOCK * (end - start) + masked[end:]
 
 
-def _outside_pastes(paragraphs: list[list[Sentence]]) -> Iterator[Sentence]:
-    pasted: int | None = None  # sentences of the open paste so far
+def _outside_pastes(paragraphs: list[Paragraph]) -> Iterator[Sentence]:
+    pasted: int | None = None  # how many sentences the open paste has so far
     in_letter = signed = listed = False
+    last_signed = max(
+        (n for n, paragraph in enumerate(paragraphs) if any(map(_signs_off, paragraph))), default=-1
+    )
     for number, paragraph in enumerate(paragraphs):
         last = number == len(paragraphs) - 1
         if not paragraph:
             pasted = pasted or None  # a block straight after "here it is:" was the paste
-        elif pasted and not in_letter and (signed or _resumes(paragraph, last=last, first=number <= 2)):
+        elif pasted and not in_letter and (signed or _resumes(paragraph, last=last)):
             pasted = None
+        elif pasted is None and number and _is_announced(paragraph, paragraphs[number - 1]):
+            pasted = 0
         signed = False
-        for place, sentence in enumerate(paragraph):
-            if pasted and last and not in_letter and _breaks_in(sentence):
+        for sentence in paragraph:
+            final = sentence is paragraph[-1]
+            if pasted and last and not in_letter and _breaks_in(sentence, final=final):
                 pasted = None
-            if not pasted and _opens_letter(sentence, paragraphs[number:]):
-                pasted, in_letter = 0, _is_signed(paragraphs[number:])
+            if not pasted and _opens_letter(sentence, signed_later=number <= last_signed):
+                pasted, in_letter = 0, number <= last_signed
             if pasted is not None:
                 pasted += 1
                 if _signs_off(sentence):
-                    in_letter, signed = (
-                        False,
-                        place < len(paragraph) - 1 or not sentence.passage.text.endswith(","),
-                    )
+                    in_letter, signed = False, True
                 continue
-            colon = _COLON.search(sentence.passage.masked)
-            lead = sentence
-            if colon:
-                passage = sentence.passage.cut(0, colon.end())
-                lead = Sentence(passage, read(passage.masked, sentence.reading.language))
-            rest = sentence.passage.masked[len(lead.passage.masked) :].strip()
-            if _introduces_paste(lead, colon=bool(colon), alone=not rest, ends=place == len(paragraph) - 1):
+            lead, rest = _at_colon(sentence)
+            if rest is not None and _introduces_paste(lead, alone=not rest):
                 pasted = None if rest.startswith(QUOTED) else int(bool(rest))
-                yield lead
-            elif colon and not rest and "heading" in lead.reading.cues:
+                if lead.reading.cues & _INSTRUCTING:
+                    yield lead
+            elif rest == "" and "heading" in lead.reading.cues:
                 listed = True
-            else:
+            elif not _presents_document(sentence) or sentence.reading.cues & _INSTRUCTING:
                 yield Sentence(sentence.passage, sentence.reading, listed)
-                listed = listed and place < len(paragraph) - 1
+                listed = listed and not final
 
 
-def _introduces_paste(lead: Sentence, *, colon: bool, alone: bool, ends: bool) -> bool:
-    cues = lead.reading.cues
+def _at_colon(sentence: Sentence) -> tuple[Sentence, str | None]:
+    """What leads up to the first colon, and what follows it: None if there is no colon."""
+    colon = _COLON.search(sentence.passage.masked)
     if not colon:
-        return {"document", "presenting"} <= cues and ends
+        return sentence, None
+    lead = sentence.passage.cut(0, colon.end())
+    rest = sentence.passage.masked[colon.end() :].strip()
+    return Sentence(lead, read(lead.masked, sentence.reading.language)), rest
+
+
+def _introduces_paste(lead: Sentence, *, alone: bool) -> bool:
+    cues = lead.reading.cues
+    if not alone and cues & _INSTRUCTING:
+        return False
     if "source" in cues:
         return True
     if "heading" in cues:
         return False
-    if "document" in cues and cues & {"presenting", "task", "request"}:
-        return True
     if alone:
-        return "document" in cues or score(lead.reading) < THRESHOLD
-    return "task" in cues or ("document" in cues and "past" in cues)
+        return "document" in cues or ("aside" not in cues and score(lead.reading) < THRESHOLD)
+    return bool(cues & {"task", "request"} or ("document" in cues and cues & {"presenting", "past"}))
 
 
-def _opens_letter(sentence: Sentence, rest: list[list[Sentence]]) -> bool:
+def _presents_document(sentence: Sentence) -> bool:
+    return {"document", "presenting"} <= sentence.reading.cues
+
+
+def _is_announced(paragraph: Paragraph, before: Paragraph) -> bool:
+    """Whether the paragraph before says, with no colon, that this one is pasted: "Proofread this."."""
+    if paragraph[0].reading.cues & {"aside", "standing"}:
+        return False
+    impersonal = len(paragraph) > 1 and not any("me" in sentence.reading.cues for sentence in paragraph)
+    for sentence in before:
+        cues = sentence.reading.cues
+        if _presents_document(sentence) and sentence.passage.text[-1] not in ":：":
+            return len(paragraph) > 1 or not _speaks_to_assistant(paragraph[0])
+        if impersonal and cues & {"task", "request"} and cues & {"pointing", "object", "presenting"}:
+            return True
+    return False
+
+
+def _opens_letter(sentence: Sentence, *, signed_later: bool) -> bool:
     text = sentence.passage.masked
     if _MAIL_HEADER.match(text):
         return True
-    return "greeting" in sentence.reading.cues and len(text) < 40 and _is_signed(rest)
-
-
-def _is_signed(paragraphs: list[list[Sentence]]) -> bool:
-    return any(_signs_off(sentence) for paragraph in paragraphs for sentence in paragraph)
+    return signed_later and "greeting" in sentence.reading.cues and len(text) < 40 and text[-1] not in ".?。"
 
 
 def _signs_off(sentence: Sentence) -> bool:
-    return "signoff" in sentence.reading.cues and len(sentence.passage.text) < 45
+    text = sentence.passage.text
+    thanks = "social" in sentence.reading.cues and text[-1] in ".!"
+    return "signoff" in sentence.reading.cues and len(text) < 45 and not thanks
 
 
-def _resumes(paragraph: list[Sentence], *, last: bool, first: bool) -> bool:
+def _resumes(paragraph: Paragraph, *, last: bool) -> bool:
     """Whether a paragraph after pasted text is the user again."""
     if "aside" in paragraph[0].reading.cues:
         return True
-    return last and (_speaks_to_assistant(paragraph) or (first and len(paragraph) == 1))
+    return last and (len(paragraph) == 1 or any(map(_speaks_to_assistant, paragraph)))
 
 
-def _breaks_in(sentence: Sentence) -> bool:
+def _breaks_in(sentence: Sentence, *, final: bool) -> bool:
     """Whether the user carries on in the paste's own paragraph."""
     cues = sentence.reading.cues
-    return bool(cues & {"aside", "request"}) or sentence.asked or {"task", "pointing"} <= cues
+    if final and (cues & {"me", "taste"} or {"form", "standing"} <= cues):
+        return True
+    return (
+        bool(cues & {"aside", "request"})
+        or sentence.asked
+        or ("task" in cues and bool(cues & {"pointing", "me"}))
+    )
 
 
-def _speaks_to_assistant(paragraph: list[Sentence]) -> bool:
-    for sentence in paragraph:
-        cues = sentence.reading.cues
-        if sentence.asked or cues & {"aside", "request", "task", "me", "taste"}:
-            return True
-        if "form" in cues and cues & {"manner", "ban", "standing", "always", "limit", "polite"}:
-            return True
-    return False
+def _speaks_to_assistant(sentence: Sentence) -> bool:
+    cues = sentence.reading.cues
+    if sentence.asked or cues & {"aside", "request", "task", "me", "taste"}:
+        return True
+    return "form" in cues and bool(cues & (_INSTRUCTING | {"limit", "polite"}))
+
+
+def _is_mostly_addressed(paragraphs: list[Paragraph]) -> bool:
+    every = [sentence for paragraph in paragraphs for sentence in paragraph]
+    if any("heading" in sentence.reading.cues and sentence.passage.text[-1] in ":：" for sentence in every):
+        return True
+    return 4 * sum(map(_speaks_to_assistant, every)) >= len(every)

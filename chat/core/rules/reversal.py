@@ -1,40 +1,56 @@
 """Decide whether a later rule clearly undoes an earlier one. In doubt it does not."""
 
 import re
+from dataclasses import dataclass
+from functools import lru_cache
 
-from chat.core.rules.cues import QUOTED, Reading, read, without
+from chat.core.rules.cues import read, without
 from chat.core.rules.languages import UNSPACED
 
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
-_SIGNS = re.compile(r"[§¶,]")
+_THOUSANDS = re.compile(r"(?<=\d)[.,\s](?=\d{3}\b)")
+_SYMBOL = re.compile(r"[$€£¥₹₽₺₩#]|[!?;—](?=[\"”»])")  # what reading a sentence blurs or drops
 _LONGEST = 600
 
 
+@dataclass(frozen=True)
+class _Stance:
+    subject: tuple[str, ...]  # every word that is neither a denial nor neutral
+    denials: int
+    numbers: tuple[str, ...]
+    limits: bool
+    simple: bool  # one clause
+
+
 def reverses(later: str, earlier: str) -> bool:
-    """True only when `later` says the same thing with the opposite sense, or with another number.
+    """True only when `later` says the same thing with the opposite sense, or moves the same limit.
 
-    Any other word that differs may be a narrower scope or a second rule, which dropping `earlier` would lose.
+    Any other word that differs may be a narrower scope or a second rule, and dropping `earlier` would lose it.
     """
-    if max(len(later), len(earlier)) > _LONGEST or QUOTED in later + earlier:
+    if max(len(later), len(earlier)) > _LONGEST:
         return False
-    new = read(later)
-    old = read(earlier, new.language)
-    subject = _subject(old)
-    if new.language != old.language or not subject or subject != _subject(new):
+    new, old = _stance(later), _stance(earlier)
+    if not old.subject or new.subject != old.subject:
         return False
-    new_numbers, old_numbers = _NUMBER.findall(later), _NUMBER.findall(earlier)
-    if _forbids(new) != _forbids(old):
-        return new_numbers == old_numbers and "," not in old.words
-    # Two limits on one thing cannot both stand, but two bans ("not port 80", "not port 443") can.
-    if "limit" in new.cues & old.cues and len(new_numbers) == len(old_numbers) == 1:
-        return re.sub(r"\D", "", new_numbers[0]) != re.sub(r"\D", "", old_numbers[0])
-    return False
+    if new.denials != old.denials:
+        return new.denials + old.denials == 1 and new.numbers == old.numbers and old.simple
+    # Two values for one limit cannot both stand, but two bans ("not port 80", "not port 443") can.
+    one_limit = new.limits and old.limits and not old.denials and len(new.numbers) == len(old.numbers) == 1
+    return one_limit and new.numbers != old.numbers
 
 
-def _forbids(reading: Reading) -> bool:
-    return "denial" in reading.cues
-
-
-def _subject(reading: Reading) -> list[str]:
-    words = _SIGNS.sub(" ", without(reading, "denial", "neutral"))
-    return list("".join(words.split())) if reading.language in UNSPACED else words.split()
+@lru_cache(maxsize=1024)  # each new rule is compared with all those that stand
+def _stance(rule: str) -> _Stance:
+    reading = read(rule)
+    rest, denials = without("denial", reading.words, reading.language)
+    rest, _ = without("neutral", rest, reading.language)
+    clauses = [clause for clause in re.split(r"[§¶,]", rest) if clause.strip()]
+    words = " ".join(clauses).split()
+    subject = [*"".join(words)] if reading.language in UNSPACED else words
+    return _Stance(
+        subject=(*subject, *_SYMBOL.findall(rule)) if subject else (),
+        denials=denials,
+        numbers=tuple(_NUMBER.findall(_THOUSANDS.sub("", rule))),
+        limits="limit" in reading.cues,
+        simple=len(clauses) == 1,
+    )

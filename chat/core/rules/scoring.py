@@ -20,6 +20,7 @@ WEIGHTS = {
     "habit": 1.6,  # we use, is written in
     "reason": 1.6,  # so, because
     "aside": 1.2,  # by the way, note
+    "routine": 0.8,  # we, with any verb in the present
     "money": 0.8,
     "general": 0.7,  # every, answers
     "polite": 0.6,
@@ -46,6 +47,7 @@ CLAUSE_THRESHOLD = 3.4
 _COMMANDS = {"standing", "ban", "manner"}
 _STRONG = _COMMANDS | {"duty", "taste", "limit"}
 _NARRATION = {"past", "idiom", "social", "story", "musing", "trouble"}
+_SAME_PHRASE = 8  # characters: "never knew" is one phrase, and not a command with a tail
 
 
 def score(reading: Reading, *, asked: bool = False) -> float:
@@ -66,7 +68,7 @@ def signs(reading: Reading, *, asked: bool) -> set[str]:
         # What follows a command belongs to it: "Always show the SQL you ran."
         leads = [places[cue] for cue in cues & (_COMMANDS | {"duty"})]
         leads += [0] if places.get("always", 9) <= 2 and "ours" not in cues else []
-        cues -= {cue for cue in cues & _NARRATION if leads and places[cue] > min(leads) + 8}
+        cues -= {cue for cue in cues & _NARRATION if leads and places[cue] > min(leads) + _SAME_PHRASE}
     if "standing" in cues or ("always" in cues and not cues & {"past", "story"}):
         cues -= {"task", "moment", "object"}
     # Some verbs open both kinds: "Write a poem", "Write in French".
@@ -74,4 +76,6 @@ def signs(reading: Reading, *, asked: bool) -> set[str]:
         cues.discard("task")
     if cues & _STRONG:
         cues -= {"fact", "story"}
+    if "habit" in cues:
+        cues.discard("routine")
     return cues

@@ -8,7 +8,7 @@ CUES = {
         mich ich du sie wir uns es zu im in am an auf bei von sehr aber wie was noch auch bin habe hat nur
         kein keine oder wenn""",
     "filler": """und aber ach(_ja|_so)? ah also okay ok gut jetzt nun dann ja noch
-        (kannst|könntest)_du(_mir)? versuche? ich_(möchte|will)_(,_)?dass_du""",
+        (kannst|könntest)_du(_mir)? versuche? ich_(möchte|will)_(,_)?dass_du nein nee""",
     "polite": "bitte",
     "aside": """übrigens zur_info noch_(was|etwas|eins|eine_sache) ^wichtig ^hinweis ^achtung ^^außerdem
         nebenbei ach_ja bevor_ich_(es_)?vergesse damit_du_(es_|bescheid_)?weißt ^jedenfalls""",
@@ -34,7 +34,8 @@ CUES = {
         geht_(gar_|bei_*_)?nicht nicht_zu_*en
         nicht_(machbar|möglich|in_ordnung|infrage|verwendet|angefasst|angetastet) no_go illegal
         bleib*~(unverändert|wie|unter_uns|außen_vor|draußen) verzichten? meiden? (kann|können)~nicht~*en$
-        wir_*en~(kein*|nicht|nie) ,_(also_)?(kein*|nichts|ohne) ^^*_ohne ^nimm~(kein*|nie|nichts?)""",
+        wir_*en~(kein*|nicht|nie) ,_(also_)?(kein*|nichts|ohne) ^^*_ohne ^nimm~(kein*|nie|nichts?)
+        gibt_es_kein* es_gibt_kein* kannst~(sparen|weglassen) überflüssig unnötig""",
     "manner": """^(verwende|(be)?nutze?|halte?|bleibe?|antworte|sprich|rede|sei|duze?|sieze?)
         ^(nenne?_mich|runde|zitiere)
         ^(markiere|kennzeichne|formatiere|beschränke?|orientiere?|richte|bevorzuge|behandle)
@@ -50,7 +51,8 @@ CUES = {
         ^^(?!danke)*(_*)?_bitte wie_(sie|es|er)_(sind|ist)""",
     "duty": """muss müssen musst soll sollen sollst darf dürfen pflicht verpflichtend zwingend verlang*
         erwarte[tn] erforderlich vorgeschrieben voraussetzung unbedingt wichtig besteh*~auf priorität
-        vorrang legt~wert (will|möchte|brauche|hätte)_(gern*_)?(all*|die_*en) brauch(t|en)""",
+        vorrang legt~wert (will|möchte|brauche|hätte)_(gern*_)?(all*|die_*en) (möchte|will)~jede*
+        brauch(t|en)(?!_(etwa|rund|ca|ewig))""",
     "taste": """bevorzug* lieber am_liebsten hass(e|t|en) (mag|mögen) nicht_(leiden|ausstehen|ab)
         vertr[aä]g* nerv(t|en) stör(t|en) *allergi* *intoleran* *unverträglich* vegan* vegetari* zöliakie
         diabet* gluten* laktose* halal schwanger rollstuhl farbenblind *schwäche legasthen* *anfänger*
@@ -62,7 +64,8 @@ CUES = {
         verletz* bandscheib* medikament* schwerhörig kaputte* (bin|ist|sind)_kein* fachfremd muttersprach*
         *kenntnisse schätz(e|t) wünsche_mir wünscht (hilft|helfen|liegt|liegen)_mir ideal* streng pingelig
         empfindlich ich_heiße nicht_mein_(ding|fall) nichts_anfangen eher~als lehn*~ab wäre~(lieb|recht)
-        (sieht|liest|hat|habe)~gerne? punkte?_ab punktabzug""",
+        (sieht|liest|hat|habe)~gerne? punkte?_ab punktabzug nicht_gerne? verpönt wird~(schlecht|übel)$
+        (lerne|verstehe|arbeite)~besser nichts_für_(mich|uns)""",
     "limit": f"""maximal* max höchst* mindest* minimum spätestens *grenze *limit *budget* *frist deadline
         abgabe* stichtag fällig (unter|über|bis_zu|innerhalb_von)_{_NUMBER}
         (mehr|weniger|länger|teurer)_als_{_NUMBER} (bis|vor)_(zum_|dem_|nächsten_)?{_DAY} überschreit*
@@ -70,17 +73,19 @@ CUES = {
         pro_(person|nacht|tag|woche|monat|kopf) am_tag mehr_(geht|ist|gibt) (nach|vor|ab)_#_uhr
         (später|länger|teurer|früher)_als fix$ steht_fest spielraum umfang
         (braucht|brauche|will|erwartet)~(am|zum)_{_DAY} jeweils zwischen_#_und_# #_(wörter*|zeichen)
-        nach_de[rm]_anderen deckel einreich* abgeben fertig_sein letzte_tag ist_schluss""",
+        nach_de[rm]_anderen deckel einreich* abgeben fertig_sein letzte_tag ist_schluss sperrstunde
+        mehr_nicht kann~(investieren|aufbringen|zahlen) zahlbar
+        (stunden?|minuten|*mal|tage)_(die|in_der|pro)_woche""",
     "habit": """wir_(*nutzen|verwenden|arbeiten|schreiben|nennen|rechnen|setzen|deployen|sagen|essen)
-        wir_(duzen|siezen|machen) (*nutzen|verwenden|arbeiten|schreiben|nennen|rechnen)_wir
-        ich_(*nutze|verwende|arbeite) bei_uns läuft_(auf|unter|über) laufen liest lesen akzeptier*
-        (wird|werden)~(ge*|*iert) gehören zielgruppe leser* konvention standard normalerweise
-        ^(wenn|falls|bei) anstatt ,_nicht
+        wir_(duzen|siezen|machen) (*nutzen|verwenden|arbeiten|schreiben|nennen|rechnen)_wir bei_uns
+        läuft_(auf|unter|über) laufen liest lesen akzeptier* (wird|werden)~(ge*|*iert) gehören zielgruppe
+        leser* konvention standard normalerweise ^(wenn|falls|bei) anstatt ,_nicht
         (montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonntag|abend|vormittag)s (nachmittag)s
-        wochenende bleib(t|en) hängen~fest (ist|sind)_(bei_uns|auf)
-        wir_(?!sind|haben|waren|hatten|werden|planen)*en heißt_es heißen enden beginnen
+        wochenende bleib(t|en) hängen~fest (ist|sind)_(bei_uns|auf) heißt_es heißen enden beginnen
         kommen_(in|an|ans|nach) zählen gelten ich_(koche|reise|lese|trainiere|programmiere|fahre|zahle)
-        ^für_*(_*)?_ ,_statt statt_*""",
+        ^für_*(_*)?_ ,_statt statt_* ich_(*nutze|verwende|arbeite_(mit|unter|auf|nachts))
+        wir_(zahlen|speichern|halten|runden|zitieren|gendern|kochen|reisen|schließen|liefern)
+        wir_(dokumentieren|programmieren|entwickeln|sprechen|benennen|führen)""",
     "only": "nur ausschließlich lediglich",
     "form": """stichpunkt* aufzählung* tabellen? listen ton *förmlich* formell* locker* sachlich* *jargon
         fachbegriff* fachchinesisch anglizismen emojis? smileys metrisch* celsius einheiten gramm
@@ -89,7 +94,7 @@ CUES = {
         floskeln *sprache gender* passiv* adverbien adjektive abkürzungen hashtags schimpfwörter witze
         humor metaphern überschriften betreff wortschatz freundlich* professionell* neutral* json
         variablen* *striche anrede kilo fett* fußnoten zitier* einleitung* fazit direkte[nr]? kurzen?
-        kürzer* kurz$ kurz_und""",
+        kürzer* kurz$ kurz_und *floskeln""",
     "negation": "nicht nichts kein* niemand ohne weder",
     "general": """alle[nrs]? jede[mnrs]? sämtliche* antworten erklärungen beispiele rezepte preise beträge
         zahlen *namen texte mails *angaben vorschläge code""",
@@ -103,7 +108,7 @@ CUES = {
         nicht_(schlecht|sicher|schlimm) wie_immer (weiß|verstehe?|wusste|glaube|kapiere?)~nicht noch_nie
         schon_immer muss_(jetzt_|gleich_)?(los|weg|sagen|zugeben) macht_nichts
         nicht_(ganz|wirklich|so_ganz) sollte_(reichen|passen|gehen|klappen) muss_wohl überzeugt~nicht
-        ^lass_mich""",
+        ^lass_mich ^entschuldig* ^sorry warte~auf""",
     "task": """^(schreib|gib|sag|mach|erklär|fass|übersetz|prüf|überprüf|korrigier|erstell)e?
         ^(generier|such|hilf|find)e?
         ^(schlag|empfiehl|vergleich|füg|entfern|änder|berechn|rechn|bereit|zeig|erzähl)e?
@@ -112,14 +117,17 @@ CUES = {
         ^(nenn(?!e?_mich)|sortier)e? ^lass_uns ^weiter ich_(brauche|bräuchte|suche)_(noch_)?(ein*|hilfe)
         mal ^(pack|nimm|setz|stell|trag|teil)e?
         ^(straff|kürz|verbinde|vereinfach|lös|zeichne|extrahier|bewert|entwickl|erfind)e?
-        ^(verbesser|tausch|skizzier|beantwort|probier|versuch|führ)e? ^zurück_zu*""",
+        ^(verbesser|tausch|skizzier|beantwort|probier|versuch|führ)e? ^zurück_zu*
+        ich_brauche_(auch_|jetzt_)?(noch_)?ein*""",
     "social": """danke* dank ^(hallo|hi|moin|servus|guten_*|sorry|entschuldig*|puh|wow) perfekt super
         prima klasse toll haha* verstanden alles_klar ergibt_sinn (klingt|sieht)~gut hilfreich gute_idee
         bis_(später|morgen)$ viel_besser hast_recht gefällt_mir ^passt""",
     "past": """war waren hatten? wurden? ging kam gab sagte meinte dachte wollten? konnten? mussten?
-        gestern damals früher (habe?|hat|haben|bin|ist|sind)~(*ge*(t|en)|*iert|(ver|be|er)*t)$ neulich
-        vorhin vor_*_(jahren|tagen|wochen|monaten)
-        letzte[nsm]?_(woche|jahr|monat|mal|sommer|(mon|diens|donners|frei|sams|sonn)tag)""",
+        gestern damals früher neulich vorhin vor_*_(jahren|tagen|wochen|monaten)
+        letzte[nsm]?_(woche|jahr|monat|mal|sommer|(mon|diens|donners|frei|sams|sonn)tag)
+        (habe?|hat|haben|bin)~(*ge*(t|en)|*iert|(ver|be|er)*t)$
+        (ist|sind)~(*gegangen|*gekommen|gewesen|geworden|passiert|*gefallen|gestiegen)$
+        (ist|sind)~(gesunken|*gelaufen|*gezogen|abgestürzt)$""",
     "moment": """heute gerade grad diesmal momentan im_moment erstmal vorerst morgen später gleich
         immer_noch schon wieder endlich bisschen müde""",
     "musing": """(glaube|denke|vermute|hoffe|finde) frage_mich vielleicht wahrscheinlich scheint komisch
@@ -133,23 +141,28 @@ CUES = {
     "reason": ",_(also|deshalb|daher|darum|weil|sonst)",
     "date": "#_(januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember)",
     "money": "¤ euro franken dollar",
-    "trouble": "fehler* lädt funktioniert kompiliert startet tritt klappt stimmt heiß kalt regnet",
+    "trouble": "fehler* lädt funktioniert kompiliert startet tritt klappt stimmt heiß kalt regnet logs?",
     "object": "^(pack|mach|nimm|setz|stell)e?_(mir_)?(das|es|die_(erste|zweite)) dasselbe das_gleiche",
     "fact": f"""(ist|bin)_(ein|eine|mein|meine)
         (hat|haben|habe|sind|umfasst|enthält)_(etwa_|rund_|ca_)?{_NUMBER}
         (ist|sind|bin)_(in|im|ziemlich|sehr|etwas|recht)
-        ich_(führe|leite|unterrichte|studiere|arbeite_als) die_meisten ersten_mal dauert
-        besteht_(*_){0, 2}aus entfernt seit landen""",
+        ich_(führe|leite|unterrichte|studiere|arbeite_als) die_meisten ersten_mal dauert besteht_(*_){
+        0, 2
+    }aus entfernt seit landen""",
+    "routine": "wir_(?!sind|haben|waren|hatten|werden|planen)*en",
     "heading": """(meine|paar|diese|folgende)_(*regeln|vorgaben|dinge|wünsche)
-        ^^(regeln|vorgaben|anforderungen)""",
+        ^^(regeln|vorgaben|anforderungen) was_ich_(brauche|will) (zwei|drei)_(dinge|regeln|sachen)
+        über_mich ab_jetzt""",
     "document": """e?mail nachricht brief schreiben *text notiz artikel dokument bewertung kommentar
         *meldung fehler log *vertrag klausel aushang *anzeige entwurf absatz auszug abschnitt rezept
-        anleitung *ordnung protokoll""",
+        anleitung *ordnung protokoll *richtlinie* leitfaden *bedingungen *ausschreibung *beschreibung
+        antwort *blatt""",
     "presenting": "^hier folgende* unten anbei kopiere",
-    "source": "steht schreibt schrieb geschrieben geschickt bekommen erhalten kam kopiert lautet sagt",
-    "greeting": "^^(sehr_geehrte*|liebe[rs]?|hallo|guten_tag)",
+    "source": """steht schreibt schrieb geschrieben geschickt bekommen erhalten kam kopiert lautet sagt
+        stand schreiben geantwortet weitergeleitet gefunden""",
+    "greeting": "^^(sehr_geehrte*|liebe[rs]?|hallo|guten_tag)_(?!,|¶)*",
     "signoff": "grüßen? gruß ^^(mfg|lg|vg)",
     "denial": "nicht kein* nie niemals ohne vermeide",
     "neutral": """verwenden? (be)?nutzen? immer mehr ab_(jetzt|sofort) jetzt wieder doch bitte du darfst
-        kannst wir der die das den ein eine einen""",
+        kannst wir der die das den ein eine einen ab""",
 }

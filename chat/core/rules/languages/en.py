@@ -8,7 +8,8 @@ CUES = {
     "common": """the a an i you we it is are to of and in on for my our me that this with not no do don't
         be have has can what how please was at as so if or by use all am i'm it's your they he she""",
     "filler": """and but so oh ok okay well also just now then actually hey yes yeah right plus um again
-        (can|could|would|will)_you i('d|_would)_like_you_to i_(want|need)_you_to try_(to|and) let's lets""",
+        (can|could|would|will)_you i('d|_would)_like_you_to i_(want|need)_you_to try_(to|and) let's lets
+        no(?=_,) nope""",
     "polite": "please pls plz kindly",
     "aside": """btw by_the_way fyi for_the_record for_(context|reference) (just_)?so_you_know heads_up
         ^anyway ^^also oh_(,_)?and one_(more|other|last)_thing ^note(_that)? ^important ^reminder
@@ -50,7 +51,8 @@ CUES = {
         vetoed against_(the|our|my|company) under_(nda|embargo) (we|i)_avoid avoids
         stays?_(as|the_same|put|unchanged|untouched) as_is untouched (is|are)_(not|never)_to
         we_(don't|do_not|can't|cannot|won't|never) (have|has)_no (don't|doesn't)_(have|own)_an? no_access
-        *_free ,_(no|nothing|never)_*""",
+        *_free ,_(no|nothing|never)_* (can|may)_(skip|drop|omit|ignore|leave_out|forget)
+        there('s|_is|_are)_no don't_bother not_(needed|necessary|wanted|wise) unnecessary""",
     "manner": """^(use|keep|stick|stay|be|assume|treat|prefer|favou?r|default|follow|address|refer)
         ^(spell|cite)
         ^(answer|reply|respond|speak|talk|format|round|express|quote|prioriti[sz]e|aim|limit)
@@ -77,8 +79,9 @@ CUES = {
         (needs?|ought)_to_(be|stay|fit|work|run|have|go|remain|include|support) should(?!_i) shall
         requir(es?|ed|ements?) mandatory compulsory obligat* insists? expects? demands? supposed_to
         (is|are)_to_be essential crucial important matters? priority comes?_first
-        (i|we)_(want|need)_(all|every*|each|*s_(in|to|as|with)) needs stays? remains?
-        (is|are)_(fine|ok|okay|allowed)_(now|again|after_all)""",
+        (i|we)_(want|need)_(all|every*|each|*s_(in|to|as|with)) needs remains?
+        (is|are)_(fine|ok|okay|allowed)_(now|again|after_all) (?<!to_)stays?
+        (i|we)_(want|expect)~(each|every|all|any) (i|we)_need_(it|them|things|everything|this)_(to|in|by)""",
     "taste": """prefer* rather hates? dislikes? detests? loathes?
         (can't|cannot)_(stand|bear|handle|tolerate)
         (don't|doesn't|do_not|does_not|won't)_(like|want|care_for|enjoy|eat|drink|read|accept)
@@ -107,7 +110,10 @@ CUES = {
         no_(*_)?(background|experience) visual_learner morning_person put(s)?_me_off turns?_me_off
         tastes_like disagrees?_with sets?_off triggers? skims? tunes?_out fine_by_me is_fine$ are_fine$
         go_by known_as over_my_head easiest ideal(ly)? (bad|poor)_fit (marks?|points?)_off penali[sz]*
-        deducts? rejects? bounces? sends?_back insist* loves""",
+        deducts? rejects? bounces? sends?_back insist* loves frowned *sick
+        gets?_(ill|dizzy|anxious|nervous|bored|overwhelmed|cranky|headaches|confused) willing_to
+        (more|better)_than_(theory|*s)$ (like|enjoy)~more_than
+        (don't|doesn't)_(work_for|suit|help_me|agree_with|do_well|cope)""",
     "limit": f"""at_(most|least|the_latest) max maximum minimum tops$
         (no|not)_(more|less|later|longer|earlier|fewer)
         (under|below|within|up_to|over|above|beyond|past)_{_NUMBER}
@@ -130,7 +136,8 @@ CUES = {
         last_(day|date|chance) the_most_(i|we)* first_of_(*ber|*ary|march|april|may|june|july|august)
         can_(spend|spare|afford|pay|manage)
         (we|i)_(have|have_got)_(about_|around_)?(¤_#|#_(k|euros|dollars|pounds)) i've_got_(about_)?¤
-        lead_time""",
+        lead_time curfew {_NUMBER}_(hours?|minutes|days|times|sessions|nights)_(a|per|each)_* payable
+        net_# lights_out closes_at last_orders rated_(pg|g|r)* check_?out_is""",
     "habit": """we_(only_)?(target|support|keep|do|bill|measure|name|store|spell|track|test|cook|eat)
         we_(only_)?(travel|sell|go|put) (we're|we_are|i'm|i_am)_(still_|stuck_)?(on|using|a~(shop|house*))
         runs?_on follows accepts
@@ -146,12 +153,15 @@ CUES = {
         (we|i)_(only_|all_|usually_|generally_|normally_)?(own)
         (we|i)_(only_|all_|usually_|generally_)?(work_(in|with|on_a_mac|from|nights|#))
         (we|i)_(normally_)?(work_(in|with|on_a_mac|from|nights|#))
-        (we|i)_(only_|all_|usually_|generally_|normally_)?(run_(on|everything))
-        we_(?!are|were|have|had|did|will|went|got|just|met|made|took|saw|need|live|*ed_)*
-        ^^*s_(go|get|come|live|belong|stay|end|start|take|need|use|carry|sit) (is|are)_(always|only|all)
+        (we|i)_(only_|all_|usually_|generally_|normally_)?(run_(on|everything)) (is|are)_(always|only|all)
         (is|are)_*ed_(in|as|with|by|to|on) counts?$ my_name_is set_to
         (our|the)_(brand|house|company|team|school|journal|client|style)_* ^for_*(_*)?_, ^in_*(_*)?_,
-        (?<!script_)(?<!it_)(reads|uses)""",
+        (?<!script_)(?<!it_)(reads|uses)
+        ^^(*_)?*s_(go|get|belong|stay|end|take|need|use|carry|sit|live_in)
+        we_(sign|prefer|avoid|refer|address|treat|format|number|tag|label|publish|deliver)
+        we_(charge|quote|round|count|report|close|open|meet|release|review|merge|require|host)
+        we_(serve|buy|source|stick|abbreviate|capitali[sz]e|invoice|budget|plan|teach|grade)
+        we_(mark|cite|build|commit|log|record|operate|speak)""",
     "only": "only exclusively strictly solely nothing_but is_all",
     "form": """bullets? tables? lists tone formal* informal* casual* polite* jargon emojis? emoticons?
         markdown metric imperial celsius fahrenheit units grams kilomet* miles euros dollars pounds utc
@@ -184,7 +194,8 @@ CUES = {
         late_than_never be_right_back go_on should_(do|be_(fine|enough|ok|it|good))(_it)?$
         (can|could)_never not_(quite|really|exactly|yet|what) didn't_know no_(clue|doubt)
         (have|has)_no_(idea|clue) i_must_(be|have) never_(gets_old|ends)
-        must_be_(the|why|a_typo|something|nice) (i|we)_(really_)?should(?!_(mention|say|add))""",
+        must_be_(the|why|a_typo|something|nice) (i|we)_(really_)?should(?!_(mention|say|add)) ^sorry
+        ^nothing_*ed ^nothing_(yet|else|much|major) waiting_(on|for) ^ignore_(that|this|the_last)""",
     "task": """^(write|draft|give|show|tell|explain|describe|summari[sz]e|translate|list)
         ^(make(?!_sure)|create|find)
         ^(generate|fix|help|suggest|recommend|compare|check|review|rewrite|add|remove|change)
@@ -198,7 +209,8 @@ CUES = {
         ^(tighten|polish|trim|cut(?!_the_(fluff|jargon))|merge|split|combine|reword|rephrase)
         ^(simplify|clean|tidy|test|search|compute|solve|draw|design|schedule|book|go_over)
         ^(back_to|on_to|onto|next|sum|extract|pull|insert|flip|rework|revise|elaborate)
-        ^(clarify|teach|analy[sz]e|evaluate|grade|score|imagine|move_on)""",
+        ^(clarify|teach|analy[sz]e|evaluate|grade|score|imagine|move_on)
+        (i|we)_(also|still|now|just)_need_(a|an|some)""",
     "social": """thanks? thx ty cheers appreciate*
         ^(hi|hello|morning|good_(morning|evening|night)|bye|sorry|wow)
         ^(great|perfect|awesome|nice|cool|excellent|brilliant|lovely|amazing|good|fine|sure)$
@@ -232,7 +244,8 @@ CUES = {
     "money": "¤ (euros?|dollars?|pounds|bucks|quid|grand|usd|eur|gbp) #_k",
     "trouble": """errors? bugs? crash* fail* compile loads? loading broken shows_up happens stuck$
         exception (doesn't|isn't|not|won't)_(work*|start|open|run|add_up|match)
-        (looks?|feels?|seems?|sounds?)_(off|wrong|odd|a_*|too) can't_get weather raining freezing boiling""",
+        (looks?|feels?|seems?|sounds?)_(off|wrong|odd|a_*|too) can't_get weather raining freezing boiling
+        logs? stack_trace clicked nothing_(happen*|changed|works|shows) response output""",
     "object": """(put|use|turn|make|keep|leave|format|do)_(that|this|these|those|them)(?!_in_mind)
         into_an? the_same
         (the|this|that)_(first|second|third|last)_(one|option|version|paragraph|line|idea)
@@ -243,21 +256,28 @@ CUES = {
         (is|are)_(quite|pretty|really|very|a_bit)
         i_(run|manage|teach|study|live|work_(as|at|for)|own_a_(small|little)) we_(sell|make|live|opened)
         most_of takes_(about|around) first_time minutes_(from|away) (is|are)_{_NUMBER}$
-        (is|it's|he's|she's|i'm|i_am)_(an?|my)""",
+        (is|it's|he's|she's|i'm|i_am)_(an?|my)
+        i_work_(in|for|at)_(?!metric|python|*script|euros|dollars|utc|english)*
+        we_(get|have)_(about|around|roughly) been_with""",
+    "routine": "we_(?!are|were|have|had|did|will|went|got|just|met|made|took|saw|need|live|*ed_)*",
     "heading": """(my|ground|few|some|two|three|these|following)_(*_)?(rules|things|preferences)
         (my|ground|few|some|two|three|these|following)_(*_)?(constraints|requirements)
-        ^^(rules?|constraints?|requirements|preferences) keep_in_mind remember from_now_on going_forward""",
+        ^^(rules?|constraints?|requirements|preferences) keep_in_mind remember from_now_on going_forward
+        what_i_(need|want|expect) about_me (my|our)_(situation|setup|constraints) to_(know|note)
+        house_rules""",
     "document": """e?mail message letter text note memo article document doc post review comment log logs
         error output contract clause lease policy notice ad listing description draft paragraph excerpt
         passage section readme transcript recipe instructions guidelines handbook manual ticket reply
-        feedback snippet page brief terms""",
+        feedback snippet page brief terms guide spec notes minutes forum thread website blurb announcement
+        newsletter agreement report summary comments copy slack faq docs""",
     "presenting": "here('s|_is|_are|_it) below following past(e|ed|ing) attached this_is copied got_this",
     "source": """says? said wrote writes reads sent received pasted pasting forward(ed|ing) copied states
-        replied""",
-    "greeting": "^^(dear|hi|hello|hey|good_morning) ^^(team|all|everyone)$",
-    "signoff": "regards sincerely ^^(best|cheers|yours|warmly)$ best_wishes",
-    "denial": "don't do_not never not no_longer no stop avoid can't cannot mustn't shouldn't",
+        replied got_this found_this got_from""",
+    "greeting": "^^(team|all|everyone)$ ^^(dear|hi|hello|hey|good_morning)_(?!there|again|assistant|,|¶)*",
+    "signoff": "regards sincerely ^^(best|cheers|yours|warmly)$ best_wishes ^^(many_)?thanks$ ^^thank_you$",
+    "denial": """avoid can't cannot mustn't shouldn't don't_ever don't do_not never not no_longer no_more
+        no stop""",
     "neutral": """use using always from_now_on going_forward any_?more now again after_all instead please
         actually ever any the a an you we i can may should must do (is|are)_(fine|ok|okay|allowed)
-        feel_free_to it's_(fine|ok|okay)_to""",
+        feel_free_to it's_(fine|ok|okay)_to is_now(?=_never)""",
 }

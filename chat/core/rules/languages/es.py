@@ -10,7 +10,7 @@ CUES = {
         su tu yo muy pero como más está hay esto eso soy tengo ya nos nada a o si cuando qué aquí solo
         todo ni""",
     "filler": """y pero ah oh vale bueno pues oye mira ahora también entonces ok sí mejor tú venga
-        (me_)?(puedes|podrías|podés) (intenta|procura|trata_de) (quiero|necesito|me_gustaría)_que""",
+        (me_)?(puedes|podrías|podés) (intenta|procura|trata_de) (quiero|necesito|me_gustaría)_que no(?=_,)""",
     "polite": "por_favor porfa* xfa si_puede_ser",
     "aside": """por_cierto a_propósito ^ojo otra_cosa una_cosa ^importante ^nota para_que_(lo_)?sepas
         eso_sí ^^además antes_de_que_se_me_olvide ^en_fin te_aviso ^aviso""",
@@ -33,7 +33,8 @@ CUES = {
         no_(es|son)_(una_)?opción no_está*_permitid* ni_hablar ^(así_que|o_sea_que)_(nada|sin|no) nada_de
         ni_(me_lo_planteo|de_broma|loc[oa]|se_te_ocurra|en_pintura) de_no_*r
         no_(pueden?|podemos|podrá*)_*r* bloquead* tabú ilegal no_(vale|valen|cabe|procede)
-        se_queda*_(como|igual) no_tenemos ^nada_(?!más|,)* no_se_(mueve|toca)""",
+        se_queda*_(como|igual) no_tenemos ^nada_(?!más|,)* no_se_(mueve|toca) no_hay
+        puedes_(saltar|omitir|ahorrar|obviar)* sobran?""",
     "manner": """^(usa|usá|utiliza|emplea|mantén|manten|mantien|responde|respónde|contesta|contésta)*
         ^(habla|hábla)*
         ^(llámame|trátame|tutéame|dirígete|refiérete|cíñete|limítate|limita|sé|sigue|respeta)
@@ -53,7 +54,7 @@ CUES = {
     "duty": """debe debes deben debemos deberá* debería debo
         (tiene|tienen|tenemos|tienes|tengo|hay|tendrá*)_que han?_de obligatori* exig* requier* requisito*
         imprescindible* necesari* fundamental importante insiste prioridad necesita* piden?
-        (quiero|necesito|queremos)_(l[oa]s|tod*|que_(l[oa]s|tod*|cada|sea*))""",
+        (quiero|necesito|queremos)_(l[oa]s|tod*|que_(l[oa]s|tod*|cada|sea*)) (quiero|necesito)~cada""",
     "taste": """prefi* prefer* odi[oa]* detest*
         no_(soporto|soporta|aguanto|aguanta|tolero|tolera|come|lee|acepta*)
         no_(me|nos|le|les)_(gusta*|va|van|interesa*|sirve*)
@@ -68,26 +69,28 @@ CUES = {
         no_(soy|es|son)_(técnic*|expert*|programador*|nativ*|de_letras|de_ciencias|muy_de) soy_(más_)?de_*
         valor[oa] agradec(ería|ezco)_que me_gustaría_que me_(resulta*|ayuda*|va_bien|viene_bien|da_igual)
         ideal* estrict* exigente maniátic* me_llamo no_(toma|bebe|prueba|puede_ver) aborre* rechaza*
-        le_gusta(?!_mucho) (resta|quita|baja)n?_(puntos|nota) penaliza* no_(tira|aguanta|da_para)""",
+        le_gusta(?!_mucho) (resta|quita|baja)n?_(puntos|nota) penaliza* no_(tira|aguanta|da_para)
+        mal_vist* se_(marea|agobia|cansa|aburre|asusta) no_(es|son)_lo_mío dispuest* sirven?_más""",
     "limit": f"""máxim* máx mínim* como_(mucho|muy_tarde|tarde) a_más_tardar tope límite* presupuesto
         plazo (menos|más|debajo|encima|pasar|pase|pasen|pases)_de_{_NUMBER} hasta_(el_)?{_NUMBER}
         super(ar|e|en) exced* fecha_de_entrega entrega*~{_DAY} vence*
         (antes_del?|para_el|hasta_el)_(las_)?{_DAY} gastar* o_menos (dispongo|disponemos)_de
-        (tengo|tenemos|contamos_con)_#_(¤|euros|pesos|dólares) caber quepa basta* suficiente* en_total
-        para_todo por_(persona|noche|día|semana|cabeza) al_(día|mes) ni_un*_más listos?_(para|antes)
+        (tengo|tenemos|contamos_con)_#_(¤|euros|pesos|dólares) caber quepa suficiente* en_total para_todo
+        por_(persona|noche|día|semana|cabeza) ni_un*_más listos?_(para|antes)
         (después|más_allá|antes)_de_las más_(tarde|caro|larg[oa]s?)_(de|que) inamovible improrrogable
         margen disponibles? a_lo_sumo extensión (quiere|necesita|necesito|espera|pide)~(el|para_el)_{_DAY}
-        cada_vez$ cada_un[oa]$ entre_#_y_# #_(palabras|caracteres) último_día""",
+        cada_vez$ cada_un[oa]$ entre_#_y_# #_(palabras|caracteres) último_día basta bastan
+        (horas?|minutos|días|veces|euros|calorías)_(al|a_la|por)_(día|mes|semana)
+        puedo_(dedicar|gastar|pagar|permitir)* cierra_a_las prórroga dentro_de_(los_)?#""",
     "habit": """usamos utilizamos trabajamos escribimos seguimos llamamos desplegamos facturamos cobramos
-        medimos uso trabajo_(con|en|de) programamos estamos_en
-        se_(escribe|usa|hace|llama|guarda|paga|factura|entrega)n? van? usan? leen? aceptan? público
-        lectores convención estándar normalmente suelo solemos ^(cuando|si) en_(vez|lugar)_de ,_no
-        ^(los|las|todo)~en los_(lunes|martes|miércoles|jueves|viernes|sábados|domingos|fines)
-        por_las_(tardes|mañanas) se_(?!me|llama)*[ae]n
-        (?!somos|estamos|vamos|tenemos|hemos|fuimos|llevamos|*[úx][il]*|llegamos|volvamos|salimos|sigamos|pasemos)*(amos)
-        (?!somos|estamos|vamos|tenemos|hemos|fuimos|llevamos|*[úx][il]*|llegamos|volvamos|salimos|sigamos|pasemos)*(emos)
-        (?!somos|estamos|vamos|tenemos|hemos|fuimos|llevamos|*[úx][il]*|llegamos|volvamos|salimos|sigamos|pasemos)*(imos)
-        llevan cocino viajo entreno leo programo cobro compro valen sirven ^para_*(_*)?_,""",
+        medimos uso programamos estamos_en se_(escribe|usa|hace|llama|guarda|paga|factura|entrega)n? van?
+        usan? leen? aceptan? público lectores convención estándar normalmente suelo solemos ^(cuando|si)
+        en_(vez|lugar)_de ,_no ^(los|las|todo)~en
+        los_(lunes|martes|miércoles|jueves|viernes|sábados|domingos|fines) por_las_(tardes|mañanas)
+        se_(?!me|llama)*[ae]n llevan cocino viajo entreno leo programo cobro compro valen sirven
+        ^para_*(_*)?_, trabajo_(con|de_noche) decimos tratamos ponemos hacemos firmamos pagamos guardamos
+        publicamos nombramos comemos cocinamos viajamos cerramos preferimos evitamos redondeamos citamos
+        manejamos empleamos tuteamos""",
     "only": "sólo solamente únicamente exclusivamente",
     "form": """viñetas listas tono formal* informal* jerga tecnicismos anglicismos emojis? emoticon*
         métric* celsius unidades gramos kilómetros euros dólares pesos español castellano inglés cort[oa]s
@@ -109,7 +112,8 @@ CUES = {
         no_me_(acuerdo|queda) sin_problema* no_está_mal no_puedo_creer tengo_que_irme me_tengo_que_ir
         no_es_(exactamente|eso|lo_que) debe_(de_)?ser_(por|eso|un) nunca_(me_acuerdo|sé|recuerdo)
         no_(lo_)?(s[é]|entiendo|entendí|sabía|recuerdo|veo|creo)(?!_nada) no_se_(qué|cómo|si|por)
-        no_me_convence* ^déjame ^sigue*_*ndo ^seguimos$""",
+        no_me_convence* ^déjame ^sigue*_*ndo ^seguimos$ ^perdona ^perdón esperando
+        no_hay_(problema|prisa|manera|de_qué) no_sé_ni""",
     "task": """^(escríbe|redácta|dame|dime|haz|hacé|explíca|resúme|tradúce|revísa|corrige|crea)*
         ^(genera|búsca|ayúda)*
         ^(sugiére|recomiénda|compára|añáde|agréga|quíta|cámbia|calcúla|prepára|propón)*
@@ -119,7 +123,7 @@ CUES = {
         (necesito|quiero|quisiera)_(un|una|ayuda|saber)
         ^(dale|volvamos|pule|recorta|junta|divide|reformula|simplifica|resuelve|diseña|saca)
         ^(extrae|inserta|aclara|enséñame|evalúa|imagina|desarrolla|sustituye|planifica)
-        ^(inventa|repasa|mejora)""",
+        ^(inventa|repasa|mejora) también_necesito""",
     "social": """gracias ^(hola|buenas|buenos_días|perdón|perdona|uf|vaya) perfecto genial estupendo
         excelente jaja* entendido de_acuerdo tiene_sentido me_encanta muy_(bien|útil) buena_idea
         hasta_(luego|mañana) qué_bien mucho_mejor tienes_razón""",
@@ -143,22 +147,28 @@ CUES = {
         #_de_(diciembre)""",
     "money": "¤ euros pesos dólares soles",
     "trouble": """error* fall[ao]* carga funciona compila arranca abre aparece cuadra calor frío llueve
-        lloviendo""",
+        lloviendo logs? pantalla""",
     "object": "^(pon|haz|pása|méte|déja|cámbia)(me)?l[oa]s? lo_mismo (pon|usa|deja)_(esto|eso)",
     "fact": f"""(es|soy)_(un|una|mi)
         (tiene|tienen|tengo|tenemos|somos|abarca|cubre|incluye)_(unos_|unas_)?{_NUMBER}
         (está|están|estoy)_(en|a|cerca) (es|son)_(de|casi|bastante|muy) llevo_(un|una|#) doy_clases
-        trabajo_(como|de) la_mayoría primera_vez tarda* cumple llegamos""",
+        trabajo_(como|de) la_mayoría primera_vez tarda* cumple llegamos trabajo_en""",
+    "routine": "(?!somos|estamos|vamos|tenemos|hemos|fuimos|llevamos|*[úx][il]*)*(amos|emos|imos)",
     "heading": """(mis|unas|algunas|estas)_(reglas|normas|cosas|preferencias|condiciones)
-        ^^(reglas|requisitos) en_cuenta""",
+        ^^(reglas|requisitos) en_cuenta lo_que_(necesito|quiero) (dos|tres|par_de)_(cosas|reglas|normas)
+        sobre_mí a_partir_de_ahora""",
     "document": """correo e?mail mensaje carta texto nota artículo documento reseña comentario error log
         contrato cláusula aviso anuncio circular borrador párrafo fragmento receta instrucciones manual
-        bases normativa""",
+        bases normativa guía política reglamento oferta acta comunicado página web foro descripción
+        respuesta whatsapp""",
     "presenting": "aquí pego paso copio adjunto dejo siguiente continuación este_es esta_es",
-    "source": "dicen? dijo pone escribió mand(ó|aron) envi(ó|aron) llegó recibí pego copio reenvío respondió",
-    "greeting": "^^(estimad*|querid*|hola|buenos_días|buenas)",
-    "signoff": "saludos? atentamente cordialmente un_abrazo",
-    "denial": "no nunca jamás sin nada_de evita deja_de",
+    "source": """dicen? dijo pone escribió mand(ó|aron) envi(ó|aron) llegó recibí pego copio reenvío
+        respondió decía ponía
+        (ha|han)_(mandado|enviado|escrito|llegado|pasado|dicho|contestado|respondido) copiado sacado
+        encontré""",
+    "greeting": "^^(estimad*|querid*) ^^(hola|buenos_días)_(,_)?(?!,|¶)*",
+    "signoff": "saludos? atentamente cordialmente un_abrazo ^^gracias$",
+    "denial": "jamás sin nada_de evita deja_de no_uses_nunca no nunca",
     "neutral": """us[ae]s? usar usamos utili(za|ces) siempre ya más ahora a_partir_de_ahora
         de_ahora_en_adelante puedes sí el la los las un una""",
 }

@@ -9,7 +9,7 @@ CUES = {
         sur l d n qu tout""",
     "filler": """et mais ah oh bon alors donc maintenant aussi ok oui puis sinon
         (tu_peux|peux_tu|pourrais_tu)(_me|_m)? (pouvez_vous|tu_pourrais) (essaie|essaye|tâche)_de?
-        (je_veux|j_aimerais|je_voudrais)_que_(tu|vous)""",
+        (je_veux|j_aimerais|je_voudrais)_que_(tu|vous) non(?=_,)""",
     "polite": "s_il_(te|vous)_plaît stp svp merci_de?(?=_(ne|*er|*re|*ir|me|m)_) veuillez",
     "aside": """au_fait à_propos$ pour_info autre_chose ^important ^attention ^note au_passage ^bref
         petite_précision avant_que_j_oublie d_ailleurs ^^par_ailleurs ^sache ^précision""",
@@ -33,7 +33,7 @@ CUES = {
         ^(donc|alors)_(rien|pas|sans) de_ne_(pas|jamais|plus) c_est_(non|mort|niet)
         (peut|peuvent|pouvons|peux)_pas_*(er|ir|re) tabou illégal à_(éviter|bannir|proscrire|exclure)
         reste*_(tel*|inchangé*|entre_nous) rien_avec avons_pas on_(évite|oublie|bannit) touches?_pas
-        pas_le_permis""",
+        pas_le_permis y_a_pas_de? peux_(sauter|zapper|omettre|te_passer) pas_la_peine superflu*""",
     "manner": """^(utilise|garde|reste|parle|respecte|considère|privilégie|cite|indique|signale)[zr]?
         ^(signe|termine)[zr]?
         ^(réponds|répondez|répondre|sois|soyez|suis_l*|arrondis|inclus|mets|mettez|laisse)
@@ -47,9 +47,9 @@ CUES = {
         ^(finis|base_toi|concentre_toi|préfère)
         ^(*_){1,4}en_(grammes|kilos|euros|dollars|anglais|français|gras|m*scules?|format)
         ^(*_){1,4}en_(système|heure) ^suppose ^imagine_que tel(le)?s?_quel*""",
-    "duty": """doit doivent devons dois devez devra devront faut faudra obligatoire* exig* requi*
-        impérati* impos(e|ent) indispensable* nécessaire* essentiel* primordial important insiste priorité
-        tiens_à tient_à (veux|voulons)_(les|des|tou*|que_(les|tou*|chaque))""",
+    "duty": """doit doivent devons dois devez devra devront faudra obligatoire* exig* requi* impérati*
+        impos(e|ent) indispensable* nécessaire* essentiel* primordial important insiste priorité tiens_à
+        tient_à (veux|voulons)_(les|des|tou*|que_(les|tou*|chaque)) (?<!me_)faut""",
     "taste": """préf[èe]r* préfér* détest* horreur
         (supporte|tolère|mange|lit|accepte|acceptent|aime|aiment|digère)_pas
         j_aime_(les|que|quand|bien_(les|que|quand)|mieux) (m|l)_(agace*|énerve*|insupporte*) allergi*
@@ -63,23 +63,28 @@ CUES = {
         (suis|est|sont)_pas_(du_tout_)?(techni*|expert*|dev*|natif|du_métier|à_l_aise|très) apprécie*
         j_aimerais_que ça_m_(aide|arrange|va) me_convien* idéal* strict* à_cheval pointilleu* je_m_appelle
         pas_mon_truc mal_(au|aux|à_la) me_faut_(des|du|de_la|les) soient
-        aime_(avoir|voir|les|que|bien_(les|que|avoir)) (enlève|retire)*_des_points pénalise* passent_pas""",
+        aime_(avoir|voir|les|que|bien_(les|que|avoir)) (enlève|retire)*_des_points pénalise* passent_pas
+        mal_vu* malade_en me_parle* pas_pour_moi prête?_à pas_droit""",
     "limit": f"""maxi* max minim* au_plus(_tard|$) au_moins plafon* limit(e|es|é|ée) budget enveloppe
         délai échéance deadline butoir (moins|plus|dessous|delà|dessus)_de?_{_NUMBER} sous_{_NUMBER}
         jusqu_(à|au)_{_NUMBER} dépass(er|e) (avant|pour|d_ici)_(le_|la_)?{_DAY}
         (rendu|rendre|livraison|remise)~{_DAY} dépenser tenir_(sur|en|dans) suffi* en_tout au_total
-        pour_tout par_(personne|nuit|jour|semaine|mois) à_la_fois pas_un*_de_plus
-        (après|avant|pas_avant)_#_h plus_(tard|cher|long*)_que ferme$ non_modifiable marge
-        (attend|veut|besoin|faut)~(le|pour)_{_DAY} chacune?$ entre_#_et_# #_(mots|signes|caractères)
-        dernier_(délai|carat) dispose* bouclée? dernier_jour""",
+        pour_tout à_la_fois pas_un*_de_plus (après|avant|pas_avant)_#_h plus_(tard|cher|long*)_que ferme$
+        non_modifiable marge (attend|veut|besoin|faut)~(le|pour)_{_DAY} chacune?$ entre_#_et_#
+        #_(mots|signes|caractères) dernier_(délai|carat) dispose* bouclée? dernier_jour
+        par_(personne|nuit) (heures?|h|minutes|jours|fois|séances|euros|¤|calories)_par payables? ferme_à
+        peux_(y_)?(consacrer|dépenser|mettre) ,_pas_plus""",
     "habit": """on_(utilise|travaille|écrit|suit|appelle|déploie|facture|code|bosse|dit|fait|mange)
-        on_(parle|reste|tourne) j_utilise je_(travaille|bosse|code) (on_est|suis)_(sur|sous|en) s_écri*
-        se_(fait|font) vont utilise* tourne_(sur|sous) lit lisent accepte* public lecteurs convention
-        norme d_habitude ^(quand|si) au_lieu plutôt_que ,_pas ^(les|tout)~en passe*_par
+        on_(parle|reste|tourne) j_utilise (on_est|suis)_(sur|sous|en) s_écri* se_(fait|font) vont utilise*
+        tourne_(sur|sous) lit lisent accepte* public lecteurs convention norme d_habitude ^(quand|si)
+        au_lieu plutôt_que ,_pas ^(les|tout)~en passe*_par
         le_(lundi|mardi|mercredi|jeudi|vendredi|samedi|dimanche|week_end|soir) bloquée?s?_(sur|en)
-        (est|sont|reste*)_(en|au) on_(?!a_|va_|est_|verra|arrive|passe|continue|avance)*[et]
-        se_(?!trouve)*ent je_(cuisine|voyage|lis|facture|roule|paie) comptent ^pour_*(_*){0,2}_, ^côté
-        nous_(?!avons|allons)*ons""",
+        (est|sont|reste*)_(en|au) se_(?!trouve)*ent je_(cuisine|voyage|lis|facture|roule|paie) comptent
+        ^pour_*(_*){0,2}_, ^côté je_(travaille|bosse|code)_(sur|sous|avec|en|de_nuit)
+        on_(met|signe|paie|nomme|publie|vouvoie|tutoie|ferme|voyage|cuisine|cite|garde|range)
+        on_(stocke|livre|arrondit|compte|rédige|emploie|respecte)
+        nous_(utilis|travaill|écriv|suiv|appel|dis|factur|sign|publi|vouvoy|rédige|employ)ons
+        nous_(respect)ons""",
     "only": "seulement uniquement exclusivement ne?_(*_){1,2}(que|qu) seule?s?",
     "form": """puces tableaux? listes formel* familier soutenu jargon anglicismes [ée]mojis? smileys
         métrique* celsius unités grammes kilomètres euros dollars français anglais courte?s brefs? brèves
@@ -100,7 +105,7 @@ CUES = {
         (sais|comprends|savais|vois|souviens|crois|pense)_pas (ai|avais|suis|étais)_(jamais|toujours)
         comme_toujours toujours_pas dois_(y_aller|filer|partir|avouer) on_ne_sait_jamais laisse_tomber$
         aucune_idée pas_(tout_à_fait|vraiment|exactement|encore) devrait_(suffire|aller|le_faire)
-        doit_être_(ça|un) ^laisse_moi convainc_pas""",
+        doit_être_(ça|un) ^laisse_moi convainc_pas ^désolée? ^pardon j_attends""",
     "task": """^(écris|rédige|donne|dis|fais(?!_(court|simple|des))|explique|résume|traduis|relis)z?
         ^(corrige|crée|génère)z?
         ^(cherche|aide|trouve|suggère|propose|conseille|compare|ajoute|enlève|retire|change)z?
@@ -111,7 +116,7 @@ CUES = {
         (besoin_d|voudrais|aimerais|veux)_(un|une|aide|savoir)
         ^(retravaille|revenons|peaufine|coupe|fusionne|découpe|simplifie|résous|dessine)z?
         ^(extrais|insère|clarifie|évalue|détaille|planifie|invente|améliore|sors|trie)z?
-        ^(classe|rajoute|modifie|établis|dresse)z?""",
+        ^(classe|rajoute|modifie|établis|dresse)z? me_faut_(aussi_|encore_)?une?""",
     "social": """merci(?!_de?_) ^(salut|bonjour|bonsoir|coucou|désolée?|pardon|ouf) parfait super génial
         nickel top haha* mdr compris d_accord ça_marche j_adore très_(bien|utile|clair)
         bonne_(idée|soirée|journée) à_demain beaucoup_mieux as_raison""",
@@ -135,20 +140,22 @@ CUES = {
     "date": """#_(er_)?(janvier|février|mars|avril|mai|juin|juillet|août|septembre|octobre|novembre)
         #_(er_)?(décembre)""",
     "money": "¤ euros dollars balles",
-    "trouble": "erreurs? bug* charge marche fonctionne compile apparaît démarre chaleur chaud froid pleut",
+    "trouble": """erreurs? bug* charge marche fonctionne compile apparaît démarre chaleur chaud froid
+        pleut logs?""",
     "object": "(mets|fais|utilise|garde)_(moi_)?(ça|ceci|cela|celui|celle) pareil même_chose",
     "fact": f"""(est|suis)_(un|une|mon|ma)
         (a|ont|ai|avons|sommes|compte|couvre|fait|contient)_(environ_)?{_NUMBER}
         (est|sont|suis)_(à|dans|près|surtout|assez|très|plutôt) je_(tiens|dirige|gère|suis_en_train)
         j_enseigne la_plupart première_fois dure arrive existe""",
+    "routine": "on_(?!a_|va_|est_|verra)*[et] nous_(?!avons|allons)*ons",
     "heading": """(mes|quelques|ces)_(règles|consignes|choses|préférences|contraintes)
-        ^^(règles|contraintes) en_tête""",
+        ^^(règles|contraintes) en_tête ce_qu_il_me_faut (deux|trois)_(choses|règles) désormais""",
     "document": """e?mail courriel message lettre courrier texte note article document avis commentaire
         erreur logs? contrat clause bail annonce brouillon paragraphe extrait passage recette instructions
-        notice règlement""",
+        notice règlement guide charte offre compte_rendu description réponse conditions mot circulaire""",
     "presenting": "voici voilà colle copie ci_(dessous|joint) suivante?",
-    "source": "dit disent a_écrit envoyée? reçue? colle transfère répondu indique",
-    "greeting": "^^(chère?s?|bonjour|salut|madame|monsieur)",
+    "source": "dit disent a_écrit envoyée? reçue? colle transfère répondu indique disait écrit trouvé copié",
+    "greeting": "^^(chère?s?|madame|monsieur) ^^(bonjour|salut)_(?!,|¶)*",
     "signoff": "cordialement salutations bien_à_(vous|toi) amicalement",
     "denial": "pas jamais sans évite arrête_de? ne?(?=_*_plus)",
     "neutral": """utilise[zr]? toujours ne n plus maintenant désormais dorénavant finalement tu_peux on le

@@ -8,7 +8,7 @@ CUES = {
         ti si ci nel nella al alla io molto ma come più questo questa ho ha già niente o se quando qui
         solo tutto da in va siamo abbiamo alle sul sulla poi prima anche""",
     "filler": """e ma ah beh allora senti ora adesso anche ok sì poi (mi_)?(puoi|potresti) cerca_di
-        (voglio|vorrei)_che(_tu)?""",
+        (voglio|vorrei)_che(_tu)? no(?=_,)""",
     "polite": "per_(favore|piacere|cortesia) ti_prego",
     "aside": """a_proposito tra_l_altro altra_cosa una_cosa ^importante ^nota ^attenzione ^comunque
         ^^inoltre dimenticavo per_(tua_)?info* mi_raccomando""",
@@ -25,7 +25,8 @@ CUES = {
         fuori_(discussione|budget) non_si_* non_*iamo non_(può|possono|deve|devono|serve|va|vanno)
         riservat[oi] intoccabil* non_(posso|voglio|mangio|bevo|uso|guido|lavoro|ho_(?!*[aiu]to)*)
         non_(è|sono)_(un_opzione|ammess*|permess*) ^quindi_(niente|senza|non) di_non_*re
-        da_(evitare|escludere) tabù illegale non_se_ne_parla rest*_(com|invariat*|tra_noi)""",
+        da_(evitare|escludere) tabù illegale non_se_ne_parla rest*_(com|invariat*|tra_noi) non_c_è
+        ^risparmia* puoi_(saltare|evitare|omettere)""",
     "manner": """^(usa|utilizza|mantieni*|tieni*|rispondi*|parla(mi)?|chiamami|sii|segui|rispetta)
         ^(considera|resta)
         ^(cita|arrotonda|includi|indica|segna*|firma|chiudi|inizia|esprimi|metti|lascia)
@@ -47,7 +48,8 @@ CUES = {
         non_(permette|ammette|entra|ci_sono$) inutil* (è|sono)_un_problema fa(nno)?_(male|impazzire)
         deambulatore stampelle passeggino artrosi emicrania epiless* autis* ipertes* colesterolo infortun*
         farmaci non_(sono|è)_(un_)?(tecnic*|espert*|programmat*|del_settore|pratic*) apprezz[oa]
-        vorrei_che mi_aiuta ideale rigid* pignol* mi_chiamo ci_tien* ci_tengo""",
+        vorrei_che mi_aiuta ideale rigid* pignol* mi_chiamo ci_tien* ci_tengo mal_vist* mi_servono_più
+        non_fa(nno)?_per_me""",
     "limit": f"""massim* max minim* tetto limit[ei] budget scadenza scade termine più_tardi$
         super(are|i|ino) sforare (meno|più)_di_{_NUMBER} (sotto|oltre|fino)_{_NUMBER} entro
         consegna*~{_DAY} prima_d*_{_DAY} spendere a_disposizione stare_in basta(no)? sufficient*
@@ -57,8 +59,8 @@ CUES = {
     "habit": """usiamo utilizziamo lavoriamo scriviamo seguiamo chiamiamo fatturiamo uso
         lavoro_(con|in|su) siamo_su si_(scriv|us|fa|chiam|pag)* vanno usano gira legge leggono accetta*
         pubblico lettori convenzione standard di_solito ^(quando|se) invece_di ,_non ^(le|i|gli|tutto)~in
-        (?!siamo|stiamo|abbiamo|passiamo|andiamo)*iamo fermi_a
-        (il|la)_(lunedì|martedì|mercoledì|giovedì|venerdì|sabato|domenica)""",
+        fermi_a (il|la)_(lunedì|martedì|mercoledì|giovedì|venerdì|sabato|domenica) diciamo diamo firmiamo
+        paghiamo mangiamo pubblichiamo evitiamo teniamo""",
     "only": "solo soltanto solamente esclusivamente",
     "form": """elenc* puntat* tono formal* informal* gergo tecnicismi inglesismi anglicismi emoji faccine
         metric* celsius unità grammi chilometri euro dollari italiano inglese cort[ei] brev[ei] concis*
@@ -77,7 +79,8 @@ CUES = {
     "idiom": """non_(ti_preoccupare|preoccuparti|importa|fa_niente) nessun_problema non_sono_sicur*
         non_vedo_l_ora non_(lo_)?(so|capisco|sapevo|ricordo|vedo|credo)(?!_n)
         (ho|avevo|sono|ero)_(mai|sempre)_*t[oa] come_sempre niente_male devo_(andare|scappare)$
-        non_(è|era)_(proprio|esattamente|quello) dovrebbe_(bastare|andare) non_mi_convince""",
+        non_(è|era)_(proprio|esattamente|quello) dovrebbe_(bastare|andare) non_mi_convince ^scusa*
+        aspettando""",
     "task": """^(suggerisci|consiglia|confronta|aggiungi|togli|cambia|calcola|prepara|proponi)*
         ^(mostra|sistema|racconta)*
         ^(riscrivi|converti|organizza|accorcia|elenca|descrivi|analizza|controlla|continua)*
@@ -99,17 +102,18 @@ CUES = {
     "musing": "credo penso immagino forse magari sembra mi_chiedo spero curioso strano sinceramente",
     "story": "st(o|iamo|a|anno)_*ndo c_è ci_sono abit[oa] viv[oe] anni si_(chiama|trova) capitale *erò",
     "pointing": "^^(questo|questa|quello|quella) questo$ (il|la|l)_(prim[oa]|second[oa]|terz[oa]|ultim[oa])",
-    "spelling": "*zion[ei] *gli* *cch* *zz* *tt[oaie] *iamo",
+    "spelling": "*zion[ei] *gli* *cch* *zz* *tt[oaie] *iamo *ati *oli *ggi*",
     "place": "qui da_noi in_(casa|azienda|ufficio) nel_(team|progetto)",
     "order": "prima~(poi|dopo) all_inizio alla_fine prima_di_*re",
     "reason": "quindi perciò per_cui ,_perché",
     "date": """#_(gennaio|febbraio|marzo|aprile|maggio|giugno|luglio|agosto|settembre|ottobre)
         #_(novembre|dicembre)""",
     "money": "¤ euro dollari",
-    "trouble": "error[ei] carica funziona compila compare apre parte$ caldo freddo piove",
+    "trouble": "error[ei] carica funziona compila compare apre parte$ caldo freddo piove log",
     "object": "^(metti|fal|rendi|trasforma)(me)?l[oaie] lo_stesso (metti|usa)_(quest|quell)*",
     "fact": f"""(è|sono)_(un|una) (ha|hanno|ho|abbiamo|siamo_in|copre)_(circa_)?{_NUMBER}
         (è|sono)_(in|a|vicino) insegno lavoro_come maggior_parte prima_volta arriv[ao]""",
+    "routine": "(?!siamo|stiamo|abbiamo|passiamo|andiamo)*iamo",
     "heading": "(mie|alcune|queste)_(regole|cose|preferenze|condizioni) ^^(regole|requisiti|vincoli) a_mente",
     "document": """e?mail messaggio lettera testo nota articolo documento recensione commento errore log
         contratto clausola avviso annuncio circolare bozza paragrafo brano ricetta istruzioni manuale
@@ -117,7 +121,7 @@ CUES = {
     "presenting": "ecco incollo copio allego giro seguente qui_sotto di_seguito questo_è questa_è",
     "source": """dice dicono scrive scritto mandato inviato arrivat[oa] ricevuto incollo copio inoltro
         risposto""",
-    "greeting": "^^(gentil*|egregi*|car[oaie]|ciao|buongiorno|salve)",
+    "greeting": "^^(gentil*|egregi*|car[oaie]) ^^(ciao|buongiorno|salve)_(?!,|¶)*",
     "signoff": "saluti cordialmente un_(saluto|abbraccio)",
     "denial": "non mai senza niente evita smetti_di",
     "neutral": "usa usare usiamo sempre più ora d_ora_in_poi pure puoi il lo la i gli le un una",

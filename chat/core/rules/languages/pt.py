@@ -9,7 +9,7 @@ CUES = {
         aqui só tudo ele ela sua seu pelo pela""",
     "filler": """e mas ah bom olha agora também então ok sim tá beleza
         (você_)?(pode|podes|poderia|consegue)(_me)? (tente|tenta|procure)
-        (quero|preciso|gostaria)_que(_você)?""",
+        (quero|preciso|gostaria)_que(_você)? não(?=_,)""",
     "polite": "por_favor pfv? por_gentileza se_faz_favor",
     "aside": """aliás a_propósito outra_coisa uma_coisa ^importante ^obs ^detalhe ^atenção
         só_(pra|para)_*r já_agora antes_que_eu_esqueça ^enfim ^^além_disso""",
@@ -28,7 +28,8 @@ CUES = {
         não_(pode|podem|deve|devem|precisa) gente_não confidencia* sigilos*
         não_(posso|quero|como|bebo|tomo|uso|tenho|dirijo|trabalho) não_(é|são)_(uma_)?(opção|permitid*)
         nem_pensar ^então_(nada|sem|não) nada_de de_não_*r não_(dá|rola|serve|servem|vale|valem|cabe)
-        bloquead* tabu ilegal fica*_(como|de_fora|entre_nós) não_tem_como""",
+        bloquead* tabu ilegal fica*_(como|de_fora|entre_nós) não_tem_como pode_(pular|omitir|dispensar)
+        ^dispens* não_(tem|há)""",
     "manner": """^(us[ae]|utiliz[ae]|mantenha|mantém|respond[ae]|fal[ae]|seja|sê|siga|segue)
         ^(respeit[ae]|assum[ae]) ^(me_)?(cham[ae]|trat[ae]|avis[ae]|pergunt[ae]|corrija_m*)
         ^(consider[ae]|prioriz[ae]|cit[ae]|arredond[ae])
@@ -55,7 +56,8 @@ CUES = {
         pressão_alta colesterol lesão cirurgia remédio
         não_(sou|é|são)_(técnic*|especialista|programador*|da_área|muito|fã) valoriz[oa] gostaria_que
         me_ajuda_(quando|muito) ideal rigoros* exigente implica me_chamo meu_nome não_curt[oe]
-        queria_*s_mais (tira|desconta)_pontos?""",
+        queria_*s_mais (tira|desconta)_pontos? malvist* mal_vist* enjoa funcionam?_melhor
+        não_(é|são)_(pra|para)_mim""",
     "limit": f"""máxim* máx mínim* teto limite* orçamento prazo verba mais_tardar ultrapass* exced*
         estourar (menos|mais|abaixo|acima|passar|passe)_de_{_NUMBER} até_(o_|a_|às_)?({_DAY}|{_NUMBER})
         entreg*~{_DAY} vence* antes_d[aeo]s?_{_DAY} gastar ou_menos caber caiba
@@ -64,11 +66,11 @@ CUES = {
         (quer|precisa|espera|é)~(no_dia|para_(o_dia_)?#) entre_#_e_# #_(palavras|caracteres) disponíve*
         último_dia""",
     "habit": """usamos utilizamos trabalhamos escrevemos seguimos chamamos cobramos medimos uso
-        trabalho_(com|em|de) a_gente_(só_)?*[ae] estamos_n[oa] vão vai_(em|n[oa]) ficam? usam? roda lê
-        leem aceitam? público leitores padrão normalmente costum* ^(quando|se) (em_vez|no_lugar)_de ,_não
-        ^(os|as|tudo)~em (às|as|aos|nas)_(segundas|terças|quartas|quintas|sextas|*dos) pres[oa]s?_n[oa]
-        (é|são)_em (?!somos|estamos|vamos|temos|fomos|*[úx][il]*|chegamos)*(amos|emos|imos) cozinho viajo
-        treino leio levam valem""",
+        a_gente_(só_)?*[ae] estamos_n[oa] vão vai_(em|n[oa]) ficam? usam? roda lê leem aceitam? público
+        leitores padrão normalmente costum* ^(quando|se) (em_vez|no_lugar)_de ,_não ^(os|as|tudo)~em
+        (às|as|aos|nas)_(segundas|terças|quartas|quintas|sextas|*dos) pres[oa]s?_n[oa] (é|são)_em cozinho
+        viajo treino leio levam valem dizemos tratamos fazemos assinamos pagamos guardamos publicamos
+        comemos cozinhamos viajamos fechamos preferimos evitamos""",
     "only": "só somente apenas exclusivamente",
     "form": """tópicos marcadores listas tom formal* informal* jarg* gírias? emojis? métric* celsius
         unidades gramas quilômetros euros dólares reais português inglês curt[oa]s breves? concis*
@@ -89,7 +91,7 @@ CUES = {
         não_tenho_(certeza|ideia) não_(sei|entendo|entendi|sabia|lembro|vejo|acho|acredito)(?!_nada)
         nunca_(tinha|vi|fui|pensei|ouvi|fiz) sempre_(quis|tive|achei|esqueço|confundo) como_sempre
         nada_mal tenho_(que|de)_(ir|sair) não_(é|era)_(bem|exatamente|isso) deve_ser_(isso|por|um)
-        nunca_(lembro|sei) ^deixa_eu""",
+        nunca_(lembro|sei) ^deixa_eu nem_sei não_esperava esperando ^desculp*""",
     "task": """^(me_)?(escrev[ae]|redi[jg]*|dê|dá|diga|diz|faça|faz|expli(que|ca)|resum[ae]|traduz*)
         ^(me_)?(revis[ae]|corri*)
         ^(me_)?(cri[ae]|ger[ae]|ajud[ae]|sug[ie]r[ae]|recomend[ae]|compar[ae]|adicion[ae])
@@ -100,7 +102,7 @@ CUES = {
         ^(remov[ae]|transform[ae]) (preciso_de|quero|queria)_(um|uma|ajuda|saber)
         ^(enxug[au]*|voltando|cort[ae]|junt[ae]|divid[ae]|reformul[ae]|simplifi*|resolv[ae])
         ^(extrai*|insir[ae]|avali[ae]|imagin[ae]|desenvolv[ae]|substitu*|planej[ae])
-        ^(melhor[ae]|elabor[ae])""",
+        ^(melhor[ae]|elabor[ae]) também_preciso""",
     "social": """obrigad[oa] valeu ^(oi|olá|bom_dia|boa_(tarde|noite)|desculp*|nossa|ufa) perfeito ótimo
         excelente kk* haha* rs* entendi faz_sentido adorei gostei muito_(bom|útil) boa_ideia
         até_(logo|amanhã|mais) show bem_melhor tem_razão legal""",
@@ -119,10 +121,11 @@ CUES = {
     "date": """#_de_(janeiro|fevereiro|março|abril|maio|junho|julho|agosto|setembro|outubro|novembro)
         #_de_(dezembro) dia_# #_o_de_*""",
     "money": "¤ euros reais dólares",
-    "trouble": "erros? falh* carrega funciona compila abre bate calor frio chovendo",
+    "trouble": "erros? falh* carrega funciona compila abre bate calor frio chovendo logs?",
     "object": "(colo*|põe|deix*|us[ae]|pass[ae])_(isso|isto|ess[ae]) o_mesmo",
     "fact": f"""(é|sou)_(um|uma|meu|minha) (tem|têm|tenho|temos|somos|cobre|inclui)_(uns_|umas_)?{_NUMBER}
         (fica|está|estou)_(n[oa]|em|a|perto) dou_aula trabalho_como a_maioria primeira_vez demora chega*""",
+    "routine": "(?!somos|estamos|vamos|temos|fomos|*[úx][il]*)*(amos|emos|imos) trabalho",
     "heading": """(minhas|umas|algumas|estas)_(regras|coisas|preferências|condições) ^^(regras|requisitos)
         em_mente""",
     "document": """e?mail mensagem carta texto nota artigo documento avaliação comentário erro log
@@ -130,7 +133,7 @@ CUES = {
         edital regulamento""",
     "presenting": "aqui segue colo colei colar abaixo seguinte olha este_é esse_é",
     "source": "diz dizem disse escreveu mand(ou|aram) envi(ou|aram) chegou recebi colei copiei respondeu",
-    "greeting": "^^(prezad*|car[oa]s?|olá|oi|bom_dia|boa_tarde)",
+    "greeting": "^^(prezad*|car[oa]s?) ^^(olá|oi|bom_dia|boa_tarde)_(,_)?(?!,|¶)*",
     "signoff": "atenciosamente abraços? cumprimentos att cordialmente",
     "denial": "não nunca jamais sem nada_de evit[ae] par[ae]_de",
     "neutral": "us[ae]s? usar usamos sempre já mais agora a_partir_de_agora você pode podes o a os as um uma",

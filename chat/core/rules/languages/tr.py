@@ -3,7 +3,7 @@
 CUES = {
     "common": """bir ve bu şu için ile de da mi mı mu ne ben benim bana biz sen çok ama gibi daha en var
         yok değil her olarak olsun kadar sonra önce lütfen sadece hep""",
-    "filler": "ve ama ha tamam peki şimdi evet hadi",
+    "filler": "ve ama ha tamam peki şimdi evet hadi hayır",
     "polite": "lütfen rica_etsem",
     "aside": "bu_arada ^bir_de ^^ayrıca ^not ^önemli bilgin_olsun unutmadan haberin_olsun ^neyse",
     "request": "*r_m[ıiuü]s[ıiuü]n*",
@@ -14,7 +14,7 @@ CUES = {
     "ban": """(?!ama|deneme|açıklama|uygulama)*(ma|me|mayın|meyin|masın|mesin|mayalım|meyelim)$ kaçın*
         yasak* uzak_dur* *m[ıiuü]yoruz *(mamalı|memeli)*
         (istemiyorum|yemiyorum|içmiyorum|kullanmıyorum|yemem|içmem) gerek_yok *[ıi]m_yok olmaz söz_konusu
-        gizli *(maz|mez)$""",
+        gizli *(maz|mez)$ atla""",
     "manner": """(kullan|tut|yanıtla|cevapla|konuş|ol|belirt|yuvarla|uy|kal|varsay|de)(ın|in|un|alım)?$
         (seslen|sor|koru)(ın|in|un|alım)?$ hitap_e* cevap_ver* tercih_et *(sın|sin|sun|sün)$
         (olarak|dille|dilde|halinde|cinsinden|türkçe)_(yaz|ver|göster)*""",
@@ -23,7 +23,7 @@ CUES = {
     "taste": """tercih* nefret sevm[ie]* hoşlanm* seviyorum severim sever alerji* intolerans* vegan*
         vejetaryen* çölyak* diyabet* şeker_hasta* gl[uü]ten* laktoz* helal hamile* tekerlekli renk_körü*
         disleksi* yeni_başl* acemi* kork* rahatsız dokunuyor yemiyor yemez okumuyor katlanam* kaybol*
-        izin_verm* müsait_değil* *[ae]m[ıi]yor fazla_(uzun|geliyor) kafam*""",
+        izin_verm* müsait_değil* *[ae]m[ıi]yor fazla_(uzun|geliyor) kafam* daha_iyi_anl* göre_değil""",
     "limit": """en_(fazla|çok|az|geç) maksimum minimum azami sınır* limit* bütçe* son_(tarih*|gün*)
         teslim* tavan geçme* aşma* altında *(ya|ye|na|ne|'a|'e)_kadar sığ* yeter* toplam* kişi_başı* günde
         haftada fazlası""",
@@ -54,13 +54,14 @@ CUES = {
     "story": """*(acağım|eceğim) (hazırlıyorum|yazıyorum|planlıyorum|çalışıyorum) veriyor yaşıyor*
         yaşında* başkent* *[dt][ıiuü]r$""",
     "pointing": "^^(bu|şu|bunu|şunu) (ilk|ikinci|üçüncü|sonuncu)*",
-    "spelling": "*yor* *l[ae]r[ıi]* *ü*ç* *ç*ü* *d[ae]n *m[ae]k *[ae]c[ae]k *siz *l[ae]r",
+    "spelling": """*yor* *l[ae]r[ıi]* *ü*ç* *ç*ü* *d[ae]n *m[ae]k *[ae]c[ae]k *siz *l[ae]r *m[ıiuü]yor*
+        *[ıi]n[ıi] *[uü]z""",
     "place": "bizde burada evde ekipte ekibimiz* şirkette projede",
     "order": "önce~sonra başta sonunda_* en_başa",
     "reason": "o_yüzden bu_yüzden çünkü *[dt][ıiuü]ğ*_için",
     "date": "#_(ocak|şubat|mart|nisan|mayıs|haziran|temmuz|ağustos|eylül|ekim|kasım|aralık)*",
     "money": "¤ lira* tl euro dolar*",
-    "trouble": "hata* açılm* çalışmıyor yüklenm* çıkıyor sıcak soğuk yağmur*",
+    "trouble": "hata* açılm* çalışmıyor yüklenm* çıkıyor sıcak soğuk yağmur* log*",
     "object": "bunu şunu bunları aynısını",
     "heading": "kurallarım* tercihlerim* birkaç_(kural|şey) ^^kurallar",
     "document": """posta* mail* mesaj* mektu* met(in|ni)* yazı* makale* belge* yorum* hata* log* sözleşme*
