@@ -173,9 +173,10 @@ def _presents_document(sentence: Sentence) -> bool:
 
 def _is_announced(paragraph: Paragraph, before: Paragraph) -> bool:
     """Whether the paragraph before says, with no colon, that this one is pasted: "Proofread this."."""
-    if paragraph[0].reading.cues & {"aside", "standing"}:
+    if "aside" in paragraph[0].reading.cues:
         return False
-    impersonal = len(paragraph) > 1 and not any("me" in sentence.reading.cues for sentence in paragraph)
+    personal = any("me" in s.reading.cues or {"form", "standing"} <= s.reading.cues for s in paragraph)
+    impersonal = len(paragraph) > 1 and not personal
     for sentence in before:
         cues = sentence.reading.cues
         if _presents_document(sentence) and sentence.passage.text[-1] not in ":：":

@@ -25,7 +25,7 @@ class _Stance:
 def reverses(later: str, earlier: str) -> bool:
     """True only when `later` says the same thing with the opposite sense, or moves the same limit.
 
-    Any other word that differs may be a narrower scope or a second rule, and dropping `earlier` would lose it.
+    Any other word that differs may be a narrower scope or a second rule, which must not be lost.
     """
     if max(len(later), len(earlier)) > _LONGEST:
         return False

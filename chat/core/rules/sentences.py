@@ -19,7 +19,7 @@ _END = re.compile(
     r"[。！？।؟]+"
     r"|[!?…][)*]{0,3}(?=\s|$)"
     # A stop after an initial, an ordinal ("am 3. Mai") or an abbreviation ends nothing.
-    rf"|\.(?<!\b[^\W\d]\.)(?<!\s\d\.)(?<!\s\d\d\.)(?<!^\d\.)(?<=(?i:{_NOT_ABBREVIATED})\.)[)*]{0, 3}(?=\s|$)"
+    rf"|\.(?<!\b[^\W\d]\.)(?<!\s\d\.)(?<!\s\d\d\.)(?<!^\d\.)(?<=(?i:{_NOT_ABBREVIATED})\.)[)*]{{0,3}}(?=\s|$)"
     r"|\.(?=\s+[A-ZА-Я¿¡])(?<=[\dA-Z]\.)(?<!\b[zZ]\. B\.)(?!\s+(?:Januar|Februar|März|April|Mai|Ju[nl]i|"
     r"August|September|Oktober|November|Dezember)\b)"
     # A line break ends a sentence unless the line was wrapped.
