@@ -1,0 +1,120 @@
+"""Making users and tenants: the first-run link, and the operator's commands."""
+
+from django.conf import settings
+from django.core import signing
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+from django.utils.text import slugify
+
+from profiles.audit import log
+from profiles.tenants import members
+from profiles.tenants.errors import Refusal, invalid
+from profiles.tenants.models import Principal, Tenant, User
+from profiles.tenants.passwords import set_checked_password
+from profiles.tenants.scopes import Role
+from profiles.tenants.scoping import all_tenants, tenant_scope
+
+SETUP_LINK_SECONDS = 24 * 3600
+
+
+def clean_email(text: str) -> str:
+    email = text.strip().lower()
+    try:
+        validate_email(email)
+    except ValidationError:
+        raise invalid("email", f"{text.strip()!r} is not an email address.") from None
+    if len(email) > 254:
+        raise invalid("email", "An email address has at most 254 characters.")
+    return email
+
+
+def clean_slug(text: str) -> str:
+    slug = slugify(text, allow_unicode=True)[:64]
+    if not slug:
+        raise invalid("tenant", "A tenant's name needs a letter or a digit.")
+    return slug
+
+
+def find_user(email: str) -> User | None:
+    return User.objects.filter(email=clean_email(email)).first()
+
+
+def access_user(email: str) -> User:
+    user = find_user(email)
+    if user is None:
+        raise Refusal("not_found", f"Nobody has the address {email.strip()}. Run `xsession adduser` first.")
+    return user
+
+
+def find_member(*, email: str, tenant: str) -> Principal:
+    with all_tenants():
+        found = members.active_members().filter(
+            user__email=clean_email(email), tenant__slug=clean_slug(tenant)
+        )
+        member = found.first()
+    if member is None:
+        raise Refusal("not_found", f"{email} is not a member of {tenant}. Run `xsession adduser` first.")
+    return member
+
+
+def needs_setup() -> bool:
+    with all_tenants():
+        return not Tenant.objects.exists()
+
+
+def setup_link() -> str:
+    return f"{settings.XSESSION_PUBLIC_URL}/setup/{_setup_signer().sign('first')}/"
+
+
+def check_setup_token(token: str) -> None:
+    try:
+        _setup_signer().unsign(token, max_age=SETUP_LINK_SECONDS)
+    except signing.BadSignature:
+        raise Refusal(
+            "bad_link", "This setup link is wrong or too old. Restart the server for a new one.", status=404
+        ) from None
+    if not needs_setup():
+        raise Refusal("bad_link", "This server is set up already. Sign in instead.", status=404)
+
+
+@transaction.atomic
+def complete_setup(
+    *, token: str, email: str, name: str, password: str, tenant_name: str, address: str
+) -> User:
+    check_setup_token(token)
+    user = User(email=clean_email(email), name=name.strip())
+    set_checked_password(user, password)
+    who = log.Who(None, user.email, address)
+    members.admit(tenant=_create_tenant(tenant_name, who), user=user, role=Role.OWNER, who=who)
+    return user
+
+
+@transaction.atomic
+def add_user(*, email: str, tenant: str, role: str | None) -> Principal:
+    """With no role, the first person of a tenant is its owner, and a member keeps the role held."""
+    user = find_user(email)
+    if user is None:
+        user = User(email=clean_email(email))
+        user.set_unusable_password()
+        user.save()
+    with all_tenants():
+        existing = Tenant.objects.filter(slug=clean_slug(tenant)).first()
+    home = existing or _create_tenant(tenant, log.OPERATOR)
+    with tenant_scope(home.id):
+        member = members.active_members().filter(user=user).first()
+        if member is None:
+            role = role or (Role.MEMBER if existing else Role.OWNER)
+            return members.admit(tenant=home, user=user, role=role, who=log.OPERATOR)
+        members.set_role(member=member, role=role or member.role, who=log.OPERATOR)
+    return member
+
+
+def _create_tenant(name: str, who: log.Who) -> Tenant:
+    tenant = Tenant.objects.create(slug=clean_slug(name), name=name.strip()[:150])
+    log.record(tenant_id=tenant.id, who=who, action="tenant.created", target=tenant, slug=tenant.slug)
+    return tenant
+
+
+def _setup_signer() -> signing.TimestampSigner:
+    return signing.TimestampSigner(salt="xsession.setup", sep=".")

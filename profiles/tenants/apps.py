@@ -1,0 +1,9 @@
+from django.apps import AppConfig
+
+
+class TenantsConfig(AppConfig):
+    name = "profiles.tenants"
+    verbose_name = "People"
+
+    def ready(self) -> None:
+        from profiles.tenants import signin  # noqa: F401  (connects the receivers)

@@ -1,0 +1,92 @@
+"""Invitation links, which an admin passes on by any means: no mail server is needed."""
+
+import secrets
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from profiles.audit import log
+from profiles.tenants import accounts, members
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import Refusal, invalid, not_found
+from profiles.tenants.models import Invitation, Principal, User
+from profiles.tenants.passwords import set_checked_password
+from profiles.tenants.scopes import Scope
+from profiles.tenants.scoping import all_tenants
+from profiles.tenants.tokens import digest
+
+LIFETIME = timedelta(days=7)
+
+
+@transaction.atomic
+def invite(*, actor: Actor, email: str, role: str) -> tuple[Invitation, str]:
+    """Inviting an address again replaces its earlier link."""
+    members.require_rank(actor, role)
+    email = accounts.clean_email(email)
+    if members.active_members().filter(user__email=email).exists():
+        raise invalid("email", f"{email} is a member already.")
+    secret = secrets.token_urlsafe(32)
+    invitation, _ = Invitation.objects.update_or_create(
+        tenant_id=actor.tenant_id,
+        email=email,
+        defaults={
+            "role": role,
+            "digest": digest(secret),
+            "invited_by": actor.principal,
+            "expires_at": timezone.now() + LIFETIME,
+        },
+    )
+    actor.audit("invitation.created", invitation, email=email, role=role)
+    return invitation, f"{settings.XSESSION_PUBLIC_URL}/invite/{secret}/"
+
+
+@transaction.atomic
+def revoke_invitation(*, actor: Actor, invitation_id: UUID) -> None:
+    actor.require(Scope.TENANT_WRITE)
+    invitation = Invitation.objects.filter(pk=invitation_id).first()
+    if invitation is None:
+        raise not_found("invitation")
+    Invitation.objects.filter(pk=invitation.pk).delete()
+    actor.audit("invitation.revoked", invitation, email=invitation.email)
+
+
+def find_invitation(token: str) -> Invitation:
+    with all_tenants():
+        live = Invitation.objects.filter(digest=digest(token), expires_at__gt=timezone.now())
+        invitation = live.select_related("tenant").first()
+    if invitation is None:
+        raise Refusal(
+            "bad_link", "This invitation has been used or has expired. Ask for a new one.", status=404
+        )
+    return invitation
+
+
+@transaction.atomic
+def join_as_new_user(*, token: str, name: str, password: str, address: str) -> Principal:
+    """An invitation never sets the password of an account that exists."""
+    invitation = find_invitation(token)
+    if accounts.find_user(invitation.email):
+        raise _sign_in_first(invitation)
+    user = User(email=invitation.email, name=name.strip())
+    set_checked_password(user, password)
+    return _admit(invitation, user, address)
+
+
+@transaction.atomic
+def join_as_signed_in(*, token: str, user: User, address: str) -> Principal:
+    invitation = find_invitation(token)
+    if user.email != invitation.email:
+        raise _sign_in_first(invitation)
+    return _admit(invitation, user, address)
+
+
+def _admit(invitation: Invitation, user: User, address: str) -> Principal:
+    who = log.Who(None, user.email, address)
+    return members.admit(tenant=invitation.tenant, user=user, role=invitation.role, who=who)
+
+
+def _sign_in_first(invitation: Invitation) -> Refusal:
+    return Refusal("sign_in_first", f"Sign in as {invitation.email} to accept this invitation.", status=403)

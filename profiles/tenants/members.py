@@ -1,0 +1,123 @@
+"""Who belongs to a tenant, and in which role."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from profiles.audit import log
+from profiles.tenants.actor import Actor, announce_access_change
+from profiles.tenants.errors import Refusal, forbidden, not_found
+from profiles.tenants.models import Invitation, Principal, Tenant, Token, User
+from profiles.tenants.scopes import Role, Scope
+from profiles.tenants.scoping import all_tenants, tenant_scope
+
+
+def active_members() -> QuerySet[Principal]:
+    return Principal.objects.filter(is_active=True, user__isnull=False).select_related("user")
+
+
+def memberships(user: User) -> list[Principal]:
+    """A person's principals in every tenant, the last one entered first."""
+    with all_tenants():
+        mine = active_members().filter(user=user).select_related("tenant")
+        return list(mine.order_by(F("entered_at").desc(nulls_last=True), "created_at"))
+
+
+def access_member(member_id: UUID) -> Principal:
+    member = active_members().filter(pk=member_id).first()
+    if member is None:
+        raise not_found("member")
+    return member
+
+
+def require_rank(actor: Actor, role: str) -> None:
+    actor.require(Scope.TENANT_WRITE)
+    if role == Role.OWNER and actor.principal.role != Role.OWNER:
+        raise forbidden("Only an owner can make, change or remove an owner.")
+
+
+@transaction.atomic
+def admit(*, tenant: Tenant, user: User, role: str, who: log.Who) -> Principal:
+    """A former member gets the same principal back, with what it owns."""
+    with tenant_scope(tenant.id):
+        member, _ = Principal.objects.update_or_create(
+            tenant=tenant, user=user, defaults={"role": role, "is_active": True}
+        )
+        Invitation.objects.filter(email=user.email).delete()
+    log.record(
+        tenant_id=tenant.id, who=who, action="member.added", target=member, email=user.email, role=role
+    )
+    return member
+
+
+@transaction.atomic
+def change_role(*, actor: Actor, member_id: UUID, role: str) -> Principal:
+    require_rank(actor, role)
+    _lock_tenant()
+    member = access_member(member_id)
+    require_rank(actor, member.role)
+    set_role(member=member, role=role, who=actor.who)
+    return member
+
+
+@transaction.atomic
+def set_role(*, member: Principal, role: str, who: log.Who) -> None:
+    before = member.role
+    if role == before:
+        return
+    _keep_an_owner(member)
+    member.role = role
+    member.save(update_fields=["role"])
+    if role != Role.OWNER:
+        # An unused link would let its maker come back in the rank just lost.
+        issued = Invitation.objects.filter(invited_by=member)
+        (issued.filter(role=Role.OWNER) if role == Role.ADMIN else issued).delete()
+    announce_access_change(member.id)
+    log.record(
+        tenant_id=member.tenant_id,
+        who=who,
+        action="member.role_changed",
+        target=member,
+        email=str(member),
+        before=before,
+        after=role,
+    )
+
+
+@transaction.atomic
+def remove_member(*, actor: Actor, member_id: UUID) -> None:
+    actor.require(Scope.TENANT_WRITE)
+    _lock_tenant()
+    member = access_member(member_id)
+    require_rank(actor, member.role)
+    _keep_an_owner(member)
+    member.is_active = False
+    member.save(update_fields=["is_active"])
+    revoked = Token.objects.filter(principal=member, revoked_at=None).update(revoked_at=timezone.now())
+    Invitation.objects.filter(invited_by=member).delete()
+    announce_access_change(member.id)
+    actor.audit("member.removed", member, email=str(member), tokens_revoked=revoked)
+
+
+@transaction.atomic
+def rename_tenant(*, actor: Actor, name: str) -> None:
+    actor.require(Scope.TENANT_WRITE)
+    tenant = _lock_tenant()
+    if name != tenant.name:
+        Tenant.objects.update(name=name)
+        actor.audit("tenant.renamed", tenant, before=tenant.name, after=name)
+
+
+def _lock_tenant() -> Tenant:
+    """Two owners who remove each other at once must not both succeed."""
+    return Tenant.objects.select_for_update(no_key=True).get()
+
+
+def _keep_an_owner(member: Principal) -> None:
+    if (
+        member.role == Role.OWNER
+        and not active_members().filter(role=Role.OWNER).exclude(pk=member.pk).exists()
+    ):
+        raise Refusal("last_owner", "A tenant needs an owner. Make someone else an owner first.", status=409)

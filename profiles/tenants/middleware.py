@@ -1,0 +1,44 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+
+from profiles.tenants.actor import Actor
+from profiles.tenants.models import User
+from profiles.tenants.scoping import tenant_scope
+from profiles.tenants.signin import actor_for_session, client_address
+from profiles.tenants.tokens import actor_for_token
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+TOKEN_PATHS = ("/api/", "/ws/")
+
+
+def bearer_token(request: HttpRequest) -> str | None:
+    """Other schemes are left alone: a proxy in front may use Basic."""
+    scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
+def identify(request: HttpRequest, *, tenant: str) -> Actor | None:
+    secret = bearer_token(request)
+    if secret is not None and request.path_info.startswith(TOKEN_PATHS):
+        return actor_for_token(secret, address=client_address(request))
+    if isinstance(request.user, User):
+        return actor_for_session(
+            user=request.user, session=request.session, address=client_address(request), tenant=tenant
+        )
+    return None
+
+
+def enter_tenant(get_response: Handler) -> Handler:
+    """Sets `request.actor`, and runs the view in that tenant's scope."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        actor = identify(request, tenant=request.headers.get("X-XSession-Tenant", ""))
+        request.actor = actor  # type: ignore[attr-defined]
+        if actor is None:
+            return get_response(request)
+        with tenant_scope(actor.tenant_id):
+            return get_response(request)
+
+    return middleware

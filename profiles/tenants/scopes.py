@@ -1,0 +1,33 @@
+"""Roles, and the scopes that each allows. A token never has more than its principal's role."""
+
+from django.db import models
+
+
+class Role(models.TextChoices):
+    OWNER = "owner"
+    ADMIN = "admin"
+    AUDITOR = "auditor"
+    MEMBER = "member"
+
+
+class Scope(models.TextChoices):
+    CONVERSATIONS_READ = "conversations:read"
+    CONVERSATIONS_WRITE = "conversations:write"
+    PROFILES_READ = "profiles:read"
+    PROFILES_WRITE = "profiles:write"
+    TOKENS_READ = "tokens:read"
+    TOKENS_WRITE = "tokens:write"
+    MEMBERS_READ = "members:read"
+    TENANT_WRITE = "tenant:write"
+    AUDIT_READ = "audit:read"
+
+
+_EVERYONE = frozenset(
+    {Scope.CONVERSATIONS_READ, Scope.PROFILES_READ, Scope.TOKENS_READ, Scope.TOKENS_WRITE, Scope.MEMBERS_READ}
+)
+ROLE_SCOPES: dict[str, frozenset[str]] = {
+    Role.OWNER: frozenset(Scope),
+    Role.ADMIN: frozenset(Scope),
+    Role.AUDITOR: _EVERYONE | {Scope.AUDIT_READ},
+    Role.MEMBER: _EVERYONE | {Scope.CONVERSATIONS_WRITE, Scope.PROFILES_WRITE},
+}

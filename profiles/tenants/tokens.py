@@ -1,0 +1,121 @@
+"""Bearer tokens. Only their hash is stored."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from profiles.audit import log
+from profiles.tenants.actor import Actor, announce_access_change
+from profiles.tenants.errors import invalid, not_found
+from profiles.tenants.models import Principal, Token
+from profiles.tenants.scopes import ROLE_SCOPES, Scope
+from profiles.tenants.scoping import all_tenants
+
+LAST_USED_PRECISION = timedelta(minutes=5)
+
+
+def digest(secret: str) -> str:
+    """A fast hash is enough: the secret is 256 random bits."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def usable_tokens() -> QuerySet[Token]:
+    unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
+    return Token.objects.filter(unexpired, revoked_at=None, principal__is_active=True)
+
+
+def actor_for_token(secret: str, *, address: str) -> Actor | None:
+    with all_tenants():
+        found = usable_tokens().select_related("principal__user").filter(digest=digest(secret))
+        token = next(iter(found), None)
+        if token is None:
+            return None
+        now = timezone.now()
+        if token.last_used_at is None or now - token.last_used_at > LAST_USED_PRECISION:
+            with transaction.atomic():
+                Token.objects.filter(pk=token.pk).update(last_used_at=now)
+    return Actor(token.principal, address, token)
+
+
+def own_tokens(actor: Actor) -> QuerySet[Token]:
+    return Token.objects.filter(principal=actor.principal, revoked_at=None)
+
+
+def create_token(
+    *, actor: Actor, name: str, scopes: Iterable[str] | None = None, expires_at: datetime | None = None
+) -> tuple[Token, str]:
+    """A token made with a token gets no more scopes, and no longer life, than that one."""
+    actor.require(Scope.TOKENS_WRITE)
+    scopes = actor.scopes if scopes is None else set(scopes)
+    _check_scopes(scopes, actor.scopes)
+    if actor.token and actor.token.expires_at:
+        expires_at = min(expires_at or actor.token.expires_at, actor.token.expires_at)
+    return issue_token(
+        principal=actor.principal, who=actor.who, name=name, scopes=scopes, expires_at=expires_at
+    )
+
+
+@transaction.atomic
+def issue_token(
+    *,
+    principal: Principal,
+    who: log.Who,
+    name: str,
+    scopes: Iterable[str] | None = None,
+    expires_at: datetime | None = None,
+) -> tuple[Token, str]:
+    allowed = ROLE_SCOPES[principal.role]
+    chosen = sorted(map(str, allowed if scopes is None else set(scopes)))
+    _check_scopes(chosen, allowed)
+    if expires_at and expires_at <= timezone.now():
+        raise invalid("expires_at", "The expiry must be in the future.")
+    secret = "xs_" + secrets.token_urlsafe(32)
+    token = Token.objects.create(
+        tenant_id=principal.tenant_id,
+        principal=principal,
+        name=name,
+        prefix=secret[:7],
+        digest=digest(secret),
+        scopes=chosen,
+        expires_at=expires_at,
+    )
+    log.record(
+        tenant_id=token.tenant_id,
+        who=who,
+        action="token.created",
+        target=token,
+        name=name,
+        member=str(principal),
+        scopes=chosen,
+        expires_at=expires_at,
+    )
+    return token, secret
+
+
+@transaction.atomic
+def revoke_token(*, actor: Actor, token_id: UUID) -> None:
+    """One's own token or, for an admin, that of anyone in the tenant."""
+    actor.require(Scope.TOKENS_WRITE)
+    tokens = (
+        Token.objects.filter(revoked_at=None) if Scope.TENANT_WRITE in actor.scopes else own_tokens(actor)
+    )
+    token = tokens.select_for_update().filter(pk=token_id).first()
+    if token is None:
+        raise not_found("token")
+    token.revoked_at = timezone.now()
+    token.save(update_fields=["revoked_at"])
+    announce_access_change(token.principal_id)
+    actor.audit("token.revoked", token, name=token.name)
+
+
+def _check_scopes(chosen: Iterable[str], allowed: frozenset[str]) -> None:
+    if beyond := sorted(set(chosen) - allowed):
+        raise invalid(
+            "scopes", f"Not allowed here: {', '.join(beyond)}. Choose from {', '.join(sorted(allowed))}."
+        )
