@@ -1,0 +1,40 @@
+from django.db import models
+
+from profiles.sealed import SealedField
+from profiles.tenants.models import Principal, PublicRow
+
+DEFAULT_WINDOW = 32_768
+SMALLEST_WINDOW = 8_192
+LARGEST_WINDOW = 1_000_000
+
+
+class Profile(PublicRow):
+    """A model at an OpenAI-compatible endpoint, and the key to call it with."""
+
+    owner = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+    name = models.CharField(max_length=200)
+    base_url = models.CharField(max_length=2000)
+    model = models.CharField(max_length=200)
+    sealed_key = SealedField(blank=True, editable=False)
+    context_window = models.PositiveIntegerField(default=DEFAULT_WINDOW)
+    max_output_tokens = models.PositiveIntegerField(null=True, blank=True)
+    tools = models.BooleanField(default=True)
+    shared = models.BooleanField(default=False)
+    is_default = models.BooleanField(default=False)
+    # What the endpoint was found to reject, so that later calls do not fail first.
+    quirks = models.JSONField(default=list, editable=False)
+
+    class Meta:
+        verbose_name = "model profile"
+        indexes = [models.Index(fields=["tenant", "shared"], name="profile_shared")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["tenant"], condition=models.Q(is_default=True), name="one_default_profile"
+            ),
+            models.CheckConstraint(
+                condition=models.Q(is_default=False) | models.Q(shared=True), name="default_profile_is_shared"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name

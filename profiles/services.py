@@ -1,0 +1,148 @@
+"""Who may use and change a model profile, and each change to one."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from profiles.addresses import BadAddress, normalise_base_url, origin
+from profiles.guard import EndpointRefused
+from profiles.models import Profile
+from profiles.sealed import read_secret, store_secret
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import forbidden, invalid, not_found
+from profiles.tenants.models import Tenant
+from profiles.tenants.scopes import Scope
+
+
+def usable_profiles(principal_id: UUID) -> QuerySet[Profile]:
+    return Profile.objects.filter(Q(owner_id=principal_id) | Q(shared=True))
+
+
+def default_profile(principal_id: UUID) -> Profile | None:
+    """The tenant's default, or else the newest that this principal may use."""
+    return usable_profiles(principal_id).order_by("-is_default", "-created_at").first()
+
+
+def may_edit(actor: Actor, profile: Profile) -> bool:
+    if Scope.PROFILES_WRITE not in actor.scopes:
+        return False
+    return profile.owner_id == actor.principal.id or Scope.TENANT_WRITE in actor.scopes
+
+
+def require_editor(actor: Actor, profile: Profile) -> None:
+    if not may_edit(actor, profile):
+        raise forbidden("Only its owner or an admin can change a shared profile.")
+
+
+def access_profile(*, actor: Actor, profile_id: UUID, to_edit: bool = False) -> Profile:
+    found = usable_profiles(actor.principal.id).filter(pk=profile_id)
+    profile = (found.select_for_update(no_key=True) if to_edit else found).first()
+    if profile is None:
+        raise not_found("profile")
+    if to_edit:
+        require_editor(actor, profile)
+    return profile
+
+
+def api_key_of(profile: Profile) -> str:
+    return read_secret(profile, "sealed_key")
+
+
+def checked_base_url(text: str) -> str:
+    try:
+        url = normalise_base_url(text)
+        settings.XSESSION_ENDPOINT_POLICY.check_url(url)
+    except (BadAddress, EndpointRefused) as error:
+        raise invalid("base_url", str(error)) from None
+    return url
+
+
+def require_same_host(profile: Profile, base_url: str) -> None:
+    """Otherwise whoever may edit a profile could read its key, by pointing it at a server of their own."""
+    if profile.sealed_key and origin(base_url) != origin(profile.base_url):
+        raise invalid("api_key", "The host changed, so enter the key again (or an empty one to remove it).")
+
+
+@transaction.atomic
+def create_profiles(*, actor: Actor, specs: Iterable[Mapping[str, Any]]) -> list[Profile]:
+    actor.require(Scope.PROFILES_WRITE)
+    profiles = []
+    for spec in specs:
+        profile = Profile(tenant_id=actor.tenant_id, owner=actor.principal)
+        _apply(actor, profile, spec)
+        profile.save(force_insert=True)
+        actor.audit(
+            "profile.created",
+            profile,
+            name=profile.name,
+            host=origin(profile.base_url),
+            shared=profile.shared,
+        )
+        profiles.append(profile)
+    return profiles
+
+
+@transaction.atomic
+def update_profile(*, actor: Actor, profile_id: UUID, changes: Mapping[str, Any]) -> Profile:
+    profile = access_profile(actor=actor, profile_id=profile_id, to_edit=True)
+    if changed := _apply(actor, profile, changes):
+        profile.save()
+        actor.audit(
+            "profile.changed",
+            profile,
+            name=profile.name,
+            host=origin(profile.base_url),
+            shared=profile.shared,
+            fields=changed,
+        )
+    return profile
+
+
+@transaction.atomic
+def delete_profile(*, actor: Actor, profile_id: UUID) -> None:
+    profile = access_profile(actor=actor, profile_id=profile_id, to_edit=True)
+    Profile.objects.filter(pk=profile.pk).delete()
+    actor.audit("profile.deleted", profile, name=profile.name)
+
+
+@transaction.atomic
+def set_default_profile(*, actor: Actor, profile_id: UUID | None) -> None:
+    actor.require(Scope.TENANT_WRITE)
+    tenant = Tenant.objects.select_for_update(no_key=True).get()
+    if Profile.objects.filter(is_default=True).values_list("pk", flat=True).first() == profile_id:
+        return
+    Profile.objects.filter(is_default=True).update(is_default=False)
+    if profile_id and not Profile.objects.filter(pk=profile_id, shared=True).update(is_default=True):
+        raise invalid("default_profile", "The default must be a profile that is shared with the tenant.")
+    actor.audit("tenant.default_profile_changed", tenant, profile=profile_id)
+
+
+def _apply(actor: Actor, profile: Profile, values: Mapping[str, Any]) -> list[str]:
+    """Checks the values and sets them. Returns the names of those that changed."""
+    values = dict(values)
+    api_key = values.pop("api_key", None)
+    if "base_url" in values:
+        values["base_url"] = checked_base_url(values["base_url"])
+        if api_key is None:
+            require_same_host(profile, values["base_url"])
+    changed = [name for name, value in values.items() if getattr(profile, name) != value]
+    for name in changed:
+        setattr(profile, name, values[name])
+    if "shared" in changed and profile.shared and Scope.TENANT_WRITE not in actor.scopes:
+        raise forbidden("Only an admin can share a profile with the tenant.")
+    if (profile.max_output_tokens or 0) > profile.context_window * 3 // 4:
+        raise invalid(
+            "max_output_tokens",
+            f"The output limit is at most three quarters of the window: {profile.context_window * 3 // 4}.",
+        )
+    profile.is_default &= profile.shared
+    if {"base_url", "model", "tools"} & set(changed):
+        profile.quirks = []
+    if api_key is not None:
+        store_secret(profile, "sealed_key", api_key)
+        changed.append("api_key")
+    return changed
