@@ -1,0 +1,49 @@
+"""The only way from an id to a conversation. Missing and someone else's look the same."""
+
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from chat.models import Conversation, Turn
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import Refusal, not_found
+from profiles.tenants.scopes import Scope
+
+
+def own_conversations(actor: Actor) -> QuerySet[Conversation]:
+    actor.require(Scope.CONVERSATIONS_READ)
+    return Conversation.objects.filter(owner=actor.principal)
+
+
+def access_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
+    for conversation in own_conversations(actor).filter(pk=conversation_id):
+        return conversation
+    raise not_found("conversation")
+
+
+def lock_conversation(conversation_id: UUID) -> Conversation | None:
+    """Every change to a conversation takes this lock first, and that of a job after it."""
+    return next(iter(Conversation.objects.select_for_update(no_key=True).filter(pk=conversation_id)), None)
+
+
+def lock_own_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
+    actor.require(Scope.CONVERSATIONS_WRITE)
+    conversation = lock_conversation(conversation_id)
+    if conversation is None or conversation.owner_id != actor.principal.id:
+        raise not_found("conversation")
+    return conversation
+
+
+def lock_active_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
+    conversation = lock_own_conversation(actor=actor, conversation_id=conversation_id)
+    if conversation.status == Conversation.Status.ARCHIVED:
+        raise Refusal("conversation_archived", "This conversation is archived. Restore it first.", status=409)
+    if conversation.status != Conversation.Status.ACTIVE:
+        raise Refusal("conversation_busy", f"This conversation is {conversation.status}.", status=409)
+    return conversation
+
+
+def access_turn(*, actor: Actor, turn_id: UUID) -> Turn:
+    for turn in Turn.objects.filter(pk=turn_id, conversation__owner=actor.principal):
+        return turn
+    raise not_found("turn")

@@ -1,0 +1,24 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from chat.access import access_turn
+from chat.api.base import ChatViewSet
+from chat.models import Turn
+from chat.serializers import TurnSerializer
+from chat.turns.services import stop_turn
+
+
+class TurnViewSet(ChatViewSet):
+    serializer_class = TurnSerializer
+    queryset = Turn.objects.none()
+
+    def retrieve(self, request: Request, id: str) -> Response:
+        return Response(TurnSerializer(access_turn(actor=self.actor, turn_id=self.object_id)).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def stop(self, request: Request, id: str) -> Response:
+        """Ends the turn within a second and keeps the text so far. The answer may still say `running`."""
+        return Response(TurnSerializer(stop_turn(actor=self.actor, turn_id=self.object_id)).data)

@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+
+
+class ChatConfig(AppConfig):
+    name = "chat"
+
+    def ready(self) -> None:
+        # Importing these registers their kinds of job, and the Celery task.
+        from chat.jobs import tasks  # noqa: F401
+        from chat.turns import runner, titles  # noqa: F401

@@ -1,0 +1,46 @@
+"""Making a conversation, and changing its settings."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from chat.access import lock_active_conversation
+from chat.ledger import check_size
+from chat.models import Conversation
+from chat.stream import events
+from profiles.services import default_profile, usable_profiles
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import invalid
+from profiles.tenants.scopes import Scope
+
+
+@transaction.atomic
+def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversation:
+    actor.require(Scope.CONVERSATIONS_WRITE)
+    conversation = Conversation(tenant_id=actor.tenant_id, owner=actor.principal)
+    _apply(conversation, values)
+    if conversation.profile_id is None:
+        conversation.profile = default_profile(actor.principal.id)
+    conversation.save(force_insert=True)
+    return conversation
+
+
+@transaction.atomic
+def update_conversation(*, actor: Actor, conversation_id: UUID, changes: Mapping[str, Any]) -> Conversation:
+    """A live turn goes on with the profile that it started with."""
+    conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+    _apply(conversation, changes)
+    conversation.save(update_fields=changes.keys())
+    events.emit(conversation, "conversation.updated", conversation)
+    return conversation
+
+
+def _apply(conversation: Conversation, values: Mapping[str, Any]) -> None:
+    profile_id = values.get("profile_id")
+    if profile_id and not usable_profiles(conversation.owner_id).filter(pk=profile_id).exists():
+        raise invalid("profile", "No such profile.")
+    check_size(values.get("system_prompt", ""), what="system prompt", code="system_prompt_too_large")
+    for name, value in values.items():
+        setattr(conversation, name, value)

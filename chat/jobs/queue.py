@@ -1,0 +1,73 @@
+"""Adding and removing jobs, and the conversation's one writer's slot."""
+
+import logging
+from datetime import timedelta
+from uuid import UUID
+
+from celery import current_app
+from django.db import transaction
+from django.utils import timezone
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from chat.jobs.kinds import KINDS
+from chat.models import Conversation, Job
+from chat.stream import bus
+from profiles.tenants.errors import Refusal
+
+logger = logging.getLogger(__name__)
+
+TASK = "xsession.run_job"
+DISPATCH_AGAIN = timedelta(seconds=5)
+
+
+def require_free_slot(conversation: Conversation) -> None:
+    """For a writer that holds the conversation's lock, and is done when its transaction is."""
+    for kind in Job.objects.filter(conversation=conversation, holds_slot=True).values_list("kind", flat=True):
+        raise Refusal(
+            "conversation_busy",
+            f"This conversation is busy with another {kind}. Wait for it to end.",
+            status=409,
+        )
+
+
+def enqueue(*, kind: str, subject_id: UUID, conversation: Conversation, holds_slot: bool) -> Job:
+    """The caller holds the conversation's lock and, to take the slot, has found it free."""
+    job = Job.objects.create(
+        tenant_id=conversation.tenant_id,
+        kind=kind,
+        subject_id=subject_id,
+        conversation=conversation,
+        principal_id=conversation.owner_id,
+        holds_slot=holds_slot,
+        due_at=timezone.now() + DISPATCH_AGAIN,
+    )
+    dispatch(job)
+    return job
+
+
+def dispatch(job: Job) -> None:
+    """Wakes a worker after the commit. A lost message costs time only: the sweeper sends another."""
+
+    def send() -> None:
+        try:
+            current_app.send_task(TASK, (str(job.tenant_id), str(job.id)), retry=False, ignore_result=True)
+        except (OperationalError, RedisError):
+            logger.warning("The broker is unavailable; job %s waits for the sweeper.", job.id)
+
+    transaction.on_commit(send)
+
+
+def finish(job: Job) -> None:
+    """Removes the job, which frees the slot and lets the principal's next one start."""
+    Job.objects.filter(pk=job.pk).delete()
+    if KINDS[job.kind].per_principal:
+        waiting = Job.objects.filter(kind=job.kind, principal_id=job.principal_id, lease=None)
+        for following in waiting.order_by("created_at")[:1]:
+            dispatch(following)
+
+
+def request_stop(job: Job) -> None:
+    """The notice makes it quick; the flag, read with each renewal, makes it certain."""
+    Job.objects.filter(pk=job.pk).update(stop_requested=True)
+    transaction.on_commit(lambda: bus.publish(bus.WORKERS, {"stop": str(job.id)}))

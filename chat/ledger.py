@@ -1,0 +1,82 @@
+"""Adding to a conversation's messages, and reading them. Writers hold the conversation's lock."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from chat.core import messages as core
+from chat.core.tokens import estimate_message
+from chat.models import Conversation, Message
+from chat.stream import events
+from profiles.tenants.errors import Refusal
+
+
+def check_size(text: str, *, what: str, code: str) -> None:
+    size, limit = len(text.encode()), settings.XSESSION_MAX_MESSAGE_BYTES
+    if size > limit:
+        raise Refusal(
+            code,
+            f"This {what} is {size:,} bytes, and the limit is {limit:,} (XSESSION_MAX_MESSAGE_BYTES).",
+            status=413,
+            extra={"size": size, "limit": limit},
+        )
+
+
+def path(conversation: Conversation) -> QuerySet[Message]:
+    """From the root to the head, and the checkpoint of an answer that is arriving."""
+    return Message.objects.filter(conversation=conversation, on_path=True).order_by("seq")
+
+
+def checkpoint_of(conversation: Conversation) -> Message | None:
+    return next(iter(Message.objects.filter(conversation=conversation, seq=conversation.last_seq + 1)), None)
+
+
+def next_message(conversation: Conversation, **fields: Any) -> Message:
+    """An unsaved child of the head."""
+    return Message(
+        tenant_id=conversation.tenant_id,
+        conversation_id=conversation.id,
+        seq=conversation.last_seq + 1,
+        parent_id=conversation.head_id,
+        **fields,
+    )
+
+
+def write(messages: Iterable[Message]) -> None:
+    """Inserts the rows, or replaces their checkpoints."""
+    Message.objects.bulk_create(
+        messages,
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["content", "reasoning", "tool_calls", "provider_fields", "partial", "tokens"],
+    )
+
+
+def append(conversation: Conversation, message: Message) -> Message:
+    """Makes a message from `next_message` final, and the head."""
+    message.tokens = estimate_message(to_core(message))
+    write([message])
+    conversation.head_id, conversation.last_seq = message.id, message.seq
+    conversation.updated_at = timezone.now()
+    conversation.save(update_fields=["head", "last_seq", "updated_at"])
+    events.emit(conversation, "message.created", message)
+    return message
+
+
+def to_core(message: Message) -> core.Message:
+    return core.Message(
+        role=message.role,  # type: ignore[arg-type]
+        content=message.content,
+        reasoning=message.reasoning,
+        tool_calls=tuple(core.ToolCall(**call) for call in message.tool_calls),
+        tool_call_id=message.tool_call_id,
+        seq=message.seq,
+        profile=str(message.profile_id or ""),
+        extra=message.provider_fields,
+        partial=message.partial,
+        pinned=message.pinned,
+        tokens=message.tokens,
+    )

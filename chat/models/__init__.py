@@ -1,0 +1,4 @@
+from chat.models.conversations import Conversation, Message, Turn
+from chat.models.operations import Event, Job, ModelCall
+
+__all__ = ["Conversation", "Event", "Job", "Message", "ModelCall", "Turn"]

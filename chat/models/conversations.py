@@ -1,0 +1,115 @@
+"""The ledger: what was said, in which order, and by which turn."""
+
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from profiles.models import Profile
+from profiles.tenants.models import Principal, PublicRow
+
+# Rows of one conversation point at each other. They leave and come back in batches, which a
+# constraint would put in an order, and Django's collector would load.
+POINTER: dict[str, Any] = {"on_delete": models.DO_NOTHING, "db_constraint": False, "related_name": "+"}
+
+
+class Conversation(PublicRow):
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        ARCHIVING = "archiving"
+        ARCHIVED = "archived"
+        RESTORING = "restoring"
+
+    owner = models.ForeignKey(Principal, models.PROTECT, related_name="+", db_index=False)
+    title = models.CharField(max_length=200, blank=True)
+    profile = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
+    system_prompt = models.TextField(blank=True)
+    status = models.CharField(max_length=16, choices=Status, default=Status.ACTIVE)
+    head = models.ForeignKey("Message", null=True, db_index=False, **POINTER)
+    last_turn = models.ForeignKey("Turn", null=True, db_index=False, **POINTER)
+    last_seq = models.PositiveBigIntegerField(default=0)
+    last_event = models.PositiveBigIntegerField(default=0)
+    # When a message was last added.
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["owner", "status", "-created_at"], name="conversation_newest"),
+            models.Index(fields=["owner", "status", "-updated_at"], name="conversation_recent"),
+        ]
+
+
+class Turn(PublicRow):
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        AWAITING_APPROVAL = "awaiting_approval"
+        COMPLETED = "completed"
+        STOPPED = "stopped"
+        FAILED = "failed"
+        INTERRUPTED = "interrupted"
+
+    LIVE = (Status.QUEUED, Status.RUNNING, Status.AWAITING_APPROVAL)
+
+    conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="+")
+    principal = models.ForeignKey(Principal, models.PROTECT, related_name="+", db_index=False)
+    profile_id = models.UUIDField(null=True)
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
+    finish_reason = models.CharField(max_length=64, blank=True)
+    error_code = models.CharField(max_length=64, blank=True)
+    error_message = models.TextField(blank=True)
+    prompt_tokens = models.PositiveBigIntegerField(default=0)
+    completion_tokens = models.PositiveBigIntegerField(default=0)
+    usage_estimated = models.BooleanField(default=False)
+    idempotency_key = models.CharField(max_length=255, blank=True)
+    started_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["conversation", "idempotency_key"],
+                condition=models.Q(idempotency_key__gt=""),
+                name="one_turn_for_a_key",
+            )
+        ]
+
+
+class Message(PublicRow):
+    """A node of the conversation's tree.
+
+    A row whose `seq` is past the conversation's `last_seq` is the checkpoint of an answer that is
+    still arriving. Once it is final, only `pinned` and `on_path` ever change.
+    """
+
+    class Role(models.TextChoices):
+        USER = "user"
+        ASSISTANT = "assistant"
+        TOOL = "tool"
+
+    conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="+", db_index=False)
+    seq = models.PositiveBigIntegerField()
+    parent = models.ForeignKey("self", null=True, **POINTER)
+    # True from the root to the head, so that the path is one range of an index.
+    on_path = models.BooleanField(default=True)
+    turn = models.ForeignKey(Turn, null=True, db_index=False, **POINTER)
+    role = models.CharField(max_length=16, choices=Role)
+    content = models.TextField(blank=True)
+    reasoning = models.TextField(blank=True)
+    # A list of {id, name, arguments, extra}; the arguments are the model's raw text.
+    tool_calls = models.JSONField(default=list)
+    tool_call_id = models.TextField(blank=True)
+    profile_id = models.UUIDField(null=True)
+    model = models.CharField(max_length=200, blank=True)
+    provider_fields = models.JSONField(default=dict)
+    partial = models.BooleanField(default=False)
+    pinned = models.BooleanField(default=False)
+    tokens = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["conversation", "seq"], name="message_numbered")]
+        indexes = [
+            models.Index(
+                fields=["conversation", "seq"], condition=models.Q(on_path=True), name="message_path"
+            )
+        ]

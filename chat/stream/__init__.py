@@ -1,0 +1,1 @@
+"""Events, their fan-out, and the websocket."""

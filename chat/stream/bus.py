@@ -1,0 +1,70 @@
+"""Carries notices between processes early. Nothing depends on one arriving: the database has it too."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from channels.layers import get_channel_layer
+from django.conf import settings
+
+from chat import runtime
+
+logger = logging.getLogger(__name__)
+
+Notice = dict[str, Any]
+Handler = Callable[[list[Notice]], None]
+
+SOCKETS = "sockets"
+WORKERS = "workers"
+SEND_SECONDS = 2
+
+_handlers: dict[str, Handler] = {}
+_unsent: dict[str, list[Notice]] = {}
+
+
+def publish(group: str, notice: Notice) -> None:
+    """From any thread."""
+    runtime.loop().call_soon_threadsafe(publish_on_loop, group, [notice])
+
+
+def publish_on_loop(group: str, notices: list[Notice]) -> None:
+    if not settings.XSESSION_SCALED_OUT:
+        if handler := _handlers.get(group):
+            handler(notices)
+    elif group in _unsent:
+        _unsent[group].extend(notices)
+    else:
+        _unsent[group] = notices
+        runtime.spawn(_send(group))
+
+
+def subscribe(group: str, handler: Handler) -> None:
+    """On the loop, where the handler is called too."""
+    _handlers[group] = handler
+    if settings.XSESSION_SCALED_OUT:
+        runtime.spawn(runtime.repeat(lambda: _receive(group, handler), seconds=1))
+
+
+async def _send(group: str) -> None:
+    """One sender for a group keeps the order, and merges what gathers while it waits for Redis."""
+    while notices := _unsent[group]:
+        _unsent[group] = []
+        try:
+            async with asyncio.timeout(SEND_SECONDS):
+                await get_channel_layer().group_send(group, {"type": "notices", "notices": notices})
+        except Exception as error:
+            logger.warning("Notices were dropped, and sockets will heal from the database: %r", error)
+            await asyncio.sleep(1)
+    del _unsent[group]
+
+
+async def _receive(group: str, handler: Handler) -> None:
+    layer = get_channel_layer()
+    channel = await layer.new_channel()
+    try:
+        await layer.group_add(group, channel)
+        while True:
+            handler((await layer.receive(channel))["notices"])
+    finally:
+        await layer.flush()

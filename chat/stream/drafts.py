@@ -1,0 +1,78 @@
+"""An answer while it arrives, on the worker's side. All of a worker's new text goes out in one batch."""
+
+import asyncio
+import copy
+
+from chat.core.messages import TextField
+from chat.models import Message
+from chat.stream import bus
+
+TICK_SECONDS = 0.05
+BUSY_TICK_SECONDS = 0.1
+BUSY_STREAMS = 20
+
+
+class Draft:
+    def __init__(self, message: Message, *, after_event: int) -> None:
+        self.message = message
+        self.length = 0
+        self.saved_length = 0
+        self.final = False
+        self._parts: dict[TextField, list[str]] = {"reasoning": [], "content": []}
+        # For each field, the parts and the code points that have been sent.
+        self._sent = dict.fromkeys(self._parts, (0, 0))
+        self._address = {
+            "kind": "delta",
+            "conversation": str(message.conversation_id),
+            "turn": str(message.turn_id),
+            "message": str(message.id),
+            "message_seq": message.seq,
+            "after_event": after_event,
+        }
+
+    def add(self, field: TextField, text: str) -> None:
+        parts = self._parts[field]
+        parts.append(text)
+        self.length += len(text)
+        if len(parts) == 1:
+            bus.publish_on_loop(bus.SOCKETS, self.take_notices())
+        else:
+            _ticker.add(self)
+
+    def snapshot(self) -> Message:
+        """The text so far, as a row of its own that another thread may write."""
+        row = copy.copy(self.message)
+        row.reasoning, row.content = "".join(self._parts["reasoning"]), "".join(self._parts["content"])
+        row.partial = True
+        return row
+
+    def take_notices(self) -> list[bus.Notice]:
+        notices = []
+        for field, parts in self._parts.items():
+            count, offset = self._sent[field]
+            if count < len(parts):
+                text = "".join(parts[count:])
+                self._sent[field] = (len(parts), offset + len(text))
+                notices.append({**self._address, "field": field, "offset": offset, "text": text})
+        return notices
+
+
+class _Ticker:
+    def __init__(self) -> None:
+        self._waiting: set[Draft] = set()
+        self._seconds = TICK_SECONDS
+
+    def add(self, draft: Draft) -> None:
+        if not self._waiting:
+            asyncio.get_running_loop().call_later(self._seconds, self._flush)
+        self._waiting.add(draft)
+
+    def _flush(self) -> None:
+        drafts, self._waiting = self._waiting, set()
+        # Frames, not tokens, are what streaming costs, so a busy worker sends fewer and larger ones.
+        self._seconds = BUSY_TICK_SECONDS if len(drafts) > BUSY_STREAMS else TICK_SECONDS
+        if notices := [notice for draft in drafts if not draft.final for notice in draft.take_notices()]:
+            bus.publish_on_loop(bus.SOCKETS, notices)
+
+
+_ticker = _Ticker()

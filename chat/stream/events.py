@@ -1,0 +1,90 @@
+"""Durable events: numbered rows, written in the transaction of the change that they describe."""
+
+import json
+from collections import defaultdict
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from rest_framework.serializers import BaseSerializer
+
+from chat.models import Conversation, Event, Message, Turn
+from chat.serializers import ConversationSerializer, MessageSerializer, TurnSerializer
+from chat.stream import bus
+from profiles.tenants.models import PublicRow
+from profiles.tenants.scoping import all_tenants
+
+Frame = dict[str, Any]
+
+SUBJECTS: dict[str, tuple[type[PublicRow], BaseSerializer[Any]]] = {
+    "conversation": (Conversation, ConversationSerializer()),
+    "message": (Message, MessageSerializer()),
+    "turn": (Turn, TurnSerializer()),
+}
+"""By the part of an event's type before the dot: the row that it names, and how that is shown."""
+
+LARGEST_CARRIED = 64_000
+PAGE = 20
+PRUNE_BATCH = 2000
+
+
+def emit(conversation: Conversation, type: str, subject: PublicRow) -> None:
+    """The caller holds the conversation's lock, so that numbers have no gap."""
+    conversation.last_event += 1
+    conversation.save(update_fields=["last_event"])
+    event = Event.objects.create(
+        tenant_id=conversation.tenant_id,
+        conversation=conversation,
+        seq=conversation.last_event,
+        type=type,
+        subject_id=subject.id,
+    )
+    frame = _frame(event, subject)
+    notice = {
+        "kind": "event",
+        "conversation": str(conversation.id),
+        "seq": event.seq,
+        "type": type,
+        # A large one is read from the database, by the processes that have a socket for it.
+        "frame": text if len(text := encode(frame)) <= LARGEST_CARRIED else None,
+    }
+    transaction.on_commit(lambda: bus.publish(bus.SOCKETS, notice))
+
+
+def encode(frame: Frame) -> str:
+    return json.dumps(frame, ensure_ascii=False, separators=(",", ":"))
+
+
+def read(conversation_id: UUID, *, after: int) -> list[Frame]:
+    """The next few events. Empty if the very next one, or the row that it names, is gone."""
+    events = list(Event.objects.filter(conversation_id=conversation_id, seq__gt=after).order_by("seq")[:PAGE])
+    wanted = defaultdict(list)
+    for event in events:
+        wanted[_subject_of(event)[0]].append(event.subject_id)
+    rows = {row.id: row for model, ids in wanted.items() for row in model.objects.filter(pk__in=ids)}
+    frames = []
+    for expected, event in enumerate(events, start=after + 1):
+        if event.seq != expected or event.subject_id not in rows:
+            break
+        frames.append(_frame(event, rows[event.subject_id]))
+    return frames
+
+
+def prune() -> None:
+    with all_tenants():
+        old = Event.objects.filter(
+            created_at__lt=timezone.now() - timedelta(hours=settings.XSESSION_EVENT_HOURS)
+        )
+        while ids := list(old.values_list("pk", flat=True)[:PRUNE_BATCH]):
+            Event.objects.filter(pk__in=ids).delete()
+
+
+def _subject_of(event: Event) -> tuple[type[PublicRow], BaseSerializer[Any]]:
+    return SUBJECTS[event.type.partition(".")[0]]
+
+
+def _frame(event: Event, subject: PublicRow) -> Frame:
+    return {"type": event.type, "seq": event.seq, "data": _subject_of(event)[1].to_representation(subject)}

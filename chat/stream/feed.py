@@ -1,0 +1,125 @@
+"""What one socket has been sent, and what it is owed.
+
+A feed keeps positions, not a queue. A slow client falls behind and then gets larger deltas, at no
+cost in memory and no delay to any other.
+"""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from uuid import UUID
+
+from chat import ledger, runtime
+from chat.models import Conversation, Message, Turn
+from chat.stream import events
+from chat.stream.hub import hub
+
+LARGEST_DELTA = 100_000
+"""In code points. Common clients refuse a frame above 1 MiB."""
+
+
+@dataclass(frozen=True)
+class _Start:
+    last_event: int
+    last_seq: int
+    turn: str | None
+    checkpoint: Message | None
+
+
+class Feed:
+    def __init__(
+        self, conversation_id: UUID, principal_id: UUID, send: Callable[[str], Awaitable[None]]
+    ) -> None:
+        self.principal_id = principal_id
+        self.turn: str | None = None
+        self.wake = asyncio.Event()
+        self.doubt = asyncio.Event()
+        self._id, self._key = conversation_id, str(conversation_id)
+        self._send = send
+        self._seq = 0
+        self._last_final = 0
+        self._offsets: dict[tuple[str, str], int] = {}
+
+    async def run(self, after: int | None) -> None:
+        # Joining before reading the database leaves no moment in which an event could be missed.
+        self._room = hub.join(self._key, self)
+        try:
+            await self._open(after)
+            while True:
+                await self.wake.wait()
+                self.wake.clear()
+                if await self._send_events(self._room.last_event, live=True):
+                    await self._send_live_text()
+                else:
+                    await self._open(after=-1)
+        finally:
+            hub.leave(self._key, self)
+
+    async def _open(self, after: int | None) -> None:
+        start = await runtime.in_database(self._read_start)
+        self._seq = start.last_event if after is None else after
+        if not (0 <= self._seq <= start.last_event and await self._send_events(start.last_event, live=False)):
+            self._seq = start.last_event
+            await self._send(events.encode({"type": "reset", "seq": self._seq}))
+        self.turn, self._last_final, self._offsets = start.turn, start.last_seq, {}
+        if start.checkpoint:
+            hub.add_checkpoint(start.checkpoint, last_event=start.last_event)
+        await self._send_live_text()
+        await self._send(events.encode({"type": "ready", "seq": self._seq}))
+
+    def _read_start(self) -> _Start:
+        conversation = Conversation.objects.select_related("last_turn").get(pk=self._id)
+        turn = conversation.last_turn
+        if turn is None or turn.status not in Turn.LIVE:
+            return _Start(conversation.last_event, conversation.last_seq, None, None)
+        return _Start(
+            conversation.last_event, conversation.last_seq, str(turn.id), ledger.checkpoint_of(conversation)
+        )
+
+    async def _send_events(self, through: int, *, live: bool) -> bool:
+        """False if one of them no longer exists."""
+        while self._seq < through:
+            if carried := self._room.recent.get(self._seq + 1):
+                frames = [json.loads(carried)]
+            else:
+                frames = await runtime.in_database(events.read, self._id, after=self._seq)
+            if not frames:
+                return False
+            for frame in frames[: through - self._seq]:
+                if live:
+                    await self._follow(frame)
+                await self._send(events.encode(frame))
+                self._seq = frame["seq"]
+        return True
+
+    async def _follow(self, frame: events.Frame) -> None:
+        data = frame["data"]
+        if frame["type"] == "turn.started":
+            self.turn = data["id"]
+        elif frame["type"] == "turn.ended":
+            self.turn = None
+        elif frame["type"] == "message.created":
+            if data["role"] == Message.Role.ASSISTANT and data["turn"]:
+                # The deltas alone add up to the whole answer, however many notices were lost.
+                for field in ("reasoning", "content"):
+                    await self._send_text(data["turn"], data["id"], field, data[field])
+            self._last_final, self._offsets = data["seq"], {}
+
+    async def _send_live_text(self) -> None:
+        answer = hub.answers.get(self._key)
+        if (
+            answer
+            and answer.turn == self.turn
+            and answer.message_seq > self._last_final
+            and answer.after_event <= self._seq
+        ):
+            for field, live in answer.fields.items():
+                await self._send_text(answer.turn, answer.message, field, live.text)
+
+    async def _send_text(self, turn: str, message: str, field: str, text: str) -> None:
+        for offset in range(self._offsets.get((message, field), 0), len(text), LARGEST_DELTA):
+            piece = text[offset : offset + LARGEST_DELTA]
+            self._offsets[message, field] = offset + len(piece)
+            delta = {"type": "delta", "turn": turn, "message": message, "field": field, "offset": offset}
+            await self._send(events.encode(delta | {"text": piece}))

@@ -1,0 +1,178 @@
+"""What one web process knows of the live conversations, and which of its sockets to wake."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F
+from django.dispatch import receiver
+
+from chat import runtime
+from chat.models import Conversation, Message
+from chat.stream import bus
+from chat.stream.live import LiveAnswer
+from profiles.tenants.actor import access_changed
+from profiles.tenants.scoping import all_tenants
+
+COMPARE_SECONDS = 2
+FORGET_SECONDS = 120
+RECENT_EVENTS = 16
+
+
+class Listener(Protocol):
+    principal_id: UUID
+    turn: str | None
+    wake: asyncio.Event
+    doubt: asyncio.Event
+
+
+@dataclass
+class Room:
+    listeners: set[Listener] = field(default_factory=set)
+    last_event: int = 0
+    recent: dict[int, str] = field(default_factory=dict)
+
+    def wake(self) -> None:
+        for listener in self.listeners:
+            listener.wake.set()
+
+    def doubt(self) -> None:
+        for listener in self.listeners:
+            listener.doubt.set()
+
+
+class Hub:
+    def __init__(self) -> None:
+        self.rooms: dict[str, Room] = {}
+        # Kept whether or not anyone is watching, so that a socket that opens mid-answer has all of it.
+        self.answers: dict[str, LiveAnswer] = {}
+
+    async def start(self) -> None:
+        bus.subscribe(bus.SOCKETS, self._on_notices)
+        runtime.spawn(runtime.repeat(self._compare, seconds=COMPARE_SECONDS))
+
+    def join(self, conversation: str, listener: Listener) -> Room:
+        room = self.rooms.setdefault(conversation, Room())
+        room.listeners.add(listener)
+        return room
+
+    def leave(self, conversation: str, listener: Listener) -> None:
+        room = self.rooms[conversation]
+        room.listeners.discard(listener)
+        if not room.listeners:
+            del self.rooms[conversation]
+
+    def add_checkpoint(self, row: Message, *, last_event: int) -> None:
+        key = str(row.conversation_id)
+        if answer := self._answer(key, LiveAnswer(str(row.turn_id), str(row.id), row.seq, last_event)):
+            answer.add_checkpoint(row)
+
+    def _answer(self, conversation: str, heard: LiveAnswer) -> LiveAnswer | None:
+        """The answer to add to; None if `heard` is from an older one, as from a worker that was paused."""
+        known = self.answers.get(conversation)
+        if known and known.message == heard.message:
+            return known
+        if known and known.after_event > heard.after_event:
+            return None
+        self.answers[conversation] = heard
+        return heard
+
+    def _on_notices(self, notices: list[bus.Notice]) -> None:
+        for notice in notices:
+            if notice["kind"] == "delta":
+                self._on_delta(notice)
+            elif notice["kind"] == "event":
+                self._on_event(notice)
+            else:
+                self._on_access(notice)
+
+    def _on_delta(self, notice: bus.Notice) -> None:
+        key = notice["conversation"]
+        answer = self.answers.get(key)
+        if answer is None or answer.message != notice["message"]:
+            heard = LiveAnswer(
+                notice["turn"], notice["message"], notice["message_seq"], notice["after_event"]
+            )
+            answer = self._answer(key, heard)
+            if answer is None:
+                return
+        answer.heard_at = time.monotonic()
+        answer.fields[notice["field"]].add(notice["offset"], notice["text"])
+        if room := self.rooms.get(key):
+            room.last_event = max(room.last_event, answer.after_event)
+            room.wake()
+
+    def _on_event(self, notice: bus.Notice) -> None:
+        key, seq = notice["conversation"], notice["seq"]
+        answer = self.answers.get(key)
+        if answer and seq > answer.after_event and notice["type"] in {"message.created", "turn.ended"}:
+            del self.answers[key]
+        if room := self.rooms.get(key):
+            room.last_event = max(room.last_event, seq)
+            if notice["frame"]:
+                room.recent[seq] = notice["frame"]
+            if len(room.recent) > RECENT_EVENTS:
+                del room.recent[min(room.recent)]
+            room.wake()
+
+    def _on_access(self, notice: bus.Notice) -> None:
+        if room := self.rooms.get(notice.get("conversation", "")):
+            room.doubt()
+        if "principal" in notice:
+            for room in self.rooms.values():
+                for listener in room.listeners:
+                    if str(listener.principal_id) == notice["principal"]:
+                        listener.doubt.set()
+
+    async def _compare(self) -> None:
+        """Makes up for lost notices, the last of a turn among them."""
+        now = time.monotonic()
+        self.answers = {
+            key: live for key, live in self.answers.items() if now - live.heard_at < FORGET_SECONDS
+        }
+        rooms = dict(self.rooms)
+        if not rooms:
+            return
+        stalled = [key for key, room in rooms.items() if self._lacks_text(key, room, now)]
+        last_events, checkpoints = await runtime.in_database(_stored_state, list(rooms), stalled)
+        for row in checkpoints:
+            self.add_checkpoint(row, last_event=last_events[str(row.conversation_id)])
+        for key, room in rooms.items():
+            if key not in last_events:
+                room.doubt()
+            elif last_events[key] > room.last_event or key in stalled:
+                room.last_event = max(room.last_event, last_events[key])
+                room.wake()
+
+    def _lacks_text(self, key: str, room: Room, now: float) -> bool:
+        answer = self.answers.get(key)
+        flowing = answer and not answer.has_gap() and now - answer.heard_at < COMPARE_SECONDS
+        return not flowing and any(listener.turn for listener in room.listeners)
+
+
+def _stored_state(watched: list[str], stalled: list[str]) -> tuple[dict[str, int], list[Message]]:
+    with all_tenants():
+        unfinished = Message.objects.filter(conversation__in=stalled, seq=F("conversation__last_seq") + 1)
+        checkpoints = list(unfinished)
+        counters = dict(Conversation.objects.filter(pk__in=watched).values_list("pk", "last_event"))
+    return (
+        {str(key): last_event for key, last_event in counters.items()},
+        [row for row in checkpoints if row.conversation_id in counters],
+    )
+
+
+def recheck_sockets(conversation_id: UUID) -> None:
+    """After the commit, has the conversation's sockets prove their access again."""
+    notice = {"kind": "access", "conversation": str(conversation_id)}
+    transaction.on_commit(lambda: bus.publish(bus.SOCKETS, notice))
+
+
+@receiver(access_changed)
+def _access_changed(principal_id: UUID, **kwargs: Any) -> None:
+    bus.publish(bus.SOCKETS, {"kind": "access", "principal": str(principal_id)})
+
+
+hub = Hub()

@@ -1,0 +1,107 @@
+"""A title for a conversation that has none: the model's, or else its first words."""
+
+import asyncio
+import contextlib
+import re
+from dataclasses import dataclass
+
+from chat import calls, ledger, runtime
+from chat.core.messages import Message as CoreMessage
+from chat.core.messages import Request
+from chat.jobs import leases, queue
+from chat.jobs.kinds import Kind, Running, register
+from chat.models import Conversation, Job, Message, ModelCall
+from chat.provider import Endpoint, ProviderError, Reply
+from chat.stream import events
+from profiles.models import Profile
+from profiles.tenants.errors import Refusal
+
+JOB = "title"
+LONGEST = 70
+EXCERPT = 1000
+SECONDS = 30
+PROMPT = (
+    "Write a title of at most six words for a conversation that opens with the message below. "
+    "Use the message's language. Reply with the title alone.\n\nMessage:\n"
+)
+DECORATION = re.compile(r"^[\s#*_`\"'“«]*(?:title\s*:)?[\s*_`\"'“«]*|[\s*_`\"'”».。]+$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Call:
+    profile: Profile
+    endpoint: Endpoint
+    request: Request
+
+
+def give_title(conversation: Conversation, *, ask_model: bool) -> None:
+    if not ask_model:
+        _set_title(conversation, "")
+    elif not Job.objects.filter(kind=JOB, conversation=conversation).exists():
+        queue.enqueue(kind=JOB, subject_id=conversation.id, conversation=conversation, holds_slot=False)
+
+
+def title_from_reply(reply: Reply) -> str:
+    """Empty when the model answered the message, or rambled, in place of naming it."""
+    text = reply.content.strip()
+    if reply.finish_reason == "length" or "\n" in text or len(text) > 2 * LONGEST:
+        return ""
+    title = " ".join(DECORATION.sub("", text).split())
+    return title if len(title) <= LONGEST else ""
+
+
+def first_words(text: str) -> str:
+    words = " ".join(text.split())
+    if len(words) <= LONGEST:
+        return words
+    whole_words = words[:LONGEST].rpartition(" ")[0]
+    return (whole_words if len(whole_words) > LONGEST // 2 else words[: LONGEST - 1]) + "…"
+
+
+def _opening(conversation: Conversation) -> str:
+    first = ledger.path(conversation).filter(role=Message.Role.USER).values_list("content", flat=True).first()
+    return (first or "").strip()[:EXCERPT]
+
+
+def _set_title(conversation: Conversation, title: str) -> None:
+    if conversation.title or conversation.status != Conversation.Status.ACTIVE:
+        return
+    conversation.title = title or first_words(_opening(conversation))
+    conversation.save(update_fields=["title"])
+    events.emit(conversation, "conversation.updated", conversation)
+
+
+def _begin(job: Job, conversation: Conversation) -> _Call | None:
+    request = Request((CoreMessage("user", PROMPT + _opening(conversation)),), max_output_tokens=256)
+    try:
+        profile = calls.profile_for(conversation, conversation.profile_id)
+        return _Call(profile, calls.endpoint_of(profile), request)
+    except Refusal:
+        return None
+
+
+async def _run(running: Running, call: _Call | None) -> None:
+    reply = None
+    if call:
+        with contextlib.suppress(ProviderError, TimeoutError):
+            async with asyncio.timeout(SECONDS):
+                purpose = ModelCall.Purpose.TITLE.value
+                reply = await calls.adapter().complete(call.endpoint, call.request, purpose=purpose)
+    await runtime.in_database(_store, running.job, call, reply)
+
+
+def _store(job: Job, call: _Call | None, reply: Reply | None) -> None:
+    with leases.fenced(job) as conversation:
+        if call and reply:
+            calls.record_call(
+                conversation=conversation,
+                profile=call.profile,
+                purpose=ModelCall.Purpose.TITLE,
+                request=call.request,
+                reply=reply,
+            )
+        _set_title(conversation, title_from_reply(reply) if reply else "")
+        queue.finish(job)
+
+
+register(Kind(JOB, begin=_begin, run=_run, abandon=lambda job, conversation: _set_title(conversation, "")))
