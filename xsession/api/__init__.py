@@ -1,0 +1,1 @@
+"""The REST router, its errors and paging, and the routes that span apps."""

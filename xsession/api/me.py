@@ -1,0 +1,80 @@
+"""The caller, and the caller's tenant."""
+
+from typing import Any
+
+from django.db import transaction
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from profiles.models import Profile
+from profiles.services import set_default_profile
+from profiles.tenants.api.base import ActorViewSet
+from profiles.tenants.members import memberships, rename_tenant
+from profiles.tenants.models import Tenant
+from profiles.tenants.scopes import Role, Scope
+
+
+class TenantNameSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField(read_only=True)
+    slug = serializers.CharField(read_only=True)
+    name = serializers.CharField(max_length=150)
+
+
+class TenantSerializer(TenantNameSerializer):
+    default_profile = serializers.UUIDField(allow_null=True)
+
+
+class MeSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    email = serializers.CharField(allow_blank=True)
+    name = serializers.CharField(allow_blank=True)
+    role = serializers.ChoiceField(Role.choices)
+    scopes = serializers.ListField(child=serializers.CharField())
+    tenant = TenantSerializer()
+    tenants = TenantNameSerializer(many=True, help_text="For a token, only its own tenant.")
+
+
+def _tenant() -> dict[str, Any]:
+    default = Profile.objects.filter(is_default=True).values_list("pk", flat=True).first()
+    return {**Tenant.objects.values("id", "slug", "name").get(), "default_profile": default}
+
+
+class MeViewSet(ActorViewSet):
+    read_scope = write_scope = None
+
+    @extend_schema(responses=MeSerializer)
+    def retrieve(self, request: Request) -> Response:
+        principal, tenant = self.actor.principal, _tenant()
+        user = principal.user
+        me = {
+            "id": principal.id,
+            "email": user.email if user else "",
+            "name": user.name if user else principal.service_name,
+            "role": principal.role,
+            "scopes": sorted(self.actor.scopes),
+            "tenant": tenant,
+            "tenants": [each.tenant for each in memberships(user)]
+            if user and not self.actor.token
+            else [tenant],
+        }
+        return Response(MeSerializer(me).data)
+
+
+class TenantViewSet(ActorViewSet):
+    read_scope = None
+    write_scope = Scope.TENANT_WRITE
+    serializer_class = TenantSerializer
+
+    def retrieve(self, request: Request) -> Response:
+        return Response(TenantSerializer(_tenant()).data)
+
+    def partial_update(self, request: Request) -> Response:
+        changes = self.parse(TenantSerializer, partial=True)
+        with transaction.atomic():
+            if "default_profile" in changes:
+                set_default_profile(actor=self.actor, profile_id=changes["default_profile"])
+            if "name" in changes:
+                rename_tenant(actor=self.actor, name=changes["name"])
+        return self.retrieve(request)

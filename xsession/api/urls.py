@@ -1,0 +1,29 @@
+from django.conf import settings
+from django.urls import path
+from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.routers import SimpleRouter
+
+from chat.api.turns import TurnViewSet
+from profiles.tenants.api.people import InvitationViewSet, MemberViewSet
+from profiles.tenants.api.tokens import TokenViewSet
+from xsession.api.conversations import ConversationViewSet
+from xsession.api.docs import DocsView
+from xsession.api.me import MeViewSet, TenantViewSet
+from xsession.api.profiles import ProfileViewSet
+
+router = SimpleRouter()
+router.register("members", MemberViewSet, "member")
+router.register("invitations", InvitationViewSet, "invitation")
+router.register("tokens", TokenViewSet, "token")
+router.register("profiles", ProfileViewSet, "profile")
+if settings.XSESSION_CHAT_ENABLED:
+    router.register("conversations", ConversationViewSet, "conversation")
+    router.register("turns", TurnViewSet, "turn")
+
+urlpatterns = [
+    path("me/", MeViewSet.as_view({"get": "retrieve"}), name="me"),
+    path("tenant/", TenantViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="tenant"),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", DocsView.as_view(url_name="schema", authentication_classes=[]), name="docs"),
+    *router.urls,
+]

@@ -1,0 +1,65 @@
+"""The ASGI application that `xsession serve` runs."""
+
+import contextvars
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.conf import settings
+from django.core.handlers.asgi import ASGIHandler
+from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.urls import re_path
+
+from chat.runtime import Threads
+from chat.stream.consumer import ConversationConsumer
+
+in_web_thread = Threads("web", 12)
+
+
+class PooledHandler(ASGIHandler):
+    """Runs the middleware and the view in one go, on a thread that keeps its database connection.
+
+    Django's own handler changes threads twice for each middleware, and connects for each request.
+    """
+
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        response = await in_web_thread(self.get_response, request)
+        if isinstance(response, StreamingHttpResponse) and not response.is_async:
+            response.streaming_content = _piece_by_piece(iter(response))
+        return response
+
+
+async def _piece_by_piece(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
+    """Django would read a plain iterator into a list. Each piece may be made on another thread."""
+    context = contextvars.Context()
+    while (piece := await in_web_thread(context.run, next, pieces, None)) is not None:
+        yield piece
+
+
+class NoSuchSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
+    channel_layer_alias = "none"
+
+    async def connect(self) -> None:
+        await self.close()
+
+
+websocket_routes: list[Any] = []
+if settings.XSESSION_CHAT_ENABLED:
+    websocket_routes.append(
+        re_path(
+            r"^ws/v1/conversations/(?P<id>[^/]+)/?$",
+            ConversationConsumer.as_asgi(),
+            name="conversation-socket",
+        )
+    )
+
+application = ProtocolTypeRouter(
+    {
+        "http": PooledHandler(),
+        "websocket": URLRouter([*websocket_routes, re_path("", NoSuchSocket.as_asgi())]),
+    }
+)

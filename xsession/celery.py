@@ -1,0 +1,65 @@
+"""The Celery application: on Redis when scaled out, otherwise on a broker in memory."""
+
+import threading
+from typing import Any
+
+from celery import Celery
+from django.conf import settings
+from kombu.transport import memory
+
+_arrived = threading.Event()
+
+
+class _Channel(memory.Channel):
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+        super()._put(queue, message, **kwargs)
+        _arrived.set()
+
+
+class WakingTransport(memory.Transport):
+    """The stock one polls, which costs either half a second a turn or CPU while idle."""
+
+    Channel = _Channel
+
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+        _arrived.clear()
+        try:
+            super().drain_events(connection, timeout=0)
+        except TimeoutError:
+            _arrived.wait(timeout)
+            super().drain_events(connection, timeout=0)
+
+
+# Without Celery's Django fix-up, which closes the database connection around every task.
+app = Celery("xsession", fixups=[])
+app.conf.update(
+    task_default_queue="xsession",
+    task_ignore_result=True,
+    task_acks_late=True,
+    worker_prefetch_multiplier=1,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+    worker_enable_remote_control=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+)
+if settings.XSESSION_SCALED_OUT:
+    app.conf.broker_url = settings.REDIS_URL
+    app.conf.broker_transport_options = {"socket_connect_timeout": 2, "max_retries": 0}
+else:
+    app.conf.broker_url = "memory://"
+    app.conf.broker_transport = "xsession.celery:WakingTransport"
+app.set_default()
+
+WORKER_OPTIONS: dict[str, Any] = {
+    # One thread is enough: a task only claims its job and hands it to the loop.
+    "pool": "solo",
+    "without_gossip": True,
+    "without_mingle": True,
+    "without_heartbeat": True,
+}
+
+
+def start_worker_thread() -> None:
+    controller = app.WorkController(**WORKER_OPTIONS)
+    threading.Thread(target=controller.start, name="celery", daemon=True).start()

@@ -1,0 +1,38 @@
+"""The `xsession` command."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+from xsession import datafolder
+
+USAGE = """\
+usage: xsession COMMAND [--help]
+
+  serve            migrate the database and serve
+  worker           run turns and other jobs, when scaled out
+  adduser          add a person to a tenant, and print a set-password link
+  reset-password   print a set-password link
+  token            print a new bearer token
+  rotate-keys      re-encrypt the stored provider keys
+
+Django's own commands work too: `xsession help --commands` lists them."""
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "xsession.settings"
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(USAGE)
+        return
+    arguments[0] = arguments[0].replace("-", "_")
+    try:
+        datafolder.create()
+        # Django hides a settings error behind "unknown command", so meet it first.
+        import xsession.settings  # noqa: F401
+
+        execute_from_command_line(["xsession", *arguments])
+    except ImproperlyConfigured as error:
+        sys.exit(f"xsession: {error}")

@@ -1,0 +1,68 @@
+"""Reads environment variables into settings, and names the variable when one is wrong."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def flag(name: str, default: bool) -> bool:
+    value = text(name, str(default))
+    if value.lower() not in FLAGS:
+        raise ImproperlyConfigured(f"{name} must be true or false, not {value!r}.")
+    return FLAGS[value.lower()]
+
+
+def number(name: str, default: int, *, least: int = 1) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number from {least} up, not {value!r}.")
+    return int(value)
+
+
+def database(default_file: str) -> dict[str, Any]:
+    config: dict[str, Any] = {"NAME": default_file}
+    url = text("DATABASE_URL")
+    if url:
+        if urlsplit(url.replace(":memory:", "")).scheme not in {"sqlite", "postgres", "postgresql"}:
+            raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite:///.")
+        config = environ.Env.db_url_config(url)
+    # Every query runs on a thread of a fixed pool, so each thread keeps its connection.
+    config["CONN_MAX_AGE"] = None
+    if "postgresql" in config.get("ENGINE", ""):
+        return config | {"CONN_HEALTH_CHECKS": True}
+    options = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+    }
+    return config | {"ENGINE": "xsession.sqlite", "OPTIONS": options}
+
+
+def address_settings(public_url: str) -> dict[str, Any]:
+    """The settings that follow from the address people use."""
+    url = urlsplit(public_url.lower().rstrip("/"))
+    if url.scheme not in {"http", "https"} or not url.hostname or url.path or url.query or url.username:
+        raise ImproperlyConfigured(
+            "XSESSION_PUBLIC_URL must be a scheme and a host with no path, like https://chat.example.com."
+        )
+    secure = url.scheme == "https"
+    origin = f"{url.scheme}://{url.netloc}".removesuffix(":443" if secure else ":80")
+    host = f"[{url.hostname}]" if ":" in url.hostname else url.hostname
+    return {
+        "XSESSION_PUBLIC_URL": origin,
+        "ALLOWED_HOSTS": [host, *LOOPBACK_HOSTS],
+        "CSRF_TRUSTED_ORIGINS": [origin],
+        "SESSION_COOKIE_SECURE": secure,
+        "CSRF_COOKIE_SECURE": secure,
+        "SECURE_PROXY_SSL_HEADER": ("HTTP_X_FORWARDED_PROTO", "https") if secure else None,
+    }

@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from profiles.tenants import accounts, passwords
+from profiles.tenants.scopes import Role
+from xsession.management.base import OperatorCommand, word
+
+
+class Command(OperatorCommand):
+    help = "Adds a person to a tenant, making either if it is new, and prints a set-password link."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("email")
+        parser.add_argument("--tenant", required=True, metavar="SLUG")
+        parser.add_argument(
+            "--role",
+            choices=Role.values,
+            type=word,
+            help="by default owner in a new tenant, otherwise member",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        accounts.add_user(email=options["email"], tenant=options["tenant"], role=options["role"])
+        self.stdout.write(passwords.operator_password_link(accounts.access_user(options["email"])))

@@ -1,0 +1,1 @@
+"""The web server: Daphne, with limits on what it reads and holds."""

@@ -1,0 +1,99 @@
+"""Daphne's server with our protocols, listening on a socket that is already bound."""
+
+# Importing Daphne's server first installs Twisted's asyncio reactor.
+from daphne import server  # isort: skip
+
+import asyncio
+import functools
+import logging
+import signal
+import socket
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from django.conf import settings
+from twisted.internet import reactor as _reactor
+from twisted.logger import STDLibLogObserver, globalLogBeginner
+from twisted.web import http
+
+from chat import runtime
+from xsession.server import protocols
+
+logger = logging.getLogger(__name__)
+reactor: Any = _reactor
+
+STALL_SECONDS = 60
+IDLE_SECONDS = 120
+
+
+class Server(server.Server):  # type: ignore[misc]
+    def __init__(self, application: Any, listener: socket.socket) -> None:
+        super().__init__(application, endpoints=[listener], server_name="xsession", websocket_timeout=-1)
+        self.connections: dict[Any, dict[str, Any]] = {}
+        self._listener = listener
+        self.ws_factory = protocols.ws_protocol.WebSocketFactory(self, server=self.server_name)
+        self.ws_factory.protocol = protocols.WebSocketProtocol
+        self.ws_factory.setProtocolOptions(
+            autoPingTimeout=self.ping_timeout,
+            allowNullOrigin=True,
+            maxMessagePayloadSize=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+            maxFramePayloadSize=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+        )
+
+    def serve(self, start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]]) -> None:
+        """Runs `start`, serves until SIGINT or SIGTERM, and runs `stop`."""
+        globalLogBeginner.beginLoggingTo([STDLibLogObserver("twisted")], redirectStandardIO=False)
+        loop = server.twisted_loop
+        asyncio.set_event_loop(loop)
+        runtime.adopt(loop)
+        life = loop.create_task(self._live(start, stop))
+        reactor.run(installSignalHandlers=False)
+        life.result()
+
+    async def _live(self, start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]]) -> None:
+        ending = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, ending.set)
+        try:
+            port = reactor.adoptStreamPort(self._listener.fileno(), self._listener.family, _Factory(self))
+            self._listener.close()
+            self.application_checker()
+            self.timeout_checker()
+            await start()
+            await ending.wait()
+            port.stopListening()
+            await stop()
+        finally:
+            reactor.stop()
+
+    def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
+        if scope["type"] != "http":
+            return super().create_application(protocol, scope)
+        inbox = protocols.BodyQueue(protocol.body)
+        scope["asgi"] = {"version": "3.0"}
+        self.connections[protocol]["application_instance"] = runtime.spawn(
+            self.application(scope, inbox.get, functools.partial(self.handle_reply, protocol))
+        )
+        return inbox
+
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        if message["type"] in {"websocket.send", "http.response.body"} and not protocol.valve.open.is_set():
+            try:
+                await asyncio.wait_for(protocol.valve.open.wait(), STALL_SECONDS)
+            except TimeoutError:
+                protocol.transport.abortConnection()
+                return
+        # Sending on a socket that is closing raises, and the application will hear of the close anyway.
+        if message["type"] != "websocket.send" or protocol.state == protocol.STATE_OPEN:
+            await super().handle_reply(protocol, message)
+
+
+class _Factory(http.HTTPFactory):
+    protocol = protocols.Channel
+
+    def __init__(self, daphne: Server) -> None:
+        super().__init__(timeout=IDLE_SECONDS)
+        self.server = daphne
+
+    def log(self, request: http.Request) -> None:
+        """No access log: the paths of invitation and password links are secrets."""

@@ -1,0 +1,56 @@
+"""What a command checks and prepares before it works."""
+
+import contextlib
+from collections.abc import Iterator
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock, Timeout
+
+MIGRATION_LOCK = 0x78736573
+
+
+def prepare_database() -> None:
+    if connection.vendor == "sqlite":
+        if not connection.settings_dict["NAME"] or connection.is_in_memory_db():  # type: ignore[attr-defined]
+            raise CommandError(
+                "An in-memory database would lose everything. Unset DATABASE_URL, or name a file."
+            )
+        if settings.XSESSION_SCALED_OUT:
+            raise CommandError("REDIS_URL needs a PostgreSQL DATABASE_URL. Unset it to run as one process.")
+    try:
+        with _one_at_a_time():
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    except OperationalError as error:
+        raise CommandError(f"Cannot use the database: {error}") from None
+
+
+def hold_data_folder() -> FileLock:
+    """The operating system lets go of the lock however the process ends."""
+    lock = FileLock(settings.XSESSION_DATA_DIR / "serve.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise CommandError(
+            f"Another `xsession serve` holds the data folder {settings.XSESSION_DATA_DIR}. "
+            "Stop it, or set XSESSION_DATA_DIR to another folder."
+        ) from None
+    return lock
+
+
+@contextlib.contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        with FileLock(settings.XSESSION_DATA_DIR / "migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])

@@ -1,0 +1,183 @@
+"""Django's settings, made from the environment. docs/settings.md describes each variable."""
+
+import secrets
+from pathlib import Path
+from typing import Any
+
+import django_stubs_ext
+from django.core.exceptions import ImproperlyConfigured
+
+from profiles.guard import Policy
+from xsession import datafolder
+from xsession import environment as env
+
+django_stubs_ext.monkeypatch()
+
+MIB = 1024 * 1024
+PACKAGE_DIR = Path(__file__).parent
+
+XSESSION_DATA_DIR = datafolder.path()
+XSESSION_CHAT_ENABLED = env.flag("XSESSION_CHAT_ENABLED", True)
+XSESSION_ENCRYPTION_KEYS = env.text("XSESSION_ENCRYPTION_KEYS")
+XSESSION_TURNS_PER_USER = env.number("XSESSION_TURNS_PER_USER", 8)
+XSESSION_REQUESTS_PER_MINUTE = env.number("XSESSION_REQUESTS_PER_MINUTE", 1200, least=0)
+XSESSION_MAX_MESSAGE_BYTES = env.number("XSESSION_MAX_MESSAGE_BYTES", 4 * MIB)
+XSESSION_MAX_ANSWER_BYTES = env.number("XSESSION_MAX_ANSWER_BYTES", 4 * MIB)
+XSESSION_MAX_IMPORT_BYTES = env.number("XSESSION_MAX_IMPORT_BYTES", 2048 * MIB)
+XSESSION_SILENCE_SECONDS = env.number("XSESSION_SILENCE_SECONDS", 120)
+XSESSION_LEASE_SECONDS = env.number("XSESSION_LEASE_SECONDS", 15, least=3)
+XSESSION_EVENT_HOURS = env.number("XSESSION_EVENT_HOURS", 24)
+try:
+    XSESSION_ENDPOINT_POLICY = Policy.parse(env.text("XSESSION_ALLOW_PRIVATE_ENDPOINTS"))
+except ValueError as error:
+    raise ImproperlyConfigured(str(error)) from None
+
+# JSON's \u escapes take up to three times the bytes of the text they stand for.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 3 * XSESSION_MAX_MESSAGE_BYTES + MIB
+
+_address = env.address_settings(
+    env.text("XSESSION_PUBLIC_URL") or datafolder.read(datafolder.ADDRESS) or "http://127.0.0.1:8000"
+)
+globals().update(_address)
+XSESSION_PUBLIC_URL: str = _address["XSESSION_PUBLIC_URL"]
+
+# The last choice serves tools that load the settings without a data folder, such as the type checker.
+SECRET_KEY = (
+    env.text("XSESSION_SECRET_KEY") or datafolder.read(datafolder.SECRET) or secrets.token_urlsafe(48)
+)
+
+DATABASES = {"default": env.database(str(XSESSION_DATA_DIR / "xsession.sqlite3"))}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = env.text("REDIS_URL")
+XSESSION_SCALED_OUT = bool(REDIS_URL)
+CACHES: dict[str, Any] = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
+    }
+}
+if XSESSION_SCALED_OUT:
+    CACHES["default"] = {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2},
+    }
+    CHANNEL_LAYERS = {
+        "default": {
+            "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+            # Redis shares pub/sub between its numbered databases, so the prefix keeps installations apart.
+            "CONFIG": {"hosts": [REDIS_URL], "prefix": f"xsession.{DATABASES['default']['NAME']}"},
+        }
+    }
+
+INSTALLED_APPS = [
+    "xsession.admin_site.AdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "profiles.audit",
+    "profiles.tenants",
+    "profiles",
+    "chat",
+    "xsession.portal",
+    "xsession",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "xsession.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "xsession.middleware.optional_api_slash",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "profiles.tenants.middleware.enter_tenant",
+]
+ROOT_URLCONF = "xsession.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel carries the templates inside the package; a checkout has them beside it.
+        "DIRS": [next(filter(Path.is_dir, [PACKAGE_DIR / "templates"]), PACKAGE_DIR.parent / "templates")],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+AUTH_USER_MODEL = "tenants.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "/"
+SESSION_COOKIE_NAME = "xsession"
+ACCOUNT_ADAPTER = "profiles.tenants.signin.AccountAdapter"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = True
+ALLAUTH_TRUSTED_PROXY_COUNT = env.number("XSESSION_TRUSTED_PROXIES", 0, least=0)
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["profiles.tenants.api.authentication.ActorAuthentication"],
+    "DEFAULT_PARSER_CLASSES": ["xsession.api.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "xsession.api.paging.NewestFirst",
+    "DEFAULT_SCHEMA_CLASS": "xsession.api.schema.AutoSchema",
+    "DEFAULT_METADATA_CLASS": None,
+    "EXCEPTION_HANDLER": "xsession.api.errors.handle_exception",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "xsession API",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "ENUM_NAME_OVERRIDES": {
+        "RoleEnum": "profiles.tenants.scopes.Role",
+        "MessageRoleEnum": "chat.models.Message.Role",
+        "TurnStatusEnum": "chat.models.Turn.Status",
+        "ConversationStatusEnum": "chat.models.Conversation.Status",
+    },
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "plain": {"()": "xsession.logs.Formatter", "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},
+}

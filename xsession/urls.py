@@ -1,0 +1,21 @@
+from allauth.account import views as account
+from django.contrib import admin
+from django.urls import include, path, re_path
+
+from xsession.health import healthz
+
+urlpatterns = [
+    re_path(r"^healthz/?$", healthz, name="healthz"),
+    path("api/v1/", include("xsession.api.urls")),
+    path("admin/", admin.site.urls),
+    # Not all of allauth's routes: sign-up is closed, and nothing here depends on a mail server.
+    path("accounts/login/", account.login, name="account_login"),
+    path("accounts/logout/", account.logout, name="account_logout"),
+    path("accounts/inactive/", account.account_inactive, name="account_inactive"),
+    path("accounts/password/change/", account.password_change, name="account_change_password"),
+    path("", include("xsession.portal.urls")),
+]
+
+handler400 = "xsession.api.errors.bad_request"
+handler404 = "xsession.api.errors.page_not_found"
+handler500 = "xsession.api.errors.server_error"
