@@ -1,0 +1,22 @@
+"""Programs that some tests need. Where one is absent the test is skipped, except in CI."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+def find(program):
+    # Debian keeps PostgreSQL's server programs off the PATH.
+    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))
+    return str(debian[-1]) if debian else shutil.which(program)
+
+
+def need(program):
+    """The program's path."""
+    if path := find(program):
+        return path
+    if os.environ.get("CI"):
+        pytest.fail(f"{program} is not installed, and CI must have it")
+    pytest.skip(f"{program} is not installed")

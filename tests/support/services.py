@@ -1,0 +1,76 @@
+"""Throwaway PostgreSQL and Redis servers on loopback."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
+
+import psycopg
+
+from tests.support.needs import find
+from tests.support.waiting import accepts, free_port, wait_until
+
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+class Postgres:
+    def __init__(self):
+        self.port = free_port()
+        self._folder = Path(tempfile.mkdtemp(prefix="xsession-postgres-"))
+        # PostgreSQL refuses to run as root.
+        self._as = {"user": "nobody", "cwd": "/"} if os.geteuid() == 0 else {}
+        if self._as:
+            shutil.chown(self._folder, "nobody")
+        options = ["-U", "xsession", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync"]
+        subprocess.run([find("initdb"), "-D", self._folder, *options], check=True, **QUIET, **self._as)
+        self.start()
+
+    def start(self):
+        options = ["-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F", "-N", "200"]
+        self._process = subprocess.Popen(
+            [find("postgres"), "-D", self._folder, *options], **QUIET, **self._as
+        )
+        wait_until(self._answers, "PostgreSQL to start")
+
+    def stop(self):
+        self._process.send_signal(signal.SIGINT)
+        self._process.wait(60)
+
+    def close(self):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+    def url(self, database="postgres"):
+        return f"postgres://xsession@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self, template="template1"):
+        name = f"x{uuid.uuid4().hex}"
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        return name
+
+    def _answers(self):
+        try:
+            psycopg.connect(self.url()).close()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+
+class Redis:
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.start()
+
+    def start(self):
+        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self._process = subprocess.Popen([find("redis-server"), *options], **QUIET)
+        wait_until(lambda: accepts(self.port), "Redis to start")
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
