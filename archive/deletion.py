@@ -6,7 +6,7 @@ from django.db import transaction
 
 from chat.access import lock_own_conversation
 from chat.jobs import queue
-from chat.models import Event, Job, Message, Turn
+from chat.models import Event, Job, Message, Rule, Summary, Turn
 from chat.stream.hub import recheck_sockets
 from profiles.tenants.actor import Actor
 
@@ -18,7 +18,7 @@ def delete_conversation(*, actor: Actor, conversation_id: UUID) -> None:
     for job in Job.objects.filter(conversation=conversation):
         queue.request_stop(job)
         queue.finish(job)
-    for model in (Event, Message, Turn):
+    for model in (Event, Rule, Summary, Message, Turn):
         model.objects.filter(conversation=conversation).delete()
     recheck_sockets(conversation.id)
     actor.audit("conversation.deleted", conversation, messages=conversation.last_seq)

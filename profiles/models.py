@@ -18,6 +18,9 @@ class Profile(PublicRow):
     sealed_key = SealedField(blank=True, editable=False)
     context_window = models.PositiveIntegerField(default=DEFAULT_WINDOW)
     max_output_tokens = models.PositiveIntegerField(null=True, blank=True)
+    safety_reserve = models.PositiveIntegerField(null=True, blank=True)
+    # A smaller window that the provider turned out to enforce.
+    observed_window = models.PositiveIntegerField(null=True, editable=False)
     tools = models.BooleanField(default=True)
     shared = models.BooleanField(default=False)
     is_default = models.BooleanField(default=False)

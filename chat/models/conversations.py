@@ -29,6 +29,12 @@ class Conversation(PublicRow):
     last_turn = models.ForeignKey("Turn", null=True, db_index=False, **POINTER)
     last_seq = models.PositiveBigIntegerField(default=0)
     last_event = models.PositiveBigIntegerField(default=0)
+    last_rule = models.PositiveBigIntegerField(default=0)
+    # What the provider's last count showed about the estimate: {model, ratio, overhead, through_seq}.
+    correction = models.JSONField(default=dict)
+    # Summaries that failed in a row, and the first user's message that may cause another attempt.
+    compact_failures = models.PositiveIntegerField(default=0)
+    compact_from_seq = models.PositiveBigIntegerField(default=0)
     # When a message was last added.
     updated_at = models.DateTimeField(default=timezone.now)
 
@@ -61,6 +67,10 @@ class Turn(PublicRow):
     prompt_tokens = models.PositiveBigIntegerField(default=0)
     completion_tokens = models.PositiveBigIntegerField(default=0)
     usage_estimated = models.BooleanField(default=False)
+    steps = models.PositiveIntegerField(default=0)
+    tool_calls = models.PositiveIntegerField(default=0)
+    # What the user should know about how it ran: a list of {code, message}.
+    notices = models.JSONField(default=list)
     idempotency_key = models.CharField(max_length=255, blank=True)
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
@@ -111,5 +121,7 @@ class Message(PublicRow):
         indexes = [
             models.Index(
                 fields=["conversation", "seq"], condition=models.Q(on_path=True), name="message_path"
-            )
+            ),
+            models.Index(fields=["conversation"], condition=models.Q(pinned=True), name="message_pins"),
+            models.Index(fields=["conversation"], condition=models.Q(parent=None), name="message_roots"),
         ]
