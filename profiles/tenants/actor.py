@@ -8,6 +8,7 @@ from django.dispatch import Signal
 from django.http import HttpRequest
 
 from profiles.audit import log
+from profiles.audit.models import Entry
 from profiles.tenants.errors import Refusal, forbidden
 from profiles.tenants.models import Principal, Token
 from profiles.tenants.scopes import ROLE_SCOPES
@@ -41,10 +42,10 @@ class Actor:
         if scope not in self.scopes:
             raise Refusal("insufficient_scope", f"This token lacks the scope {scope}.", status=403)
 
-    def audit(self, action: str, target: models.Model, *, reason: str = "", **details: object) -> None:
+    def audit(self, action: str, target: models.Model, *, reason: str = "", **details: object) -> Entry:
         if self.token:
             details["via_token"] = self.token.id
-        log.record(
+        return log.record(
             tenant_id=self.tenant_id, who=self.who, action=action, target=target, reason=reason, **details
         )
 

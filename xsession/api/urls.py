@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
 from chat.api.turns import TurnViewSet
+from profiles.tenants.api.audit import AuditViewSet
 from profiles.tenants.api.people import InvitationViewSet, MemberViewSet
 from profiles.tenants.api.tokens import TokenViewSet
 from xsession.api.conversations import ConversationViewSet
@@ -15,6 +16,7 @@ router = SimpleRouter()
 router.register("members", MemberViewSet, "member")
 router.register("invitations", InvitationViewSet, "invitation")
 router.register("tokens", TokenViewSet, "token")
+router.register("audit", AuditViewSet, "audit")
 router.register("profiles", ProfileViewSet, "profile")
 if settings.XSESSION_CHAT_ENABLED:
     router.register("conversations", ConversationViewSet, "conversation")

@@ -1,0 +1,40 @@
+"""Who may read the audit log, and taking a copy of it."""
+
+from collections.abc import Mapping
+
+from django.db.models import Q, QuerySet
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from profiles.audit.export import FORMATS
+from profiles.audit.models import Entry
+from profiles.audit.reading import batches
+from profiles.tenants.actor import Actor
+from profiles.tenants.models import Tenant
+from profiles.tenants.scopes import Scope
+
+
+def entries(actor: Actor) -> QuerySet[Entry]:
+    actor.require(Scope.AUDIT_READ)
+    return Entry.objects.all()
+
+
+def about(object_id: str) -> Q:
+    """Rows of an archive or a hold name their conversation in the details, and belong to its history."""
+    wanted = object_id.strip().lower()
+    return Q(object_id__in={object_id, wanted}) | Q(details__contains=f'"{wanted}"')
+
+
+def export_entries(
+    *, actor: Actor, rows: QuerySet[Entry], format: str, filters: Mapping[str, object]
+) -> StreamingHttpResponse:
+    """The export is recorded before its first byte, and ends with that row at the latest."""
+    actor.require(Scope.AUDIT_READ)
+    tenant = Tenant.objects.get()
+    own = actor.audit("audit.exported", tenant, format=format, filters=filters)
+    name = f"audit-{tenant.slug}-{own.created_at:%Y%m%d-%H%M%S}.{format}"
+    return StreamingHttpResponse(
+        FORMATS[format].write(batches(rows, through=own.seq)),
+        content_type=FORMATS[format].content_type,
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
