@@ -4,7 +4,8 @@ from uuid import UUID
 
 from django.db import transaction
 
-from chat.access import lock_own_conversation
+from archive.access import lock_archive_for, lock_for, require_stored
+from archive.models import Archive
 from chat.jobs import queue
 from chat.models import Event, Job, Message, Rule, Summary, Turn
 from chat.stream.hub import recheck_sockets
@@ -12,14 +13,24 @@ from profiles.tenants.actor import Actor
 
 
 @transaction.atomic
-def delete_conversation(*, actor: Actor, conversation_id: UUID) -> None:
+def delete_archive(*, actor: Actor, archive_id: UUID, reason: str | None = None) -> None:
+    """Deletes the conversation that the archive holds."""
+    archive = lock_archive_for(actor=actor, archive_id=archive_id, reason=reason)
+    require_stored(archive)
+    delete_conversation(actor=actor, conversation_id=archive.conversation_id, reason=reason)
+
+
+@transaction.atomic
+def delete_conversation(*, actor: Actor, conversation_id: UUID, reason: str | None = None) -> None:
     """A live turn loses its lease, and so ends. Usage rows and the audit trail stay."""
-    conversation = lock_own_conversation(actor=actor, conversation_id=conversation_id)
+    conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=reason)
     for job in Job.objects.filter(conversation=conversation):
         queue.request_stop(job)
         queue.finish(job)
-    for model in (Event, Rule, Summary, Message, Turn):
+    for model in (Archive, Event, Rule, Summary, Message, Turn):
         model.objects.filter(conversation=conversation).delete()
     recheck_sockets(conversation.id)
-    actor.audit("conversation.deleted", conversation, messages=conversation.last_seq)
+    actor.audit(
+        "conversation.deleted", conversation, reason=(reason or "").strip(), messages=conversation.last_seq
+    )
     conversation.delete()

@@ -12,7 +12,7 @@ from profiles.tenants.scopes import Scope
 
 def own_conversations(actor: Actor) -> QuerySet[Conversation]:
     actor.require(Scope.CONVERSATIONS_READ)
-    return Conversation.objects.filter(owner=actor.principal)
+    return Conversation.objects.filter(owner=actor.principal).exclude(status=Conversation.Status.DELETING)
 
 
 def access_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
@@ -30,6 +30,8 @@ def lock_own_conversation(*, actor: Actor, conversation_id: UUID) -> Conversatio
     actor.require(Scope.CONVERSATIONS_WRITE)
     conversation = lock_conversation(conversation_id)
     if conversation is None or conversation.owner_id != actor.principal.id:
+        raise not_found("conversation")
+    if conversation.status == Conversation.Status.DELETING:
         raise not_found("conversation")
     return conversation
 

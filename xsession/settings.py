@@ -87,6 +87,7 @@ INSTALLED_APPS = [
     "profiles.tenants",
     "profiles",
     "chat",
+    "archive",
     "xsession.portal",
     "xsession",
 ]

@@ -19,6 +19,7 @@ class Conversation(PublicRow):
         ARCHIVING = "archiving"
         ARCHIVED = "archived"
         RESTORING = "restoring"
+        DELETING = "deleting"
 
     owner = models.ForeignKey(Principal, models.PROTECT, related_name="+", db_index=False)
     title = models.CharField(max_length=200, blank=True)

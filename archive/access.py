@@ -1,0 +1,57 @@
+"""Who may move or delete a conversation: its owner, or an admin who gives a reason."""
+
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from archive.models import Archive
+from chat.access import lock_conversation, lock_own_conversation
+from chat.models import Conversation
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import Refusal, invalid, not_found
+from profiles.tenants.scopes import Scope
+
+
+def own_archives(actor: Actor) -> QuerySet[Archive]:
+    actor.require(Scope.CONVERSATIONS_READ)
+    mine = Archive.objects.filter(owner=actor.principal).select_related("conversation")
+    return mine.exclude(conversation__status=Conversation.Status.DELETING)
+
+
+def access_archive(*, actor: Actor, archive_id: UUID) -> Archive:
+    for archive in own_archives(actor).filter(pk=archive_id):
+        return archive
+    raise not_found("archive")
+
+
+def lock_for(*, actor: Actor, conversation_id: UUID, reason: str | None) -> Conversation:
+    """With no reason the actor must be the owner; with one, an admin of the tenant."""
+    if reason is None:
+        return lock_own_conversation(actor=actor, conversation_id=conversation_id)
+    actor.require(Scope.TENANT_WRITE)
+    if not reason.strip():
+        raise invalid("reason", "Give a reason. It goes into the audit log.")
+    conversation = lock_conversation(conversation_id)
+    if conversation is None or conversation.status == Conversation.Status.DELETING:
+        raise not_found("conversation")
+    return conversation
+
+
+def lock_archive_for(*, actor: Actor, archive_id: UUID, reason: str | None) -> Archive:
+    """The archive as it is once its conversation is locked."""
+    found = Archive.objects.filter(pk=archive_id)
+    for conversation_id in (found if reason is not None else found.filter(owner=actor.principal)).values_list(
+        "conversation_id", flat=True
+    ):
+        conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=reason)
+        archive = found.get()
+        archive.conversation = conversation
+        return archive
+    raise not_found("archive")
+
+
+def require_stored(archive: Archive) -> None:
+    if archive.status != Archive.Status.STORED:
+        raise Refusal(
+            "archive_not_stored", f"This archive's status is {archive.status}, not stored.", status=409
+        )

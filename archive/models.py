@@ -1,0 +1,67 @@
+from django.db import models
+
+from chat.models import Conversation
+from profiles.audit.log import Who
+from profiles.tenants.models import Principal, PublicRow
+
+
+class Archive(PublicRow):
+    """One stay of a conversation in storage, or one attempt at it."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        STORED = "stored"
+        FAILED = "failed"
+        RESTORING = "restoring"
+        RESTORED = "restored"
+
+    CURRENT = (Status.PENDING, Status.STORED, Status.RESTORING)
+    """The conversation is out of the list. A row in another state is only a record."""
+
+    conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="+")
+    owner = models.ForeignKey(Principal, models.PROTECT, related_name="+", db_index=False)
+    status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
+    # Folded in Python, because SQLite ignores the case of ASCII letters only.
+    folded_title = models.TextField(blank=True)
+    message_count = models.PositiveBigIntegerField("messages", default=0)
+
+    # The name is saved before the file is written, and the checksum once it has been read back.
+    file = models.CharField(max_length=200, blank=True)
+    sha256 = models.CharField(max_length=64, blank=True)
+    size = models.PositiveBigIntegerField(default=0)
+    unpacked_size = models.PositiveBigIntegerField(default=0)
+    # Where in the file the messages are: a list of `document.Span`.
+    spans = models.JSONField(default=list)
+
+    # These describe the latest move, in or out.
+    requester_id = models.UUIDField(null=True)
+    requester = models.TextField(blank=True)
+    requester_address = models.TextField(blank=True)
+    reason = models.TextField(blank=True)
+    progress = models.FloatField(default=0)
+    error_code = models.CharField(max_length=64, blank=True)
+    error_message = models.TextField(blank=True)
+
+    stored_at = models.DateTimeField(null=True)
+    restored_at = models.DateTimeField(null=True)
+    failed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["owner", "-created_at"], name="archive_newest"),
+            models.Index(fields=["tenant", "status", "stored_at"], name="archive_oldest_stored"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["conversation"],
+                condition=models.Q(status__in=["pending", "stored", "restoring"]),
+                name="one_current_archive",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+    @property
+    def who(self) -> Who:
+        return Who(self.requester_id, self.requester, self.requester_address)
