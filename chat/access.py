@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from chat.models import Conversation, Turn
+from chat.models import Conversation, Message, Turn
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
 from profiles.tenants.scopes import Scope
@@ -37,7 +37,14 @@ def lock_own_conversation(*, actor: Actor, conversation_id: UUID) -> Conversatio
 
 
 def lock_active_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
-    conversation = lock_own_conversation(actor=actor, conversation_id=conversation_id)
+    return _active(lock_own_conversation(actor=actor, conversation_id=conversation_id))
+
+
+def access_active_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
+    return _active(access_conversation(actor=actor, conversation_id=conversation_id))
+
+
+def _active(conversation: Conversation) -> Conversation:
     if conversation.status == Conversation.Status.ARCHIVED:
         raise Refusal("conversation_archived", "This conversation is archived. Restore it first.", status=409)
     if conversation.status != Conversation.Status.ACTIVE:
@@ -49,3 +56,10 @@ def access_turn(*, actor: Actor, turn_id: UUID) -> Turn:
     for turn in Turn.objects.filter(pk=turn_id, conversation__owner=actor.principal):
         return turn
     raise not_found("turn")
+
+
+def access_message(*, actor: Actor, message_id: UUID) -> Message:
+    active = Message.objects.filter(conversation__status=Conversation.Status.ACTIVE)
+    for message in active.filter(pk=message_id, conversation__owner=actor.principal):
+        return message
+    raise not_found("message")

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db import transaction
 
 from chat.access import lock_active_conversation
+from chat.context import admission, compaction, reading
 from chat.ledger import check_size
 from chat.models import Conversation
 from chat.stream import events
@@ -23,6 +24,8 @@ def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversat
     _apply(conversation, values)
     if conversation.profile_id is None:
         conversation.profile = default_profile(actor.principal.id)
+    if conversation.system_prompt:
+        admission.admit_verbatim(conversation, [])
     conversation.save(force_insert=True)
     return conversation
 
@@ -31,9 +34,16 @@ def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversat
 def update_conversation(*, actor: Actor, conversation_id: UUID, changes: Mapping[str, Any]) -> Conversation:
     """A live turn goes on with the profile that it started with."""
     conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+    before = conversation.profile_id, conversation.system_prompt
     _apply(conversation, changes)
     conversation.save(update_fields=changes.keys())
     events.emit(conversation, "conversation.updated", conversation)
+    if (conversation.profile_id, conversation.system_prompt) != before:
+        admission.admit_verbatim(conversation, reading.pins_of(conversation))
+        if conversation.profile_id != before[0]:
+            # Another model may well manage the summary that the last one could not.
+            compaction.forgive(conversation)
+        compaction.check_if_idle(conversation)
     return conversation
 
 

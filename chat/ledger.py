@@ -14,12 +14,12 @@ from chat.stream import events
 from profiles.tenants.errors import Refusal
 
 
-def check_size(text: str, *, what: str, code: str) -> None:
-    size, limit = len(text.encode()), settings.XSESSION_MAX_MESSAGE_BYTES
+def check_size(text: str, *, what: str, code: str, setting: str = "XSESSION_MAX_MESSAGE_BYTES") -> None:
+    size, limit = len(text.encode()), getattr(settings, setting)
     if size > limit:
         raise Refusal(
             code,
-            f"This {what} is {size:,} bytes, and the limit is {limit:,} (XSESSION_MAX_MESSAGE_BYTES).",
+            f"This {what} is {size:,} bytes, and the limit is {limit:,} ({setting}).",
             status=413,
             extra={"size": size, "limit": limit},
         )
@@ -64,6 +64,10 @@ def append(conversation: Conversation, message: Message) -> Message:
     conversation.save(update_fields=["head", "last_seq", "updated_at"])
     events.emit(conversation, "message.created", message)
     return message
+
+
+def stored_call(call: core.ToolCall) -> dict[str, Any]:
+    return {"id": call.id, "name": call.name, "arguments": call.arguments, "extra": dict(call.extra)}
 
 
 def to_core(message: Message) -> core.Message:

@@ -37,6 +37,10 @@ class TurnErrorSerializer(serializers.Serializer[Any]):
     message = serializers.CharField()
 
 
+class NoticeSerializer(TurnErrorSerializer):
+    pass
+
+
 class UsageSerializer(serializers.Serializer[Turn]):
     prompt_tokens = serializers.IntegerField()
     completion_tokens = serializers.IntegerField()
@@ -51,6 +55,7 @@ class TurnSerializer(serializers.Serializer[Turn]):
     error = serializers.SerializerMethodField()
     usage = UsageSerializer(source="*")
     usage_estimated = serializers.BooleanField(help_text="The provider reported no usage for some call.")
+    notices = NoticeSerializer(many=True, help_text="What the user should know, such as messages left out.")
     created_at = serializers.DateTimeField()
     started_at = serializers.DateTimeField(allow_null=True)
     ended_at = serializers.DateTimeField(allow_null=True)

@@ -48,6 +48,18 @@ class ProfileSerializer(serializers.Serializer[Profile]):
     max_output_tokens = serializers.IntegerField(
         min_value=1, max_value=LARGEST_WINDOW, required=False, allow_null=True
     )
+    safety_reserve = serializers.IntegerField(
+        min_value=0,
+        max_value=LARGEST_WINDOW,
+        required=False,
+        allow_null=True,
+        help_text="Null: 1/32 of the window.",
+    )
+    observed_window = serializers.IntegerField(
+        read_only=True,
+        allow_null=True,
+        help_text="A smaller window that the provider enforced. Saving `context_window` forgets it.",
+    )
     tools = serializers.BooleanField(required=False)
     shared = serializers.BooleanField(required=False)
     is_default = serializers.BooleanField(read_only=True)

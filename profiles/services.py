@@ -139,6 +139,16 @@ def _apply(actor: Actor, profile: Profile, values: Mapping[str, Any]) -> list[st
             "max_output_tokens",
             f"The output limit is at most three quarters of the window: {profile.context_window * 3 // 4}.",
         )
+    most = profile.context_window * 7 // 8 - (
+        profile.max_output_tokens or min(profile.context_window // 4, 8192)
+    )
+    if (profile.safety_reserve or 0) > most:
+        raise invalid(
+            "safety_reserve", f"With this window and output limit, the safety reserve is at most {most}."
+        )
+    if profile.observed_window and ("context_window" in values or {"base_url", "model"} & set(changed)):
+        profile.observed_window = None
+        changed.append("observed_window")
     profile.is_default &= profile.shared
     if {"base_url", "model", "tools"} & set(changed):
         profile.quirks = []

@@ -23,6 +23,9 @@ XSESSION_TURNS_PER_USER = env.number("XSESSION_TURNS_PER_USER", 8)
 XSESSION_REQUESTS_PER_MINUTE = env.number("XSESSION_REQUESTS_PER_MINUTE", 1200, least=0)
 XSESSION_MAX_MESSAGE_BYTES = env.number("XSESSION_MAX_MESSAGE_BYTES", 4 * MIB)
 XSESSION_MAX_ANSWER_BYTES = env.number("XSESSION_MAX_ANSWER_BYTES", 4 * MIB)
+XSESSION_MAX_TOOL_RESULT_BYTES = env.number("XSESSION_MAX_TOOL_RESULT_BYTES", 4 * MIB)
+XSESSION_MAX_STEPS = env.number("XSESSION_MAX_STEPS", 25)
+XSESSION_MAX_TOOL_CALLS = env.number("XSESSION_MAX_TOOL_CALLS", 50)
 XSESSION_MAX_IMPORT_BYTES = env.number("XSESSION_MAX_IMPORT_BYTES", 2048 * MIB)
 XSESSION_SILENCE_SECONDS = env.number("XSESSION_SILENCE_SECONDS", 120)
 XSESSION_LEASE_SECONDS = env.number("XSESSION_LEASE_SECONDS", 15, least=3)
@@ -167,6 +170,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "RoleEnum": "profiles.tenants.scopes.Role",
         "MessageRoleEnum": "chat.models.Message.Role",
+        "SummaryStatusEnum": "chat.models.Summary.Status",
         "TurnStatusEnum": "chat.models.Turn.Status",
         "ConversationStatusEnum": "chat.models.Conversation.Status",
     },

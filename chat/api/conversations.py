@@ -1,25 +1,36 @@
+from typing import Any
+
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat import ledger
+from chat import ledger, tree
 from chat.access import access_conversation, own_conversations
-from chat.api.base import ChatViewSet
+from chat.api.base import IDEMPOTENCY_KEY
+from chat.api.context import ContextRoutes
+from chat.api.messages import NewMessageSerializer, PathMessageSerializer
 from chat.conversations import create_conversation, update_conversation
+from chat.forks import fork_conversation
+from chat.messages import append_message
 from chat.models import Conversation
 from chat.serializers import ConversationSerializer, MessageSerializer, NewTurnSerializer, TurnSerializer
 from chat.turns.services import start_turn
 from profiles.tenants.errors import invalid
 
 ORDERINGS = ["-created_at", "-updated_at"]
-IDEMPOTENCY_KEY = OpenApiParameter(
-    "Idempotency-Key", location="header", description="A key used before returns the turn that it started."
-)
+VERSIONS = OpenApiParameter("versions", bool, description="True adds each message's `versions`.")
 
 
-class ConversationViewSet(ChatViewSet):
+class ForkSerializer(serializers.Serializer[Any]):
+    through_seq = serializers.IntegerField(
+        min_value=1, max_value=2**53, required=False, allow_null=True, help_text="By default, the head."
+    )
+
+
+class ConversationViewSet(ContextRoutes):
     serializer_class = ConversationSerializer
     queryset = Conversation.objects.none()
 
@@ -52,11 +63,35 @@ class ConversationViewSet(ChatViewSet):
         conversation = update_conversation(actor=self.actor, conversation_id=self.object_id, changes=changes)
         return Response(ConversationSerializer(conversation).data)
 
-    @extend_schema(responses=MessageSerializer(many=True))
+    @extend_schema(responses=PathMessageSerializer(many=True), parameters=[VERSIONS])
     @action(detail=True)
     def messages(self, request: Request, id: str) -> Response:
         """The path to the head, newest first. An answer that is arriving is listed as `partial`."""
-        return self.page(ledger.path(self.conversation()), MessageSerializer, ordering="-seq")
+        conversation, self.ordering = self.conversation(), "-seq"
+        messages = self.paginate_queryset(ledger.path(conversation)) or []
+        shown = list(map(MessageSerializer().to_representation, messages))
+        if self.flag("versions", False):
+            versions = tree.versions_of(conversation, messages)
+            for item, message in zip(shown, messages, strict=True):
+                item["versions"] = versions[message.parent_id]
+        return self.get_paginated_response(shown)
+
+    @extend_schema(request=NewMessageSerializer, responses={201: MessageSerializer})
+    @messages.mapping.post
+    def append(self, request: Request, id: str) -> Response:
+        """Appends a message and calls no model, for a program that runs its own loop."""
+        given = self.parse(NewMessageSerializer)
+        message = append_message(actor=self.actor, conversation_id=self.object_id, **given)
+        return Response(MessageSerializer(message).data, status=201)
+
+    @extend_schema(request=ForkSerializer, responses={201: ConversationSerializer})
+    @action(detail=True, methods=["post"])
+    def fork(self, request: Request, id: str) -> Response:
+        """An independent copy up to a message, with the summary and rules that held there."""
+        fork = fork_conversation(
+            actor=self.actor, conversation_id=self.object_id, **self.parse(ForkSerializer)
+        )
+        return Response(ConversationSerializer(fork).data, status=201)
 
     @extend_schema(request=NewTurnSerializer, responses={202: TurnSerializer}, parameters=[IDEMPOTENCY_KEY])
     @action(detail=True, methods=["post"])

@@ -1,6 +1,7 @@
 """Builds the next request, within the budget whatever the history holds."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -22,7 +23,13 @@ from chat.core.excerpts import SMALLEST, abridged
 from chat.core.memory import Context, Summary, pin_block, system_parts
 from chat.core.messages import Message, Request, Tool
 from chat.core.order import CONTINUE, NO_ANSWER, OPENING, arrange, split_turns, tidy
-from chat.core.tokens import MESSAGE_OVERHEAD, estimate_message, estimate_text, estimate_tools
+from chat.core.tokens import (
+    MESSAGE_OVERHEAD,
+    estimate_message,
+    estimate_request,
+    estimate_text,
+    estimate_tools,
+)
 
 Turn = list[Message]
 _JOIN = "\n\n"
@@ -73,15 +80,30 @@ class Built:
         return self.pressure >= COMPACT_AT
 
 
-def build(context: Context, budget: Budget) -> Built:
-    """Raises `TooLarge` only if the user's last message does not fit beside the parts that never give way."""
+def build(context: Context, budget: Budget, *, ceiling: int | None = None) -> Built:
+    """Raises `TooLarge` only if the user's last message does not fit beside the parts that never give way.
+
+    A `ceiling` lowers the input limit, but not the shares, so that it costs turns and no rule.
+    """
     try:
-        return _Builder(context, budget).build()
+        return _Builder(context, budget, ceiling).build()
     except TooLarge:
         if budget.correction == Correction():
             raise
         # The correction is itself a guess, and only another request can put it right.
-        return _Builder(context, replace(budget, correction=Correction())).build()
+        return _Builder(context, replace(budget, correction=Correction()), ceiling).build()
+
+
+def shrink(context: Context, budget: Budget, refused: Request) -> Built | None:
+    """A request with a shorter prompt than one that a provider refused; None if there is none."""
+    size = estimate_request(refused)
+    bare, tokens = replace(context, recall_tools=()), budget.count(size) + budget.overhead
+    for source, fraction in ((context, 0.7), (context, 0.35), (bare, 0.7), (bare, 0.99)):
+        with suppress(TooLarge):
+            built = build(source, budget, ceiling=int(tokens * fraction))
+            if estimate_request(built.request) < size:
+                return built
+    return None
 
 
 def check_turn(content: str, context: Context, budget: Budget) -> None:
@@ -114,8 +136,9 @@ def to_unpin(system: str, pins: Sequence[Message], budget: Budget) -> list[Messa
 
 
 class _Builder:
-    def __init__(self, context: Context, budget: Budget) -> None:
+    def __init__(self, context: Context, budget: Budget, ceiling: int | None = None) -> None:
         self.context, self.budget = context, budget
+        self.limit = budget.input_limit if ceiling is None else min(ceiling, budget.input_limit)
         # With many pins the rules give way a little, so that there is always room for a message.
         spare = budget.share(0.7) - verbatim_size(context.system, context.pins)
         self.rules, self.rules_over = within_share(context.rules, min(budget.share(RULES_SHARE), spare))
@@ -125,7 +148,7 @@ class _Builder:
 
     def build(self) -> Built:
         context, pinned = self.context, {pin.seq for pin in self.context.pins}
-        whole = tidy(context.tail)
+        whole = tidy(context.tail) or ([Message("user", OPENING)] if context.summary else [])
         sent = [
             abridged(message, self.result_limit)
             if message.role == "tool" and message.seq not in pinned
@@ -137,7 +160,7 @@ class _Builder:
         built = self.assemble(
             turns, context.summary, context.gap, self.all_tools if hidden else context.tools
         )
-        return built if built.tokens <= self.budget.input_limit else self.leave_out(turns)
+        return built if built.tokens <= self.limit else self.leave_out(turns)
 
     def leave_out(self, turns: list[Turn]) -> Built:
         """Old turns give way first, then the current turn's own steps, then the summary."""
@@ -224,7 +247,7 @@ class _Builder:
     def room(self, summary: Summary | None, shown: Collection[int] = ()) -> int:
         """What is left for turns when every pin and rule has to be spelled out."""
         parts = self.sizes(self.texts(shown, summary, True), self.all_tools)
-        return self.budget.input_limit - sum(parts.values())
+        return self.limit - sum(parts.values())
 
     def texts(self, shown: Collection[int], summary: Summary | None, left_out: bool) -> dict[str, str]:
         parts = system_parts(

@@ -11,7 +11,8 @@ from django.db import transaction
 from django.utils import timezone
 from rest_framework.serializers import BaseSerializer
 
-from chat.models import Conversation, Event, Message, Turn
+from chat.context.serializers import ConstraintSerializer, SummarySerializer
+from chat.models import Conversation, Event, Message, Rule, Summary, Turn
 from chat.serializers import ConversationSerializer, MessageSerializer, TurnSerializer
 from chat.stream import bus
 from profiles.tenants.models import PublicRow
@@ -23,6 +24,8 @@ SUBJECTS: dict[str, tuple[type[PublicRow], BaseSerializer[Any]]] = {
     "conversation": (Conversation, ConversationSerializer()),
     "message": (Message, MessageSerializer()),
     "turn": (Turn, TurnSerializer()),
+    "summary": (Summary, SummarySerializer()),
+    "constraint": (Rule, ConstraintSerializer()),
 }
 """By the part of an event's type before the dot: the row that it names, and how that is shown."""
 

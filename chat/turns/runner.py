@@ -1,37 +1,29 @@
-"""A turn on the worker: build the request, stream the answer, store it."""
+"""A turn on the worker: model step, tools, budget check, next step. `steps.Loop` decides and stores."""
 
 import asyncio
-from dataclasses import dataclass
+from collections.abc import Callable, Coroutine
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from django.conf import settings
 
-from chat import calls, ledger, runtime
-from chat.core.messages import Request
-from chat.core.order import arrange
+from chat import calls, runtime
+from chat.context import compaction
 from chat.jobs import leases, queue
 from chat.jobs.kinds import Kind, Running, register
-from chat.models import Conversation, Job, Message, ModelCall, Turn
-from chat.provider import Endpoint, ProviderError, Reply
-from chat.stream.drafts import Draft
+from chat.models import Conversation, Job, ModelCall, Turn
+from chat.provider import ProviderError
 from chat.turns import records
-from profiles.models import Profile
+from chat.turns.steps import Calls, Loop, Next, Outcome, Step, Wait
+from chat.turns.toolbox import UNKNOWN_OUTCOME, Toolbox
 from profiles.tenants.errors import Refusal
 
+P = ParamSpec("P")
+T = TypeVar("T")
 
-@dataclass(frozen=True)
-class Step:
-    turn: Turn
-    profile: Profile
-    endpoint: Endpoint
-    request: Request
-    draft: Draft
+POLL_SECONDS = 0.1
 
 
-Outcome = Reply | ProviderError | None
-"""None when the turn was stopped."""
-
-
-def begin(job: Job, conversation: Conversation) -> Step | None:
+def begin(job: Job, conversation: Conversation) -> tuple[Loop, Next] | None:
     turn = Turn.objects.get(pk=job.subject_id)
     records.mark_running(conversation, turn)
     try:
@@ -43,77 +35,73 @@ def begin(job: Job, conversation: Conversation) -> Step | None:
         )
         queue.finish(job)
         return None
-    history = [ledger.to_core(message) for message in ledger.path(conversation)]
-    request = Request(
-        arrange(conversation.system_prompt, history), max_output_tokens=profile.max_output_tokens
-    )
-    answer = ledger.next_message(
-        conversation, turn_id=turn.id, role=Message.Role.ASSISTANT, profile_id=profile.id, model=profile.model
-    )
-    return Step(turn, profile, endpoint, request, Draft(answer, after_event=conversation.last_event))
+    loop = Loop(job, turn, profile, endpoint, Toolbox(conversation, profile))
+    return loop, loop.plan(conversation)
 
 
-async def run(running: Running, step: Step | None) -> None:
-    if step is None:
+async def run(running: Running, begun: tuple[Loop, Next] | None) -> None:
+    if begun is None:
         return
+    loop, work = begun
+    while work:
+        if isinstance(work, Step):
+            work = await _ask_model(running, loop, work)
+        elif isinstance(work, Calls):
+            work = await _call_tools(running, loop, work)
+        else:
+            await _unless_stopped(running, _written(work))
+            work = await _fenced(running, loop.stop if running.stop.is_set() else loop.plan)
+
+
+async def _ask_model(running: Running, loop: Loop, step: Step) -> Next:
     running.draft = step.draft
-    outcome = await _stream(running, step)
-    await runtime.in_database(_store, running.job, step, step.draft.snapshot(), outcome)
-
-
-async def _stream(running: Running, step: Step) -> Outcome:
-    call = asyncio.create_task(
-        calls.adapter().complete(
-            step.endpoint, step.request, purpose=ModelCall.Purpose.TURN.value, on_text=step.draft.add
-        )
+    call = calls.adapter().complete(
+        loop.endpoint, step.built.request, purpose=ModelCall.Purpose.TURN.value, on_text=step.draft.add
     )
-    stop = asyncio.create_task(running.stop.wait())
+    outcome: Outcome
     try:
-        await asyncio.wait([call, stop], return_when=asyncio.FIRST_COMPLETED)
-        return call.result() if call.done() else None
+        outcome = await _unless_stopped(running, call)
     except ProviderError as error:
-        return error
+        outcome = error
+    return await _fenced(running, loop.store_answer, step, step.draft.snapshot(), outcome)
+
+
+async def _call_tools(running: Running, loop: Loop, work: Calls) -> Next:
+    left = work.calls
+    while left and not running.stop.is_set() and loop.turn.tool_calls < settings.XSESSION_MAX_TOOL_CALLS:
+        call, left = left[0], left[1:]
+        result = await _unless_stopped(running, loop.toolbox.call(call, work.budget))
+        await _fenced(running, loop.store_result, call, UNKNOWN_OUTCOME if result is None else result)
+    return await _fenced(running, loop.stop if running.stop.is_set() else loop.after_calls, left)
+
+
+async def _written(wait: Wait) -> None:
+    """Any worker may be the one that writes the summary, so the database is asked."""
+    while await runtime.in_database(compaction.is_being_written, wait.summary_id):  # noqa: ASYNC110
+        await asyncio.sleep(POLL_SECONDS)
+
+
+async def _unless_stopped(running: Running, work: Coroutine[Any, Any, T]) -> T | None:
+    if running.stop.is_set():
+        work.close()
+        return None
+    task, stop = asyncio.create_task(work), asyncio.create_task(running.stop.wait())
+    try:
+        await asyncio.wait([task, stop], return_when=asyncio.FIRST_COMPLETED)
+        return task.result() if task.done() else None
     finally:
-        call.cancel()
+        task.cancel()
         stop.cancel()
 
 
-def _store(job: Job, step: Step, answer: Message, outcome: Outcome) -> None:
-    turn = step.turn
-    reply = outcome.partial if isinstance(outcome, ProviderError) else outcome
-    said_something = bool(answer.content or answer.reasoning)
-    if reply is None and said_something:
-        reply = Reply(answer.content, answer.reasoning, finish_reason="", quirks=step.endpoint.quirks)
-    with leases.fenced(job) as conversation:
-        step.draft.final = True
-        if isinstance(outcome, Reply):
-            answer.partial, answer.provider_fields = False, outcome.extra
-        if said_something:
-            ledger.append(conversation, answer)
-        if reply and (reply.usage or said_something):
-            call = calls.record_call(
-                conversation=conversation,
-                profile=step.profile,
-                purpose=ModelCall.Purpose.TURN,
-                request=step.request,
-                reply=reply,
-                turn_id=turn.id,
-            )
-            records.add_usage(turn, call)
-        if outcome is None:
-            records.end_turn(conversation, turn, Turn.Status.STOPPED)
-        elif isinstance(outcome, ProviderError):
-            records.end_turn(
-                conversation,
-                turn,
-                Turn.Status.FAILED,
-                finish_reason=reply.finish_reason if reply else "",
-                error_code=outcome.code,
-                error_message=outcome.message,
-            )
-        else:
-            records.end_turn(conversation, turn, Turn.Status.COMPLETED, finish_reason=outcome.finish_reason)
-        queue.finish(job)
+async def _fenced(
+    running: Running, write: Callable[Concatenate[Conversation, P], T], *args: P.args, **kwargs: P.kwargs
+) -> T:
+    def in_transaction() -> T:
+        with leases.fenced(running.job) as conversation:
+            return write(conversation, *args, **kwargs)
+
+    return await runtime.in_database(in_transaction)
 
 
 register(

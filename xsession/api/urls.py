@@ -3,6 +3,8 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
+from chat.api.context import ConstraintViewSet, SummaryViewSet
+from chat.api.messages import MessageViewSet
 from chat.api.turns import TurnViewSet
 from profiles.tenants.api.audit import AuditViewSet
 from profiles.tenants.api.people import InvitationViewSet, MemberViewSet
@@ -21,6 +23,9 @@ router.register("profiles", ProfileViewSet, "profile")
 if settings.XSESSION_CHAT_ENABLED:
     router.register("conversations", ConversationViewSet, "conversation")
     router.register("turns", TurnViewSet, "turn")
+    router.register("messages", MessageViewSet, "message")
+    router.register("summaries", SummaryViewSet, "summary")
+    router.register("constraints", ConstraintViewSet, "constraint")
 
 urlpatterns = [
     path("me/", MeViewSet.as_view({"get": "retrieve"}), name="me"),

@@ -1,0 +1,126 @@
+import json
+from typing import Any
+
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from chat.access import access_message
+from chat.api.base import IDEMPOTENCY_KEY, ChatViewSet
+from chat.core.messages import ToolCall
+from chat.messages import MOST_CALLS, select_version, set_pinned
+from chat.models import Message
+from chat.serializers import (
+    ConversationSerializer,
+    MessageSerializer,
+    NewTurnSerializer,
+    TextField,
+    TurnSerializer,
+)
+from chat.turns.services import redo_turn
+from profiles.tenants.api.base import ChoiceField
+
+
+@extend_schema_field({"oneOf": [{"type": "object"}, {"type": "string"}]})
+class ArgumentsField(TextField):
+    def to_internal_value(self, data: Any) -> str:
+        return super().to_internal_value(
+            json.dumps(data, ensure_ascii=False) if isinstance(data, dict) else data
+        )
+
+
+class NewToolCallSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField(max_length=500)
+    name = serializers.CharField(max_length=500)
+    arguments = ArgumentsField(
+        allow_blank=True, default="{}", help_text="An object, or the model's raw text."
+    )
+
+    def to_internal_value(self, data: Any) -> ToolCall:
+        # A call copied from a Chat Completions answer has its name and arguments one level down.
+        if isinstance(data, dict) and isinstance(data.get("function"), dict):
+            data = data | data["function"]
+        return ToolCall(**super().to_internal_value(data))
+
+
+class NewMessageSerializer(serializers.Serializer[Any]):
+    role = ChoiceField(Message.Role.choices)
+    content = TextField(allow_blank=True, allow_null=True, required=False)
+    reasoning = TextField(allow_blank=True, allow_null=True, required=False)
+    model = serializers.CharField(max_length=200, allow_blank=True, allow_null=True, required=False)
+    tool_calls = serializers.ListField(
+        child=NewToolCallSerializer(), max_length=MOST_CALLS, allow_null=True, required=False
+    )
+    tool_call_id = serializers.CharField(max_length=500, allow_blank=True, allow_null=True, required=False)
+    pinned = serializers.BooleanField(required=False)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        given = {name: value for name, value in attrs.items() if value}
+        role = given["role"]
+        for name, owner in (
+            ("tool_calls", "assistant"),
+            ("reasoning", "assistant"),
+            ("tool_call_id", "tool"),
+        ):
+            if name in given and role != owner:
+                raise serializers.ValidationError({name: f"Only a message whose role is {owner} has this."})
+        if role == Message.Role.TOOL and "tool_call_id" not in given:
+            raise serializers.ValidationError(
+                {"tool_call_id": "A tool's result names the call that it answers."}
+            )
+        if role != Message.Role.TOOL and not (given.get("content", "").strip() or "tool_calls" in given):
+            raise serializers.ValidationError({"content": "This field may not be blank."})
+        return given
+
+
+class PathMessageSerializer(MessageSerializer):
+    versions = serializers.ListField(
+        child=serializers.UUIDField(),
+        required=False,
+        help_text="With `?versions=true`: its own id and those of its other versions, oldest first.",
+    )
+
+
+class PinChangeSerializer(serializers.Serializer[Any]):
+    pinned = serializers.BooleanField()
+
+
+class MessageViewSet(ChatViewSet):
+    serializer_class = MessageSerializer
+    queryset = Message.objects.none()
+
+    def retrieve(self, request: Request, id: str) -> Response:
+        return Response(MessageSerializer(access_message(actor=self.actor, message_id=self.object_id)).data)
+
+    @extend_schema(request=PinChangeSerializer)
+    def partial_update(self, request: Request, id: str) -> Response:
+        """A pinned message always reaches the model word for word. Nothing else of a message can change."""
+        message = set_pinned(actor=self.actor, message_id=self.object_id, **self.parse(PinChangeSerializer))
+        return Response(MessageSerializer(message).data)
+
+    @extend_schema(request=NewTurnSerializer, responses={202: TurnSerializer}, parameters=[IDEMPOTENCY_KEY])
+    @action(detail=True, methods=["post"])
+    def edit(self, request: Request, id: str) -> Response:
+        """Sends a new version of a user's message. The original, and all that followed it, is kept."""
+        return self._redo(**self.parse(NewTurnSerializer))
+
+    @extend_schema(request=None, responses={202: TurnSerializer}, parameters=[IDEMPOTENCY_KEY])
+    @action(detail=True, methods=["post"])
+    def regenerate(self, request: Request, id: str) -> Response:
+        """Answers again the user's message that this one is, or follows. The earlier answer is kept."""
+        return self._redo(content=None)
+
+    @extend_schema(request=None, responses=ConversationSerializer)
+    @action(detail=True, methods=["post"])
+    def select(self, request: Request, id: str) -> Response:
+        """Moves the head to this version, and to the newest of what followed it."""
+        return Response(
+            ConversationSerializer(select_version(actor=self.actor, message_id=self.object_id)).data
+        )
+
+    def _redo(self, *, content: str | None) -> Response:
+        key = self.request.headers.get("Idempotency-Key", "")
+        turn = redo_turn(actor=self.actor, message_id=self.object_id, content=content, idempotency_key=key)
+        return Response(TurnSerializer(turn).data, status=202)

@@ -1,0 +1,141 @@
+"""Reads what a request is built from. Each query is bounded by the window, never by the history."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+
+from chat import ledger
+from chat.context.budgets import budget_of
+from chat.context.recall import tools_for
+from chat.core import constraints, memory
+from chat.core import messages as core
+from chat.core.budget import RESULT_SHARE, Budget
+from chat.core.facts import Fact
+from chat.core.tokens import MESSAGE_OVERHEAD
+from chat.models import Conversation, Message, Rule, Summary
+from profiles.models import Profile
+from profiles.services import usable_profiles
+
+REACH = 1.25
+"""How many input limits of the tail are read."""
+RULES_READ = 500
+"""From each end of the list. The shares of all but the largest windows fill up long before."""
+BATCH = 100
+
+
+class PathChanged(Exception):
+    """The head moved while messages were being read."""
+
+
+@dataclass(frozen=True)
+class State:
+    budget: Budget
+    context: memory.Context
+    summary: Summary | None
+    pins: Sequence[Message]
+    rules: Sequence[Rule]
+    backlog: float = 0
+    """Roughly how many further tails lie between the summary and the one that was read."""
+
+
+def current_profile(conversation: Conversation) -> Profile | None:
+    if conversation.profile_id is None:
+        return None
+    return next(iter(usable_profiles(conversation.owner_id).filter(pk=conversation.profile_id)), None)
+
+
+def read_state(conversation: Conversation, profile: Profile | None, tools: Sequence[core.Tool] = ()) -> State:
+    budget, summary = budget_of(conversation, profile), summary_in_use(conversation)
+    after = summary.through_seq if summary else 0
+    tail, gap = _tail(conversation, after, budget)
+    pins, rules = pins_of(conversation), rules_of(conversation)
+    context = memory.Context(
+        system=conversation.system_prompt,
+        tail=[ledger.to_core(message) for message in tail],
+        summary=core_summary(summary),
+        pins=[ledger.to_core(pin) for pin in pins],
+        rules=[core_rule(rule) for rule in rules],
+        tools=tools,
+        recall_tools=tools_for(profile),
+        gap=gap,
+    )
+    return State(budget, context, summary, pins, rules, (tail[0].seq - after) / len(tail) if gap else 0)
+
+
+def summary_in_use(conversation: Conversation) -> Summary | None:
+    holding = Summary.objects.filter(
+        conversation=conversation, status=Summary.Status.COMMITTED, rolled_back=False, through__on_path=True
+    )
+    # A question that is to be answered again must be shown, not summarised.
+    unanswered = Q(through_id=conversation.head_id, through__role=Message.Role.USER)
+    return holding.exclude(unanswered).order_by("-through_seq", "-committed_at").first()
+
+
+def pins_of(conversation: Conversation) -> list[Message]:
+    # Sorted here: asked for an order, SQLite would walk the whole path instead of the index of pins.
+    pins = Message.objects.filter(conversation=conversation, pinned=True)
+    return sorted((pin for pin in pins if pin.on_path), key=lambda pin: pin.seq)
+
+
+def rules_on_path(conversation: Conversation) -> QuerySet[Rule]:
+    return Rule.objects.filter(
+        Q(message=None) | Q(message__on_path=True), conversation=conversation, dropped=False
+    )
+
+
+def rules_of(conversation: Conversation) -> list[Rule]:
+    if not conversation.last_rule:
+        return []
+    rules = list(rules_on_path(conversation).order_by("-number")[:RULES_READ])
+    if len(rules) == RULES_READ:
+        rules += rules_on_path(conversation).order_by("-edited", "number")[:RULES_READ]
+    return sorted(set(rules), key=lambda rule: rule.number)
+
+
+def core_rule(rule: Rule) -> constraints.Rule:
+    return constraints.Rule(rule.number, rule.text, rule.seq, rule.edited, tuple(rule.replaces))
+
+
+def core_summary(summary: Summary | None) -> memory.Summary | None:
+    if summary is None:
+        return None
+    return memory.Summary(summary.text, summary.through_seq, tuple(Fact(**fact) for fact in summary.facts))
+
+
+def _tail(conversation: Conversation, after: int, budget: Budget) -> tuple[list[Message], bool]:
+    """The stored estimates say how far back to read, so no text is fetched that cannot be sent."""
+    uncovered = ledger.path(conversation).filter(seq__gt=after, seq__lte=conversation.last_seq)
+    reach = int(budget.input_limit * REACH / min(budget.correction.ratio, 1))
+    most, result_limit = reach // MESSAGE_OVERHEAD + 1, budget.share(RESULT_SHARE)
+    sizes = list(uncovered.order_by("-seq").values_list("seq", "role", "tokens")[:most])
+    turn_start = step_start = 0
+    for seq, role, tokens in sizes:
+        reach -= max(min(tokens, result_limit) if role == Message.Role.TOOL else tokens, MESSAGE_OVERHEAD)
+        if reach < 0 and step_start:
+            break
+        step_start = step_start if role == Message.Role.TOOL else seq
+        turn_start = seq if role == Message.Role.USER else turn_start
+    else:
+        if len(sizes) < most:
+            return list(uncovered), False
+    if turn_start:
+        return list(uncovered.filter(seq__gte=turn_start)), True
+    # The current turn alone is too long: its question, and its newest steps.
+    asked = list(uncovered.filter(role=Message.Role.USER).order_by("-seq")[:1])
+    steps = list(uncovered.filter(seq__gte=step_start or sizes[-1][0]))
+    return [*asked, *steps], True
+
+
+def covered_by(summary: Summary) -> Iterator[core.Message]:
+    """The messages that a summary is written from, a batch at a time."""
+    path = Message.objects.filter(conversation_id=summary.conversation_id, on_path=True).order_by("seq")
+    after, previous = summary.from_seq - 1, None
+    while batch := list(path.filter(seq__gt=after, seq__lte=summary.through_seq)[:BATCH]):
+        for message in batch:
+            if previous and message.parent_id != previous:
+                raise PathChanged
+            after, previous = message.seq, message.id
+            yield ledger.to_core(message)
+    if previous != summary.through_id:
+        raise PathChanged

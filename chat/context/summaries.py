@@ -1,0 +1,141 @@
+"""What a person or a program does with summaries: compact, write one, correct it, roll it back."""
+
+from uuid import UUID
+
+from django.db import transaction
+
+from chat import ledger
+from chat.access import access_conversation, lock_active_conversation
+from chat.calls import profile_for
+from chat.context import compaction, reading
+from chat.context.budgets import budget_of
+from chat.context.overview import built_or_refused
+from chat.core.compaction import Fold
+from chat.jobs import queue
+from chat.models import Conversation, Summary
+from chat.stream import events
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import Refusal, not_found
+
+
+def access_summary(*, actor: Actor, summary_id: UUID) -> Summary:
+    for summary in Summary.objects.filter(pk=summary_id, conversation__owner=actor.principal):
+        return summary
+    raise not_found("summary")
+
+
+@transaction.atomic
+def compact(*, actor: Actor, conversation_id: UUID, external: bool = False) -> Summary:
+    """An external compaction holds no slot while its client thinks: its commit is fenced instead."""
+    conversation = _lock_free(actor, conversation_id)
+    profile = (
+        reading.current_profile(conversation)
+        if external
+        else profile_for(conversation, conversation.profile_id)
+    )
+    state = reading.read_state(conversation, profile)
+    origin = Summary.Origin.EXTERNAL if external else Summary.Origin.MANUAL
+    summary = compaction.plan(conversation, state, built_or_refused(conversation, state), origin)
+    if summary is None:
+        raise Refusal(
+            "nothing_to_compact", "There is nothing to compact yet: the last turn is always kept.", status=409
+        )
+    if not external:
+        compaction.cancel_pending(conversation)
+        compaction.start(conversation, summary, holds_slot=True)
+        return summary
+    fold = Fold(state.context.summary, reading.covered_by(summary), state.budget, max_pieces=1)
+    compaction.cover_through(summary, fold.through_seq)
+    summary.prompt = "\n\n".join(message.content for message in fold.request().messages)
+    summary.source_tokens = fold.source_tokens
+    compaction.settle(conversation, summary, Summary.Status.PREPARING)
+    return summary
+
+
+def commit_external(*, actor: Actor, summary_id: UUID, text: str) -> Summary:
+    """A rejected text may be followed by another. Sending the committed text again changes nothing."""
+    summary = access_summary(actor=actor, summary_id=summary_id)
+    if summary.status == Summary.Status.COMMITTED and summary.text == text.strip():
+        return summary
+    _require_open(summary)
+    passed = _judge(actor, summary, text)
+    with transaction.atomic():
+        conversation = _lock_free(actor, summary.conversation_id)
+        _require_open(access_summary(actor=actor, summary_id=summary_id))
+        if passed is None or compaction.is_stale(conversation, summary):
+            compaction.fail(conversation, summary, "summary_stale", compaction.STALE)
+        elif passed:
+            compaction.put_in_use(conversation, summary)
+        else:
+            compaction.settle(conversation, summary, Summary.Status.REJECTED)
+    if summary.status == Summary.Status.FAILED:
+        raise Refusal("summary_stale", f"{compaction.STALE} Ask for a new prompt.", status=409)
+    return summary
+
+
+def correct(*, actor: Actor, summary_id: UUID, text: str) -> Summary:
+    """A new version of the summary in use, over the same messages and through the same gates."""
+    original = access_summary(actor=actor, summary_id=summary_id)
+    summary = Summary(
+        tenant_id=original.tenant_id,
+        conversation_id=original.conversation_id,
+        origin=Summary.Origin.CORRECTION,
+        base_id=original.base_id,
+        from_seq=original.from_seq,
+        through_id=original.through_id,
+        through_seq=original.through_seq,
+    )
+    passed = _judge(actor, summary, text)
+    with transaction.atomic():
+        conversation = _lock_in_use(actor, original)
+        if passed:
+            compaction.put_in_use(conversation, summary)
+        else:
+            compaction.settle(conversation, summary, Summary.Status.REJECTED)
+    return summary
+
+
+@transaction.atomic
+def roll_back(*, actor: Actor, summary_id: UUID) -> Summary:
+    """The version before it is used again, with the originals that it does not cover."""
+    summary = access_summary(actor=actor, summary_id=summary_id)
+    conversation = _lock_in_use(actor, summary)
+    summary.rolled_back = True
+    summary.save(update_fields=["rolled_back"])
+    events.emit(conversation, "summary.rolled_back", summary)
+    compaction.cancel_pending(conversation)
+    return summary
+
+
+def _judge(actor: Actor, summary: Summary, text: str) -> bool | None:
+    """Fills in the verdicts, before any lock is taken. None if its messages are no longer on the path."""
+    ledger.check_size(text, what="summary", code="summary_too_large")
+    conversation = access_conversation(actor=actor, conversation_id=summary.conversation_id)
+    budget = budget_of(conversation, reading.current_profile(conversation))
+    try:
+        fold = Fold(reading.core_summary(summary.base), reading.covered_by(summary), budget)
+    except reading.PathChanged:
+        return None
+    outcome = fold.accept_whole(text, by_user=summary.origin == Summary.Origin.CORRECTION)
+    summary.source_tokens = fold.source_tokens
+    compaction.record_outcome(summary, outcome, text)
+    return outcome.summary is not None
+
+
+def _require_open(summary: Summary) -> None:
+    waiting = summary.status in (Summary.Status.PREPARING, Summary.Status.REJECTED)
+    if summary.origin != Summary.Origin.EXTERNAL or not waiting:
+        raise Refusal("summary_closed", "This summary is not waiting for a client's text.", status=409)
+
+
+def _lock_free(actor: Actor, conversation_id: UUID) -> Conversation:
+    conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+    queue.require_free_slot(conversation)
+    return conversation
+
+
+def _lock_in_use(actor: Actor, summary: Summary) -> Conversation:
+    conversation = _lock_free(actor, summary.conversation_id)
+    if reading.summary_in_use(conversation) != summary:
+        raise Refusal("summary_not_in_use", "Only the summary in use can be changed.", status=409)
+    return conversation
