@@ -46,6 +46,18 @@ class Client:
             results += page["results"]
         return results
 
+    def signed_in(self, password):
+        """A `requests` session that went through the sign-in form."""
+        session, url = requests.Session(), f"{self.url}/accounts/login/"
+        session.get(url, timeout=60)
+        form = {
+            "login": self.email,
+            "password": password,
+            "csrfmiddlewaretoken": session.cookies["csrftoken"],
+        }
+        session.post(url, data=form, timeout=60).raise_for_status()
+        return session
+
     def profile(self, scripted, /, **fields):
         return self.post(
             "profiles/", **{"name": "Scripted", "base_url": scripted.url, "model": "scripted", **fields}

@@ -7,12 +7,16 @@ from profiles.tenants import accounts, tokens
 from profiles.tenants.actor import Actor
 from profiles.tenants.scoping import tenant_scope
 
+PASSWORD = "a long enough password"
+
 
 class Person:
     def __init__(self, email, tenant, role):
         self.email = email
         self.principal = accounts.add_user(email=email, tenant=tenant, role=role)
         self.user, self.tenant_id = self.principal.user, self.principal.tenant_id
+        self.user.set_password(PASSWORD)
+        self.user.save()
         self.actor = Actor(self.principal)
         self.api = self.with_scopes(None)
 

@@ -1,0 +1,1 @@
+"""The access table's rows, a module for each area."""
