@@ -10,7 +10,9 @@ from chat.access import lock_active_conversation
 from chat.context import admission, compaction, reading
 from chat.ledger import check_size
 from chat.models import Conversation
+from chat.sessions.services import attach
 from chat.stream import events
+from chat.tools.servers import check_choice
 from profiles.services import default_profile, usable_profiles
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid
@@ -27,6 +29,8 @@ def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversat
     if conversation.system_prompt:
         admission.admit_verbatim(conversation, [])
     conversation.save(force_insert=True)
+    if conversation.session_id:
+        attach(actor=actor, conversation=conversation)
     return conversation
 
 
@@ -34,7 +38,7 @@ def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversat
 def update_conversation(*, actor: Actor, conversation_id: UUID, changes: Mapping[str, Any]) -> Conversation:
     """A live turn goes on with the profile that it started with."""
     conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
-    before = conversation.profile_id, conversation.system_prompt
+    before, session_id = (conversation.profile_id, conversation.system_prompt), conversation.session_id
     _apply(conversation, changes)
     conversation.save(update_fields=changes.keys())
     events.emit(conversation, "conversation.updated", conversation)
@@ -44,6 +48,8 @@ def update_conversation(*, actor: Actor, conversation_id: UUID, changes: Mapping
             # Another model may well manage the summary that the last one could not.
             compaction.forgive(conversation)
         compaction.check_if_idle(conversation)
+    if conversation.session_id != session_id:
+        attach(actor=actor, conversation=conversation)
     return conversation
 
 
@@ -51,6 +57,8 @@ def _apply(conversation: Conversation, values: Mapping[str, Any]) -> None:
     profile_id = values.get("profile_id")
     if profile_id and not usable_profiles(conversation.owner_id).filter(pk=profile_id).exists():
         raise invalid("profile", "No such profile.")
+    if values.get("tool_servers"):
+        check_choice(conversation, values["tool_servers"])
     check_size(values.get("system_prompt", ""), what="system prompt", code="system_prompt_too_large")
     for name, value in values.items():
         setattr(conversation, name, value)

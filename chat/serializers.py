@@ -8,6 +8,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from chat.models import Conversation, Message, Turn
+from chat.sessions.ids import SessionIdField
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -110,6 +111,8 @@ class ConversationSerializer(serializers.Serializer[Conversation]):
         source="profile_id", allow_null=True, required=False, help_text="By default, the tenant's default."
     )
     system_prompt = TextField(allow_blank=True, required=False)
+    session_id = SessionIdField(help_text="The logical session. An unknown id is registered; null detaches.")
+    tool_servers = serializers.ListField(child=serializers.UUIDField(), max_length=20, required=False)
     head = serializers.UUIDField(source="head_id", read_only=True, allow_null=True)
     status = serializers.ChoiceField(Conversation.Status.choices, read_only=True)
     last_turn = TurnSerializer(read_only=True, allow_null=True)
@@ -118,6 +121,9 @@ class ConversationSerializer(serializers.Serializer[Conversation]):
     )
     created_at = serializers.DateTimeField(read_only=True)
     updated_at = serializers.DateTimeField(read_only=True)
+
+    def validate_tool_servers(self, ids: list[Any]) -> list[str]:
+        return list(dict.fromkeys(map(str, ids)))
 
 
 class NewTurnSerializer(serializers.Serializer[Any]):

@@ -17,13 +17,14 @@ class BadAddress(ValueError):
     """Its message never quotes the address, which may hold a key."""
 
 
-def normalise_base_url(text: str) -> str:
+def normalise_base_url(text: str, *, keep_route: bool = False) -> str:
     url = parse_url(text)
     if url.user is not None or url.password is not None:
         raise BadAddress("Take the user name and password out of the address. A key has its own field.")
     if any(_SECRET_NAME.search(name) for name in url.query):
         raise BadAddress("The address seems to hold a key after its '?'. Move that to the key field.")
-    path = _ROUTE.sub("", re.sub("/+", "/", url.raw_path).rstrip("/"))
+    path = re.sub("/+", "/", url.raw_path).rstrip("/")
+    path = path if keep_route else _ROUTE.sub("", path)
     host, port = host_and_port(url)
     authority = host if url.is_default_port() else f"{host}:{port}"
     query = f"?{url.raw_query_string}" if url.raw_query_string else ""

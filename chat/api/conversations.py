@@ -17,6 +17,7 @@ from chat.forks import fork_conversation
 from chat.messages import append_message
 from chat.models import Conversation
 from chat.serializers import ConversationSerializer, MessageSerializer, NewTurnSerializer, TurnSerializer
+from chat.sessions.ids import checked_id
 from chat.turns.services import start_turn
 from profiles.tenants.errors import invalid
 
@@ -44,12 +45,15 @@ class ConversationViewSet(ContextRoutes):
     def conversation(self) -> Conversation:
         return access_conversation(actor=self.actor, conversation_id=self.object_id)
 
-    @extend_schema(parameters=[OpenApiParameter("ordering", enum=ORDERINGS)])
+    @extend_schema(parameters=[OpenApiParameter("ordering", enum=ORDERINGS), OpenApiParameter("session_id")])
     def list(self, request: Request) -> Response:
         ordering = request.query_params.get("ordering", "").strip().lower() or ORDERINGS[0]
         if ordering not in ORDERINGS:
             raise invalid("ordering", f"Order by {' or '.join(ORDERINGS)}.")
-        return self.page(self.get_queryset(), ConversationSerializer, ordering=ordering)
+        found = self.get_queryset()
+        if session_id := request.query_params.get("session_id", "").strip():
+            found = found.filter(session_id=checked_id(session_id, field="session_id"))
+        return self.page(found, ConversationSerializer, ordering=ordering)
 
     def create(self, request: Request) -> Response:
         conversation = create_conversation(actor=self.actor, values=self.parse(ConversationSerializer))

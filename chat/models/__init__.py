@@ -1,5 +1,20 @@
 from chat.models.conversations import Conversation, Message, Turn
 from chat.models.memory import Rule, Summary
 from chat.models.operations import Event, Job, ModelCall
+from chat.models.sessions import LogicalSession
+from chat.models.tools import ToolLink, ToolRun, ToolServer
 
-__all__ = ["Conversation", "Event", "Job", "Message", "ModelCall", "Rule", "Summary", "Turn"]
+__all__ = [
+    "Conversation",
+    "Event",
+    "Job",
+    "LogicalSession",
+    "Message",
+    "ModelCall",
+    "Rule",
+    "Summary",
+    "ToolLink",
+    "ToolRun",
+    "ToolServer",
+    "Turn",
+]

@@ -36,6 +36,12 @@ class Conversation(PublicRow):
     # Summaries that failed in a row, and the first user's message that may cause another attempt.
     compact_failures = models.PositiveIntegerField(default=0)
     compact_from_seq = models.PositiveBigIntegerField(default=0)
+    # The `key` of the attached logical session.
+    session_id = models.CharField(max_length=200, blank=True)
+    # Ids of servers; by server, the names switched off; and the names loaded on demand, newest first.
+    tool_servers = models.JSONField(default=list)
+    disabled_tools = models.JSONField(default=dict)
+    loaded_tools = models.JSONField(default=list)
     # When a message was last added.
     updated_at = models.DateTimeField(default=timezone.now)
 
@@ -43,6 +49,7 @@ class Conversation(PublicRow):
         indexes = [
             models.Index(fields=["owner", "status", "-created_at"], name="conversation_newest"),
             models.Index(fields=["owner", "status", "-updated_at"], name="conversation_recent"),
+            models.Index(fields=["session_id", "owner"], name="conversation_session"),
         ]
 
 

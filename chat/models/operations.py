@@ -20,6 +20,8 @@ class Job(PublicRow):
     due_at = models.DateTimeField(db_index=True)
     attempts = models.PositiveIntegerField(default=0)
     stop_requested = models.BooleanField(default=False)
+    # It waits for a person: it keeps the slot, and no worker takes it.
+    parked = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

@@ -1,0 +1,19 @@
+from django.db import models
+from django.utils import timezone
+
+from profiles.tenants.models import Principal, PublicRow
+
+
+class LogicalSession(PublicRow):
+    """A unit of work. Conversations name it by `key`, which clients know as its id."""
+
+    key = models.CharField(max_length=200)
+    creator = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+    label = models.CharField(max_length=200, blank=True)
+    objective = models.TextField(blank=True)
+    status = models.CharField(max_length=32, default="active")
+    progress = models.JSONField(default=dict)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "key"], name="session_key")]

@@ -1,0 +1,1 @@
+"""Logical sessions: units of work that conversations and outside clients share."""
