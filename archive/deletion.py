@@ -8,6 +8,7 @@ from archive.access import lock_archive_for, lock_for, require_stored
 from archive.models import Archive
 from chat.jobs import queue
 from chat.models import Event, Job, Message, Rule, Summary, Turn
+from chat.search.index import remove_conversation
 from chat.stream.hub import recheck_sockets
 from profiles.tenants.actor import Actor
 
@@ -27,6 +28,7 @@ def delete_conversation(*, actor: Actor, conversation_id: UUID, reason: str | No
     for job in Job.objects.filter(conversation=conversation):
         queue.request_stop(job)
         queue.finish(job)
+    remove_conversation(conversation)
     for model in (Archive, Event, Rule, Summary, Message, Turn):
         model.objects.filter(conversation=conversation).delete()
     recheck_sockets(conversation.id)

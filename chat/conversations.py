@@ -10,6 +10,7 @@ from chat.access import lock_active_conversation
 from chat.context import admission, compaction, reading
 from chat.ledger import check_size
 from chat.models import Conversation
+from chat.search.index import index_title
 from chat.sessions.services import attach
 from chat.stream import events
 from chat.tools.servers import check_choice
@@ -29,6 +30,8 @@ def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversat
     if conversation.system_prompt:
         admission.admit_verbatim(conversation, [])
     conversation.save(force_insert=True)
+    if conversation.title:
+        index_title(conversation)
     if conversation.session_id:
         attach(actor=actor, conversation=conversation)
     return conversation
@@ -41,6 +44,8 @@ def update_conversation(*, actor: Actor, conversation_id: UUID, changes: Mapping
     before, session_id = (conversation.profile_id, conversation.system_prompt), conversation.session_id
     _apply(conversation, changes)
     conversation.save(update_fields=changes.keys())
+    if "title" in changes:
+        index_title(conversation)
     events.emit(conversation, "conversation.updated", conversation)
     if (conversation.profile_id, conversation.system_prompt) != before:
         admission.admit_verbatim(conversation, reading.pins_of(conversation))

@@ -10,6 +10,7 @@ from django.db import transaction
 from chat import ledger, tree
 from chat.access import lock_active_conversation
 from chat.models import Conversation, Message, Rule, Summary
+from chat.search.index import index_messages, index_title
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid
 
@@ -37,12 +38,14 @@ def fork_conversation(*, actor: Actor, conversation_id: UUID, through_seq: int |
         counted = min(source.correction["through_seq"], fork.last_seq)
         fork.correction = source.correction | {"through_seq": counted}
     fork.save(force_insert=True)
+    index_title(fork)
     copied: set[int] = set()
     for messages in tree.ancestry(last) if last else ():
         for message in messages:
             message.turn_id, message.on_path = None, True
             copied.add(message.seq)
         ledger.write([_moved(message, fork, "parent_id") for message in messages])
+        index_messages(fork, messages)
     summaries = Summary.objects.filter(conversation=source, status=Summary.Status.COMMITTED)
     for batch in _batches(row for row in summaries.iterator(tree.BATCH) if row.through_seq in copied):
         Summary.objects.bulk_create(_moved(row, fork, "base_id", "through_id") for row in batch)

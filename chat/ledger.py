@@ -10,6 +10,7 @@ from django.utils import timezone
 from chat.core import messages as core
 from chat.core.tokens import estimate_message
 from chat.models import Conversation, Message
+from chat.search.index import index_messages
 from chat.stream import events
 from profiles.tenants.errors import Refusal
 
@@ -59,6 +60,7 @@ def append(conversation: Conversation, message: Message) -> Message:
     """Makes a message from `next_message` final, and the head."""
     message.tokens = estimate_message(to_core(message))
     write([message])
+    index_messages(conversation, [message])
     conversation.head_id, conversation.last_seq = message.id, message.seq
     conversation.updated_at = timezone.now()
     conversation.save(update_fields=["head", "last_seq", "updated_at"])

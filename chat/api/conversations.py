@@ -12,10 +12,13 @@ from chat.access import access_conversation, own_conversations
 from chat.api.base import IDEMPOTENCY_KEY
 from chat.api.context import ContextRoutes
 from chat.api.messages import NewMessageSerializer, PathMessageSerializer
+from chat.api.search import QUERY
 from chat.conversations import create_conversation, update_conversation
 from chat.forks import fork_conversation
 from chat.messages import append_message
 from chat.models import Conversation
+from chat.search.finding import matching_conversations
+from chat.search.query import parse
 from chat.serializers import ConversationSerializer, MessageSerializer, NewTurnSerializer, TurnSerializer
 from chat.sessions.ids import checked_id
 from chat.turns.services import start_turn
@@ -45,7 +48,7 @@ class ConversationViewSet(ContextRoutes):
     def conversation(self) -> Conversation:
         return access_conversation(actor=self.actor, conversation_id=self.object_id)
 
-    @extend_schema(parameters=[OpenApiParameter("ordering", enum=ORDERINGS), OpenApiParameter("session_id")])
+    @extend_schema(parameters=[OpenApiParameter("ordering", enum=ORDERINGS), OpenApiParameter("session_id"), QUERY])
     def list(self, request: Request) -> Response:
         ordering = request.query_params.get("ordering", "").strip().lower() or ORDERINGS[0]
         if ordering not in ORDERINGS:
@@ -53,6 +56,8 @@ class ConversationViewSet(ContextRoutes):
         found = self.get_queryset()
         if session_id := request.query_params.get("session_id", "").strip():
             found = found.filter(session_id=checked_id(session_id, field="session_id"))
+        if query := request.query_params.get("q", "").strip():
+            found = found.filter(pk__in=matching_conversations(actor=self.actor, needles=parse(query)))
         return self.page(found, ConversationSerializer, ordering=ordering)
 
     def create(self, request: Request) -> Response:

@@ -11,6 +11,7 @@ from chat.access import lock_conversation
 from chat.jobs import queue
 from chat.jobs.kinds import KINDS
 from chat.models import Job
+from chat.search import upkeep
 from chat.stream import events
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
@@ -24,6 +25,7 @@ async def start() -> None:
     in_thread = runtime.Threads("sweeper", 1)
     runtime.spawn(runtime.repeat(lambda: in_thread(sweep), seconds=SWEEP_SECONDS))
     runtime.spawn(runtime.repeat(lambda: in_thread(events.prune), seconds=PRUNE_SECONDS))
+    runtime.spawn(runtime.repeat(upkeep.scrub_and_rest, seconds=upkeep.SCRUB_SECONDS))
 
 
 def make_all_due() -> None:

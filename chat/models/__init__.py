@@ -1,6 +1,7 @@
 from chat.models.conversations import Conversation, Message, Turn
 from chat.models.memory import Rule, Summary
 from chat.models.operations import Event, Job, ModelCall
+from chat.models.search import Piece, Removal
 from chat.models.sessions import LogicalSession
 from chat.models.tools import ToolLink, ToolRun, ToolServer
 
@@ -16,5 +17,7 @@ __all__ = [
     "ToolLink",
     "ToolRun",
     "ToolServer",
+    "Piece",
+    "Removal",
     "Turn",
 ]

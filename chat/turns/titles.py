@@ -12,6 +12,7 @@ from chat.jobs import leases, queue
 from chat.jobs.kinds import Kind, Running, register
 from chat.models import Conversation, Job, Message, ModelCall
 from chat.provider import Endpoint, ProviderError, Reply
+from chat.search.index import index_title
 from chat.stream import events
 from profiles.models import Profile
 from profiles.tenants.errors import Refusal
@@ -68,6 +69,7 @@ def _set_title(conversation: Conversation, title: str) -> None:
         return
     conversation.title = title or first_words(_opening(conversation))
     conversation.save(update_fields=["title"])
+    index_title(conversation)
     events.emit(conversation, "conversation.updated", conversation)
 
 

@@ -5,6 +5,7 @@ from rest_framework.routers import SimpleRouter
 
 from chat.api.context import ConstraintViewSet, SummaryViewSet
 from chat.api.messages import MessageViewSet
+from chat.api.search import SearchViewSet
 from chat.api.turns import TurnViewSet
 from chat.sessions.api import SessionViewSet
 from profiles.tenants.api.audit import AuditViewSet
@@ -23,6 +24,7 @@ router.register("audit", AuditViewSet, "audit")
 router.register("profiles", ProfileViewSet, "profile")
 if settings.XSESSION_CHAT_ENABLED:
     router.register("conversations", ConversationViewSet, "conversation")
+    router.register("search", SearchViewSet, "search")
     router.register("turns", TurnViewSet, "turn")
     router.register("sessions", SessionViewSet, "session")
     router.register("messages", MessageViewSet, "message")

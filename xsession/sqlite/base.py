@@ -2,13 +2,21 @@ import threading
 from typing import Any
 
 from django.db import OperationalError
-from django.db.backends.sqlite3 import base
+from django.db.backends.sqlite3 import base, operations
 
 # SQLite's own busy handler polls with sleeps of up to 100 ms and starves unlucky threads.
 _writer = threading.Lock()
 
 
+class DatabaseOperations(operations.DatabaseOperations):
+    def sql_flush(self, style: Any, tables: Any, **options: Any) -> list[str]:
+        # The search index is no model's table, so `flush` would leave it full.
+        index = ["INSERT INTO chat_terms(chat_terms) VALUES ('delete-all');"] * ("chat_piece" in tables)
+        return [*super().sql_flush(style, tables, **options), *index]
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    ops_class = DatabaseOperations
     _writing = False
 
     def _start_transaction_under_autocommit(self) -> None:
