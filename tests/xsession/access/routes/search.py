@@ -1,0 +1,3 @@
+from tests.xsession.access.table import Route, anyone
+
+ROUTES = [Route("search-list", "GET", anyone(), scopes="conversations:read", query="q=word")]
