@@ -48,7 +48,9 @@ class ConversationViewSet(ContextRoutes):
     def conversation(self) -> Conversation:
         return access_conversation(actor=self.actor, conversation_id=self.object_id)
 
-    @extend_schema(parameters=[OpenApiParameter("ordering", enum=ORDERINGS), OpenApiParameter("session_id"), QUERY])
+    @extend_schema(
+        parameters=[OpenApiParameter("ordering", enum=ORDERINGS), OpenApiParameter("session_id"), QUERY]
+    )
     def list(self, request: Request) -> Response:
         ordering = request.query_params.get("ordering", "").strip().lower() or ORDERINGS[0]
         if ordering not in ORDERINGS:

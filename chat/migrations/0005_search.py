@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("chat", "0003_alter_conversation_status"),
+        ("chat", "0004_tools_and_sessions"),
         ("tenants", "0001_initial"),
     ]
 

@@ -42,5 +42,5 @@ def drop(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("chat", "0004_search")]
+    dependencies = [("chat", "0005_search")]
     operations = [migrations.RunPython(create, drop)]
