@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PORTAL := xsession/portal/static/portal/dist
+# The tests mostly wait for other processes, so more of them than cores can run at once.
+PYTEST := $(BIN)/pytest -q -n 4 --dist worksteal
+
+.PHONY: run test lint bench bench-memory
+
+run: .venv/.run $(PORTAL)
+	$(BIN)/xsession serve
+
+test: .venv/.dev $(PORTAL)
+	$(PYTEST)
+	$(PYTEST) --scaled-out
+
+lint: .venv/.dev node_modules
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	folder=$$(mktemp -d); XSESSION_DATA_DIR=$$folder $(BIN)/xsession makemigrations --check --dry-run; \
+		status=$$?; rm -r $$folder; exit $$status
+	npm run check
+
+bench: .venv/.dev $(PORTAL)
+	$(BIN)/python -m bench.streams
+
+bench-memory: .venv/.dev
+	$(BIN)/python -m bench.memory
+
+$(BIN)/python:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "xsession needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/python node_modules
+	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e .
+	touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python node_modules
+	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	touch .venv/.run $@
+
+node_modules: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+$(PORTAL): node_modules xsession/portal/build.js $(shell find xsession/portal/src -type f)
+	npm run --silent build
+	touch $@
