@@ -68,11 +68,13 @@ def read(conversation_id: UUID, *, after: int) -> list[Frame]:
     for event in events:
         wanted[_subject_of(event)[0]].append(event.subject_id)
     rows = {row.id: row for model, ids in wanted.items() for row in model.objects.filter(pk__in=ids)}
-    frames = []
+    frames, size = [], 0
     for expected, event in enumerate(events, start=after + 1):
-        if event.seq != expected or event.subject_id not in rows:
+        # A slow socket holds what it is given here for as long as it takes.
+        if event.seq != expected or event.subject_id not in rows or size > LARGEST_CARRIED:
             break
         frames.append(_frame(event, rows[event.subject_id]))
+        size += len(encode(frames[-1]))
     return frames
 
 
