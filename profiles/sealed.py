@@ -9,18 +9,18 @@ from django.db import models, transaction
 from profiles import keyring
 from profiles.audit import log
 from profiles.tenants.models import TenantRow
-from profiles.tenants.scoping import all_tenants, tenant_scope
+from profiles.tenants.scoping import all_tenants
 
 
 class SealedField(models.TextField[str, str]):
     """Marks a column for `rotate-keys`. Empty means that there is no secret."""
 
 
-def store_secret(row: TenantRow, field: str, secret: str) -> None:
+def store_secret(row: models.Model, field: str, secret: str) -> None:
     setattr(row, field, keyring.seal(secret, bound_to=_binding(row, field)) if secret else "")
 
 
-def read_secret(row: TenantRow, field: str) -> str:
+def read_secret(row: models.Model, field: str) -> str:
     sealed = getattr(row, field)
     return keyring.unseal(sealed, bound_to=_binding(row, field)) if sealed else ""
 
@@ -63,25 +63,26 @@ def rotate_keys(*, forget_unreadable: bool) -> Rotation:
         if secret and keyring.key_id(before) == newest:
             continue
         store_secret(row, field, secret)
-        with tenant_scope(row.tenant_id), transaction.atomic():
+        with all_tenants(), transaction.atomic():
             # A secret that its owner changed meanwhile is left as it is.
-            unchanged = type(row).objects.filter(pk=row.pk, **{field: before})
+            unchanged = type(row)._default_manager.filter(pk=row.pk, **{field: before})
             if unchanged.update(**{field: getattr(row, field)}):
                 action = "key.rotated" if secret else "key.forgotten"
-                log.record(tenant_id=row.tenant_id, who=log.OPERATOR, action=action, target=row)
+                if isinstance(row, TenantRow):
+                    log.record(tenant_id=row.tenant_id, who=log.OPERATOR, action=action, target=row)
                 result.rewritten += bool(secret)
                 result.forgotten += not secret
     return result
 
 
-def _binding(row: TenantRow, field: str) -> str:
-    return f"{row._meta.label_lower}.{field}:{row.tenant_id}:{row.pk}"
+def _binding(row: models.Model, field: str) -> str:
+    return f"{row._meta.label_lower}.{field}:{getattr(row, 'tenant_id', '')}:{row.pk}"
 
 
-def _stored() -> Iterator[tuple[TenantRow, str]]:
+def _stored() -> Iterator[tuple[models.Model, str]]:
     for model in apps.get_models():
         for field in model._meta.concrete_fields:
-            if isinstance(field, SealedField) and issubclass(model, TenantRow):
+            if isinstance(field, SealedField):
                 with all_tenants():
-                    rows = list(model.objects.exclude(**{field.name: ""}).only("tenant", field.name))
+                    rows = list(model._default_manager.exclude(**{field.name: ""}))
                 yield from ((row, field.name) for row in rows)

@@ -38,7 +38,7 @@ def pytest_configure(config):
         os.environ["DATABASE_URL"] = postgres.url()
     from django.conf import settings
 
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    settings.PASSWORD_HASHERS.insert(0, "django.contrib.auth.hashers.MD5PasswordHasher")
     settings.WHITENOISE_AUTOREFRESH = True
     settings.DATABASES["default"]["TEST"] = (
         {} if POSTGRES in config.stash else {"NAME": f"{data}/test.sqlite3"}

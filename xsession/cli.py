@@ -15,6 +15,8 @@ usage: xsession COMMAND [--help]
   worker           run turns and other jobs, when scaled out
   adduser          add a person to a tenant, and print a set-password link
   reset-password   print a set-password link
+  reset-second-factor
+                   remove a second factor that was lost
   token            print a new bearer token
   rotate-keys      re-encrypt the stored provider keys
 

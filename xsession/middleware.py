@@ -7,7 +7,7 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; connect-src 'self' {socket}; object-src 'none'; "
-    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    "base-uri 'none'; {forms}frame-ancestors 'none'"
 )
 
 
@@ -15,7 +15,8 @@ def content_security_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         socket = settings.XSESSION_PUBLIC_URL.replace("http", "ws", 1)
-        response.setdefault("Content-Security-Policy", POLICY.format(socket=socket))
+        forms = "" if getattr(response, "forms_may_leave", False) else "form-action 'self'; "
+        response.setdefault("Content-Security-Policy", POLICY.format(socket=socket, forms=forms))
         response.setdefault("Cache-Control", "no-store")
         return response
 

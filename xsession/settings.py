@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import django_stubs_ext
+from django.conf import global_settings
 from django.core.exceptions import ImproperlyConfigured
 
 from profiles.guard import Policy
@@ -83,12 +84,14 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "allauth.idp.oidc",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "profiles.audit",
     "profiles.tenants",
     "profiles",
+    "profiles.identity",
     "chat",
     "archive",
     "xsession.portal",
@@ -107,6 +110,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "profiles.tenants.middleware.enter_tenant",
+    "xsession.identity.gate.second_factor_gate",
 ]
 ROOT_URLCONF = "xsession.urls"
 TEMPLATES = [
@@ -135,6 +139,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+PASSWORD_HASHERS = [*global_settings.PASSWORD_HASHERS, "profiles.identity.oauth.hashers.RandomSecretHasher"]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 SESSION_COOKIE_NAME = "xsession"
@@ -145,6 +150,12 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 ALLAUTH_TRUSTED_PROXY_COUNT = env.number("XSESSION_TRUSTED_PROXIES", 0, least=0)
+ACCOUNT_RATE_LIMITS = {"second_factor": "5/5m/user,30/d/user", "sso": "60/m/ip", "oauth_open": "60/m/ip"}
+SOCIALACCOUNT_ADAPTER = "profiles.identity.sso.transport.SocialAccountAdapter"
+IDP_OIDC_ADAPTER = "profiles.identity.oauth.adapter.Adapter"
+IDP_OIDC_DEVICE_CODE_EXPIRES_IN = 600
+IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN = 90 * 24 * 3600
+IDP_OIDC_RATE_LIMITS = {"device_user_code": "10/m/user"}
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["profiles.tenants.api.authentication.ActorAuthentication"],
@@ -169,6 +180,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
     "ENUM_NAME_OVERRIDES": {
         "RoleEnum": "profiles.tenants.scopes.Role",
+        "GrantableRoleEnum": "profiles.identity.api.signin.ROLES",
         "MessageRoleEnum": "chat.models.Message.Role",
         "SummaryStatusEnum": "chat.models.Summary.Status",
         "TurnStatusEnum": "chat.models.Turn.Status",

@@ -2,17 +2,26 @@ from allauth.account import views as account
 from django.contrib import admin
 from django.urls import include, path, re_path
 
+from profiles.identity.sso.providers import any_provider
 from xsession.health import healthz
+from xsession.identity.pages import needs_own_proof
 
 urlpatterns = [
     re_path(r"^healthz/?$", healthz, name="healthz"),
     path("api/v1/", include("xsession.api.urls")),
     path("admin/", admin.site.urls),
     # Not all of allauth's routes: sign-up is closed, and nothing here depends on a mail server.
-    path("accounts/login/", account.login, name="account_login"),
+    path(
+        "accounts/login/",
+        account.LoginView.as_view(extra_context={"has_sso": any_provider}),
+        name="account_login",
+    ),
     path("accounts/logout/", account.logout, name="account_logout"),
     path("accounts/inactive/", account.account_inactive, name="account_inactive"),
-    path("accounts/password/change/", account.password_change, name="account_change_password"),
+    path(
+        "accounts/password/change/", needs_own_proof(account.password_change), name="account_change_password"
+    ),
+    path("", include("xsession.identity.urls")),
     path("", include("xsession.portal.urls")),
 ]
 

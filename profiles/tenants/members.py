@@ -9,7 +9,7 @@ from django.utils import timezone
 from profiles.audit import log
 from profiles.tenants.actor import Actor, announce_access_change
 from profiles.tenants.errors import Refusal, forbidden, not_found
-from profiles.tenants.models import Invitation, Principal, Tenant, Token, User
+from profiles.tenants.models import Grant, Invitation, Principal, Tenant, Token, User
 from profiles.tenants.scopes import Role, Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
@@ -95,10 +95,11 @@ def remove_member(*, actor: Actor, member_id: UUID) -> None:
     _keep_an_owner(member)
     member.is_active = False
     member.save(update_fields=["is_active"])
+    ended = Grant.objects.filter(principal=member, revoked_at=None).update(revoked_at=timezone.now())
     revoked = Token.objects.filter(principal=member, revoked_at=None).update(revoked_at=timezone.now())
     Invitation.objects.filter(invited_by=member).delete()
     announce_access_change(member.id)
-    actor.audit("member.removed", member, email=str(member), tokens_revoked=revoked)
+    actor.audit("member.removed", member, email=str(member), tokens_revoked=revoked, grants_revoked=ended)
 
 
 @transaction.atomic

@@ -4,13 +4,12 @@ from django.http import HttpRequest, HttpResponse
 
 from profiles.tenants.actor import Actor
 from profiles.tenants.models import User
+from profiles.tenants.resources import TOKEN_ONLY, resource_at
 from profiles.tenants.scoping import tenant_scope
 from profiles.tenants.signin import actor_for_session, client_address
 from profiles.tenants.tokens import actor_for_token
 
 Handler = Callable[[HttpRequest], HttpResponse]
-
-TOKEN_PATHS = ("/api/", "/ws/")
 
 
 def bearer_token(request: HttpRequest) -> str | None:
@@ -20,9 +19,14 @@ def bearer_token(request: HttpRequest) -> str | None:
 
 
 def identify(request: HttpRequest, *, tenant: str) -> Actor | None:
-    secret = bearer_token(request)
-    if secret is not None and request.path_info.startswith(TOKEN_PATHS):
-        return actor_for_token(secret, address=client_address(request))
+    """The one way from a personal token, an OAuth token or a cookie to an actor."""
+    secret, resource = bearer_token(request), resource_at(request.path_info)
+    if secret is not None and resource:
+        actor = actor_for_token(secret, address=client_address(request))
+        meant_for = set(actor.token.resources) if actor and actor.token else set()
+        return actor if not meant_for or meant_for & {"", resource} else None
+    if resource in TOKEN_ONLY:
+        return None
     if isinstance(request.user, User):
         return actor_for_session(
             user=request.user, session=request.session, address=client_address(request), tenant=tenant

@@ -16,6 +16,7 @@ class User(AbstractBaseUser):
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=150, blank=True)
     is_active = models.BooleanField(default=True)
+    second_factor_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
@@ -27,6 +28,7 @@ class Tenant(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     slug = models.SlugField(max_length=64, unique=True, allow_unicode=True)
     name = models.CharField(max_length=150)
+    require_second_factor = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     objects: ClassVar[models.Manager[Self]] = ScopedManager(tenant="id")
@@ -86,7 +88,26 @@ class Invitation(PublicRow):
         return self.email
 
 
+class Grant(PublicRow):
+    """An OAuth client's leave to act as a principal. A service's has no expiry."""
+
+    principal = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+    client_id = models.CharField(max_length=100, db_index=True)
+    name = models.CharField(max_length=100)
+    scopes = models.JSONField(default=list)
+    expires_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+    last_used_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Token(PublicRow):
+    """A personal token or, if it has no prefix, the OAuth access token of a grant."""
+
+    grant = models.ForeignKey(Grant, models.PROTECT, null=True, related_name="+")
+    resources = models.JSONField(default=list, help_text="Where it is taken. Empty means everywhere.")
     principal = models.ForeignKey(Principal, models.PROTECT, related_name="+")
     name = models.CharField(max_length=100)
     prefix = models.CharField(max_length=16)

@@ -12,7 +12,7 @@ from django.db import transaction
 from profiles.audit import log
 from profiles.tenants import members
 from profiles.tenants.actor import Actor, announce_access_change
-from profiles.tenants.errors import Refusal, invalid, not_found
+from profiles.tenants.errors import Refusal, forbidden, invalid, not_found
 from profiles.tenants.models import Principal, User
 from profiles.tenants.scopes import Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
@@ -39,7 +39,7 @@ def set_checked_password(user: User, password: str) -> None:
 
 @transaction.atomic
 def operator_password_link(user: User) -> str:
-    _record_everywhere(user, "member.password_link_made", log.OPERATOR)
+    record_everywhere(user, "member.password_link_made", log.OPERATOR)
     return _link(user, issuer="")
 
 
@@ -48,6 +48,9 @@ def member_password_link(*, actor: Actor, member_id: UUID) -> str:
     actor.require(Scope.TENANT_WRITE)
     member = members.access_member(member_id)
     user = _require_authority(actor, member)
+    if member == actor.principal:
+        # A token or a single sign-on could otherwise set the password without knowing it.
+        raise forbidden("For your own account, use Change password, or ask another admin for a link.")
     actor.audit("member.password_link_made", member, email=user.email)
     return _link(user, issuer=actor.principal.id.hex)
 
@@ -85,7 +88,7 @@ def set_password_by_link(*, token: str, password: str, address: str) -> User:
 
 @transaction.atomic
 def password_changed(user: User, *, address: str) -> None:
-    _record_everywhere(user, "member.password_set", log.Who(None, user.email, address))
+    record_everywhere(user, "member.password_set", log.Who(None, user.email, address))
     for member in members.memberships(user):
         announce_access_change(member.id)
 
@@ -107,7 +110,7 @@ def _require_authority(actor: Actor, member: Principal) -> User:
     return member.user
 
 
-def _record_everywhere(user: User, action: str, who: log.Who) -> None:
+def record_everywhere(user: User, action: str, who: log.Who) -> None:
     # One order for all writers, since each row locks a tenant's chain.
     for member in sorted(members.memberships(user), key=lambda member: member.tenant_id):
         log.record(tenant_id=member.tenant_id, who=who, action=action, target=member, email=user.email)

@@ -31,3 +31,16 @@ ROLE_SCOPES: dict[str, frozenset[str]] = {
     Role.AUDITOR: _EVERYONE | {Scope.AUDIT_READ},
     Role.MEMBER: _EVERYONE | {Scope.CONVERSATIONS_WRITE, Scope.PROFILES_WRITE},
 }
+
+DESCRIPTIONS: dict[str, str] = {
+    Scope.CONVERSATIONS_READ: "Read your conversations",
+    Scope.CONVERSATIONS_WRITE: "Start, continue and delete your conversations",
+    Scope.PROFILES_READ: "See the models that you can use",
+    Scope.PROFILES_WRITE: "Add, change and remove models",
+    Scope.TOKENS_READ: "See your tokens and apps",
+    Scope.TOKENS_WRITE: "Make and revoke tokens",
+    Scope.MEMBERS_READ: "See who is in the team",
+    Scope.TENANT_WRITE: "Manage the team, its members and its settings",
+    Scope.AUDIT_READ: "Read the team's audit log",
+}
+"""As the consent page puts each scope."""

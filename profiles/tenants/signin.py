@@ -1,10 +1,13 @@
-"""Signing in, and which tenant a browser session is in."""
+"""Signing in, which tenants a browser session reaches, and which it is in."""
 
+from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from allauth.account import signals
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.core.internal.httpkit import get_client_ip
+from django.contrib import auth
 from django.contrib.auth.signals import user_logged_in, user_logged_out
 from django.contrib.sessions.backends.base import SessionBase
 from django.db import transaction
@@ -14,12 +17,16 @@ from django.utils import timezone
 
 from profiles.tenants import passwords
 from profiles.tenants.actor import Actor, announce_access_change
-from profiles.tenants.errors import not_found
+from profiles.tenants.errors import forbidden, not_found
 from profiles.tenants.members import memberships
 from profiles.tenants.models import Principal, User
 
 SESSION_TENANT = "tenant"
 SESSION_ENTERED = "tenants_entered"
+SESSION_ONLY_TENANT = "only_tenant"
+SESSION_SECOND_FACTOR = "second_factor"
+# Groups are read only at sign-in, so this is how long a change at the provider can go unseen.
+SSO_LIFETIME = timedelta(hours=24)
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -31,14 +38,51 @@ def client_address(request: HttpRequest) -> str:
     return str(get_client_ip(request) or "")
 
 
+def only_tenant(session: SessionBase) -> str:
+    """Set when a tenant's provider, and not the account's own password, began the session."""
+    return str(session.get(SESSION_ONLY_TENANT, ""))
+
+
+def reachable(user: User, session: SessionBase) -> list[Principal]:
+    return [member for member in memberships(user) if only_tenant(session) in ("", str(member.tenant_id))]
+
+
+def require_own_proof(session: SessionBase) -> None:
+    if only_tenant(session):
+        raise forbidden(
+            "You came in by one team's single sign-on, which does not allow this. Sign out, and sign in "
+            "with your password. If you have none, an admin can make you a set-password link."
+        )
+
+
+def owed_step(user: User, session: SessionBase, mine: list[Principal]) -> str:
+    """What must happen before the session counts: `code`, `enrol`, `sign_in` again, or nothing."""
+    if session.get(SESSION_SECOND_FACTOR, "") != _factor_stamp(user):
+        return "code" if user.second_factor_at else "sign_in"
+    if user.second_factor_at is None and any(member.tenant.require_second_factor for member in mine):
+        return "enrol"
+    return ""
+
+
+def pass_second_factor(request: HttpRequest, user: User) -> None:
+    request.session.cycle_key()
+    request.session[SESSION_SECOND_FACTOR] = _factor_stamp(user)
+    if reachable(user, request.session):
+        switch_tenant(request=request, user=user, tenant="")
+
+
+def sign_in_to_one_tenant(request: HttpRequest, user: User, tenant_id: UUID) -> None:
+    auth.logout(request)
+    request.only_tenant = str(tenant_id)  # type: ignore[attr-defined]
+    auth.login(request, user)
+    request.session.set_expiry(SSO_LIFETIME)
+
+
 def actor_for_session(*, user: User, session: SessionBase, address: str, tenant: str = "") -> Actor | None:
     """`tenant` lets a tab stay in its tenant while another tab switches."""
-    mine = {str(member.tenant_id): member for member in memberships(user)}
-    if tenant:
-        member = mine.get(tenant.strip().lower())
-    else:
-        member = mine.get(session.get(SESSION_TENANT, "")) or next(iter(mine.values()), None)
-    if member is None:
+    mine = reachable(user, session)
+    member = _choose(mine, session, tenant)
+    if member is None or owed_step(user, session, mine):
         return None
     actor = Actor(member, address)
     entered = session.get(SESSION_ENTERED, [])
@@ -53,21 +97,33 @@ def actor_for_session(*, user: User, session: SessionBase, address: str, tenant:
 @transaction.atomic
 def switch_tenant(*, request: HttpRequest, user: User, tenant: str) -> Principal:
     """With an empty `tenant`, enters the one last used."""
-    actor = actor_for_session(
-        user=user, session=request.session, address=client_address(request), tenant=tenant
-    )
-    if actor is None:
+    member = _choose(reachable(user, request.session), request.session, tenant)
+    if member is None:
         raise not_found("tenant")
-    request.session[SESSION_TENANT] = str(actor.tenant_id)
-    actor.principal.entered_at = timezone.now()
-    actor.principal.save(update_fields=["entered_at"])
-    return actor.principal
+    request.session[SESSION_TENANT] = str(member.tenant_id)
+    if actor_for_session(user=user, session=request.session, address=client_address(request)):
+        member.entered_at = timezone.now()
+        member.save(update_fields=["entered_at"])
+    return member
+
+
+def _choose(mine: list[Principal], session: SessionBase, tenant: str) -> Principal | None:
+    by_tenant = {str(member.tenant_id): member for member in mine}
+    if tenant:
+        return by_tenant.get(tenant.strip().lower())
+    return by_tenant.get(session.get(SESSION_TENANT, "")) or next(iter(mine), None)
+
+
+def _factor_stamp(user: User) -> str:
+    return str(user.second_factor_at.timestamp()) if user.second_factor_at else ""
 
 
 @receiver(user_logged_in)
 def _signed_in(request: HttpRequest, user: User, **kwargs: Any) -> None:
     request.session.pop(SESSION_ENTERED, None)
-    if memberships(user):
+    request.session.pop(SESSION_SECOND_FACTOR, None)
+    request.session[SESSION_ONLY_TENANT] = getattr(request, "only_tenant", "")
+    if reachable(user, request.session):
         switch_tenant(request=request, user=user, tenant="")
 
 

@@ -44,20 +44,25 @@ def actor_for_token(secret: str, *, address: str) -> Actor | None:
 
 
 def own_tokens(actor: Actor) -> QuerySet[Token]:
-    return Token.objects.filter(principal=actor.principal, revoked_at=None)
+    return Token.objects.filter(principal=actor.principal, revoked_at=None).exclude(prefix="")
 
 
 def create_token(
     *, actor: Actor, name: str, scopes: Iterable[str] | None = None, expires_at: datetime | None = None
 ) -> tuple[Token, str]:
-    """A token made with a token gets no more scopes, and no longer life, than that one."""
+    """A token made with a token shares its grant, and gets no more scopes and no longer life."""
     actor.require(Scope.TOKENS_WRITE)
     scopes = actor.scopes if scopes is None else set(scopes)
-    _check_scopes(scopes, actor.scopes)
+    check_scopes(scopes, actor.scopes)
     if actor.token and actor.token.expires_at:
         expires_at = min(expires_at or actor.token.expires_at, actor.token.expires_at)
     return issue_token(
-        principal=actor.principal, who=actor.who, name=name, scopes=scopes, expires_at=expires_at
+        principal=actor.principal,
+        who=actor.who,
+        name=name,
+        scopes=scopes,
+        expires_at=expires_at,
+        maker=actor.token,
     )
 
 
@@ -69,10 +74,11 @@ def issue_token(
     name: str,
     scopes: Iterable[str] | None = None,
     expires_at: datetime | None = None,
+    maker: Token | None = None,
 ) -> tuple[Token, str]:
     allowed = ROLE_SCOPES[principal.role]
     chosen = sorted(map(str, allowed if scopes is None else set(scopes)))
-    _check_scopes(chosen, allowed)
+    check_scopes(chosen, allowed)
     if expires_at and expires_at <= timezone.now():
         raise invalid("expires_at", "The expiry must be in the future.")
     secret = "xs_" + secrets.token_urlsafe(32)
@@ -84,6 +90,8 @@ def issue_token(
         digest=digest(secret),
         scopes=chosen,
         expires_at=expires_at,
+        grant_id=maker.grant_id if maker else None,
+        resources=maker.resources if maker else [],
     )
     log.record(
         tenant_id=token.tenant_id,
@@ -114,7 +122,7 @@ def revoke_token(*, actor: Actor, token_id: UUID) -> None:
     actor.audit("token.revoked", token, name=token.name)
 
 
-def _check_scopes(chosen: Iterable[str], allowed: frozenset[str]) -> None:
+def check_scopes(chosen: Iterable[str], allowed: frozenset[str]) -> None:
     if beyond := sorted(set(chosen) - allowed):
         raise invalid(
             "scopes", f"Not allowed here: {', '.join(beyond)}. Choose from {', '.join(sorted(allowed))}."

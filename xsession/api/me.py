@@ -11,9 +11,10 @@ from rest_framework.response import Response
 from profiles.models import Profile
 from profiles.services import set_default_profile
 from profiles.tenants.api.base import ActorViewSet
-from profiles.tenants.members import memberships, rename_tenant
+from profiles.tenants.members import rename_tenant
 from profiles.tenants.models import Tenant
 from profiles.tenants.scopes import Role, Scope
+from profiles.tenants.signin import reachable
 
 
 class TenantNameSerializer(serializers.Serializer[Any]):
@@ -55,7 +56,7 @@ class MeViewSet(ActorViewSet):
             "role": principal.role,
             "scopes": sorted(self.actor.scopes),
             "tenant": tenant,
-            "tenants": [each.tenant for each in memberships(user)]
+            "tenants": [each.tenant for each in reachable(user, request.session)]
             if user and not self.actor.token
             else [tenant],
         }

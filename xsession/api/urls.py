@@ -8,6 +8,8 @@ from chat.api.messages import MessageViewSet
 from chat.api.search import SearchViewSet
 from chat.api.turns import TurnViewSet
 from chat.sessions.api import SessionViewSet
+from profiles.identity.api.oauth import GrantViewSet, ServiceViewSet
+from profiles.identity.api.signin import ProviderViewSet, SignInViewSet
 from profiles.tenants.api.audit import AuditViewSet
 from profiles.tenants.api.people import InvitationViewSet, MemberViewSet
 from profiles.tenants.api.tokens import TokenViewSet
@@ -21,6 +23,8 @@ router.register("members", MemberViewSet, "member")
 router.register("invitations", InvitationViewSet, "invitation")
 router.register("tokens", TokenViewSet, "token")
 router.register("audit", AuditViewSet, "audit")
+router.register("grants", GrantViewSet, "grant")
+router.register("services", ServiceViewSet, "service")
 router.register("profiles", ProfileViewSet, "profile")
 if settings.XSESSION_CHAT_ENABLED:
     router.register("conversations", ConversationViewSet, "conversation")
@@ -34,6 +38,8 @@ if settings.XSESSION_CHAT_ENABLED:
 urlpatterns = [
     path("me/", MeViewSet.as_view({"get": "retrieve"}), name="me"),
     path("tenant/", TenantViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="tenant"),
+    path("sign-in/", SignInViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="sign-in"),
+    path("sign-in/sso/", ProviderViewSet.as_view({"put": "update", "delete": "destroy"}), name="sign-in-sso"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", DocsView.as_view(url_name="schema", authentication_classes=[]), name="docs"),
     *router.urls,

@@ -57,6 +57,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     if user is None:
         return _form_then_sign_in(request, JoinForm, join, "portal/invitation.html", invitation=invited)
     if request.user == user and request.method == "POST":
+        signin.require_own_proof(request.session)
         member = invitations.join_as_signed_in(token=token, user=user, address=address)
         signin.switch_tenant(request=request, user=user, tenant=str(member.tenant_id))
         return redirect("home")

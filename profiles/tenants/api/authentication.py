@@ -7,6 +7,7 @@ from rest_framework.request import Request
 
 from profiles.tenants.actor import Actor, actor_of
 from profiles.tenants.middleware import bearer_token
+from profiles.tenants.resources import challenge
 
 
 class ActorAuthentication(authentication.SessionAuthentication):
@@ -21,4 +22,4 @@ class ActorAuthentication(authentication.SessionAuthentication):
         return request._request.user, actor
 
     def authenticate_header(self, request: Request) -> str:
-        return "Bearer"
+        return challenge(request.path_info)

@@ -1,0 +1,51 @@
+"""What the sign-in and consent pages share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from profiles.tenants.errors import Refusal
+from profiles.tenants.signin import require_own_proof
+
+View = Callable[..., HttpResponse]
+
+
+def problem(request: HttpRequest, reason: str, *, status: int = 400) -> HttpResponse:
+    return render(request, "identity/problem.html", {"reason": reason}, status=status)
+
+
+def shows_refusal(view: View) -> View:
+    @wraps(view)
+    def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        try:
+            return view(request, **kwargs)
+        except Refusal as refusal:
+            return problem(request, refusal.message, status=refusal.status)
+
+    return wrapper
+
+
+def next_page(request: HttpRequest) -> str:
+    page = request.GET.get("next", "")
+    ours = page.startswith("/") and page.isprintable() and url_has_allowed_host_and_scheme(page, None)
+    return page if ours else "/"
+
+
+def forms_may_leave(response: HttpResponse) -> HttpResponse:
+    """Browsers hold every redirect after a form to `form-action`, and the other site's are unknown."""
+    response.forms_may_leave = True  # type: ignore[attr-defined]
+    return response
+
+
+def needs_own_proof(view: View) -> View:
+    @shows_refusal
+    @wraps(view)
+    def wrapper(request: HttpRequest) -> HttpResponse:
+        require_own_proof(request.session)
+        return view(request)
+
+    return wrapper
