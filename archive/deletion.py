@@ -2,10 +2,9 @@
 
 from uuid import UUID
 
-from django.db import transaction
-
 from archive.access import lock_archive_for, lock_for, require_stored
 from archive.models import Archive
+from archive.retention.gate import clear_deletion, deletion_attempt
 from chat.jobs import queue
 from chat.models import Event, Job, Message, Rule, Summary, Turn
 from chat.search.index import remove_conversation
@@ -13,7 +12,7 @@ from chat.stream.hub import recheck_sockets
 from profiles.tenants.actor import Actor
 
 
-@transaction.atomic
+@deletion_attempt()
 def delete_archive(*, actor: Actor, archive_id: UUID, reason: str | None = None) -> None:
     """Deletes the conversation that the archive holds."""
     archive = lock_archive_for(actor=actor, archive_id=archive_id, reason=reason)
@@ -21,10 +20,11 @@ def delete_archive(*, actor: Actor, archive_id: UUID, reason: str | None = None)
     delete_conversation(actor=actor, conversation_id=archive.conversation_id, reason=reason)
 
 
-@transaction.atomic
+@deletion_attempt()
 def delete_conversation(*, actor: Actor, conversation_id: UUID, reason: str | None = None) -> None:
     """A live turn loses its lease, and so ends. Usage rows and the audit trail stay."""
     conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=reason)
+    clear_deletion(actor=actor, conversation=conversation, reason=reason)
     for job in Job.objects.filter(conversation=conversation):
         queue.request_stop(job)
         queue.finish(job)

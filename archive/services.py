@@ -10,6 +10,7 @@ from django.db import transaction
 
 from archive.access import lock_archive_for, lock_for, require_stored
 from archive.models import Archive
+from archive.retention.models import Review
 from chat.access import lock_conversation
 from chat.jobs import queue
 from chat.jobs.kinds import KINDS
@@ -54,6 +55,7 @@ def restore_archive(
     require_stored(archive)
     conversation.profile_id = profile_id or conversation.profile_id
     conversation.status, archive.status = Conversation.Status.RESTORING, Archive.Status.RESTORING
+    Review.objects.filter(conversation=conversation).delete()
     _start(RESTORE_JOB, archive, actor.who, reason)
     actor.audit("conversation.restore_requested", conversation, reason=archive.reason, archive=archive.id)
     return archive

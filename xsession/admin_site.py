@@ -1,12 +1,22 @@
-"""The stock Django admin, entered by role in the session's tenant."""
+"""The stock Django admin, entered by role in the session's tenant.
 
-from typing import Any
+Django loads this module before any model, hence the imports inside the methods.
+"""
 
-from django.contrib import admin
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.contrib import admin, messages
 from django.contrib.admin import apps
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import URLPattern, URLResolver, path
+from django.views.decorators.http import require_POST
+
+# The first looks a row up by its id in any tenant; the portal has its own pages for the others.
+UNUSED_PAGES = {"view_on_site", "password_change", "password_change_done", "logout", "app_list"}
 
 
 class AdminConfig(apps.AdminConfig):
@@ -15,11 +25,65 @@ class AdminConfig(apps.AdminConfig):
 
 class TenantAdminSite(admin.AdminSite):
     site_title = site_header = "xsession admin"
+    index_title = "Overview"
+    enable_nav_sidebar = False
 
     def has_permission(self, request: HttpRequest) -> bool:
         from profiles.tenants.admin_base import may_review
 
         return may_review(request)
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        stock = [url for url in super().get_urls() if getattr(url, "name", None) not in UNUSED_PAGES]
+        return [
+            path("tenant/", self.admin_view(require_POST(self.switch_tenant)), name="switch_tenant"),
+            path("logout/", self.admin_view(lambda request: redirect("account_logout")), name="logout"),
+            *stock,
+        ]
+
+    def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
+        @wraps(view)
+        def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            from profiles.tenants.admin_base import acting
+
+            # PostgreSQL cannot even compare with such a text.
+            if "%00" in request.get_full_path():
+                raise Http404
+            here = str(acting(request).tenant_id)
+            if request.POST.get("page_tenant", here) != here:
+                messages.error(request, "Nothing was changed: you switched tenants after opening that page.")
+                return redirect("admin:index")
+            return view(request, *args, **kwargs)
+
+        return super().admin_view(checked, cacheable)
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        from profiles.tenants.admin_base import acting, may_manage
+        from profiles.tenants.members import memberships
+        from profiles.tenants.scopes import ROLE_SCOPES, Scope
+
+        me = acting(request).principal
+        return {
+            "site_title": self.site_title,
+            "is_popup": False,
+            "me": me,
+            "may_manage": may_manage(request),
+            "other_tenants": [
+                each.tenant
+                for each in memberships(cast(Any, request.user))
+                if each != me and Scope.AUDIT_READ in ROLE_SCOPES[each.role]
+            ],
+            "menu": self._menu(request),
+        }
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """The menu stands in for Django's list by application."""
+        return []
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        from archive.retention.overview import figures
+
+        return super().index(request, figures())
 
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         """There is one sign-in, with one set of checks and rate limits."""
@@ -31,5 +95,26 @@ class TenantAdminSite(admin.AdminSite):
             raise PermissionDenied
         return redirect("admin:index")
 
-    def password_change(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
-        return redirect("account_change_password")
+    def switch_tenant(self, request: HttpRequest) -> HttpResponse:
+        from profiles.tenants import signin
+        from profiles.tenants.errors import Refusal
+
+        try:
+            signin.switch_tenant(
+                request=request, user=cast(Any, request.user), tenant=request.POST.get("tenant", "")
+            )
+        except Refusal:
+            raise Http404 from None
+        return redirect("admin:index")
+
+    def _menu(self, request: HttpRequest) -> list[dict[str, Any]]:
+        pages: list[Any] = [page for page in self._registry.values() if page.has_view_permission(request)]
+        return [
+            {
+                "section": page.section,
+                "name": page.menu_name,
+                "url": (url := page.url("changelist")),
+                "current": request.path.startswith(url),
+            }
+            for page in sorted(pages, key=lambda page: (page.position, page.section, page.menu_name))
+        ]

@@ -1,11 +1,16 @@
 """The Celery application: on Redis when scaled out, otherwise on a broker in memory."""
 
+import logging
 import threading
 from typing import Any
 
-from celery import Celery
+from celery import Celery, beat
 from django.conf import settings
+from kombu.exceptions import OperationalError
 from kombu.transport import memory
+from redis import RedisError
+
+logger = logging.getLogger(__name__)
 
 _arrived = threading.Event()
 
@@ -30,6 +35,18 @@ class WakingTransport(memory.Transport):
             super().drain_events(connection, timeout=0)
 
 
+class Schedule(beat.Scheduler):
+    """Keeps no state and no connection, so every worker can run one, and it outlasts the broker's absence."""
+
+    producer = None
+
+    def apply_entry(self, entry: Any, producer: Any = None) -> None:
+        try:
+            self.app.send_task(entry.task, retry=False, ignore_result=True)
+        except (OperationalError, RedisError):
+            logger.warning("The broker is unavailable; %s waits for its next time.", entry.task)
+
+
 # Without Celery's Django fix-up, which closes the database connection around every task.
 app = Celery("xsession", fixups=[])
 app.conf.update(
@@ -42,6 +59,10 @@ app.conf.update(
     worker_enable_remote_control=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
+    result_expires=None,
+    beat_schedule={
+        "retention": {"task": "xsession.run_policies", "schedule": settings.XSESSION_RETENTION_SECONDS}
+    },
 )
 if settings.XSESSION_SCALED_OUT:
     app.conf.broker_url = settings.REDIS_URL
@@ -63,3 +84,5 @@ WORKER_OPTIONS: dict[str, Any] = {
 def start_worker_thread() -> None:
     controller = app.WorkController(**WORKER_OPTIONS)
     threading.Thread(target=controller.start, name="celery", daemon=True).start()
+    clock = beat.Service(app, scheduler_cls="xsession.celery:Schedule")
+    threading.Thread(target=clock.start, name="beat", daemon=True).start()

@@ -30,6 +30,7 @@ XSESSION_MAX_TOOL_CALLS = env.number("XSESSION_MAX_TOOL_CALLS", 50)
 XSESSION_MAX_IMPORT_BYTES = env.number("XSESSION_MAX_IMPORT_BYTES", 2048 * MIB)
 XSESSION_SILENCE_SECONDS = env.number("XSESSION_SILENCE_SECONDS", 120)
 XSESSION_LEASE_SECONDS = env.number("XSESSION_LEASE_SECONDS", 15, least=3)
+XSESSION_RETENTION_SECONDS = env.number("XSESSION_RETENTION_SECONDS", 60)
 XSESSION_EVENT_HOURS = env.number("XSESSION_EVENT_HOURS", 24)
 try:
     XSESSION_ENDPOINT_POLICY = Policy.parse(env.text("XSESSION_ALLOW_PRIVATE_ENDPOINTS"))
@@ -94,6 +95,7 @@ INSTALLED_APPS = [
     "profiles.identity",
     "chat",
     "archive",
+    "archive.retention",
     "xsession.portal",
     "xsession",
 ]

@@ -45,7 +45,10 @@ class Entry(models.Model):
         verbose_name_plural = "audit log"
         verbose_name = "audit entry"
         constraints = [models.UniqueConstraint(fields=["tenant_id", "seq"], name="audit_entry_numbered")]
-        indexes = [models.Index(fields=["object_id"], name="audit_entry_object")]
+        indexes = [
+            models.Index(fields=["object_id"], name="audit_entry_object"),
+            models.Index(fields=["tenant_id", "action", "created_at"], name="audit_entry_action"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.seq}: {self.action}"

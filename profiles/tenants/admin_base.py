@@ -1,11 +1,17 @@
 """What every admin page shares. Its rows are already narrowed to the tenant, by the request's scope."""
 
-from typing import Any
+from typing import Any, ClassVar, cast
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.contrib.admin.utils import unquote
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 
-from profiles.tenants.actor import actor_of
+from profiles.tenants.actor import Actor, actor_of
 from profiles.tenants.scopes import Scope
 
 
@@ -14,16 +20,39 @@ def may_review(request: HttpRequest) -> bool:
     return actor is not None and Scope.AUDIT_READ in actor.scopes
 
 
-class ReadOnlyAdmin(admin.ModelAdmin[Any]):
-    """Changes go through the services, which audit them."""
+def may_manage(request: HttpRequest) -> bool:
+    actor = actor_of(request)
+    return actor is not None and Scope.TENANT_WRITE in actor.scopes
 
-    actions = None
+
+def acting(request: HttpRequest) -> Actor:
+    """The admin site lets nobody in without a membership."""
+    return cast(Actor, actor_of(request))
+
+
+class ReadOnlyAdmin(admin.ModelAdmin[Any]):
+    """Changes go through the services, which audit them. So Django's own log, with no tenant, stays empty."""
+
+    section: ClassVar[str] = "Team"
+    """The heading that it stands under in the menu."""
+    position: ClassVar[int] = 100
+    heading: ClassVar[str] = ""
+    explanation: ClassVar[str] = ""
+
+    actions: Any = None
+    list_per_page = 50
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+    empty_value_display = "–"
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return may_review(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return may_review(request)
+
+    def has_manage_permission(self, request: HttpRequest) -> bool:
+        return may_manage(request)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -33,3 +62,82 @@ class ReadOnlyAdmin(admin.ModelAdmin[Any]):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+    @property
+    def menu_name(self) -> str:
+        name = self.heading or str(self.opts.verbose_name_plural)
+        return name[0].upper() + name[1:]
+
+    def url(self, page: str, *args: object) -> str:
+        return reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_{page}", args=args)
+
+    def row(self, request: HttpRequest, object_id: str) -> Any:
+        found = self.get_object(request, unquote(object_id))
+        if found is None:
+            raise Http404
+        return found
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Django takes a filter on any column, by which a prompt could be read letter by letter."""
+        offered = [each[0] if isinstance(each, tuple) else each for each in self.list_filter]
+        names = [getattr(each, "parameter_name", each) for each in offered] + [self.date_hierarchy]
+        if not any(lookup == name or lookup.startswith(f"{name}__") for name in names):
+            raise IncorrectLookupParameters
+        return super().lookup_allowed(lookup, value, request)
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        try:
+            return super().get_changelist_instance(request)
+        except OverflowError:
+            raise IncorrectLookupParameters from None
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        context = {"title": self.menu_name, "explanation": self.explanation, **(extra_context or {})}
+        return super().changelist_view(request, context)
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet[Any]) -> Any:
+        try:
+            queryset.filter(pk__in=request.POST.getlist(admin.helpers.ACTION_CHECKBOX_NAME))
+        except (ValidationError, ValueError):
+            raise Http404 from None
+        return super().response_action(request, queryset)
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        row = self.row(request, object_id)
+        # Django would otherwise let "save as new" through on the permission to add.
+        if request.method == "POST" and not self.has_change_permission(request, row):
+            raise PermissionDenied
+        context = {
+            "title": self.name_of(row),
+            "subtitle": None,
+            "list_name": self.menu_name,
+            "row_actions": self.actions_for(request, row),
+            **(extra_context or {}),
+        }
+        return super().change_view(request, object_id, form_url, context)
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        subject = self.subject_id(self.row(request, object_id))
+        return redirect(reverse("admin:audit_entry_changelist", query={"q": subject}))
+
+    def log_addition(self, *args: Any, **kwargs: Any) -> Any:
+        return None
+
+    log_change = log_deletions = log_addition
+
+    def name_of(self, row: Any) -> str:
+        return str(row)
+
+    def subject_id(self, row: Model) -> str:
+        """The id by which the audit log knows the row."""
+        return str(row.pk)
+
+    def actions_for(self, request: HttpRequest, row: Any) -> list[dict[str, Any]]:
+        """The list's actions that apply to this row, as buttons on its own page."""
+        return [
+            {"name": name, "label": label, "danger": getattr(action, "danger", False)}
+            for action, name, label in filter(None, self.get_actions(request).values())
+            if getattr(action, "applies", bool)(row)
+        ]

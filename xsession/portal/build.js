@@ -12,7 +12,11 @@ await rm(outdir, { recursive: true, force: true });
 await build({ ...shared, entryPoints: [here("src/first-paint.ts")] });
 const { metafile } = await build({
   ...shared,
-  entryPoints: { app: here("src/app.tsx"), portal: here("src/styles/portal.css") },
+  entryPoints: {
+    app: here("src/app.tsx"),
+    portal: here("src/styles/portal.css"),
+    admin: here("src/styles/admin/admin.css"),
+  },
   format: "esm",
   splitting: true,
   loader: { ".woff2": "file" },

@@ -1,0 +1,41 @@
+"""The review queue, and the decisions that an admin takes on it."""
+
+from datetime import date
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from archive.access import lock_for
+from archive.models import Archive
+from archive.retention.models import Review
+from archive.services import restore_archive
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import Refusal, invalid, not_found
+
+
+def due() -> Q:
+    """What waits for a decision: a kept conversation comes back on its date."""
+    return Q(keep_until=None) | Q(keep_until__lte=timezone.localdate())
+
+
+@transaction.atomic
+def keep(*, actor: Actor, conversation_id: UUID, until: date, reason: str) -> None:
+    """Also turns down a request to delete it."""
+    conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=reason)
+    if until <= timezone.localdate():
+        raise invalid("until", "Choose a date after today.")
+    place = Review.objects.filter(conversation=conversation)
+    if not place.update(keep_until=until, requested_by=None, requested_seq=None):
+        raise not_found("review")
+    actor.audit("review.kept", conversation, reason=reason, until=until)
+
+
+@transaction.atomic
+def restore(*, actor: Actor, conversation_id: UUID, reason: str) -> None:
+    conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=reason)
+    archive = Archive.objects.filter(conversation=conversation, status=Archive.Status.STORED).first()
+    if archive is None:
+        raise Refusal("archive_not_stored", "Only an archived conversation can be restored.", status=409)
+    restore_archive(actor=actor, archive_id=archive.id, reason=reason)

@@ -1,0 +1,47 @@
+"""The rule that a deletion needs a second admin."""
+
+from uuid import UUID
+
+from django.db import transaction
+
+from archive.retention.models import Safeguard
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import Refusal
+from profiles.tenants.members import active_members
+from profiles.tenants.scopes import Role, Scope
+
+
+def lock_safeguard(tenant_id: UUID) -> Safeguard:
+    """Taken after a conversation's lock, and before the audit chain's."""
+    return Safeguard.objects.select_for_update().get_or_create(tenant_id=tenant_id)[0]
+
+
+@transaction.atomic
+def require_second_admin(*, actor: Actor, reason: str) -> str:
+    """Also turns down a request to end the rule."""
+    actor.require(Scope.TENANT_WRITE)
+    safeguard = lock_safeguard(actor.tenant_id)
+    if not safeguard.second_admin and active_members().filter(role__in=[Role.OWNER, Role.ADMIN]).count() < 2:
+        raise Refusal("one_admin", "This tenant has only one admin. Make someone else an admin first.")
+    safeguard.second_admin, safeguard.end_requested_by = True, None
+    safeguard.save()
+    actor.audit("second_admin.required", safeguard.tenant, reason=reason)
+    return "Every deletion now needs a second admin."
+
+
+@transaction.atomic
+def end_second_admin(*, actor: Actor, reason: str) -> str:
+    """It takes two admins, or one could end the rule and then delete alone."""
+    actor.require(Scope.TENANT_WRITE)
+    safeguard = lock_safeguard(actor.tenant_id)
+    first = safeguard.end_requested_by
+    if safeguard.second_admin and first in {None, actor.principal}:
+        safeguard.end_requested_by = actor.principal
+        safeguard.save()
+        actor.audit("second_admin.end_requested", safeguard.tenant, reason=reason)
+        return "The rule ends once another admin agrees."
+    if safeguard.second_admin:
+        safeguard.second_admin, safeguard.end_requested_by = False, None
+        safeguard.save()
+        actor.audit("second_admin.ended", safeguard.tenant, reason=reason, requested_by=str(first))
+    return "A deletion no longer needs a second admin."
