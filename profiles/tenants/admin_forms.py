@@ -30,7 +30,7 @@ class ReasonForm(PlainForm):
 
 
 def ask(
-    page: ReadOnlyAdmin, request: HttpRequest, *, template: str = "admin/ask.html", **context: Any
+    page: ReadOnlyAdmin, request: HttpRequest, /, *, template: str = "admin/ask.html", **context: Any
 ) -> HttpResponse:
     shared = {**page.admin_site.each_context(request), "back": page.url("changelist")}
     return TemplateResponse(request, template, shared | {"list_name": page.menu_name} | context)
