@@ -28,6 +28,15 @@ ORDERINGS = ["-created_at", "-updated_at"]
 VERSIONS = OpenApiParameter("versions", bool, description="True adds each message's `versions`.")
 
 
+class StretchSerializer(serializers.Serializer[Any]):
+    through_seq = serializers.IntegerField(
+        min_value=0, max_value=2**53, required=False, help_text="Leave out the messages after this one."
+    )
+    after_seq = serializers.IntegerField(
+        min_value=0, max_value=2**53, required=False, help_text="List those after this one, oldest first."
+    )
+
+
 class ForkSerializer(serializers.Serializer[Any]):
     through_seq = serializers.IntegerField(
         min_value=1, max_value=2**53, required=False, allow_null=True, help_text="By default, the head."
@@ -74,12 +83,16 @@ class ConversationViewSet(ContextRoutes):
         conversation = update_conversation(actor=self.actor, conversation_id=self.object_id, changes=changes)
         return Response(ConversationSerializer(conversation).data)
 
-    @extend_schema(responses=PathMessageSerializer(many=True), parameters=[VERSIONS])
+    @extend_schema(responses=PathMessageSerializer(many=True), parameters=[VERSIONS, StretchSerializer])
     @action(detail=True)
     def messages(self, request: Request, id: str) -> Response:
         """The path to the head, newest first. An answer that is arriving is listed as `partial`."""
-        conversation, self.ordering = self.conversation(), "-seq"
-        messages = self.paginate_queryset(ledger.path(conversation)) or []
+        conversation, stretch = self.conversation(), StretchSerializer(data=request.query_params)
+        stretch.is_valid(raise_exception=True)
+        lookups = {"through_seq": "seq__lte", "after_seq": "seq__gt"}
+        bounds = {lookups[name]: seq for name, seq in stretch.validated_data.items()}
+        self.ordering = "seq" if "seq__gt" in bounds else "-seq"
+        messages = self.paginate_queryset(ledger.path(conversation).filter(**bounds)) or []
         shown = list(map(MessageSerializer().to_representation, messages))
         if self.flag("versions", False):
             versions = tree.versions_of(conversation, messages)

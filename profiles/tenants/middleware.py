@@ -38,7 +38,11 @@ def enter_tenant(get_response: Handler) -> Handler:
     """Sets `request.actor`, and runs the view in that tenant's scope."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        actor = identify(request, tenant=request.headers.get("X-XSession-Tenant", ""))
+        tenant = request.headers.get("X-XSession-Tenant", "")
+        if not tenant and request.path_info.startswith("/api/"):
+            # A download link, like a socket, cannot carry a header.
+            tenant = request.GET.get("tenant", "")
+        actor = identify(request, tenant=tenant)
         request.actor = actor  # type: ignore[attr-defined]
         if actor is None:
             return get_response(request)

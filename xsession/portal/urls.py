@@ -5,7 +5,8 @@ from xsession.portal import account_views, views
 # src/app.tsx draws the page for each address that is given the shell here.
 urlpatterns = [
     path("", views.home, name="home"),
-    path("c/<uuid:id>/", views.conversation, name="conversation-page"),
+    path("c/<uuid:id>/", views.chat_page, name="conversation-page"),
+    path("search/", views.chat_page, name="search-page"),
     path("settings/models/", views.shell, name="settings-models"),
     path("settings/members/", views.shell, name="settings-members"),
     path("settings/tokens/", views.shell, name="settings-tokens"),

@@ -51,7 +51,7 @@ def home(request: HttpRequest) -> HttpResponse:
     return shell(request) if settings.XSESSION_CHAT_ENABLED else redirect("settings-members")
 
 
-def conversation(request: HttpRequest, id: UUID) -> HttpResponse:
+def chat_page(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
     """The shell holds nothing of the conversation: the API decides who may read it."""
     if not settings.XSESSION_CHAT_ENABLED:
         raise Http404

@@ -2,6 +2,7 @@ import { render, type VNode } from "preact";
 import { boot } from "./api/boot";
 import { ChatPage } from "./chat/chat-page";
 import { NewChat } from "./chat/new-chat";
+import { SearchPage } from "./search/search-page";
 import { SETTINGS, SettingsPage } from "./settings/settings-page";
 import { Shell } from "./shell/shell";
 import { profiles } from "./state/profiles";
@@ -15,6 +16,7 @@ function pageAt(address: string): VNode | undefined {
   const section = SETTINGS.find(({ href }) => href === address);
   if (section) return <SettingsPage section={section} />;
   if (!boot.chat) return undefined;
+  if (address === "/search/") return <SearchPage />;
   const id = address.match(/^\/c\/([0-9a-f-]{36})\/$/)?.[1];
   if (id) return <ChatPage key={id} id={id} />;
   return address === "/" ? <NewChat /> : undefined;

@@ -26,6 +26,7 @@ ROUTES = [
     shown("home", page()),
     # The page is an empty shell for everyone; the API decides who may read the conversation.
     shown("conversation-page", page(), conversation),
+    shown("search-page", page()),
     shown("settings-models", page()),
     shown("settings-members", page()),
     shown("settings-tokens", page()),

@@ -22,7 +22,7 @@ export function csrfToken(): string {
 }
 
 export function signInAgain(): void {
-  location.assign(`${boot.urls.signIn}?next=${encodeURIComponent(location.pathname)}`);
+  location.assign(`${boot.urls.signIn}?next=${encodeURIComponent(location.pathname + location.search)}`);
 }
 
 /** Leaves the page by a POST, as signing out and switching tenant need. */

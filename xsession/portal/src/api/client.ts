@@ -62,6 +62,12 @@ async function json<T>(...call: Parameters<typeof request>): Promise<T> {
   return text ? JSON.parse(text) : (undefined as T);
 }
 
+/** A link cannot carry the tab's tenant in a header, so it goes in the address. */
+export function download(path: string): void {
+  const href = `/api/v1/${path}?tenant=${tab.tenant}`;
+  Object.assign(document.createElement("a"), { href, download: "" }).click();
+}
+
 export const api = {
   get: <T>(path: string) => json<T>("GET", path),
   post: <T>(path: string, body: unknown = {}, headers = {}) => json<T>("POST", path, body, headers),

@@ -56,6 +56,8 @@ export interface Profile {
   has_api_key: boolean;
   context_window: number;
   max_output_tokens: number | null;
+  safety_reserve: number | null;
+  observed_window: number | null;
   tools: boolean;
   shared: boolean;
   owner: string;
@@ -68,11 +70,17 @@ export interface Probe {
   models: { id: string; context_window: number | null }[];
 }
 
+export interface Note {
+  code: string;
+  message: string;
+}
+
 export interface Turn {
   id: string;
   status: "queued" | "running" | "awaiting_approval" | "completed" | "stopped" | "failed" | "interrupted";
   finish_reason: string | null;
-  error: { code: string; message: string } | null;
+  error: Note | null;
+  notices: Note[];
 }
 
 export interface Conversation {
@@ -81,9 +89,16 @@ export interface Conversation {
   profile: string | null;
   system_prompt: string;
   head: string | null;
+  status: "active" | "archiving" | "archived" | "restoring";
   updated_at: string;
   last_turn: Turn | null;
   event_seq: number;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  arguments: Record<string, unknown>;
 }
 
 export interface Message {
@@ -95,7 +110,12 @@ export interface Message {
   content: string;
   reasoning: string | null;
   model: string | null;
+  tool_calls: ToolCall[];
+  tool_call_id: string | null;
   partial: boolean;
+  pinned: boolean;
+  /** Its own id and those of its other versions. Events leave it out. */
+  versions?: string[];
   created_at: string;
 }
 

@@ -10,6 +10,9 @@ const touch = matchMedia("(pointer: coarse)");
 
 export const focusComposer = () => touch.matches || document.getElementById("composer")?.focus();
 
+export const isSendKey = (event: KeyboardEvent): boolean =>
+  isPlainEnter(event) && (!touch.matches || event.ctrlKey || event.metaKey);
+
 export function Composer(props: {
   /** Names the draft that this browser keeps. */
   draft: string;
@@ -52,7 +55,7 @@ export function Composer(props: {
   };
 
   const onKeyDown = (event: KeyboardEvent) => {
-    if (isPlainEnter(event) && (!touch.matches || event.ctrlKey || event.metaKey)) submit(event);
+    if (isSendKey(event)) submit(event);
     else if (event.key === "Escape" && !event.isComposing) props.stop?.();
   };
 
@@ -68,7 +71,10 @@ export function Composer(props: {
           aria-label="Message"
           placeholder="Write a message…"
           value={text}
-          onInput={(event) => write(event.currentTarget.value)}
+          onInput={(event) => {
+            sending.clear();
+            write(event.currentTarget.value);
+          }}
           onKeyDown={onKeyDown}
         />
         <div class="composer-tools">

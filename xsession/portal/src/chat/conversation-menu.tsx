@@ -1,5 +1,5 @@
-import { Pencil, Trash2 } from "lucide-preact";
-import { api } from "../api/client";
+import { Download, Pencil, Trash2 } from "lucide-preact";
+import { api, download } from "../api/client";
 import type { Conversation } from "../api/types";
 import { conversations, titleOf } from "../state/conversations";
 import { navigate, path } from "../state/router";
@@ -63,6 +63,9 @@ export function ConversationActions({ conversation }: { conversation: Conversati
         onSelect={() => openDialog("Rename chat", <RenameForm conversation={conversation} />)}
       >
         Rename
+      </MenuItem>
+      <MenuItem icon={Download} onSelect={() => download(`conversations/${conversation.id}/journal/`)}>
+        Download the journal
       </MenuItem>
       <MenuItem icon={Trash2} danger onSelect={() => askToDelete(conversation)}>
         Delete

@@ -1,54 +1,33 @@
-import { useComputed } from "@preact/signals";
-import { ChevronRight } from "lucide-preact";
+import { Pin } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import type { Message } from "../api/types";
 import { Markdown } from "../markdown/markdown";
 import { CopyButton } from "../ui/copy";
+import { Fold } from "../ui/fold";
 import { moment } from "../ui/format";
-import type { Entry, Thread } from "./thread";
+import { LongText } from "./long-text";
+import { ToolUse } from "./tool-calls";
 
-// A pasted document is folded, so that it does not bury the conversation around it.
-const FOLD_AFTER = 1500;
-
-/** Its content is drawn only while it is open. */
-export function Fold(props: { label: ComponentChildren; class?: string; children: ComponentChildren }) {
-  const [open, setOpen] = useState(false);
-  return (
-    <details class={`fold ${props.class ?? ""}`} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
-        <ChevronRight class="fold-arrow" />
-        {props.label}
-      </summary>
-      {open && <div class="fold-body">{props.children}</div>}
-    </details>
-  );
-}
-
-function Said({ text }: { text: string }) {
-  const [whole, setWhole] = useState(false);
-  const long = text.length > FOLD_AFTER;
-  return (
-    <div class="bubble">
-      <div class="plain" dir="auto">
-        {long && !whole ? `${[...text.slice(0, FOLD_AFTER / 2)].slice(0, -1).join("")}…` : text}
-      </div>
-      {long && (
-        <button type="button" class="link" aria-expanded={whole} onClick={() => setWhole(!whole)}>
-          {whole ? "Show less" : "Show all"}
-        </button>
-      )}
-    </div>
-  );
-}
-
-export function MessageView({ entry, thread }: { entry: Entry; thread: Thread }) {
-  const message = entry.value;
-  const streaming = useComputed(() => thread.streaming.value === entry.peek().id).value;
+/** A message as it is read, in a live chat or in an archive. */
+export function MessageView(props: {
+  message: Message;
+  /** Of its tool calls. */
+  results: Message[];
+  streaming?: boolean;
+  /** It was jumped to. */
+  sought?: boolean;
+  /** In its foot and always shown, where `actions` wait for the pointer. */
+  marks?: ComponentChildren;
+  actions?: ComponentChildren;
+}) {
+  const { message, streaming = false } = props;
+  if (message.role === "tool") return <ToolUse result={message} />;
   const mine = message.role === "user";
+  const step = message.tool_calls.length > 0 && !message.content;
   return (
     <article
       id={`m-${message.id}`}
-      class={`message ${message.role}`}
+      class={`message ${message.role}${step ? " step" : ""}${props.sought ? " sought" : ""}`}
       aria-label={mine ? "You" : "Answer"}
       aria-busy={streaming}
     >
@@ -57,17 +36,38 @@ export function MessageView({ entry, thread }: { entry: Entry; thread: Thread })
           <Markdown text={message.reasoning} streaming={streaming} />
         </Fold>
       )}
-      {mine ? <Said text={message.content} /> : <Markdown text={message.content} streaming={streaming} />}
+      {mine ? (
+        <div class="bubble">
+          <LongText text={message.content} unfolded={props.sought} />
+        </div>
+      ) : (
+        <Markdown text={message.content} streaming={streaming} />
+      )}
+      {message.tool_calls.map((call) => (
+        <ToolUse
+          key={call.id}
+          call={call}
+          result={props.results.find((result) => result.tool_call_id === call.id)}
+        />
+      ))}
       <footer class="message-foot">
-        {message.model && (
+        {message.model && !step && (
           <bdi class={streaming ? "model clip writing" : "model clip"} title={moment(message.created_at)}>
             {message.model}
           </bdi>
         )}
         {message.partial && !streaming && <span class="tag">Unfinished</span>}
-        {!streaming && (
+        {message.pinned && (
+          <span class="tag accent">
+            <Pin />
+            Pinned
+          </span>
+        )}
+        {props.marks}
+        {!streaming && !step && (
           <div class="message-actions">
             <CopyButton label="Copy message" text={() => message.content} />
+            {props.actions}
           </div>
         )}
       </footer>

@@ -50,7 +50,10 @@ function Opening() {
       : api.post<Conversation>("conversations/", fields));
     created.current = conversation;
     try {
-      conversations.put({ ...conversation, last_turn: await postTurn(conversation.id, content) });
+      conversations.put({
+        ...conversation,
+        last_turn: await postTurn(`conversations/${conversation.id}/turns/`, content),
+      });
     } catch (error) {
       // A refused first message leaves no empty chat. After a lost answer the chat may hold the turn.
       if (asApiError(error).refused) {

@@ -13,6 +13,13 @@ export function useFollow() {
     viewport.current?.scrollTo({ top: viewport.current.scrollHeight });
   };
 
+  const reveal = (target: HTMLElement) => {
+    const box = viewport.current;
+    if (!box) return;
+    target.scrollIntoView({ block: target.offsetHeight < box.clientHeight ? "center" : "start" });
+    following.value = box.scrollHeight - box.scrollTop - box.clientHeight < 2;
+  };
+
   useLayoutEffect(() => {
     const box = viewport.current;
     if (!box?.firstElementChild) return;
@@ -41,7 +48,7 @@ export function useFollow() {
     return () => watcher.disconnect();
   }, []);
 
-  return { viewport, following, toEnd };
+  return { viewport, following, toEnd, reveal };
 }
 
 /** Keeps the message that was first in its place on the screen when older ones are drawn above it. */

@@ -15,9 +15,9 @@ export type Frame =
   | Delta
   | { type: "ready" | "reset"; seq: number }
   | { type: "error"; code: string; message: string }
-  | { type: "message.created"; seq: number; data: Message }
+  | { type: "message.created" | "message.updated"; seq: number; data: Message }
   | { type: "turn.started" | "turn.ended"; seq: number; data: Turn }
-  | { type: "conversation.updated"; seq: number; data: Conversation };
+  | { type: "conversation.updated" | "conversation.head_moved"; seq: number; data: Conversation };
 
 interface Listener {
   frame(frame: Frame): void;

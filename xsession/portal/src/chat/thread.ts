@@ -1,11 +1,14 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import { type ApiError, api, asApiError } from "../api/client";
 import { type Conversation, isLive, type Message, type Page, type Turn } from "../api/types";
+import { Memory } from "../context/memory";
 import { conversations } from "../state/conversations";
 import { profileById } from "../state/profiles";
-import { toastError } from "../ui/toasts";
+import { toast, toastError } from "../ui/toasts";
 import { type Delta, EventSocket, type Frame } from "./socket";
 import { postTurn } from "./turns";
+
+const PAGE = 40;
 
 /** Each message is a signal of its own, so that a delta redraws one message and not the list. */
 export type Entry = Signal<Message>;
@@ -15,6 +18,12 @@ export class Thread {
   readonly conversation = signal<Conversation | null>(null);
   readonly entries = signal<Entry[]>([]);
   readonly older = signal<string | null>(null);
+  /** After a jump far back: the last `seq` that is loaded, while later messages are not. */
+  readonly newer = signal<number | null>(null);
+  /** The message that was jumped to. A new object for each jump. */
+  readonly sought = signal<{ id: string } | null>(null);
+  /** The head before a Regenerate, for when that brings no answer to switch back from. */
+  readonly replaced = signal<string | null>(null);
   readonly turn = signal<Turn | null>(null);
   readonly live = computed(() => isLive(this.turn.value));
   /** The message that deltas are arriving for. */
@@ -24,10 +33,19 @@ export class Thread {
   readonly error = signal<ApiError | null>(null);
   readonly socket: EventSocket;
   readonly url: string;
+  readonly memory: Memory;
+  /** The last turn ended before this tab's eyes, so it is about the version on the screen. */
+  witnessed = false;
+  private closed = false;
   private loads = 0;
+  /** The next message may have other versions, which its event will not list. */
+  private branching = false;
+  /** This tab is moving the head, and will load the result itself. */
+  private selecting = false;
 
   constructor(readonly id: string) {
     this.url = `conversations/${id}/`;
+    this.memory = new Memory(this.url);
     this.socket = new EventSocket(id, {
       frame: (frame) => batch(() => this.apply(frame)),
       stillThere: () => this.stillThere(),
@@ -35,28 +53,36 @@ export class Thread {
   }
 
   /** Events are replayed from before the messages were read, so none is missed and a repeat is harmless. */
-  readonly load = async (): Promise<void> => {
+  readonly load = async (around?: Message): Promise<void> => {
+    if (this.closed) return;
     const load = ++this.loads;
     this.socket.close();
     this.error.value = null;
     try {
       const conversation = await api.get<Conversation>(this.url);
-      const page = await api.get<Page<Message>>(`${this.url}messages/?page_size=40`);
+      const page = await this.page(around ? `&through_seq=${around.seq + PAGE / 2}` : "");
       if (load !== this.loads) return;
+      const last = page.results[0];
+      this.branching = last?.role === "user";
+      this.witnessed = false;
       batch(() => {
-        this.conversation.value = conversation;
         this.turn.value = conversation.last_turn;
-        this.entries.value = page.results.reverse().map((message) => signal(message));
+        this.setConversation(conversation);
+        this.newer.value = around && last && last.id !== conversation.head ? last.seq : null;
+        this.sought.value = around ? { id: around.id } : null;
+        this.entries.value = page.results.reverse().map(this.entryFor);
         this.older.value = page.next;
         this.streaming.value = null;
       });
       this.socket.open(conversation.event_seq);
+      void this.memory.refresh();
     } catch (error) {
       if (load === this.loads) this.error.value = asApiError(error);
     }
   };
 
   close(): void {
+    this.closed = true;
     this.loads++;
     this.socket.close();
   }
@@ -67,17 +93,64 @@ export class Thread {
     const page = await api.get<Page<Message>>(url);
     if (url !== this.older.value) return;
     batch(() => {
-      this.entries.value = [
-        ...page.results.reverse().map((message) => signal(message)),
-        ...this.entries.value,
-      ];
+      this.entries.value = [...page.results.reverse().map(this.entryFor), ...this.entries.value];
       this.older.value = page.next;
     });
   };
 
-  readonly send = async (content: string): Promise<void> => this.expect(await postTurn(this.id, content));
+  readonly loadNewer = async (): Promise<void> => {
+    const after = this.newer.value;
+    if (after === null) return;
+    const load = this.loads;
+    const { event_seq } = await api.get<Conversation>(this.url);
+    const page = await this.page(`&after_seq=${after}`);
+    if (after !== this.newer.value || load !== this.loads) return;
+    batch(() => {
+      this.entries.value = [...this.entries.value, ...page.results.map(this.entryFor)];
+      this.newer.value = page.next ? (page.results.at(-1)?.seq ?? null) : null;
+    });
+    // Messages and deltas were passed over while the end was not loaded.
+    if (!page.next) this.socket.open(event_seq);
+  };
 
-  readonly resume = async (): Promise<void> => this.expect(await api.post<Turn>(`${this.url}continue/`));
+  /** Scrolls to a message, however far back it is and whichever version holds it. */
+  async show(id: string): Promise<void> {
+    if (this.find(id)) {
+      this.sought.value = { id };
+      return;
+    }
+    const message = await api.get<Message>(`messages/${id}/`).catch(toastError);
+    await this.load(message || undefined);
+    if (!message || this.find(id) || this.closed || this.error.value) return;
+    await this.select(id).then(() => toast("Switched to the version that has this message."), toastError);
+  }
+
+  readonly showLatest = async (): Promise<void> => {
+    if (this.newer.value !== null) await this.load();
+    this.sought.value = null;
+    this.asked.value++;
+  };
+
+  async select(id: string): Promise<void> {
+    this.selecting = true;
+    try {
+      await api.post(`messages/${id}/select/`);
+      await this.load(await api.get<Message>(`messages/${id}/`));
+    } finally {
+      this.selecting = false;
+    }
+  }
+
+  readonly send = (content: string) => this.ask(`${this.url}turns/`, content);
+
+  readonly resume = () => this.ask(`${this.url}continue/`);
+
+  readonly edit = (id: string, content: string) => this.ask(`messages/${id}/edit/`, content);
+
+  async regenerate(id: string): Promise<void> {
+    await this.ask(`messages/${id}/regenerate/`);
+    this.replaced.value = id;
+  }
 
   readonly stop = (): void => {
     if (this.live.value) api.post(`turns/${this.turn.value?.id}/stop/`).catch(toastError);
@@ -87,10 +160,24 @@ export class Thread {
     this.setConversation(await api.patch<Conversation>(this.url, fields));
   }
 
-  /** The socket may already have told of this turn, even of its end. */
-  private expect(turn: Turn): void {
+  private page(filter: string): Promise<Page<Message>> {
+    return api.get(`${this.url}messages/?versions=true&page_size=${PAGE}${filter}`);
+  }
+
+  private async ask(path: string, content?: string): Promise<void> {
+    const turn = await postTurn(path, content);
+    // The socket may already have told of this turn, even of its end.
     if (this.turn.value?.id !== turn.id) this.setTurn(turn);
-    this.asked.value++;
+    if (content) this.replaced.value = null;
+    await this.showLatest();
+  }
+
+  private async readVersions(): Promise<void> {
+    this.branching = false;
+    for (const { id, versions } of (await this.page("")).results) {
+      const entry = this.find(id);
+      if (entry) entry.value = { ...entry.value, versions };
+    }
   }
 
   private setTurn(turn: Turn): void {
@@ -106,16 +193,27 @@ export class Thread {
   }
 
   private apply(frame: Frame): void {
+    // A turn's own messages are counted when it starts and when it ends.
+    if ("data" in frame && !(frame.type === "message.created" && frame.data.turn)) void this.memory.refresh();
+    const atEnd = this.newer.value === null;
     switch (frame.type) {
       case "delta":
-        this.extend(frame);
+        if (atEnd) this.extend(frame);
         break;
       case "message.created":
-        this.put(frame.data);
+        if (atEnd) this.put(frame.data);
+        if (this.branching && frame.data.role === "assistant") this.readVersions().catch(toastError);
+        break;
+      case "message.updated":
+        if (this.find(frame.data.id)) this.put(frame.data);
         break;
       case "turn.started":
       case "turn.ended":
+        this.witnessed = true;
         this.setTurn(frame.data);
+        break;
+      case "conversation.head_moved":
+        if (!this.selecting) void this.load();
         break;
       case "conversation.updated":
         this.setConversation(frame.data);
@@ -130,10 +228,17 @@ export class Thread {
     return this.entries.value.findLast((entry) => entry.peek().id === id);
   }
 
+  /** A message that is on the screen keeps its signal, which its component is bound to. */
+  private readonly entryFor = (message: Message): Entry => {
+    const entry = this.find(message.id) ?? signal(message);
+    entry.value = message;
+    return entry;
+  };
+
   private put(message: Message): void {
     if (this.streaming.value === message.id) this.streaming.value = null;
     const known = this.find(message.id);
-    if (known) known.value = message;
+    if (known) known.value = { ...known.value, ...message };
     else this.entries.value = [...this.entries.value, signal(message)];
   }
 
@@ -155,7 +260,10 @@ export class Thread {
       content: "",
       reasoning: "",
       model: profileById(this.conversation.value?.profile)?.model ?? null,
+      tool_calls: [],
+      tool_call_id: null,
       partial: true,
+      pinned: false,
       created_at: new Date().toISOString(),
     };
   }

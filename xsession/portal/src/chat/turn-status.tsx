@@ -35,12 +35,19 @@ export function TurnStatus({ thread }: { thread: Thread }) {
     return (
       <p class="waiting" role="status">
         <span class="working">
-          {turn.status === "queued" ? "Waiting to start…" : "Waiting for the model…"}
+          {turn.status === "queued"
+            ? "Waiting to start…"
+            : thread.memory.summarising && thread.memory.overview.value?.level === "red"
+              ? "Summarising older turns to make room…"
+              : "Waiting for the model…"}
         </span>
       </p>
     );
   }
-  const ended = ending(turn);
+  const last = thread.entries.value.at(-1)?.value;
+  const otherVersion =
+    last?.role === "assistant" && last.turn !== turn.id && !last.partial && !thread.witnessed;
+  const ended = otherVersion ? undefined : ending(turn);
   if (!ended) {
     return (
       <p class="visually-hidden" role="status">
@@ -54,11 +61,17 @@ export function TurnStatus({ thread }: { thread: Thread }) {
       {ended.verb}
     </button>
   );
+  const replaced = last?.role === "user" && thread.replaced.value;
   return (
     <div class="turn-status">
       <Notice tone={ended.tone} action={button}>
         {ended.text}
       </Notice>
+      {replaced && (
+        <button type="button" class="link" onClick={() => action.run(() => thread.select(replaced))}>
+          Back to the earlier answer
+        </button>
+      )}
       <FormError error={action.error} />
     </div>
   );

@@ -6,13 +6,19 @@ import { profiles } from "../state/profiles";
 import { isAdmin, loadMe } from "../state/session";
 import { useAction } from "../ui/action";
 import { closeDialog, DialogActions } from "../ui/dialogs";
+import { count } from "../ui/format";
 import { Check, Field, Form, FormError, Submit, text, wholeNumber } from "../ui/forms";
 import { Notice } from "../ui/states";
 import { KEY_INPUT, URL_INPUT } from "./connect-form";
 
 const NUMBERS = [
   ["context_window", "Context window", "In tokens, from 8,192 to 1,000,000."],
-  ["max_output_tokens", "Output limit", "The longest answer. If empty: as recommended."],
+  [
+    "max_output_tokens",
+    "Output limit",
+    "Reserved for the answer. If empty: a quarter of the window, up to 8,192.",
+  ],
+  ["safety_reserve", "Safety reserve", "For errors in the estimate. If empty: 1/32 of the window."],
 ] as const;
 const SHOWN = ["name", "model", "base_url", "api_key", ...NUMBERS.map(([name]) => name)];
 
@@ -87,7 +93,13 @@ export function ProfileForm({ profile }: { profile: Profile }) {
       </Field>
       {works && <Notice>The model answered.</Notice>}
       <FormError error={testing.error} shown={SHOWN} />
-      <div class="pair">
+      {profile.observed_window && (
+        <Notice tone="warning">
+          The provider accepted only about {count(profile.observed_window)} tokens, so that is used as the
+          window. Saving this form forgets it.
+        </Notice>
+      )}
+      <div class="pair triple">
         {NUMBERS.map(([name, label, hint]) => (
           <Field key={name} label={label} name={name} hint={hint} error={error}>
             {(control) => (

@@ -1,14 +1,4 @@
-import {
-  BookOpen,
-  ChevronsUpDown,
-  LockKeyhole,
-  LogOut,
-  Monitor,
-  Moon,
-  ShieldCheck,
-  Sun,
-  Users,
-} from "lucide-preact";
+import { BookOpen, ChevronsUpDown, LockKeyhole, LogOut, Monitor, Moon, Sun, Users } from "lucide-preact";
 import { boot } from "../api/boot";
 import { me, signOut, switchTenant } from "../state/session";
 import { chooseTheme, theme } from "../state/theme";
@@ -22,7 +12,7 @@ const THEMES = [
 ] as const;
 
 export function AccountMenu() {
-  const { name, email, role, tenant, tenants } = me.value;
+  const { name, email, tenant, tenants } = me.value;
   const trigger = (
     <>
       <span class="avatar">{initial(name || email)}</span>
@@ -46,11 +36,6 @@ export function AccountMenu() {
           ))}
           <hr />
         </>
-      )}
-      {role !== "member" && (
-        <MenuItem icon={ShieldCheck} href={boot.urls.admin}>
-          Admin and audit
-        </MenuItem>
       )}
       <MenuItem icon={BookOpen} href={boot.urls.apiDocs}>
         API reference

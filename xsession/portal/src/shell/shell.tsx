@@ -13,6 +13,10 @@ function shortcut(event: KeyboardEvent): void {
   if (boot.chat && (event.ctrlKey || event.metaKey) && event.shiftKey && event.code === "KeyO") {
     event.preventDefault();
     navigate("/");
+  } else if (boot.chat && (event.ctrlKey || event.metaKey) && event.code === "KeyK") {
+    event.preventDefault();
+    if (path.value !== "/search/") navigate("/search/");
+    document.querySelector<HTMLElement>(".search-box input")?.focus();
   } else if (event.key === "Escape" && event.shiftKey) focusComposer();
   else if (event.key === "Escape" && phone.value && sidebarShown.value) showSidebar(false);
 }

@@ -1,11 +1,21 @@
-import { PanelLeft, Settings, SquarePen } from "lucide-preact";
+import { type LucideIcon, PanelLeft, Search, Settings, ShieldCheck, SquarePen } from "lucide-preact";
 import { boot } from "../api/boot";
 import { settingsHome } from "../settings/settings-page";
 import { path } from "../state/router";
-import { may } from "../state/session";
+import { may, me } from "../state/session";
 import { AccountMenu } from "./account-menu";
 import { ConversationList } from "./conversation-list";
 import { showSidebar } from "./drawer";
+
+function NavLink(props: { href: string; within?: string; icon: LucideIcon; children: string }) {
+  const here = path.value.startsWith(props.within ?? props.href);
+  return (
+    <a class="nav-link" href={props.href} aria-current={here ? "true" : undefined}>
+      <props.icon />
+      {props.children}
+    </a>
+  );
+}
 
 export function Sidebar() {
   return (
@@ -31,16 +41,23 @@ export function Sidebar() {
           New chat
         </a>
       )}
+      {boot.chat && may("conversations:read") && (
+        <div class="sidebar-links">
+          <NavLink href="/search/" icon={Search}>
+            Search
+          </NavLink>
+        </div>
+      )}
       <div class="sidebar-list scrolls">{boot.chat && <ConversationList />}</div>
       <div class="sidebar-foot">
-        <a
-          class="nav-link"
-          href={settingsHome}
-          aria-current={path.value.startsWith("/settings/") ? "true" : undefined}
-        >
-          <Settings />
+        {me.value.role !== "member" && (
+          <NavLink href={boot.urls.admin} icon={ShieldCheck}>
+            Admin and audit
+          </NavLink>
+        )}
+        <NavLink href={settingsHome} within="/settings/" icon={Settings}>
           Settings
-        </a>
+        </NavLink>
         <AccountMenu />
       </div>
     </nav>

@@ -5,7 +5,7 @@ import type { Conversation, Page } from "../api/types";
 const FIRST_PAGE = "conversations/?ordering=-updated_at&page_size=50";
 const newestFirst = (a: Conversation, b: Conversation) => Date.parse(b.updated_at) - Date.parse(a.updated_at);
 
-export const titleOf = (conversation: Conversation): string => conversation.title || "Untitled chat";
+export const titleOf = ({ title }: { title: string }): string => title || "Untitled chat";
 
 /** The sidebar's list, most recently used first. */
 class ConversationList {

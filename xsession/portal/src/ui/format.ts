@@ -3,6 +3,8 @@ export const count = (value: number): string => value.toLocaleString("en");
 export const plural = (value: number, noun: string): string =>
   `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+export const percent = (share: number): string => `${Math.round(100 * share)}%`;
+
 export const day = (time: string): string =>
   new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
 

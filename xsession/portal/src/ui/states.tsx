@@ -2,6 +2,7 @@ import { CircleAlert, Info, type LucideIcon, TriangleAlert } from "lucide-preact
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Listing } from "../state/listing";
+import type { Pages } from "../state/pages";
 
 const NOTICE_ICONS = { info: Info, warning: TriangleAlert, error: CircleAlert };
 
@@ -57,7 +58,13 @@ export function Empty(props: { icon: LucideIcon; title: string; children: Compon
 }
 
 /** Loads a listing, and draws its rows, its failure or the wait. */
-export function Loaded<T>({ from, children }: { from: Listing<T>; children(rows: T[]): ComponentChildren }) {
+export function Loaded<T>({
+  from,
+  children,
+}: {
+  from: Pick<Listing<T>, "rows" | "error" | "load">;
+  children(rows: T[]): ComponentChildren;
+}) {
   useEffect(() => void from.load(), [from]);
   const [rows, error] = [from.rows.value, from.error.value];
   return (
@@ -68,12 +75,27 @@ export function Loaded<T>({ from, children }: { from: Listing<T>; children(rows:
   );
 }
 
+/** The same for a long collection, which goes on loading as it is scrolled. */
+export function Paged<T>({ from, children }: { from: Pages<T>; children(rows: T[]): ComponentChildren }) {
+  const next = from.next.value;
+  return (
+    <>
+      <Loaded from={from}>{children}</Loaded>
+      {next && (
+        <LoadMore key={next} load={from.loadMore}>
+          Show more
+        </LoadMore>
+      )}
+    </>
+  );
+}
+
 /** A button that presses itself when it scrolls into view. Give it a new `key` for each page. */
 export function LoadMore({ load, children }: { load(): unknown; children: string }) {
   const button = useRef<HTMLButtonElement>(null);
   useEffect(() => {
     if (!button.current) return;
-    const root = button.current.closest(".scrolls");
+    const root = button.current.closest(".scrolls, dialog");
     const watcher = new IntersectionObserver(
       (seen) => seen.at(-1)?.isIntersecting && button.current?.click(),
       {

@@ -1,0 +1,164 @@
+// A message of the open chat, with all that can be done to it.
+import { useComputed } from "@preact/signals";
+import {
+  ChevronLeft,
+  ChevronRight,
+  GitBranch,
+  ListChecks,
+  Pencil,
+  Pin,
+  PinOff,
+  RefreshCw,
+} from "lucide-preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { api } from "../api/client";
+import type { Conversation, Message } from "../api/types";
+import { panelOpen } from "../context/memory";
+import { setPinned } from "../context/pins";
+import { conversations } from "../state/conversations";
+import { navigate } from "../state/router";
+import { useAction } from "../ui/action";
+import { plural } from "../ui/format";
+import { Form, FormError, Submit } from "../ui/forms";
+import { IconButton } from "../ui/icon-button";
+import { toast } from "../ui/toasts";
+import { focusComposer, isSendKey } from "./composer";
+import { MessageView } from "./message";
+import type { Entry, Thread } from "./thread";
+
+interface Props {
+  message: Message;
+  thread: Thread;
+}
+
+function Editor({ message, thread, close }: Props & { close(): void }) {
+  const action = useAction();
+  const input = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => {
+    input.current?.focus();
+    input.current?.setSelectionRange(message.content.length, message.content.length);
+  }, []);
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key === "Escape" && !event.isComposing) close();
+    if (!isSendKey(event)) return;
+    event.preventDefault();
+    input.current?.form?.requestSubmit();
+  };
+  const submit = () => thread.edit(message.id, input.current?.value ?? "").then(close);
+  return (
+    <Form action={action} submit={submit} class="form editor">
+      <textarea
+        ref={input}
+        required
+        rows={Math.min(12, message.content.split("\n").length + 1)}
+        dir="auto"
+        aria-label="Edited message"
+        defaultValue={message.content}
+        onKeyDown={onKeyDown}
+      />
+      <FormError error={action.error} />
+      <div class="actions">
+        <p class="hint">The original and its answers are kept.</p>
+        <button type="button" class="button" onClick={close}>
+          Cancel
+        </button>
+        <Submit action={action}>Resend</Submit>
+      </div>
+    </Form>
+  );
+}
+
+function Versions({ message, thread }: Props) {
+  const { versions = [] } = message;
+  if (versions.length < 2) return null;
+  const at = versions.indexOf(message.id);
+  const step = (label: string, icon: typeof ChevronLeft, id?: string) => (
+    <IconButton
+      label={label}
+      icon={icon}
+      disabled={!id || thread.live.value}
+      onClick={() => id && thread.select(id)}
+    />
+  );
+  return (
+    <div class="versions">
+      {step("Previous version", ChevronLeft, versions[at - 1])}
+      {at + 1} / {versions.length}
+      {step("Next version", ChevronRight, versions[at + 1])}
+    </div>
+  );
+}
+
+function RulesKept({ message, thread }: Props) {
+  const kept = thread.memory.overview.value?.constraints.filter((rule) => rule.message === message.id) ?? [];
+  if (!kept.length) return null;
+  return (
+    <button
+      type="button"
+      class="tag accent"
+      title={kept.map((rule) => rule.text).join("\n")}
+      onClick={() => (panelOpen.value = true)}
+    >
+      <ListChecks />
+      {plural(kept.length, "rule")} kept
+    </button>
+  );
+}
+
+async function fork({ message, thread }: Props): Promise<void> {
+  const made = await api.post<Conversation>(`${thread.url}fork/`, { through_seq: message.seq });
+  conversations.put(made);
+  navigate(`/c/${made.id}/`);
+  toast("This is the fork. The original is unchanged.");
+}
+
+export function LiveMessage({
+  entry,
+  results,
+  thread,
+}: {
+  entry: Entry;
+  results: Message[];
+  thread: Thread;
+}) {
+  const message = entry.value;
+  const streaming = useComputed(() => thread.streaming.value === entry.peek().id).value;
+  const sought = useComputed(() => thread.sought.value?.id === entry.peek().id).value;
+  const [editing, setEditing] = useState(false);
+  const props = { message, thread };
+  if (editing) {
+    const close = () => {
+      setEditing(false);
+      focusComposer();
+    };
+    return <Editor {...props} close={close} />;
+  }
+  const busy = thread.live.value;
+  const marks = (
+    <>
+      <RulesKept {...props} />
+      <Versions {...props} />
+    </>
+  );
+  const actions = (
+    <>
+      {message.role === "user" ? (
+        <IconButton label="Edit and resend" icon={Pencil} disabled={busy} onClick={() => setEditing(true)} />
+      ) : (
+        <IconButton
+          label="Regenerate"
+          icon={RefreshCw}
+          disabled={busy}
+          onClick={() => thread.regenerate(message.id)}
+        />
+      )}
+      <IconButton
+        label={message.pinned ? "Unpin" : "Pin"}
+        icon={message.pinned ? PinOff : Pin}
+        onClick={() => setPinned(message.id, !message.pinned)}
+      />
+      <IconButton label="Fork from here" icon={GitBranch} onClick={() => fork(props)} />
+    </>
+  );
+  return <MessageView {...{ message, results, streaming, sought, marks, actions }} />;
+}

@@ -1,0 +1,50 @@
+import { BookOpenText, type LucideIcon, Search, Wrench } from "lucide-preact";
+import type { Message, ToolCall } from "../api/types";
+import { Fold } from "../ui/fold";
+import { LongText } from "./long-text";
+
+const BUILT_IN: Record<string, [LucideIcon, string]> = {
+  search_conversation: [Search, "Searched this chat"],
+  read_conversation: [BookOpenText, "Read earlier messages"],
+};
+
+/** A call and its result. One of the two may be missing: still to come, or on a page that is not loaded. */
+export function ToolUse({ call, result }: { call?: ToolCall; result?: Message }) {
+  const known = call && Object.hasOwn(BUILT_IN, call.name) ? BUILT_IN[call.name] : undefined;
+  const [Icon, name] = known ?? [Wrench, call?.name ?? "Tool result"];
+  const query = call?.arguments.query;
+  const label = (
+    <>
+      <Icon />
+      <bdi class="clip">
+        {name}
+        {known && typeof query === "string" && ` for “${query}”`}
+      </bdi>
+    </>
+  );
+  return (
+    <div id={result && `m-${result.id}`} class="tool-use">
+      <Fold label={label}>
+        {call && (
+          <>
+            <h3>Arguments</h3>
+            <LongText text={JSON.stringify(call.arguments, null, 2)} />
+          </>
+        )}
+        <h3>Result</h3>
+        {result ? <LongText text={result.content} /> : <p>None so far.</p>}
+      </Fold>
+    </div>
+  );
+}
+
+/** Puts each tool result with the message that called for it. */
+export function withResults<T>(rows: T[], read: (row: T) => Message): { row: T; results: Message[] }[] {
+  const groups: { row: T; results: Message[] }[] = [];
+  for (const row of rows) {
+    const last = groups.at(-1);
+    if (read(row).role === "tool" && last && read(last.row).tool_calls.length) last.results.push(read(row));
+    else groups.push({ row, results: [] });
+  }
+  return groups;
+}
