@@ -3,3 +3,7 @@ from django.apps import AppConfig
 
 class ArchiveConfig(AppConfig):
     name = "archive"
+
+    def ready(self) -> None:
+        # Importing these registers their kinds of job.
+        from archive import archiving, purging, restoring  # noqa: F401

@@ -2,12 +2,11 @@
 
 from uuid import UUID
 
+from archive import purging
 from archive.access import lock_archive_for, lock_for, require_stored
-from archive.models import Archive
 from archive.retention.gate import clear_deletion, deletion_attempt
 from chat.jobs import queue
-from chat.models import Event, Job, Message, Rule, Summary, Turn
-from chat.search.index import remove_conversation
+from chat.models import Job
 from chat.stream.hub import recheck_sockets
 from profiles.tenants.actor import Actor
 
@@ -28,11 +27,8 @@ def delete_conversation(*, actor: Actor, conversation_id: UUID, reason: str | No
     for job in Job.objects.filter(conversation=conversation):
         queue.request_stop(job)
         queue.finish(job)
-    remove_conversation(conversation)
-    for model in (Archive, Event, Rule, Summary, Message, Turn):
-        model.objects.filter(conversation=conversation).delete()
     recheck_sockets(conversation.id)
     actor.audit(
         "conversation.deleted", conversation, reason=(reason or "").strip(), messages=conversation.last_seq
     )
-    conversation.delete()
+    purging.start(conversation)

@@ -3,11 +3,11 @@
 Without a `reason` the actor acts as the owner. With one, an admin acts on anyone's in the tenant.
 """
 
-import unicodedata
 from uuid import UUID
 
 from django.db import transaction
 
+from archive import steps
 from archive.access import lock_archive_for, lock_for, require_stored
 from archive.models import Archive
 from archive.retention.models import Review
@@ -15,14 +15,13 @@ from chat.access import lock_conversation
 from chat.jobs import queue
 from chat.jobs.kinds import KINDS
 from chat.models import Conversation, Job
+from chat.search.terms import fold
 from chat.stream import events
 from profiles.audit.log import Who
 from profiles.services import usable_profiles
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
 
-ARCHIVE_JOB = "archive"
-RESTORE_JOB = "restore"
 POLICY = Who(None, "retention policy")
 
 
@@ -56,13 +55,9 @@ def restore_archive(
     conversation.profile_id = profile_id or conversation.profile_id
     conversation.status, archive.status = Conversation.Status.RESTORING, Archive.Status.RESTORING
     Review.objects.filter(conversation=conversation).delete()
-    _start(RESTORE_JOB, archive, actor.who, reason)
+    _start(steps.RESTORE, archive, actor.who, reason)
     actor.audit("conversation.restore_requested", conversation, reason=archive.reason, archive=archive.id)
     return archive
-
-
-def fold(title: str) -> str:
-    return unicodedata.normalize("NFKC", title).casefold()
 
 
 def _start_archiving(conversation: Conversation, who: Who, reason: str | None) -> Archive:
@@ -72,7 +67,7 @@ def _start_archiving(conversation: Conversation, who: Who, reason: str | None) -
         raise Refusal("conversation_busy", f"This conversation is {conversation.status}.", status=409)
     queue.require_free_slot(conversation)
     # A title or a background summary takes no slot, and would write behind the copy.
-    for job in Job.objects.filter(conversation=conversation).exclude(kind__in=[ARCHIVE_JOB, RESTORE_JOB]):
+    for job in Job.objects.filter(conversation=conversation).exclude(kind=steps.DISCARD):
         KINDS[job.kind].abandon(job, conversation)
         queue.finish(job)
     conversation.status = Conversation.Status.ARCHIVING
@@ -83,7 +78,7 @@ def _start_archiving(conversation: Conversation, who: Who, reason: str | None) -
         folded_title=fold(conversation.title),
         message_count=conversation.last_seq,
     )
-    _start(ARCHIVE_JOB, archive, who, reason)
+    _start(steps.ARCHIVE, archive, who, reason)
     return archive
 
 

@@ -19,6 +19,10 @@ usage: xsession COMMAND [--help]
                    remove a second factor that was lost
   token            print a new bearer token
   rotate-keys      re-encrypt the stored provider keys
+  verify           check the archives, the audit log and the search index
+  recover          rebuild a conversation from its journal or its archive
+  backup           copy the data into one file, while serving
+  restore-backup   fill an empty data folder from a backup
 
 Django's own commands work too: `xsession help --commands` lists them."""
 

@@ -28,6 +28,7 @@ XSESSION_MAX_TOOL_RESULT_BYTES = env.number("XSESSION_MAX_TOOL_RESULT_BYTES", 4 
 XSESSION_MAX_STEPS = env.number("XSESSION_MAX_STEPS", 25)
 XSESSION_MAX_TOOL_CALLS = env.number("XSESSION_MAX_TOOL_CALLS", 50)
 XSESSION_MAX_IMPORT_BYTES = env.number("XSESSION_MAX_IMPORT_BYTES", 2048 * MIB)
+XSESSION_MAX_ARCHIVE_BYTES = env.number("XSESSION_MAX_ARCHIVE_BYTES", 4096 * MIB)
 XSESSION_SILENCE_SECONDS = env.number("XSESSION_SILENCE_SECONDS", 120)
 XSESSION_LEASE_SECONDS = env.number("XSESSION_LEASE_SECONDS", 15, least=3)
 XSESSION_RETENTION_SECONDS = env.number("XSESSION_RETENTION_SECONDS", 60)
@@ -53,6 +54,19 @@ SECRET_KEY = (
 
 DATABASES = {"default": env.database(str(XSESSION_DATA_DIR / "xsession.sqlite3"))}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+STORAGES: dict[str, Any] = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "archives": {
+        "BACKEND": "archive.storage.SyncedStorage",
+        "OPTIONS": {
+            "location": Path(env.text("XSESSION_ARCHIVE_DIR") or XSESSION_DATA_DIR / "archives").expanduser(),
+            "file_permissions_mode": 0o600,
+            "directory_permissions_mode": 0o700,
+        },
+    },
+}
 
 REDIS_URL = env.text("REDIS_URL")
 XSESSION_SCALED_OUT = bool(REDIS_URL)
@@ -185,6 +199,7 @@ SPECTACULAR_SETTINGS = {
         "GrantableRoleEnum": "profiles.identity.api.signin.ROLES",
         "MessageRoleEnum": "chat.models.Message.Role",
         "SummaryStatusEnum": "chat.models.Summary.Status",
+        "ArchiveStatusEnum": "archive.models.Archive.Status",
         "TurnStatusEnum": "chat.models.Turn.Status",
         "ConversationStatusEnum": "chat.models.Conversation.Status",
     },

@@ -3,6 +3,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
+from archive.api import ArchiveViewSet
 from chat.api.context import ConstraintViewSet, SummaryViewSet
 from chat.api.messages import MessageViewSet
 from chat.api.search import SearchViewSet
@@ -26,6 +27,7 @@ router.register("audit", AuditViewSet, "audit")
 router.register("grants", GrantViewSet, "grant")
 router.register("services", ServiceViewSet, "service")
 router.register("profiles", ProfileViewSet, "profile")
+router.register("archives", ArchiveViewSet, "archive")
 if settings.XSESSION_CHAT_ENABLED:
     router.register("conversations", ConversationViewSet, "conversation")
     router.register("search", SearchViewSet, "search")

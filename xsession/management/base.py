@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
@@ -33,3 +34,7 @@ class OperatorCommand(BaseCommand):
 
 def word(text: str) -> str:
     return text.strip().lower()
+
+
+def path(text: str) -> Path:
+    return Path(text).expanduser()

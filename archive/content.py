@@ -1,0 +1,153 @@
+"""What a conversation consists of. Archive, restore, journal, recovery and deletion all follow this.
+
+The names below are the stored format. A field or a section may be added, since a file that lacks it is
+read with the defaults. To rename or remove one takes a new format version.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from chat.models import Conversation, Message, ModelCall, Rule, Summary, ToolRun, Turn
+from profiles.tenants.models import PublicRow
+
+Shape = type | list["Shape"] | dict[str, "Shape"]
+EVERY_KEY = "*"
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    """Its key in an archive."""
+    type: str
+    """The `type` of its lines in a journal."""
+    model: Any
+    fields: str
+    order: str = "created_at"
+    stays: bool = False
+    """The rows are copied into an archive, but outlive it and the conversation."""
+    # The rest serves a recovery, whose file may be cut short, or edited.
+    shapes: Mapping[str, Shape] = field(default_factory=dict)
+    """What the JSON fields must hold."""
+    anchor: str = ""
+    """The pointer without whose target a row is left out. Any other is cleared."""
+    settle: Callable[[Any], None] | None = None
+    """Ends work that was under way when the file was written."""
+
+    @property
+    def names(self) -> list[str]:
+        return self.fields.split()
+
+
+def _settle_turn(turn: Turn) -> None:
+    if turn.status in Turn.LIVE:
+        turn.status, turn.ended_at = Turn.Status.INTERRUPTED, turn.started_at or turn.created_at
+        turn.error_code, turn.error_message = "interrupted", "The journal was written during this answer."
+
+
+def _settle_summary(summary: Summary) -> None:
+    if summary.status == Summary.Status.PREPARING:
+        summary.status, summary.error_code = Summary.Status.FAILED, "interrupted"
+        summary.error_message = "The journal was written before this summary was."
+
+
+def _settle_tool_run(run: ToolRun) -> None:
+    """A copy must never send a call that its original may send, or has sent."""
+    if run.status == ToolRun.Status.RUNNING:
+        run.status = ToolRun.Status.UNKNOWN
+    elif run.status in {ToolRun.Status.QUEUED, ToolRun.Status.AWAITING_APPROVAL}:
+        run.status = ToolRun.Status.NOT_RUN
+    run.ended_at = run.ended_at or run.created_at
+
+
+CONVERSATION = Section(
+    "conversation",
+    "conversation",
+    Conversation,
+    "id title owner profile system_prompt head last_turn last_seq last_rule correction compact_failures "
+    "compact_from_seq session_id tool_servers disabled_tools loaded_tools created_at updated_at",
+    shapes={
+        "correction": {"model": str, "ratio": float, "overhead": int, "through_seq": int},
+        "tool_servers": [UUID],
+        "disabled_tools": {EVERY_KEY: [str]},
+        "loaded_tools": [str],
+    },
+)
+MESSAGES = Section(
+    "messages",
+    "message",
+    Message,
+    "seq parent id turn created_at tokens on_path partial pinned profile_id model provider_fields tool_calls "
+    "tool_call_id role reasoning content",
+    order="seq",
+    shapes={"tool_calls": [{"id": str, "name": str, "arguments": str}], "provider_fields": dict},
+)
+# Messages come last, so that a journal that was cut has the rules and summaries for those that it has.
+SECTIONS = (
+    Section(
+        "usage",
+        "usage",
+        ModelCall,
+        "id turn_id created_at principal profile_id model purpose estimated prompt_tokens completion_tokens",
+        stays=True,
+    ),
+    Section(
+        "turns",
+        "turn",
+        Turn,
+        "id created_at started_at ended_at principal profile_id status finish_reason error_code "
+        "error_message idempotency_key steps tool_calls notices usage_estimated prompt_tokens "
+        "completion_tokens",
+        shapes={"notices": [{"code": str, "message": str}]},
+        settle=_settle_turn,
+    ),
+    Section(
+        "summaries",
+        "summary",
+        Summary,
+        "id created_at status origin base from_seq through through_seq text facts gates prompt source_tokens "
+        "model error_code error_message committed_at rolled_back",
+        shapes={
+            "facts": [{"value": str, "text": str, "rank": int, "carried": bool}],
+            "gates": [{"name": str, "passed": bool, "detail": str}],
+        },
+        anchor="through",
+        settle=_settle_summary,
+    ),
+    Section(
+        "rules",
+        "rule",
+        Rule,
+        "id created_at number message seq text edited dropped replaces",
+        order="number",
+        shapes={"replaces": [int]},
+        anchor="message",
+    ),
+    Section(
+        "tool_runs",
+        "tool_run",
+        ToolRun,
+        "id created_at turn message position result_message server_id server_name name arguments app_uri "
+        "status result started_at ended_at",
+        shapes={"result": dict},
+        anchor="message",
+        settle=_settle_tool_run,
+    ),
+    MESSAGES,
+)
+MOVED = tuple(section for section in SECTIONS if not section.stays)
+MOVED_MODELS: frozenset[type[PublicRow]] = frozenset(section.model for section in MOVED)
+BY_NAME = {section.name: section for section in (CONVERSATION, *SECTIONS)}
+BY_TYPE = {section.type: section for section in (CONVERSATION, *SECTIONS)}
+
+LEFT_OUT = {
+    "chat.Conversation.status": "says where the conversation is, not what it holds",
+    "chat.Conversation.last_event": "events are not kept",
+    "chat.ToolRun.result_meta": "tool servers put credentials there",
+    "chat.Event": "holds ids only; removed with the rows that it names",
+    "chat.Job": "work under way; ended before a move or a deletion",
+    "chat.Piece": "the search index; removed with the messages, and made again from them",
+    "archive.Archive": "describes the file",
+}
+"""Every other model or field that is tied to a conversation, and why. A test holds that none is missing."""

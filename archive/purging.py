@@ -1,0 +1,82 @@
+"""Removing all that is left of a conversation whose deletion is decided, or whose recovery was cut."""
+
+import logging
+import sqlite3
+import time
+from contextlib import closing, suppress
+
+from django.db import connection, transaction
+
+from archive import rows, steps, storage
+from archive.models import Archive
+from archive.pause import backup_is_running
+from archive.steps import Steps
+from chat.jobs import leases, queue
+from chat.models import Conversation, Job
+from profiles.tenants.scoping import tenant_scope
+
+logger = logging.getLogger(__name__)
+
+PATIENCE_SECONDS = 2
+
+
+def start(conversation: Conversation) -> None:
+    """In the caller's transaction, with the conversation locked. All but the largest are gone on return."""
+    job = steps.lease_now(steps.DELETION, conversation)
+    _hide(job)
+    has_file = Archive.objects.filter(conversation=conversation).exclude(file="").exists()
+    if conversation.last_seq <= rows.ROWS and not has_file:
+        for _ in purge(job):
+            pass
+    else:
+        transaction.on_commit(lambda: attempt(job))
+
+
+def attempt(job: Job) -> None:
+    """Does what it can in a moment, and leaves the rest to a worker."""
+    deadline, remaining = time.monotonic() + PATIENCE_SECONDS, purge(job)
+    try:
+        with tenant_scope(job.tenant_id):
+            while time.monotonic() < deadline and not backup_is_running():
+                if next(remaining, True):
+                    return
+                # Python's locks are not fair: without a pause, waiting writers would not get their turn.
+                time.sleep(0.002)
+        leases.release([job])
+    except Exception as error:
+        logger.warning("The deletion of %s goes on when its lease ends: %r", job.conversation_id, error)
+
+
+def purge(job: Job) -> Steps:
+    archives = Archive.objects.filter(conversation_id=job.conversation_id)
+    _hide(job)
+    yield
+    for name in archives.exclude(file="").values_list("file", flat=True):
+        storage.delete(name)
+    for _ in rows.remove(job):
+        yield
+    with leases.fenced(job) as conversation:
+        archives.delete()
+        queue.finish(job)
+        conversation.delete()
+        transaction.on_commit(_empty_the_log)
+
+
+def _hide(job: Job) -> None:
+    with leases.fenced(job):
+        Conversation.objects.filter(pk=job.conversation_id).update(
+            status=Conversation.Status.DELETING, title="", system_prompt=""
+        )
+        Archive.objects.filter(conversation_id=job.conversation_id).update(folded_title="")
+
+
+def _empty_the_log() -> None:
+    """SQLite zeroes deleted text in its pages, but its write-ahead log still has their earlier versions."""
+    if connection.vendor == "sqlite":
+        # Writers wait while this does, so it gives up soon. Later writes then overwrite the log.
+        brief = sqlite3.connect(connection.settings_dict["NAME"], timeout=0.1)
+        with closing(brief), suppress(sqlite3.OperationalError):
+            brief.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+steps.register(steps.DELETION, purge)

@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+from django.utils import timezone
+
+from profiles import keyring
+from xsession.backup import make_backup
+from xsession.management.base import OperatorCommand, path
+
+
+class Command(OperatorCommand):
+    help = "Copies the database, the key file and the archives into one ZIP file. The server may be running."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "target", nargs="?", default=".", type=path, help="a new file, or a folder; by default, this one"
+        )
+
+    def prepare(self) -> None:
+        """It does not migrate: a backup is what one takes before an upgrade."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        target: Path = options["target"]
+        if target.is_dir():
+            target /= f"xsession-{timezone.now():%Y%m%d-%H%M%S}.zip"
+        contents = make_backup(target)
+        self.stdout.write(
+            f"Wrote {target}: {target.stat().st_size:,} bytes. Archives: {contents.archives:,}."
+        )
+        if contents.has_keys:
+            self.stdout.write("It holds the key file, so keep it as secret as the provider keys themselves.")
+        elif not keyring.uses_file():
+            self.stdout.write(f"It does not hold {keyring.VARIABLE}. Provider keys are lost without that.")
+        if contents.problems:
+            raise CommandError("\n".join(contents.problems))
