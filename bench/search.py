@@ -102,7 +102,7 @@ def run(sql):
 
 
 def timed(work, runs=1):
-    """The mean CPU time of this process and of PostgreSQL's, which other load on the machine changes little."""
+    """The mean CPU time of this process and of PostgreSQL's, which other load changes little."""
     servers = [psutil.Process(*run("SELECT pg_backend_pid()"))] if os.environ["DATABASE_URL"] else []
 
     def cpu():
@@ -145,7 +145,7 @@ def measure(messages):
             (size,) = run(
                 f"SELECT pg_table_size('{table}')"
                 if postgres
-                else f"SELECT sum(pgsize) FROM dbstat WHERE name IN ('{table}', '{table}_data') AND aggregate = 1"
+                else f"SELECT sum(pgsize) FROM dbstat('main', 1) WHERE name IN ('{table}', '{table}_data')"
             )
             print(f"{table}: {size / 1e6:,.0f} MB")
         get(people[2], "search", WORDS[1])

@@ -5,11 +5,13 @@ from uuid import UUID
 
 from aiohttp import ClientSession
 from django.conf import settings
+from django.db import transaction
 
 from chat.core.messages import Message, Request, Usage
-from chat.core.tokens import estimate_message
+from chat.core.tokens import estimate_message, estimate_request
 from chat.models import Conversation, ModelCall
 from chat.provider import Adapter, ChatCompletions, Endpoint, Reply
+from chat.usage.meter import record_usage
 from profiles.guard import guarded_session
 from profiles.models import Profile
 from profiles.services import api_key_of, usable_profiles
@@ -60,24 +62,46 @@ def record_call(
     reply: Reply,
     turn_id: UUID | None = None,
 ) -> ModelCall:
+    """A call made for a conversation, on its owner's account."""
+    return account(
+        principal_id=conversation.owner_id,
+        profile=profile,
+        purpose=purpose,
+        request=request,
+        reply=reply,
+        conversation_id=conversation.id,
+        turn_id=turn_id,
+    )
+
+
+@transaction.atomic(savepoint=False)
+def account(
+    *,
+    principal_id: UUID,
+    profile: Profile,
+    purpose: str,
+    request: Request,
+    reply: Reply,
+    conversation_id: UUID | None = None,
+    turn_id: UUID | None = None,
+) -> ModelCall:
     """Stores the usage, estimated if none was reported, and what was learned about the endpoint."""
+    usage = reply.usage or Usage(
+        estimate_request(request),
+        estimate_message(Message("assistant", reply.reasoning + reply.content, tool_calls=reply.tool_calls)),
+    )
+    call = record_usage(
+        principal_id=principal_id,
+        profile=profile,
+        purpose=purpose,
+        usage=usage,
+        estimated=reply.usage is None,
+        conversation_id=conversation_id,
+        turn_id=turn_id,
+    )
+    # After the meter: a turn goes on to lock the profile, so this must be the order here too.
     if reply.quirks != set(profile.quirks):
         profile.quirks = sorted(reply.quirks)
         same_endpoint = Profile.objects.filter(pk=profile.pk, base_url=profile.base_url, model=profile.model)
         same_endpoint.update(quirks=profile.quirks)
-    usage = reply.usage or Usage(
-        sum(message.tokens or estimate_message(message) for message in request.messages),
-        estimate_message(Message("assistant", reply.reasoning + reply.content, tool_calls=reply.tool_calls)),
-    )
-    return ModelCall.objects.create(
-        tenant_id=conversation.tenant_id,
-        principal_id=conversation.owner_id,
-        conversation_id=conversation.id,
-        turn_id=turn_id,
-        profile_id=profile.id,
-        model=profile.model,
-        purpose=purpose,
-        prompt_tokens=usage.prompt_tokens,
-        completion_tokens=usage.completion_tokens,
-        estimated=reply.usage is None,
-    )
+    return call

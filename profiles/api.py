@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from profiles import services
 from profiles.models import LARGEST_WINDOW, SMALLEST_WINDOW, Profile
+from profiles.money import MoneyField
 from profiles.tenants.api.base import ActorViewSet
 from profiles.tenants.scopes import Scope
 
@@ -60,6 +61,8 @@ class ProfileSerializer(serializers.Serializer[Profile]):
         allow_null=True,
         help_text="A smaller window that the provider enforced. Saving `context_window` forgets it.",
     )
+    input_price = MoneyField(required=False, allow_null=True, help_text="For a million prompt tokens.")
+    output_price = MoneyField(required=False, allow_null=True, help_text="For a million completion tokens.")
     tools = serializers.BooleanField(required=False)
     shared = serializers.BooleanField(required=False)
     is_default = serializers.BooleanField(read_only=True)

@@ -21,6 +21,9 @@ class Profile(PublicRow):
     safety_reserve = models.PositiveIntegerField(null=True, blank=True)
     # A smaller window that the provider turned out to enforce.
     observed_window = models.PositiveIntegerField(null=True, editable=False)
+    # For a million tokens.
+    input_price = models.DecimalField(max_digits=15, decimal_places=6, null=True, blank=True)
+    output_price = models.DecimalField(max_digits=15, decimal_places=6, null=True, blank=True)
     tools = models.BooleanField(default=True)
     shared = models.BooleanField(default=False)
     is_default = models.BooleanField(default=False)

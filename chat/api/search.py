@@ -44,8 +44,8 @@ class SearchViewSet(ChatViewSet):
     def list(self, request: Request) -> Response:
         """Titles and messages of your live conversations, newest first."""
         needles = parse(request.query_params.get("q", ""))
-        within = WithinSerializer(data=request.query_params)
-        within.is_valid(raise_exception=True)
-        pieces = matching_pieces(actor=self.actor, needles=needles).filter(**within.validated_data)
+        pieces = matching_pieces(actor=self.actor, needles=needles).filter(
+            **self.parse_query(WithinSerializer)
+        )
         hits = hits_of(self.paginate_queryset(pieces) or [], needles)
         return self.get_paginated_response(HitSerializer(hits, many=True).data)  # type: ignore[arg-type]

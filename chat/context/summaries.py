@@ -14,6 +14,7 @@ from chat.core.compaction import Fold
 from chat.jobs import queue
 from chat.models import Conversation, Summary
 from chat.stream import events
+from chat.usage.allowance import require_allowance
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
 
@@ -41,6 +42,7 @@ def compact(*, actor: Actor, conversation_id: UUID, external: bool = False) -> S
             "nothing_to_compact", "There is nothing to compact yet: the last turn is always kept.", status=409
         )
     if not external:
+        require_allowance(conversation.owner_id)
         compaction.cancel_pending(conversation)
         compaction.start(conversation, summary, holds_slot=True)
         return summary

@@ -13,6 +13,7 @@ from chat.jobs import leases, queue
 from chat.jobs.kinds import Kind, Running, register
 from chat.models import Conversation, Job, ModelCall, Summary
 from chat.provider import ContextOverflow, Endpoint, ProviderError, Reply
+from chat.usage.allowance import require_allowance
 from profiles.models import Profile
 from profiles.tenants.errors import Refusal
 
@@ -32,6 +33,7 @@ class _Work:
 def _begin(job: Job, conversation: Conversation) -> _Work | None:
     summary = Summary.objects.select_related("base").get(pk=job.subject_id)
     try:
+        require_allowance(conversation.owner_id)
         profile = calls.profile_for(conversation, conversation.profile_id)
         endpoint = calls.endpoint_of(profile)
     except Refusal as refusal:
@@ -57,6 +59,11 @@ async def _run(running: Running, work: _Work | None) -> None:
             await runtime.in_database(_store, job, work, fold, request, reply, outcome)
             if fold.done:
                 return
+            await runtime.in_database(require_allowance, job.principal_id)
+    except Refusal as refusal:
+        await runtime.in_database(
+            _store_error, job, work, request, ProviderError(refusal.code, refusal.message)
+        )
     except reading.PathChanged:
         await runtime.in_database(_store_stale, job, work)
     except ProviderError as error:

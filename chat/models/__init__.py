@@ -4,6 +4,7 @@ from chat.models.operations import Event, Job, ModelCall
 from chat.models.search import Piece, Removal
 from chat.models.sessions import LogicalSession
 from chat.models.tools import ToolLink, ToolRun, ToolServer
+from chat.models.usage import Meter, Quota
 
 __all__ = [
     "Conversation",
@@ -11,8 +12,10 @@ __all__ = [
     "Job",
     "LogicalSession",
     "Message",
+    "Meter",
     "ModelCall",
     "Piece",
+    "Quota",
     "Removal",
     "Rule",
     "Summary",

@@ -61,6 +61,11 @@ class ModelCall(PublicRow):
     prompt_tokens = models.PositiveBigIntegerField()
     completion_tokens = models.PositiveBigIntegerField()
     estimated = models.BooleanField()
+    # In billionths, at the prices of the time; null where the profile had none.
+    cost_nanos = models.PositiveBigIntegerField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["tenant", "created_at"], name="model_call_time")]
+        indexes = [
+            models.Index(fields=["tenant", "created_at"], name="model_call_time"),
+            models.Index(fields=["principal", "created_at"], name="model_call_own"),
+        ]

@@ -13,6 +13,7 @@ from chat.jobs import queue
 from chat.messages import lock_with_message
 from chat.models import Conversation, Job, Message, Turn
 from chat.turns import records
+from chat.usage.allowance import require_allowance
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
 
@@ -70,6 +71,7 @@ def _started_with(conversation: Conversation, key: str) -> Turn | None:
 
 def _start(actor: Actor, conversation: Conversation, content: str | None, idempotency_key: str) -> Turn:
     profile = profile_for(conversation, conversation.profile_id)
+    require_allowance(conversation.owner_id)
     known = None if content is None else admission.admit_message(conversation, profile, content)
     turn = Turn.objects.create(
         tenant_id=actor.tenant_id,

@@ -18,7 +18,9 @@ from chat.provider.quirks import NO_TOOLS
 from chat.stream.drafts import Draft
 from chat.turns import records
 from chat.turns.toolbox import NOT_RUN, Toolbox
+from chat.usage.allowance import require_allowance
 from profiles.models import Profile
+from profiles.tenants.errors import Refusal
 
 MOST_SHRINKS = 4
 MOST_WAITS = 2
@@ -64,7 +66,13 @@ class Loop:
     guessed_window: int = 0
 
     def plan(self, conversation: Conversation) -> Next:
-        """Checks the budget, as before every model call."""
+        """Checks the quotas and the budget, as before every model call."""
+        try:
+            warning = require_allowance(conversation.owner_id).message
+        except Refusal as refusal:
+            return self.fail(conversation, ProviderError(refusal.code, refusal.message))
+        if warning and not self.turn.steps:
+            self._tell(overview.notice("quota_warning", warning))
         try:
             reviewed = compaction.review(conversation, self.profile, self.toolbox.tools)
         except TooLarge as error:

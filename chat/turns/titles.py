@@ -14,6 +14,7 @@ from chat.models import Conversation, Job, Message, ModelCall
 from chat.provider import Endpoint, ProviderError, Reply
 from chat.search.index import index_title
 from chat.stream import events
+from chat.usage.allowance import require_allowance
 from profiles.models import Profile
 from profiles.tenants.errors import Refusal
 
@@ -76,6 +77,7 @@ def _set_title(conversation: Conversation, title: str) -> None:
 def _begin(job: Job, conversation: Conversation) -> _Call | None:
     request = Request((CoreMessage("user", PROMPT + _opening(conversation)),), max_output_tokens=256)
     try:
+        require_allowance(conversation.owner_id)
         profile = calls.profile_for(conversation, conversation.profile_id)
         return _Call(profile, calls.endpoint_of(profile), request)
     except Refusal:

@@ -42,13 +42,17 @@ def _ndjson(batches: Iterable[list[Entry]]) -> Iterator[str]:
 
 
 def _csv(batches: Iterable[list[Entry]]) -> Iterator[str]:
+    return csv_file(COLUMNS, ((_fields(entry).values() for entry in batch) for batch in batches))
+
+
+def csv_file(columns: Iterable[str], batches: Iterable[Iterable[Iterable[object]]]) -> Iterator[str]:
+    """For a spreadsheet, in which text stays text."""
     # Without the byte order mark, Excel reads the file in a local code page.
-    yield "\ufeff" + _csv_lines([COLUMNS])
-    for batch in batches:
-        yield _csv_lines(_fields(entry).values() for entry in batch)
+    yield "\ufeff" + _csv_lines([columns])
+    yield from map(_csv_lines, batches)
 
 
-def _csv_lines(rows: Iterable[Iterable[int | str]]) -> str:
+def _csv_lines(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
         [f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row]

@@ -9,6 +9,7 @@ from chat.api.messages import MessageViewSet
 from chat.api.search import SearchViewSet
 from chat.api.turns import TurnViewSet
 from chat.sessions.api import SessionViewSet
+from chat.usage.api import QuotaViewSet, UsageViewSet
 from profiles.identity.api.oauth import GrantViewSet, ServiceViewSet
 from profiles.identity.api.signin import ProviderViewSet, SignInViewSet
 from profiles.tenants.api.audit import AuditViewSet
@@ -26,6 +27,7 @@ router.register("tokens", TokenViewSet, "token")
 router.register("audit", AuditViewSet, "audit")
 router.register("grants", GrantViewSet, "grant")
 router.register("services", ServiceViewSet, "service")
+router.register("quotas", QuotaViewSet, "quota")
 router.register("profiles", ProfileViewSet, "profile")
 router.register("archives", ArchiveViewSet, "archive")
 if settings.XSESSION_CHAT_ENABLED:
@@ -42,6 +44,9 @@ urlpatterns = [
     path("tenant/", TenantViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="tenant"),
     path("sign-in/", SignInViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="sign-in"),
     path("sign-in/sso/", ProviderViewSet.as_view({"put": "update", "delete": "destroy"}), name="sign-in-sso"),
+    path("usage/", UsageViewSet.as_view({"get": "retrieve"}), name="usage"),
+    path("usage/export/", UsageViewSet.as_view({"get": "export"}), name="usage-export"),
+    path("usage/allowance/", UsageViewSet.as_view({"get": "allowance"}), name="usage-allowance"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", DocsView.as_view(url_name="schema", authentication_classes=[]), name="docs"),
     *router.urls,

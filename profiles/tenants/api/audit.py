@@ -74,7 +74,7 @@ class AuditViewSet(ActorViewSet):
 
     @extend_schema(parameters=[AuditFilterSerializer])
     def list(self, request: Request) -> Response:
-        rows = self._matching(self._query(AuditFilterSerializer))
+        rows = self._matching(self.parse_query(AuditFilterSerializer))
         return self.page(rows, AuditEntrySerializer, ordering="-seq")
 
     @extend_schema(
@@ -84,23 +84,11 @@ class AuditViewSet(ActorViewSet):
     @action(detail=False)
     def export(self, request: Request) -> StreamingHttpResponse:
         """Every matching row, oldest first. The export is itself recorded."""
-        filters = self._query(AuditExportSerializer)
+        filters = self.parse_query(AuditExportSerializer)
         format = filters.pop("format")
         return audit_trail.export_entries(
             actor=self.actor, rows=self._matching(filters), format=format, filters=filters
         )
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # `Accept: text/csv` is right for an export, though no renderer makes it.
-        return super().perform_content_negotiation(request, force=True)
-
-    def _query(self, form: type[AuditFilterSerializer]) -> dict[str, Any]:
-        given = {
-            name: text.strip() for name, text in self.request.query_params.dict().items() if text.strip()
-        }
-        serializer = form(data=given)
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
 
     def _matching(self, filters: dict[str, Any]) -> QuerySet[Entry]:
         return audit_trail.entries(self.actor).filter(

@@ -43,6 +43,17 @@ class ActorViewSet(viewsets.GenericViewSet[Any]):
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 
+    def parse_query(self, form: type[serializers.BaseSerializer[Any]]) -> dict[str, Any]:
+        """A blank parameter counts as left out."""
+        given = self.request.query_params.dict()
+        serializer = form(data={name: text.strip() for name, text in given.items() if text.strip()})
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # `Accept: text/csv` is right for an export, though no renderer makes it.
+        return super().perform_content_negotiation(request, force=force or self.action == "export")
+
     def page(
         self, rows: QuerySet[Any], shape: type[serializers.BaseSerializer[Any]], *, ordering: str
     ) -> Response:

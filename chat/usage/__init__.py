@@ -1,0 +1,1 @@
+"""What model calls used and cost, and the monthly quotas on that."""

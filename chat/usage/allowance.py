@@ -1,0 +1,103 @@
+"""May this principal call a model now? One query without a quota, and two with, however long the history."""
+
+import math
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+from typing import Literal
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Q, Sum
+from django.utils import timezone
+
+from chat.models import Meter, Quota
+from chat.usage.meter import month_of
+from profiles.money import from_nanos, plain
+from profiles.tenants.errors import Refusal
+
+WARN_PERCENT = 80
+State = Literal["ok", "warning", "exceeded"]
+
+
+@dataclass(frozen=True)
+class Limit:
+    subject: Literal["member", "tenant"]
+    measure: str
+    """`tokens` or `cost_nanos`."""
+    limit: int
+    used: int
+
+    @property
+    def percent(self) -> int:
+        return self.used * 100 // self.limit if self.limit else 100
+
+    def amount(self, value: int) -> str:
+        if self.measure == "tokens":
+            return f"{value:,} tokens"
+        return f"{plain(from_nanos(value))} {settings.XSESSION_CURRENCY}"
+
+
+@dataclass(frozen=True)
+class Allowance:
+    limits: list[Limit]
+    """The nearest to being used up comes first."""
+    resets_at: datetime
+
+    @property
+    def state(self) -> State:
+        percent = self.limits[0].percent if self.limits else 0
+        return "exceeded" if percent >= 100 else "warning" if percent >= WARN_PERCENT else "ok"
+
+    @property
+    def message(self) -> str:
+        if self.state == "ok":
+            return ""
+        nearest = self.limits[0]
+        whose = "Your" if nearest.subject == "member" else "Your team's"
+        quota = f"{whose} monthly quota of {nearest.amount(nearest.limit)}"
+        resets = f"It resets on 1 {self.resets_at:%B %Y} at 00:00 UTC"
+        if self.state == "warning":
+            return f"{quota} is {nearest.percent}% used. {resets}."
+        return f"{quota} is used up. {resets}, or an admin can raise it."
+
+
+def require_allowance(principal_id: UUID) -> Allowance:
+    """Call it in the tenant's scope before each model call. Its `message` is the warning, if there is one."""
+    allowance = allowance_of(principal_id)
+    if allowance.state == "exceeded":
+        wait = math.ceil((allowance.resets_at - timezone.now()).total_seconds())
+        raise Refusal(
+            "quota_exceeded",
+            allowance.message,
+            status=429,
+            extra={"resets_at": f"{allowance.resets_at:%Y-%m-%dT%H:%M:%SZ}"},
+            headers={"Retry-After": str(max(1, wait))},
+        )
+    return allowance
+
+
+def allowance_of(principal_id: UUID) -> Allowance:
+    month = month_of(timezone.now())
+    resets_at = datetime.combine((month + timedelta(days=31)).replace(day=1), time(), UTC)
+    subjects = [Quota.TENANT, Quota.MEMBERS, str(principal_id)]
+    quotas = {quota.subject: quota for quota in Quota.objects.filter(subject__in=subjects)}
+    if not quotas:
+        return Allowance([], resets_at)
+    meters, own = Meter.objects.filter(month=month), Q(principal_id=principal_id)
+    used = (meters if Quota.TENANT in quotas else meters.filter(own)).aggregate(
+        tenant_tokens=Sum("tokens", default=0),
+        tenant_cost_nanos=Sum("cost_nanos", default=0),
+        member_tokens=Sum("tokens", filter=own, default=0),
+        member_cost_nanos=Sum("cost_nanos", filter=own, default=0),
+    )
+    applying: dict[Literal["member", "tenant"], Quota | None] = {
+        "member": quotas.get(str(principal_id)) or quotas.get(Quota.MEMBERS),
+        "tenant": quotas.get(Quota.TENANT),
+    }
+    limits = [
+        Limit(subject, measure, limit, used[f"{subject}_{measure}"])
+        for subject, quota in applying.items()
+        for measure in ("tokens", "cost_nanos")
+        if quota and (limit := getattr(quota, measure)) is not None
+    ]
+    return Allowance(sorted(limits, key=lambda limit: -limit.percent), resets_at)

@@ -1,0 +1,116 @@
+"""A period's usage, added up by day, member, profile and purpose."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import CharField, Count, F, Q, Sum
+from django.db.models.functions import Cast, Left
+
+from chat.models import ModelCall
+from profiles.audit.export import csv_file
+from profiles.models import Profile
+from profiles.money import from_nanos
+from profiles.tenants.actor import Actor
+from profiles.tenants.models import Principal
+from profiles.tenants.scopes import Scope
+
+COUNTS = ("calls", "prompt_tokens", "completion_tokens", "estimated_tokens", "unpriced_tokens")
+
+
+@dataclass(frozen=True)
+class Line:
+    day: str
+    member_id: UUID
+    member: str
+    profile_id: UUID
+    profile: str
+    model: str
+    purpose: str
+    sums: dict[str, int]
+
+
+def usage_lines(*, actor: Actor, since: date, until: date, member: UUID | None = None) -> list[Line]:
+    """Both days are included. Everyone reads their own usage; an admin or auditor reads the tenant's."""
+    actor.require(Scope.PROFILES_READ)
+    if member is None and Scope.AUDIT_READ not in actor.scopes:
+        member = actor.principal.id
+    if member != actor.principal.id:
+        actor.require(Scope.AUDIT_READ)
+    calls = ModelCall.objects.filter(
+        created_at__range=(datetime.combine(since, time.min, UTC), datetime.combine(until, time.max, UTC))
+    )
+    tokens = F("prompt_tokens") + F("completion_tokens")
+    # Both databases write a time as text in UTC, and Django's own date function runs in Python on SQLite.
+    day = Left(Cast("created_at", CharField()), 10)
+    rows = list(
+        (calls.filter(principal_id=member) if member else calls)
+        .values("principal_id", "profile_id", "model", "purpose", day=day)
+        .annotate(
+            sum_calls=Count("*"),
+            sum_prompt_tokens=Sum("prompt_tokens"),
+            sum_completion_tokens=Sum("completion_tokens"),
+            sum_estimated_tokens=Sum(tokens, filter=Q(estimated=True), default=0),
+            sum_unpriced_tokens=Sum(tokens, filter=Q(cost_nanos=None), default=0),
+            sum_cost_nanos=Sum("cost_nanos", default=0),
+        )
+        .order_by("day", "principal_id", "profile_id", "model", "purpose")
+    )
+    people = Principal.objects.select_related("user").in_bulk({row["principal_id"] for row in rows})
+    profiles = Profile.objects.only("name").in_bulk({row["profile_id"] for row in rows})
+    return [
+        Line(
+            day=row["day"],
+            member_id=row["principal_id"],
+            member=str(people[row["principal_id"]]),
+            profile_id=row["profile_id"],
+            profile=str(profiles.get(row["profile_id"]) or f"{row['model']} (deleted)"),
+            model=row["model"],
+            purpose=row["purpose"],
+            sums={name: row[f"sum_{name}"] for name in (*COUNTS, "cost_nanos")},  # type: ignore[literal-required]
+        )
+        for row in rows
+    ]
+
+
+def overview(lines: Sequence[Line], *, since: date, until: date) -> dict[str, Any]:
+    def add_up(key: Callable[[Line], tuple[object, str]]) -> list[dict[str, Any]]:
+        sums: defaultdict[object, Counter[str]] = defaultdict(Counter)
+        names = {}
+        for line in lines:
+            id, names[id] = key(line)
+            sums[id].update(line.sums)
+        groups: list[dict[str, Any]] = [{"id": id, "name": names[id], **sums[id]} for id in sums]
+        return sorted(groups, key=lambda group: -group["prompt_tokens"] - group["completion_tokens"])
+
+    nothing = dict.fromkeys((*COUNTS, "cost_nanos"), 0)
+    busy = {group["id"]: group for group in add_up(lambda line: (line.day, line.day))}
+    days = (str(since + timedelta(days=number)) for number in range((until - since).days + 1))
+    return {
+        "since": since,
+        "until": until,
+        "currency": settings.XSESSION_CURRENCY,
+        "total": next(iter(add_up(lambda line: ("", ""))), nothing),
+        "days": [busy.get(day, {"id": day, "name": day, **nothing}) for day in days],
+        "members": add_up(lambda line: (line.member_id, line.member)),
+        "profiles": add_up(lambda line: (line.profile_id, line.profile)),
+        "purposes": add_up(lambda line: (line.purpose, line.purpose)),
+    }
+
+
+def as_csv(lines: Sequence[Line]) -> Iterator[str]:
+    names = ("day", "member", "profile", "model", "purpose")
+    rows = (
+        [
+            *(getattr(line, name) for name in names),
+            *(line.sums[name] for name in COUNTS),
+            from_nanos(line.sums["cost_nanos"]),
+            settings.XSESSION_CURRENCY,
+        ]
+        for line in lines
+    )
+    return csv_file((*names, *COUNTS, "cost", "currency"), [rows])
