@@ -93,10 +93,12 @@ def test_switching_tenant_leaves_another_tab_in_its_own(visitor, stack, api):
     say(other, "Still here?", ANSWER)
 
 
-def test_with_chat_off_the_settings_remain(visit, new_stack):
+def test_with_chat_off_settings_and_archives_remain(visit, new_stack):
     stack = new_stack(XSESSION_CHAT_ENABLED="false").start()
     page = visit(stack, stack.client()).open()
     expect(page.get_by_role("heading", name="Members")).to_be_visible()
     expect(page.get_by_role("link", name="New chat")).to_have_count(0)
     expect(page.get_by_role("link", name="Search")).to_have_count(0)
+    page.get_by_role("link", name="Archived conversations").click()
+    expect(page.get_by_text("Nothing is archived")).to_be_visible()
     assert page.request.get("/search/").status == 404

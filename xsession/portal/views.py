@@ -22,7 +22,8 @@ from profiles.tenants.models import User
 @require_safe
 @login_required
 @ensure_csrf_cookie
-def shell(request: HttpRequest) -> HttpResponse:
+def shell(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
+    """It holds nothing of the thing that `id` names: the API decides who may read that."""
     actor = actor_of(request)
     if actor is None:
         return render(request, "portal/no_membership.html", status=403)
@@ -52,7 +53,6 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def chat_page(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
-    """The shell holds nothing of the conversation: the API decides who may read it."""
     if not settings.XSESSION_CHAT_ENABLED:
         raise Http404
     return shell(request)

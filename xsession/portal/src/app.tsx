@@ -1,5 +1,7 @@
 import { render, type VNode } from "preact";
 import { boot } from "./api/boot";
+import { ArchivesPage } from "./archives/list-page";
+import { ArchiveReader } from "./archives/reader-page";
 import { ChatPage } from "./chat/chat-page";
 import { NewChat } from "./chat/new-chat";
 import { SearchPage } from "./search/search-page";
@@ -15,6 +17,9 @@ import { toast } from "./ui/toasts";
 function pageAt(address: string): VNode | undefined {
   const section = SETTINGS.find(({ href }) => href === address);
   if (section) return <SettingsPage section={section} />;
+  if (address === "/archives/") return <ArchivesPage />;
+  const archive = address.match(/^\/archives\/([0-9a-f-]{36})\/$/)?.[1];
+  if (archive) return <ArchiveReader key={archive} id={archive} />;
   if (!boot.chat) return undefined;
   if (address === "/search/") return <SearchPage />;
   const id = address.match(/^\/c\/([0-9a-f-]{36})\/$/)?.[1];

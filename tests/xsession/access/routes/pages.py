@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from profiles.tenants import accounts, passwords
 from tests.xsession.access.routes.conversations import conversation
 from tests.xsession.access.table import Route, page, public
@@ -27,6 +29,8 @@ ROUTES = [
     # The page is an empty shell for everyone; the API decides who may read the conversation.
     shown("conversation-page", page(), conversation),
     shown("search-page", page()),
+    shown("archives-page", page()),
+    shown("archive-page", page(), lambda team: {"id": uuid4()}),
     shown("settings-models", page()),
     shown("settings-members", page()),
     shown("settings-tokens", page()),

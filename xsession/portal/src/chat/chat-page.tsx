@@ -1,5 +1,6 @@
 import { Ellipsis, MessageSquareOff } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
+import { Moved } from "../archives/moved";
 import { panelOpen } from "../context/memory";
 import { MeterButton } from "../context/meter";
 import { ContextPanel } from "../context/panel";
@@ -47,6 +48,14 @@ export function ChatPage({ id }: { id: string }) {
         <div class="column">
           <Unavailable thread={thread} />
         </div>
+      </>
+    );
+  }
+  if (conversation.status !== "active") {
+    return (
+      <>
+        <TopBar title={titleOf(conversation)} />
+        <Moved conversation={conversation} />
       </>
     );
   }

@@ -1,6 +1,7 @@
-import { Download, Pencil, Trash2 } from "lucide-preact";
+import { ArchiveIcon, Download, Pencil, Trash2 } from "lucide-preact";
 import { api, download } from "../api/client";
 import type { Conversation } from "../api/types";
+import { archiveChat } from "../archives/archive";
 import { conversations, titleOf } from "../state/conversations";
 import { navigate, path } from "../state/router";
 import { remembered } from "../state/session";
@@ -66,6 +67,9 @@ export function ConversationActions({ conversation }: { conversation: Conversati
       </MenuItem>
       <MenuItem icon={Download} onSelect={() => download(`conversations/${conversation.id}/journal/`)}>
         Download the journal
+      </MenuItem>
+      <MenuItem icon={ArchiveIcon} onSelect={() => archiveChat(conversation)}>
+        Archive
       </MenuItem>
       <MenuItem icon={Trash2} danger onSelect={() => askToDelete(conversation)}>
         Delete

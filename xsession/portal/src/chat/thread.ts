@@ -60,6 +60,10 @@ export class Thread {
     this.error.value = null;
     try {
       const conversation = await api.get<Conversation>(this.url);
+      if (conversation.status !== "active" && load === this.loads) {
+        this.setConversation(conversation);
+        return this.socket.open(conversation.event_seq);
+      }
       const page = await this.page(around ? `&through_seq=${around.seq + PAGE / 2}` : "");
       if (load !== this.loads) return;
       const last = page.results[0];
@@ -193,8 +197,7 @@ export class Thread {
   }
 
   private apply(frame: Frame): void {
-    // A turn's own messages are counted when it starts and when it ends.
-    if ("data" in frame && !(frame.type === "message.created" && frame.data.turn)) void this.memory.refresh();
+    const away = this.conversation.value?.status !== "active";
     const atEnd = this.newer.value === null;
     switch (frame.type) {
       case "delta":
@@ -216,12 +219,16 @@ export class Thread {
         if (!this.selecting) void this.load();
         break;
       case "conversation.updated":
-        this.setConversation(frame.data);
+        if (away && frame.data.status === "active") void this.load();
+        else this.setConversation(frame.data);
         break;
       case "reset":
         void this.load();
         break;
     }
+    // A turn's own messages are counted when it starts and when it ends.
+    const counts = "data" in frame && !(frame.type === "message.created" && frame.data.turn);
+    if (counts && this.conversation.value?.status === "active") void this.memory.refresh();
   }
 
   private find(id: string): Entry | undefined {

@@ -1,4 +1,12 @@
-import { type LucideIcon, PanelLeft, Search, Settings, ShieldCheck, SquarePen } from "lucide-preact";
+import {
+  ArchiveIcon,
+  type LucideIcon,
+  PanelLeft,
+  Search,
+  Settings,
+  ShieldCheck,
+  SquarePen,
+} from "lucide-preact";
 import { boot } from "../api/boot";
 import { settingsHome } from "../settings/settings-page";
 import { path } from "../state/router";
@@ -41,10 +49,15 @@ export function Sidebar() {
           New chat
         </a>
       )}
-      {boot.chat && may("conversations:read") && (
+      {may("conversations:read") && (
         <div class="sidebar-links">
-          <NavLink href="/search/" icon={Search}>
-            Search
+          {boot.chat && (
+            <NavLink href="/search/" icon={Search}>
+              Search
+            </NavLink>
+          )}
+          <NavLink href="/archives/" icon={ArchiveIcon}>
+            Archived conversations
           </NavLink>
         </div>
       )}

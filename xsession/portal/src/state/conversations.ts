@@ -31,7 +31,8 @@ class ConversationList {
   };
 
   put(conversation: Conversation): void {
-    if (this.rows.value) this.merge(this.rows.value, [conversation]);
+    if (conversation.status !== "active") this.remove(conversation.id);
+    else if (this.rows.value) this.merge(this.rows.value, [conversation]);
   }
 
   remove(id: string): void {

@@ -5,6 +5,11 @@ export const plural = (value: number, noun: string): string =>
 
 export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
+export function bytes(size: number): string {
+  const [divisor, unit] = size < 1e6 ? [1e3, "KB"] : size < 1e9 ? [1e6, "MB"] : [1e9, "GB"];
+  return `${Math.ceil((10 * size) / divisor) / 10} ${unit}`;
+}
+
 export const day = (time: string): string =>
   new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
 

@@ -1,0 +1,69 @@
+import { useEffect, useMemo } from "preact/hooks";
+import { boot } from "../api/boot";
+import type { Message } from "../api/types";
+import { MessageView } from "../chat/message";
+import { useAnchor, useFollow } from "../chat/scroll";
+import { withResults } from "../chat/tool-calls";
+import { TopBar } from "../shell/top-bar";
+import { titleOf } from "../state/conversations";
+import { useFetched } from "../state/fetched";
+import { Pages } from "../state/pages";
+import { navigate } from "../state/router";
+import { day } from "../ui/format";
+import { LoadFailure, LoadMore, Notice, Skeleton } from "../ui/states";
+import { ArchiveActions } from "./actions";
+import type { Archive } from "./archive";
+
+function Messages({ id }: { id: string }) {
+  const pages = useMemo(() => new Pages<Message>(`archives/${id}/messages/?page_size=40`), [id]);
+  useEffect(() => void pages.load(), [pages]);
+  const [rows, next, error] = [pages.rows.value?.toReversed(), pages.next.value, pages.error.value];
+  const { viewport } = useFollow();
+  useAnchor(viewport, rows?.[0]?.id);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section ref={viewport} class="transcript scrolls" aria-label="Messages" tabIndex={0}>
+      <div class="column">
+        {error ? <LoadFailure error={error} retry={pages.load} /> : !rows && <Skeleton />}
+        {next && (
+          <LoadMore key={next} load={pages.loadMore}>
+            Show earlier messages
+          </LoadMore>
+        )}
+        {withResults(rows ?? [], (row) => row).map(({ row, results }) => (
+          <MessageView key={row.id} message={row} results={results} />
+        ))}
+      </div>
+    </section>
+  );
+}
+
+/** An archive, read from its file without restoring it. */
+export function ArchiveReader({ id }: { id: string }) {
+  const { value: archive, error, retry } = useFetched<Archive>(`archives/${id}/`);
+  const elsewhere = archive && archive.status !== "stored" && `/c/${archive.conversation}/`;
+  useEffect(() => {
+    if (elsewhere) navigate(boot.chat ? elsewhere : "/archives/", { replace: true });
+  }, [elsewhere]);
+  if (!archive || elsewhere) {
+    return (
+      <>
+        <TopBar title="Archive" quiet />
+        {error ? <LoadFailure error={error} retry={retry} /> : <Skeleton />}
+      </>
+    );
+  }
+  return (
+    <>
+      <TopBar title={titleOf(archive)} />
+      <Messages id={id} />
+      <div class="composer-area">
+        <Notice
+          action={<ArchiveActions archive={archive} gone={() => navigate("/archives/", { replace: true })} />}
+        >
+          Archived on {day(archive.created_at)}. Restore it to go on.
+        </Notice>
+      </div>
+    </>
+  );
+}
