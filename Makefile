@@ -23,7 +23,7 @@ lint: .venv/.dev node_modules
 	npm run check
 
 bench: .venv/.dev $(PORTAL)
-	$(BIN)/python -m bench.streams
+	$(BIN)/python -m bench.speed $(if $(PEER),--peer $(PEER))
 
 bench-memory: .venv/.dev
 	$(BIN)/python -m bench.memory

@@ -17,8 +17,9 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, *, durable=False):
         self.port = free_port()
+        self._syncing = [] if durable else ["-F"]
         self._folder = Path(tempfile.mkdtemp(prefix="xsession-postgres-"))
         # PostgreSQL refuses to run as root.
         self._as = {"user": "nobody", "cwd": "/"} if os.geteuid() == 0 else {}
@@ -29,10 +30,11 @@ class Postgres:
         self.start()
 
     def start(self):
-        options = ["-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F", "-N", "200"]
+        options = ["-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-N", "200", *self._syncing]
         self._process = subprocess.Popen(
             [find("postgres"), "-D", self._folder, *options], **QUIET, **self._as
         )
+        self.pid = self._process.pid
         wait_until(self._answers, "PostgreSQL to start")
 
     def stop(self):
@@ -69,6 +71,7 @@ class Redis:
     def start(self):
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         self._process = subprocess.Popen([find("redis-server"), *options], **QUIET)
+        self.pid = self._process.pid
         wait_until(lambda: accepts(self.port), "Redis to start")
 
     def stop(self):

@@ -22,7 +22,8 @@ def new_key():
 
 
 def clean_environment():
-    ours = re.compile("XSESSION_|DATABASE_URL|REDIS_URL")
+    # Without its bytecode, each of the many processes would compile the whole product again.
+    ours = re.compile("XSESSION_|DATABASE_URL|REDIS_URL|PYTHONDONTWRITEBYTECODE")
     return {name: value for name, value in os.environ.items() if not ours.match(name)}
 
 

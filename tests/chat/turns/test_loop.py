@@ -95,8 +95,12 @@ def test_a_providers_tool_calls_are_stored_and_replayed(talk, model, name):
     stored = [call for message in talk.messages() for call in message["tool_calls"]]
     sent = model.of("turn")[-1].messages
     replayed = [call for message in sent for call in message.get("tool_calls", [])]
-    assert [{key: call[key] for key in ("name", "arguments")} for call in stored][-len(expected) :] == expected
-    assert [json.loads(call["function"]["arguments"]) for call in replayed] == [c["arguments"] for c in stored]
+    assert [{key: call[key] for key in ("name", "arguments")} for call in stored][
+        -len(expected) :
+    ] == expected
+    assert [json.loads(call["function"]["arguments"]) for call in replayed] == [
+        c["arguments"] for c in stored
+    ]
     assert [call["id"] for call in replayed] == [m["tool_call_id"] for m in sent if m["role"] == "tool"]
 
 

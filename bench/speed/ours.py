@@ -1,0 +1,92 @@
+import json
+
+from bench.speed.tabs import Product, Tab
+from tests.support.services import Postgres
+from tests.support.stack import Stack
+
+USERS = """
+from profiles.audit.log import OPERATOR
+from profiles.tenants import accounts, tokens
+result = []
+for number in range({start}, {stop}):
+    member = accounts.add_user(email=f"user{{number}}@example.com", tenant="bench", role=None)
+    result.append(tokens.issue_token(principal=member, who=OPERATOR, name="bench")[1])
+"""
+HISTORY = """
+from bench.speed.history import fill
+fill(Conversation.objects.get(pk={conversation!r}), {messages})
+"""
+
+
+class XSession(Product):
+    health = "/healthz"
+
+    def __init__(self, http, folder, mock, *, scaled_out=False):
+        super().__init__(http)
+        self.name = "xsession, scaled out" if scaled_out else "xsession"
+        self.mock, self.postgres = mock, Postgres(durable=True) if scaled_out else None
+        self.stack = Stack(
+            folder, database_url=self.postgres and self.postgres.url(), XSESSION_REQUESTS_PER_MINUTE="1200"
+        )
+        self.url = self.stack.url
+
+    def launch(self):
+        self.stack.start()
+
+    def kill(self):
+        self.stack.kill()
+
+    def close(self):
+        self.stack.close()
+        if self.postgres:
+            self.postgres.close()
+
+    def pids(self):
+        services = [self.postgres, self.stack.redis] if self.postgres else []
+        return [each.pid for each in (*self.stack.processes.values(), *services)]
+
+    async def add_users(self, count):
+        first = not self.tokens
+        self.tokens += self.stack.python(USERS.format(start=len(self.tokens), stop=count))
+        if first:
+            profile = {
+                "name": "mock",
+                "base_url": f"{self.mock}/v1",
+                "model": "mock",
+                "api_key": "sk-made-up",
+            }
+            await self.call(self.tokens[0], "/api/v1/profiles/", profile | {"shared": True})
+
+    async def open_tab(self, user, *, messages=0):
+        token = self.tokens[user]
+        conversation = (await self.call(token, "/api/v1/conversations/", {"title": "Benchmark"}))["id"]
+        if messages:
+            self.stack.python(HISTORY.format(conversation=conversation, messages=messages))
+        tab = OurTab(self, token, conversation)
+        headers = {"Authorization": f"Bearer {token}"}
+        socket = await self.http.ws_connect(
+            f"{self.url}/ws/v1/conversations/{conversation}/", headers=headers
+        )
+        assert (await socket.receive_json())["type"] == "ready"
+        tab.watch(socket)
+        return tab
+
+
+class OurTab(Tab):
+    def __init__(self, product, token, conversation):
+        self.product, self.token, self.path = product, token, f"/api/v1/conversations/{conversation}/"
+
+    async def post(self, content):
+        await self.product.call(self.token, self.path + "turns/", {"content": content})
+
+    async def on_frame(self, text):
+        frame = json.loads(text)
+        if frame["type"] == "delta":
+            self.turn.add(frame["text"])
+        elif frame["type"] == "turn.ended":
+            self.turn.end(failed=frame["data"]["status"] != "completed")
+
+    async def reload(self):
+        """What the portal reads when it opens a conversation."""
+        for part in ("", "messages/", "context/"):
+            await self.product.call(self.token, self.path + part)
