@@ -46,7 +46,7 @@ def recover_conversation(
     source = Source(file)
     [original] = [values for section, values in source if section is CONVERSATION]
     conversation = Conversation(tenant_id=actor.tenant_id, owner=actor.principal)
-    for name, value in (_adopted(conversation, CONVERSATION, original) | {"id": conversation.id}).items():
+    for name, value in (adopted(conversation, CONVERSATION, original) | {"id": conversation.id}).items():
         setattr(conversation, name, value)
     conversation.status = Conversation.Status.RESTORING
     notices = [*source.notices, *_connect(conversation, profile_id or original.get("profile_id"))]
@@ -101,18 +101,18 @@ def _explained(error: Exception, source: Source) -> Refusal:
     return steps.as_refusal(error)
 
 
-def _adopted(conversation: Conversation, section: Section, values: Values) -> Values:
+def adopted(conversation: Conversation, section: Section, values: Values) -> Values:
     """A new id is derived from the old one: that needs no table of ids, and leads to no one else's row."""
-    adopted = dict(values)
+    new = dict(values)
     for name, field in records.fields_of(section).items():
         old = values.get(field.attname)
         if field.related_model is Principal:
-            adopted[field.attname] = conversation.owner_id
+            new[field.attname] = conversation.owner_id
         elif old and (name == "id" or field.related_model in MOVED_MODELS):
-            adopted[field.attname] = uuid.uuid5(conversation.id, old.hex)
+            new[field.attname] = uuid.uuid5(conversation.id, old.hex)
         elif field.is_relation:
-            adopted[field.attname] = None
-    return adopted
+            new[field.attname] = None
+    return new
 
 
 def _write(job: Job, conversation: Conversation, source: Source) -> int:
@@ -121,9 +121,7 @@ def _write(job: Job, conversation: Conversation, source: Source) -> int:
         if section not in MOVED:
             steps.renew(job)
             continue
-        made = [
-            rows.build(conversation, section, _adopted(conversation, section, values)) for values in batch
-        ]
+        made = [rows.build(conversation, section, adopted(conversation, section, values)) for values in batch]
         if section.settle:
             for row in made:
                 section.settle(row)

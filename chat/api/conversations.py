@@ -14,7 +14,6 @@ from chat.api.context import ContextRoutes
 from chat.api.messages import NewMessageSerializer, PathMessageSerializer
 from chat.api.search import QUERY
 from chat.conversations import create_conversation, update_conversation
-from chat.forks import fork_conversation
 from chat.messages import append_message
 from chat.models import Conversation
 from chat.search.finding import matching_conversations
@@ -34,12 +33,6 @@ class StretchSerializer(serializers.Serializer[Any]):
     )
     after_seq = serializers.IntegerField(
         min_value=0, max_value=2**53, required=False, help_text="List those after this one, oldest first."
-    )
-
-
-class ForkSerializer(serializers.Serializer[Any]):
-    through_seq = serializers.IntegerField(
-        min_value=1, max_value=2**53, required=False, allow_null=True, help_text="By default, the head."
     )
 
 
@@ -107,15 +100,6 @@ class ConversationViewSet(ContextRoutes):
         given = self.parse(NewMessageSerializer)
         message = append_message(actor=self.actor, conversation_id=self.object_id, **given)
         return Response(MessageSerializer(message).data, status=201)
-
-    @extend_schema(request=ForkSerializer, responses={201: ConversationSerializer})
-    @action(detail=True, methods=["post"])
-    def fork(self, request: Request, id: str) -> Response:
-        """An independent copy up to a message, with the summary and rules that held there."""
-        fork = fork_conversation(
-            actor=self.actor, conversation_id=self.object_id, **self.parse(ForkSerializer)
-        )
-        return Response(ConversationSerializer(fork).data, status=201)
 
     @extend_schema(request=NewTurnSerializer, responses={202: TurnSerializer}, parameters=[IDEMPOTENCY_KEY])
     @action(detail=True, methods=["post"])

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db import transaction
 
 from chat import ledger
-from chat.access import access_conversation, lock_active_conversation
+from chat.access import lock_active_conversation
 from chat.calls import profile_for
 from chat.context import compaction, reading
 from chat.context.budgets import budget_of
@@ -60,7 +60,7 @@ def commit_external(*, actor: Actor, summary_id: UUID, text: str) -> Summary:
     if summary.status == Summary.Status.COMMITTED and summary.text == text.strip():
         return summary
     _require_open(summary)
-    passed = _judge(actor, summary, text)
+    passed = _judge(summary, text)
     with transaction.atomic():
         conversation = _lock_free(actor, summary.conversation_id)
         _require_open(access_summary(actor=actor, summary_id=summary_id))
@@ -87,7 +87,7 @@ def correct(*, actor: Actor, summary_id: UUID, text: str) -> Summary:
         through_id=original.through_id,
         through_seq=original.through_seq,
     )
-    passed = _judge(actor, summary, text)
+    passed = _judge(summary, text)
     with transaction.atomic():
         conversation = _lock_in_use(actor, original)
         if passed:
@@ -109,10 +109,10 @@ def roll_back(*, actor: Actor, summary_id: UUID) -> Summary:
     return summary
 
 
-def _judge(actor: Actor, summary: Summary, text: str) -> bool | None:
+def _judge(summary: Summary, text: str) -> bool | None:
     """Fills in the verdicts, before any lock is taken. None if its messages are no longer on the path."""
     ledger.check_size(text, what="summary", code="summary_too_large")
-    conversation = access_conversation(actor=actor, conversation_id=summary.conversation_id)
+    conversation = summary.conversation
     budget = budget_of(conversation, reading.current_profile(conversation))
     try:
         fold = Fold(reading.core_summary(summary.base), reading.covered_by(summary), budget)

@@ -83,13 +83,17 @@ def hits_of(pieces: Sequence[Piece], needles: Sequence[Needle]) -> list[Hit]:
 
 
 def _matching(actor: Actor, needles: Sequence[Needle]) -> QuerySet[Piece]:
-    """The index keeps no positions: it narrows the search, and the stored terms decide."""
     actor.require(Scope.CONVERSATIONS_READ)
+    return pieces_with(actor.principal.id, needles)
+
+
+def pieces_with(owner_id: UUID, needles: Sequence[Needle]) -> QuerySet[Piece]:
+    """The index keeps no positions: it narrows the search, and the stored terms decide."""
     keys = sorted({key for needle in needles for key in needle.lookups()})
     if not keys:
         return Piece.objects.none()
-    candidates = engine().candidates(actor.principal.id, keys)
-    return Piece.objects.filter(_containing(needles), pk__in=candidates, owner=actor.principal)
+    candidates = engine().candidates(owner_id, keys)
+    return Piece.objects.filter(_containing(needles), pk__in=candidates, owner_id=owner_id)
 
 
 def _containing(needles: Sequence[Needle]) -> Q:

@@ -1,0 +1,154 @@
+"""A fork: an independent copy of the path to one message, with all that held there.
+
+It is written a batch at a time, like a recovery, so that a long one holds up no other writer.
+"""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from archive import purging, records, rows, steps
+from archive.content import CONVERSATION, MESSAGES, MOVED, MOVED_MODELS, Section
+from archive.records import Values
+from archive.recovery import adopted
+from chat.access import lock_active_conversation
+from chat.jobs import leases, queue
+from chat.models import Conversation, Job, Message, Rule, Summary, Turn
+from chat.search import index
+from chat.sessions.services import attach
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import Refusal, invalid
+
+MARK = " (fork)"
+RESET: dict[Any, Values] = {Message: {"on_path": True}, Turn: {"idempotency_key": ""}}
+
+
+def fork_conversation(*, actor: Actor, conversation_id: UUID, through_seq: int | None = None) -> Conversation:
+    """Messages keep their `seq`, so that what a summary or an excerpt says of one stays true."""
+    with transaction.atomic():
+        source = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+        last = _last_message(source, through_seq)
+        fork = _begun(source, last)
+        # If this process dies, the job falls to a worker, which removes the half that was written.
+        job = steps.lease_now(steps.DELETION, fork)
+    try:
+        messages = _copy(job, source, fork, last)
+        with leases.fenced(job):
+            fork.status = Conversation.Status.ACTIVE
+            fork.save(update_fields=["status"])
+            index.index_title(fork)
+            queue.finish(job)
+            if fork.session_id:
+                attach(actor=actor, conversation=fork)
+            actor.audit("conversation.forked", fork, source=source.id, messages=messages)
+    except Exception as error:
+        purging.attempt(job)
+        if isinstance(error, leases.LeaseLost):
+            raise Refusal("interrupted", "The fork was interrupted. Try again.", status=503) from None
+        raise
+    return fork
+
+
+def _last_message(source: Conversation, through_seq: int | None) -> Message | None:
+    if through_seq is None:
+        return Message.objects.filter(pk=source.head_id).first() if source.head_id else None
+    for message in Message.objects.filter(conversation=source, seq=through_seq, seq__lte=source.last_seq):
+        return message
+    raise invalid("through_seq", f"This conversation has no finished message {through_seq}.")
+
+
+def _begun(source: Conversation, last: Message | None) -> Conversation:
+    fork = Conversation(tenant_id=source.tenant_id, owner_id=source.owner_id)
+    inherited = {field.attname: getattr(source, field.attname) for field in _fields(CONVERSATION)}
+    last_seq, now = last.seq if last else 0, timezone.now()
+    own = {
+        "id": fork.id,
+        "status": Conversation.Status.RESTORING,
+        "title": source.title and source.title.removesuffix(MARK)[: 200 - len(MARK)] + MARK,
+        "profile_id": source.profile_id,
+        "last_turn_id": None,
+        "last_seq": last_seq,
+        "compact_failures": 0,
+        "compact_from_seq": 0,
+        "created_at": now,
+        "updated_at": now,
+    }
+    for name, value in (adopted(fork, CONVERSATION, inherited | {"head_id": last and last.id}) | own).items():
+        setattr(fork, name, value)
+    if fork.correction:
+        fork.correction = fork.correction | {"through_seq": min(fork.correction["through_seq"], last_seq)}
+    fork.save(force_insert=True)
+    return fork
+
+
+def _copy(job: Job, source: Conversation, fork: Conversation, last: Message | None) -> int:
+    path, turns = _ancestry(source, last)
+    live = Turn.objects.filter(pk=source.last_turn_id, status__in=Turn.LIVE).values_list("id", flat=True)
+    kept = (path | turns) - set(live)
+    copied = 0
+    for section in MOVED:
+        for batch in rows.plan(section, _candidates(section, source, last)):
+            made = []
+            names = [field.attname for field in _fields(section)]
+            for values in batch.rows().order_by(section.order, "id").values(*names):
+                if _belongs(section, values, kept):
+                    kept.add(values["id"])
+                    own = adopted(fork, section, values) | RESET.get(section.model, {})
+                    made.append(rows.build(fork, section, own))
+            if section.settle:
+                for row in made:
+                    section.settle(row)
+            with leases.fenced(job):
+                rows.insert(fork, section, made)
+            copied += len(made) if section is MESSAGES else 0
+    still_there = Conversation.objects.filter(pk=source.pk, status=Conversation.Status.ACTIVE)
+    if copied != len(path) or not still_there.exists():
+        raise Refusal("conversation_busy", "The conversation was archived or deleted meanwhile.", status=409)
+    return copied
+
+
+def _ancestry(source: Conversation, last: Message | None) -> tuple[set[UUID], set[UUID]]:
+    """The ids of the messages from the root to `last`, and of their turns."""
+    path, turns, wanted = set(), set(), last.id if last else None
+    older = _candidates(MESSAGES, source, last).order_by("-seq").values_list("id", "parent_id", "turn_id")
+    for message_id, parent_id, turn_id in older.iterator(2000):
+        if message_id == wanted:
+            path.add(message_id)
+            turns.add(turn_id)
+            wanted = parent_id
+    return path, turns - {None}
+
+
+def _candidates(section: Section, source: Conversation, last: Message | None) -> QuerySet[Any]:
+    seq = last.seq if last else 0
+    at_head = (last.id if last else None) == source.head_id
+    wanted: dict[Any, Q] = {
+        Message: Q(seq__lte=seq),
+        Summary: Q(status=Summary.Status.COMMITTED, through_seq__lte=seq),
+        # A rule that a person added to the list has no message, and held from then on.
+        Rule: Q(dropped=False, seq__lte=source.last_seq if at_head else seq),
+    }
+    return rows.of(section, source.id).filter(wanted.get(section.model, Q()))
+
+
+def _belongs(section: Section, values: Values, kept: set[UUID]) -> bool:
+    """Also clears the pointers to rows that stay behind."""
+    if not section.anchor and values["id"] not in kept:
+        return False
+    for field in _fields(section):
+        if (
+            field.related_model in MOVED_MODELS
+            and values[field.attname]
+            and values[field.attname] not in kept
+        ):
+            if field.name == section.anchor or not field.null:
+                return False
+            values[field.attname] = None
+    return True
+
+
+def _fields(section: Section) -> list[Any]:
+    return list(records.fields_of(section).values())
