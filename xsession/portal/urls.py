@@ -11,6 +11,7 @@ urlpatterns = [
     path("archives/<uuid:id>/", views.shell, name="archive-page"),
     path("settings/models/", views.shell, name="settings-models"),
     path("settings/members/", views.shell, name="settings-members"),
+    path("settings/usage/", views.shell, name="settings-usage"),
     path("settings/tokens/", views.shell, name="settings-tokens"),
     path("settings/apps/", views.shell, name="settings-apps"),
     path("settings/sign-in/", views.shell, name="settings-sign-in"),

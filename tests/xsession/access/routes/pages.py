@@ -33,6 +33,7 @@ ROUTES = [
     shown("archive-page", page(), lambda team: {"id": uuid4()}),
     shown("settings-models", page()),
     shown("settings-members", page()),
+    shown("settings-usage", page()),
     shown("settings-tokens", page()),
     shown("account_login", page(302, nobody=200)),
     shown("account_logout", page()),

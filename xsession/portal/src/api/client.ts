@@ -64,7 +64,7 @@ async function json<T>(...call: Parameters<typeof request>): Promise<T> {
 
 /** A link cannot carry the tab's tenant in a header, so it goes in the address. */
 export function download(path: string): void {
-  const href = `/api/v1/${path}?tenant=${tab.tenant}`;
+  const href = `/api/v1/${path}${path.includes("?") ? "&" : "?"}tenant=${tab.tenant}`;
   Object.assign(document.createElement("a"), { href, download: "" }).click();
 }
 

@@ -58,6 +58,8 @@ export interface Profile {
   max_output_tokens: number | null;
   safety_reserve: number | null;
   observed_window: number | null;
+  input_price: string | null;
+  output_price: string | null;
   tools: boolean;
   shared: boolean;
   owner: string;

@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { remembered } from "../state/session";
 import { useAction } from "../ui/action";
 import { FormError, isPlainEnter } from "../ui/forms";
+import { QuotaWarning } from "../usage/allowance";
 
 // With an on-screen keyboard Enter is the only way to a new line, and focus would cover half the page.
 const touch = matchMedia("(pointer: coarse)");
@@ -61,6 +62,7 @@ export function Composer(props: {
 
   return (
     <div class="composer-area">
+      <QuotaWarning busy={sending.busy || !!props.stop} hidden={sending.error?.code === "quota_exceeded"} />
       <FormError error={sending.error} />
       <form class="composer" onSubmit={submit}>
         <textarea

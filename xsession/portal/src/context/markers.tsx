@@ -34,7 +34,10 @@ export function Markers({ memory, after, seq }: { memory: Memory; after?: number
 /** What the last turn had to leave out, and what the next one will. */
 export function Notices({ thread }: { thread: Thread }) {
   const told = [...(thread.turn.value?.notices ?? []), ...(thread.memory.overview.value?.notices ?? [])];
-  const messages = [...new Set(told.map(({ message }) => message))];
+  // The composer shows the quota, as it stands now.
+  const messages = [
+    ...new Set(told.filter(({ code }) => code !== "quota_warning").map(({ message }) => message)),
+  ];
   if (!messages.length || thread.live.value) return null;
   const review = !panelOpen.value && (
     <button type="button" class="button small" onClick={() => (panelOpen.value = true)}>

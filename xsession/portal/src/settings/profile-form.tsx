@@ -9,6 +9,7 @@ import { closeDialog, DialogActions } from "../ui/dialogs";
 import { count } from "../ui/format";
 import { Check, Field, Form, FormError, Submit, text, wholeNumber } from "../ui/forms";
 import { Notice } from "../ui/states";
+import { PRICES, PriceFields, pricesOf } from "../usage/prices";
 import { KEY_INPUT, URL_INPUT } from "./connect-form";
 
 const NUMBERS = [
@@ -20,7 +21,7 @@ const NUMBERS = [
   ],
   ["safety_reserve", "Safety reserve", "For errors in the estimate. If empty: 1/32 of the window."],
 ] as const;
-const SHOWN = ["name", "model", "base_url", "api_key", ...NUMBERS.map(([name]) => name)];
+const SHOWN = ["name", "model", "base_url", "api_key", ...PRICES, ...NUMBERS.map(([name]) => name)];
 
 /** An empty key field keeps the stored key, so it is sent only when typed or when its removal is asked for. */
 function endpointOf(data: FormData) {
@@ -50,6 +51,7 @@ export function ProfileForm({ profile }: { profile: Profile }) {
     await api.patch(`profiles/${profile.id}/`, {
       ...endpointOf(data),
       ...Object.fromEntries(NUMBERS.map(([name]) => [name, wholeNumber(data, name)])),
+      ...pricesOf(data),
       name: text(data, "name"),
       tools: data.has("tools"),
       shared: isAdmin.value ? data.has("shared") : undefined,
@@ -113,6 +115,7 @@ export function ProfileForm({ profile }: { profile: Profile }) {
           </Field>
         ))}
       </div>
+      <PriceFields profile={profile} error={error} />
       <Check name="tools" label="The model can call tools" on={profile.tools} />
       {isAdmin.value && <Check name="shared" label="Share with the team" on={profile.shared} />}
       {profile.has_api_key && <Check name="remove_key" label="Remove the stored key" />}

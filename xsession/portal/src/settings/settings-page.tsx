@@ -1,6 +1,7 @@
 import type { ComponentType } from "preact";
 import { boot } from "../api/boot";
 import { TopBar } from "../shell/top-bar";
+import { Usage } from "../usage/usage-page";
 import { Members } from "./members";
 import { Models } from "./models";
 import { Tokens } from "./tokens";
@@ -14,6 +15,7 @@ interface Section {
 export const SETTINGS: Section[] = [
   { href: "/settings/models/", label: "Models", Body: Models },
   { href: "/settings/members/", label: "Team", Body: Members },
+  { href: "/settings/usage/", label: "Usage", Body: Usage },
   { href: "/settings/tokens/", label: "API tokens", Body: Tokens },
 ];
 

@@ -1,0 +1,65 @@
+import { signal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { api } from "../api/client";
+import { count } from "../ui/format";
+import { Notice } from "../ui/states";
+import { money } from "./amounts";
+import type { Allowance, Limit } from "./types";
+
+export const allowance = signal<Allowance | null>(null);
+
+/** A failure leaves the last answer in place: the server enforces the quota whatever is shown. */
+export async function loadAllowance(): Promise<void> {
+  allowance.value = await api.get<Allowance>("usage/allowance/").catch(() => allowance.value);
+}
+
+/** Above the composer. It asks again each time that the chat comes to rest. */
+export function QuotaWarning({ busy, hidden }: { busy: boolean; hidden: boolean }) {
+  useEffect(() => void (busy || loadAllowance()), [busy]);
+  const now = allowance.value;
+  if (!now?.message || hidden) return null;
+  const link = (
+    <a class="button small" href="/settings/usage/">
+      See usage
+    </a>
+  );
+  return (
+    <Notice tone={now.state === "warning" ? "warning" : "error"} action={link}>
+      {now.message}
+    </Notice>
+  );
+}
+
+function Gauge({ limit, currency }: { limit: Limit; currency: string }) {
+  const name = `${limit.subject === "member" ? "Your" : "The team’s"} ${limit.measure}`;
+  const amount = (value: string) =>
+    limit.measure === "cost" ? money(value, currency) : count(Number(value));
+  const tone = limit.percent >= 100 ? "error" : limit.percent >= 80 ? "warning" : "";
+  return (
+    <li class="usage-line">
+      <span>{name}</span>
+      <span class="usage-number">
+        {amount(limit.used)} of {amount(limit.limit)}
+      </span>
+      <span class="usage-number hint">{count(limit.percent)}%</span>
+      <span class={`usage-bar ${tone}`}>
+        <i style={{ width: `${Math.min(100, limit.percent)}%` }} />
+      </span>
+    </li>
+  );
+}
+
+export function Gauges() {
+  const now = allowance.value;
+  if (!now?.limits.length) return null;
+  return (
+    <section class="card padded" aria-label="Your quotas this month">
+      <h3>Your quotas this month</h3>
+      <ul>
+        {now.limits.map((limit) => (
+          <Gauge key={limit.subject + limit.measure} limit={limit} currency={now.currency} />
+        ))}
+      </ul>
+    </section>
+  );
+}

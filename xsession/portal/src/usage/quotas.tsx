@@ -1,0 +1,135 @@
+import { Building2, Plus, Users } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useEffect } from "preact/hooks";
+import { api } from "../api/client";
+import type { Member } from "../api/types";
+import { Heading, Row } from "../settings/layout";
+import { Listing } from "../state/listing";
+import { isAdmin } from "../state/session";
+import { useAction } from "../ui/action";
+import { closeDialog, DialogActions, openDialog } from "../ui/dialogs";
+import { count, initial } from "../ui/format";
+import { Field, Form, FormError, Submit, text, wholeNumber } from "../ui/forms";
+import { Loaded } from "../ui/states";
+import { toastError } from "../ui/toasts";
+import { allowance, loadAllowance } from "./allowance";
+import { money } from "./amounts";
+import type { Quota } from "./types";
+
+const quotas = new Listing<Quota>("quotas/");
+const members = new Listing<Member>("members/");
+const SHARED = [
+  { id: "tenant", title: "The whole team", lead: <Building2 /> },
+  { id: "members", title: "Each member", lead: <Users /> },
+];
+
+const reload = () => Promise.all([quotas.load(), loadAllowance()]);
+const quotaOf = (id?: string) => quotas.rows.value?.find((quota) => quota.id === id);
+const currency = () => allowance.value?.currency ?? "";
+
+/** With no `id`, it asks which member. */
+function QuotaForm({ id }: { id?: string }) {
+  const action = useAction();
+  const quota = quotaOf(id);
+  const submit = async (data: FormData) => {
+    await api.patch(`quotas/${id ?? text(data, "member")}/`, {
+      tokens: wholeNumber(data, "tokens"),
+      cost: text(data, "cost") || null,
+    });
+    await reload();
+    closeDialog();
+  };
+  return (
+    <Form action={action} submit={submit}>
+      {!id && (
+        <Field label="Member" name="member" hint="This takes the place of the quota for each member.">
+          {(control) => (
+            <select {...control} required>
+              {members.rows.value?.map((member) => (
+                <option key={member.id} value={member.id}>
+                  {member.email}
+                </option>
+              ))}
+            </select>
+          )}
+        </Field>
+      )}
+      <div class="pair">
+        <Field
+          label="Tokens a month"
+          name="tokens"
+          hint="Such as 500k or 2M. If empty: no limit."
+          error={action.error}
+        >
+          {(control) => <input {...control} defaultValue={String(quota?.tokens ?? "")} />}
+        </Field>
+        <Field
+          label="Cost a month"
+          name="cost"
+          hint={`In ${currency()}. If empty: no limit.`}
+          error={action.error}
+        >
+          {(control) => <input {...control} inputMode="decimal" defaultValue={quota?.cost ?? ""} />}
+        </Field>
+      </div>
+      <FormError error={action.error} shown={["tokens", "cost"]} />
+      <DialogActions>
+        <Submit action={action}>Save</Submit>
+      </DialogActions>
+    </Form>
+  );
+}
+
+function QuotaRow(props: { id: string; title: string; lead: ComponentChildren; removable?: boolean }) {
+  const { id, title } = props;
+  const { tokens = null, cost = null } = quotaOf(id) ?? {};
+  const limits = [tokens !== null && `${count(tokens)} tokens`, cost !== null && money(cost, currency())];
+  const remove = () => api.delete(`quotas/${id}/`).then(reload, toastError);
+  return (
+    <Row lead={props.lead} title={title} detail={limits.filter(Boolean).join(" · ") || "No limit"}>
+      {isAdmin.value && props.removable && (
+        <button type="button" class="button quiet small" onClick={remove}>
+          Remove
+        </button>
+      )}
+      {isAdmin.value && (
+        <button type="button" class="button small" onClick={() => openDialog(title, <QuotaForm id={id} />)}>
+          Edit
+        </button>
+      )}
+    </Row>
+  );
+}
+
+export function Quotas() {
+  useEffect(() => void members.load(), []);
+  const add = isAdmin.value && (
+    <button type="button" class="button" onClick={() => openDialog("A member’s own quota", <QuotaForm />)}>
+      <Plus />
+      Quota for one member
+    </button>
+  );
+  const emailOf = (id: string) => members.rows.value?.find((member) => member.id === id)?.email;
+  return (
+    <>
+      <Heading title="Monthly quotas" action={add}>
+        People are warned at 80%. At 100% no model is called until the next month begins, in UTC.
+      </Heading>
+      <Loaded from={quotas}>
+        {(rows) => (
+          <ul class="card" aria-label="Monthly quotas">
+            {SHARED.map((row) => (
+              <QuotaRow key={row.id} {...row} />
+            ))}
+            {rows
+              .filter((quota) => !SHARED.some(({ id }) => id === quota.id))
+              .map(({ id }) => {
+                const title = emailOf(id) ?? `Service or former member ${id.slice(0, 8)}`;
+                return <QuotaRow key={id} id={id} title={title} lead={initial(title)} removable />;
+              })}
+          </ul>
+        )}
+      </Loaded>
+    </>
+  );
+}
