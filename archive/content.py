@@ -89,7 +89,7 @@ SECTIONS = (
         "usage",
         "usage",
         ModelCall,
-        "id turn_id created_at principal profile_id model purpose estimated prompt_tokens completion_tokens",
+        "turn_id created_at principal profile_id model purpose estimated prompt_tokens completion_tokens",
         stays=True,
     ),
     Section(
@@ -145,6 +145,7 @@ LEFT_OUT = {
     "chat.Conversation.status": "says where the conversation is, not what it holds",
     "chat.Conversation.last_event": "events are not kept",
     "chat.ToolRun.result_meta": "tool servers put credentials there",
+    "chat.ModelCall.id": "the row stays, so nothing needs its id, which would be 3% of an archive",
     "chat.Event": "holds ids only; removed with the rows that it names",
     "chat.Job": "work under way; ended before a move or a deletion",
     "chat.Piece": "the search index; removed with the messages, and made again from them",

@@ -67,7 +67,7 @@ class Writer:
         self._separator = b",\n"
         start = len(self._frame)
         self._frame += _encode(record)
-        if section is MESSAGES and record["on_path"]:
+        if section is MESSAGES:
             span = self._span or Span(self.size, 0, start, 0, record["seq"])
             self._span = span._replace(end=len(self._frame))
         if len(self._frame) >= FRAME:
@@ -138,14 +138,14 @@ def read_plain(file: IO[bytes]) -> Iterator[tuple[str, Section, Values]]:
             raise damaged(f"it must have one {key!r}.")
 
 
-def read_span(file: IO[bytes], span: Span) -> Iterator[Record]:
-    """The span's messages, the last first. The frame's own checksum shows damage."""
+def read_span(file: IO[bytes], span: Span, *, backwards: bool) -> Iterator[Record]:
+    """The frame's own checksum shows damage."""
     file.seek(span.offset)
     frame = io.BufferedReader(Unpacked(io.BytesIO(file.read(span.size)))).read()
     if len(frame) < span.end:
         raise damaged("it ends early.")
-    for line in reversed(frame[span.start : span.end].split(b",\n")):
-        yield json.loads(line)
+    lines = frame[span.start : span.end].split(b",\n")
+    return map(json.loads, reversed(lines) if backwards else lines)
 
 
 def _encode(record: Record) -> bytes:

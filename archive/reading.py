@@ -1,32 +1,33 @@
 """Reading a stored archive without restoring it. Whoever calls this for an admin audits the read."""
 
-from collections.abc import Iterator
-from itertools import islice
+from bisect import bisect_right
+from collections.abc import Callable
+from itertools import chain, islice
 from typing import IO
 from uuid import UUID
 
-from archive import document, records, rows, storage
+from archive import rows, storage
 from archive.access import access_archive, require_stored
 from archive.content import MESSAGES
+from archive.document import Span, read_span
 from archive.models import Archive
+from archive.records import Record, to_values
 from chat.models import Message
 from profiles.tenants.actor import Actor
 
 
 def message_page(archive: Archive, *, before: int | None = None, size: int) -> list[Message]:
     """Unsaved messages of the path to the head, newest first, whose `seq` is below `before`."""
-    require_stored(archive)
     below = archive.conversation.last_seq + 1 if before is None else before
+    spans = [span for span in _spans(archive) if span.first_seq < below]
+    return _read(archive, spans, lambda record: record["on_path"] and record["seq"] < below, size, True)
 
-    def newest_first(file: IO[bytes]) -> Iterator[Message]:
-        for span in map(document.Span._make, reversed(archive.spans)):
-            if span.first_seq < below:
-                for record in document.read_span(file, span):
-                    if record["on_path"] and record["seq"] < below:
-                        yield rows.build(archive.conversation, MESSAGES, records.to_values(MESSAGES, record))
 
-    with storage.opened(archive.file) as file:
-        return list(islice(newest_first(file), size))
+def messages_after(archive: Archive, *, after: int, size: int) -> list[Message]:
+    """Unsaved messages of every version, oldest first."""
+    spans = _spans(archive)
+    first = max(bisect_right(spans, after + 1, key=lambda span: span.first_seq) - 1, 0)
+    return _read(archive, spans[first:], lambda record: record["seq"] > after, size, False)
 
 
 def download_archive(*, actor: Actor, archive_id: UUID) -> tuple[Archive, IO[bytes]]:
@@ -36,3 +37,19 @@ def download_archive(*, actor: Actor, archive_id: UUID) -> tuple[Archive, IO[byt
     file = storage.fetch(archive)
     actor.audit("conversation.exported", archive.conversation, format="archive", archive=archive.id)
     return archive, file
+
+
+def _spans(archive: Archive) -> list[Span]:
+    require_stored(archive)
+    return [Span(*span) for span in archive.spans]
+
+
+def _read(
+    archive: Archive, spans: list[Span], wanted: Callable[[Record], bool], size: int, backwards: bool
+) -> list[Message]:
+    with storage.opened(archive.file) as file:
+        found = chain.from_iterable(
+            read_span(file, span, backwards=backwards) for span in (spans[::-1] if backwards else spans)
+        )
+        page = list(islice(filter(wanted, found), size))
+    return [rows.build(archive.conversation, MESSAGES, to_values(MESSAGES, record)) for record in page]

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from chat import ledger, tree
-from chat.access import access_conversation, own_conversations
+from chat.access import access_active_conversation, access_conversation, own_conversations
 from chat.api.base import IDEMPOTENCY_KEY
 from chat.api.context import ContextRoutes
 from chat.api.messages import NewMessageSerializer, PathMessageSerializer
@@ -80,7 +80,8 @@ class ConversationViewSet(ContextRoutes):
     @action(detail=True)
     def messages(self, request: Request, id: str) -> Response:
         """The path to the head, newest first. An answer that is arriving is listed as `partial`."""
-        conversation, stretch = self.conversation(), StretchSerializer(data=request.query_params)
+        conversation = access_active_conversation(actor=self.actor, conversation_id=self.object_id)
+        stretch = StretchSerializer(data=request.query_params)
         stretch.is_valid(raise_exception=True)
         lookups = {"through_seq": "seq__lte", "after_seq": "seq__gt"}
         bounds = {lookups[name]: seq for name, seq in stretch.validated_data.items()}
