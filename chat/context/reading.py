@@ -105,7 +105,9 @@ def core_summary(summary: Summary | None) -> memory.Summary | None:
 
 def _tail(conversation: Conversation, after: int, budget: Budget) -> tuple[list[Message], bool]:
     """The stored estimates say how far back to read, so no text is fetched that cannot be sent."""
-    uncovered = ledger.path(conversation).filter(seq__gt=after, seq__lte=conversation.last_seq)
+    final = ledger.path(conversation).filter(seq__lte=conversation.last_seq)
+    # Given two lower bounds, SQLite may seek to the wrong one, so each query has just one.
+    uncovered = final.filter(seq__gt=after)
     reach = int(budget.input_limit * REACH / min(budget.correction.ratio, 1))
     most, result_limit = reach // MESSAGE_OVERHEAD + 1, budget.share(RESULT_SHARE)
     sizes = list(uncovered.order_by("-seq").values_list("seq", "role", "tokens")[:most])
@@ -120,10 +122,10 @@ def _tail(conversation: Conversation, after: int, budget: Budget) -> tuple[list[
         if len(sizes) < most:
             return list(uncovered), False
     if turn_start:
-        return list(uncovered.filter(seq__gte=turn_start)), True
+        return list(final.filter(seq__gte=turn_start)), True
     # The current turn alone is too long: its question, and its newest steps.
     asked = list(uncovered.filter(role=Message.Role.USER).order_by("-seq")[:1])
-    steps = list(uncovered.filter(seq__gte=step_start or sizes[-1][0]))
+    steps = list(final.filter(seq__gte=step_start or sizes[-1][0]))
     return [*asked, *steps], True
 
 

@@ -25,6 +25,8 @@ from profiles.tenants.errors import Refusal
 MOST_SHRINKS = 4
 MOST_WAITS = 2
 """For one step: for the summary already under way, and for one more."""
+HOPELESS = 3
+"""After this many failed summaries in a row, no one waits for the next."""
 LONGEST_BACKLOG = 8
 """In windows. No one waits for the summary of a longer history, such as an imported one."""
 
@@ -78,7 +80,8 @@ class Loop:
         except TooLarge as error:
             return self._too_large(conversation, error)
         state, built = reviewed.state, reviewed.built
-        waiting = built.must_compact and self.waits < MOST_WAITS and state.backlog <= LONGEST_BACKLOG
+        worth_it = state.backlog <= LONGEST_BACKLOG and conversation.compact_failures < HOPELESS
+        waiting = built.must_compact and worth_it and self.waits < MOST_WAITS
         # Before the first answer, a summary that can wait does: it would compete for the same model.
         if waiting or self.turn.steps:
             pending = compaction.prepare_if_due(conversation, self.profile, reviewed)

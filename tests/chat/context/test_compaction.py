@@ -100,6 +100,19 @@ def test_a_failing_summariser_backs_off_and_the_turns_go_on(talk, model, reply, 
     assert talk.say()["notices"] == []
 
 
+def test_after_three_failures_no_turn_waits_for_the_summariser(talk, model):
+    slow = Say(SUMMARY, pause_after=1)
+    model.queue("No.", "No.", "No.", slow, purpose="summary")
+    talk.fill(3)
+    assert [talk.compact()["status"] for _ in range(3)] == ["rejected"] * 3
+    talk.fill(4, 1500)
+
+    assert talk.say()["status"] == "completed"
+
+    slow.release()
+    assert statuses(talk)[-1] == "committed"
+
+
 def test_a_long_history_is_folded_in_pieces_and_the_first_failure_stops_it(talk, model):
     talk.fill(8, 2000)
     model.queue(SUMMARY, "Sure! Here you go.", purpose="summary")

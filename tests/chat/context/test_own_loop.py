@@ -1,13 +1,10 @@
 """A program that calls its own model: appending, the next request, and summaries that it writes."""
 
-import json
-from pathlib import Path
-
 import pytest
 
 from tests.chat.core.histories import FORGETFUL
+from tests.chat.core.test_gates import BAD
 
-BAD = Path(__file__).parents[1] / "core" / "bad_summaries.jsonl"
 BETTER = FORGETFUL.replace("Keep helping.", "Describe the walk.")
 
 
@@ -48,8 +45,9 @@ def test_a_clients_summary_passes_the_same_gates(offline):
     commit = f"summaries/{record['id']}/commit/"
     assert "/srv/reports/q3.csv" in record["prompt"]
 
-    for line in BAD.read_text("utf-8").splitlines():
-        assert offline.api.post(commit, text=json.loads(line)["text"])["status"] == "rejected"
+    for sample in BAD:
+        if "source" not in sample:  # that one is bad only beside its own short source
+            assert offline.api.post(commit, text=sample["text"])["status"] == "rejected"
     assert offline.get("request/") == before
 
     committed = offline.api.post(commit, text=FORGETFUL)
