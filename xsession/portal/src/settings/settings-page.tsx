@@ -2,8 +2,10 @@ import type { ComponentType } from "preact";
 import { boot } from "../api/boot";
 import { TopBar } from "../shell/top-bar";
 import { Usage } from "../usage/usage-page";
+import { Apps } from "./apps";
 import { Members } from "./members";
 import { Models } from "./models";
+import { SignIn } from "./sign-in";
 import { Tokens } from "./tokens";
 
 interface Section {
@@ -17,6 +19,8 @@ export const SETTINGS: Section[] = [
   { href: "/settings/members/", label: "Team", Body: Members },
   { href: "/settings/usage/", label: "Usage", Body: Usage },
   { href: "/settings/tokens/", label: "API tokens", Body: Tokens },
+  { href: "/settings/apps/", label: "Apps", Body: Apps },
+  { href: "/settings/sign-in/", label: "Sign-in", Body: SignIn },
 ];
 
 export const settingsHome = boot.chat ? "/settings/models/" : "/settings/members/";

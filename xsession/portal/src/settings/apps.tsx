@@ -1,0 +1,194 @@
+import { AppWindow, Bot, Plus } from "lucide-preact";
+import { api } from "../api/client";
+import { Listing } from "../state/listing";
+import { isAdmin, me } from "../state/session";
+import { useAction } from "../ui/action";
+import { confirmThen, DialogActions, openDialog, showSecret } from "../ui/dialogs";
+import { capitalised, day } from "../ui/format";
+import { Check, Field, Form, FormError, Submit, text } from "../ui/forms";
+import { Empty, Loaded } from "../ui/states";
+import { Heading, Row } from "./layout";
+import { RoleOptions } from "./role-options";
+
+interface Grant {
+  id: string;
+  name: string;
+  client_id: string;
+  scopes: string[];
+  last_used_at: string | null;
+  created_at: string;
+}
+type Service = Grant & { role: string; client_secret?: string };
+
+const grants = new Listing<Grant>("grants/");
+const services = new Listing<Service>("services/");
+const USUAL_SCOPES = ["conversations:read", "conversations:write", "profiles:read"];
+
+const usage = ({ last_used_at }: Grant) => (last_used_at ? `last used ${day(last_used_at)}` : "never used");
+
+function GrantRow({ grant }: { grant: Grant }) {
+  const revoke = () =>
+    confirmThen({
+      title: `Revoke ${grant.name}?`,
+      text: "The app loses access at once, and its open sockets are closed. It can ask you again.",
+      verb: "Revoke",
+      run: () => api.delete(`grants/${grant.id}/`).then(grants.load),
+    });
+  const detail = (
+    <>
+      Allowed {day(grant.created_at)} · {usage(grant)}
+      <br />
+      {grant.scopes.join(", ")}
+    </>
+  );
+  return (
+    <Row lead={<AppWindow />} title={grant.name} detail={detail}>
+      <button type="button" class="button small" onClick={revoke}>
+        Revoke
+      </button>
+    </Row>
+  );
+}
+
+function showCredentials({ client_id, client_secret = "" }: Service) {
+  void services.load();
+  const advice = (
+    <>
+      Its client id is <code>{client_id}</code>. Copy the secret now: it cannot be shown again.
+    </>
+  );
+  showSecret("The service’s secret", advice, client_secret);
+}
+
+function ServiceForm() {
+  const action = useAction();
+  const submit = (data: FormData) =>
+    api
+      .post<Service>("services/", {
+        name: text(data, "name"),
+        role: text(data, "role"),
+        scopes: data.getAll("scopes"),
+      })
+      .then(showCredentials);
+  return (
+    <Form action={action} submit={submit}>
+      <div class="pair">
+        <Field label="Name" name="name" hint="As the audit log will show it." error={action.error}>
+          {(control) => <input {...control} required dir="auto" />}
+        </Field>
+        <Field label="Role" name="role" error={action.error}>
+          {(control) => (
+            <select {...control}>
+              <RoleOptions chosen="member" />
+            </select>
+          )}
+        </Field>
+      </div>
+      <fieldset class="field">
+        <legend>Scopes</legend>
+        <div class="picker">
+          {me.value.scopes.map((scope) => (
+            <Check key={scope} name="scopes" value={scope} label={scope} on={USUAL_SCOPES.includes(scope)} />
+          ))}
+        </div>
+      </fieldset>
+      <FormError error={action.error} shown={["name", "role"]} />
+      <DialogActions>
+        <Submit action={action}>Make the service</Submit>
+      </DialogActions>
+    </Form>
+  );
+}
+
+function ServiceRow({ service }: { service: Service }) {
+  const url = `services/${service.id}/`;
+  const renew = () =>
+    confirmThen({
+      title: `Replace the secret of ${service.name}?`,
+      text: "The old secret and its tokens stop working at once.",
+      verb: "Replace",
+      // The question closes whichever dialog is open once it is done, so the secret is shown after that.
+      run: () => api.post<Service>(`${url}secret/`).then((made) => setTimeout(showCredentials, 0, made)),
+    });
+  const remove = () =>
+    confirmThen({
+      title: `Remove ${service.name}?`,
+      text: "Access ends at once. Its chats are kept.",
+      verb: "Remove",
+      run: () => api.delete(url).then(services.load),
+    });
+  const detail = (
+    <>
+      <code>{service.client_id}</code> · {usage(service)}
+      <br />
+      {service.scopes.join(", ")}
+    </>
+  );
+  const role = <span class="tag">{capitalised(service.role)}</span>;
+  return (
+    <Row lead={<Bot />} title={service.name} tags={role} detail={detail}>
+      <button type="button" class="button small" onClick={renew}>
+        New secret
+      </button>
+      <button type="button" class="button small" onClick={remove}>
+        Remove
+      </button>
+    </Row>
+  );
+}
+
+function Services() {
+  const add = (
+    <button type="button" class="button primary" onClick={() => openDialog("New service", <ServiceForm />)}>
+      <Plus />
+      New service
+    </button>
+  );
+  return (
+    <>
+      <Heading title="Services" action={add}>
+        A service acts as itself, not as a person. It fetches tokens from <code>/oauth/api/token</code> with
+        OAuth client credentials.
+      </Heading>
+      <Loaded from={services}>
+        {(rows) =>
+          rows.length > 0 && (
+            <ul class="card">
+              {rows.map((service) => (
+                <ServiceRow key={service.id} service={service} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+export function Apps() {
+  return (
+    <>
+      <Heading title="Your apps">
+        The apps that you have allowed to act as you in <bdi>{me.value.tenant.name}</bdi>.
+      </Heading>
+      <Loaded from={grants}>
+        {(rows) =>
+          rows.length ? (
+            <ul class="card">
+              {rows.map((grant) => (
+                <GrantRow key={grant.id} grant={grant} />
+              ))}
+            </ul>
+          ) : (
+            <div class="card">
+              <Empty icon={AppWindow} title="No apps yet">
+                <p>An MCP or OAuth client shows here once you allow it.</p>
+              </Empty>
+            </div>
+          )
+        }
+      </Loaded>
+      {isAdmin.value && <Services />}
+    </>
+  );
+}
