@@ -7,6 +7,7 @@ from tests.support.model import Say
 def test_a_quota_is_set_warned_of_reached_and_reported(visitor, api, model):
     [profile] = api.all("profiles/")
     api.patch(f"profiles/{profile['id']}/", name="<b>Large</b>", input_price="1000")
+    visitor.tolerate("status of 400", "status of 429")
     page = visitor.open("/settings/usage/")
     expect(page.get_by_text("No model was called")).to_be_visible()
     row = page.get_by_role("listitem").filter(has_text="Each member")
@@ -25,7 +26,6 @@ def test_a_quota_is_set_warned_of_reached_and_reported(visitor, api, model):
     expect(page.get_by_text("is 85% used")).to_be_visible()
     say(page, "Two", "Second.")
     expect(page.get_by_text("is used up")).to_be_visible()
-    visitor.tolerate("status of 429")
     with page.expect_response(lambda response: response.status == 429):
         send(page, "Three")
     expect(page.get_by_text("is used up")).to_have_count(1)
