@@ -59,8 +59,8 @@ class TenantAdminSite(admin.AdminSite):
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         from profiles.tenants.admin_base import acting, may_manage
-        from profiles.tenants.members import memberships
         from profiles.tenants.scopes import ROLE_SCOPES, Scope
+        from profiles.tenants.signin import reachable
 
         me = acting(request).principal
         return {
@@ -70,7 +70,7 @@ class TenantAdminSite(admin.AdminSite):
             "may_manage": may_manage(request),
             "other_tenants": [
                 each.tenant
-                for each in memberships(cast(Any, request.user))
+                for each in reachable(cast(Any, request.user), request.session)
                 if each != me and Scope.AUDIT_READ in ROLE_SCOPES[each.role]
             ],
             "menu": self._menu(request),

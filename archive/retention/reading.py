@@ -1,9 +1,10 @@
 """An admin's or auditor's reading of someone's conversation. Nothing is shown before it is on record."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from archive.models import Archive
+from archive.reading import messages_after
 from chat.models import Conversation, Message
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
@@ -28,9 +29,8 @@ def read_conversation(*, actor: Actor, conversation_id: UUID, reason: str, after
     conversation = Conversation.objects.filter(pk=conversation_id).first()
     if conversation is None or conversation.status == Conversation.Status.DELETING:
         raise not_found("conversation")
-    system_prompt, messages = _contents(conversation, after)
-    page, length = Page("" if after else system_prompt), 0
-    for message in messages:
+    page, length = Page("" if after else conversation.system_prompt), 0
+    for message in _following(conversation, after):
         if len(page.messages) == PAGE_MESSAGES or length > PAGE_CHARACTERS:
             page.next_after = page.messages[-1].seq
             break
@@ -47,8 +47,10 @@ def read_conversation(*, actor: Actor, conversation_id: UUID, reason: str, after
     return page
 
 
-def _contents(conversation: Conversation, after: int) -> tuple[str, Iterator[Message]]:
-    if conversation.status != Conversation.Status.ACTIVE:
-        raise Refusal("conversation_busy", f"This conversation is {conversation.status}.", status=409)
-    following = Message.objects.filter(conversation=conversation, seq__gt=after).order_by("seq")
-    return conversation.system_prompt, iter(following[: PAGE_MESSAGES + 1])
+def _following(conversation: Conversation, after: int) -> list[Message]:
+    if conversation.status == Conversation.Status.ACTIVE:
+        live = Message.objects.filter(conversation=conversation, seq__gt=after).order_by("seq")
+        return list(live[: PAGE_MESSAGES + 1])
+    for archive in Archive.objects.filter(conversation=conversation, status=Archive.Status.STORED):
+        return messages_after(archive, after=after, size=PAGE_MESSAGES + 1)
+    raise Refusal("conversation_busy", "This conversation is being moved. Try again in a moment.", status=409)

@@ -19,7 +19,7 @@ Status = Conversation.Status
 
 
 class ReadForm(ReasonForm):
-    after = forms.IntegerField(min_value=0, max_value=2**62, initial=0, widget=forms.HiddenInput)
+    after = forms.IntegerField(label="Start after message number", min_value=0, max_value=2**62, initial=0)
 
 
 @row_action(

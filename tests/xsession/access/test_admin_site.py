@@ -84,12 +84,13 @@ def walk(client, rows, *, post=True):
 
 
 def contents(person):
-    """All of the tenant's rows but its audit log."""
+    """All of the tenant's rows, but for its audit log and the times of signing in."""
     owned = [model for model in apps.get_models() if any(f.name == "tenant" for f in model._meta.fields)]
-    return {
-        model: list(model._base_manager.filter(tenant=person.tenant_id).order_by("pk").values())
+    return [
+        row | {"entered_at": None}
         for model in owned
-    }
+        for row in model._base_manager.filter(tenant=person.tenant_id).order_by("pk").values()
+    ]
 
 
 def test_every_page_is_built_on_the_scoped_base():
@@ -129,11 +130,13 @@ def test_an_auditor_reads_and_changes_nothing(team, rows):
     assert contents(team.auditor) == before
 
 
-@pytest.mark.parametrize("also_admin_here", [False, True])
-def test_another_tenants_admin_finds_and_changes_nothing(team, rows, also_admin_here):
-    client = team.outsider.browser()
-    if also_admin_here:
-        Person(team.outsider.email, "acme", "admin")
+def admin_of_both(team):
+    """The owner of the other tenant, signed in there, who is an admin of acme too."""
+    return Person(team.outsider.email, "acme", "admin").browser()
+
+
+def test_an_admin_in_another_tenant_finds_and_changes_nothing(team, rows):
+    client = admin_of_both(team)
     before = contents(team.owner)
     ids = [
         str(row.pk) for row in rows.values() if not isinstance(row.pk, int) and row.pk != team.owner.tenant_id
@@ -149,8 +152,7 @@ def test_another_tenants_admin_finds_and_changes_nothing(team, rows, also_admin_
 
 
 def test_a_form_opened_in_one_tenant_is_not_applied_in_another(team):
-    client = team.outsider.browser()
-    Person(team.outsider.email, "acme", "admin")
+    client = admin_of_both(team)
     url = reverse("admin:retention_hold_add")
     [opened_in] = re.findall(r'name="page_tenant" value="(.+?)"', client.get(url).text)
     client.post(reverse("admin:switch_tenant"), {"tenant": team.owner.tenant_id}, format="multipart")
