@@ -150,5 +150,7 @@ LEFT_OUT = {
     "chat.Job": "work under way; ended before a move or a deletion",
     "chat.Piece": "the search index; removed with the messages, and made again from them",
     "archive.Archive": "describes the file",
+    "retention.Hold": "names the conversation by id, and stays on record",
+    "retention.Review": "its place in the review queue; goes with a restore or a deletion",
 }
 """Every other model or field that is tied to a conversation, and why. A test holds that none is missing."""

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import IO
 
 import zstandard
@@ -14,6 +15,7 @@ from archive.journal import CUT
 from archive.records import BadRecord, Values
 from chat import ledger
 from chat.core import journal
+from chat.core.budget import Correction
 from chat.core.tokens import estimate_message
 from chat.models import Message
 from profiles.tenants.errors import Refusal
@@ -89,6 +91,10 @@ class Source:
 
     def _check(self, section: Section, values: Values) -> None:
         records.check(section, values)
+        if section is CONVERSATION and (correction := values.get("correction")):
+            known = correction.keys() == {"model", *asdict(Correction())}
+            if not (known and 0.01 < correction["ratio"] < 100 and 0 <= correction["overhead"] < 2**31):
+                raise BadRecord("its correction is not valid.")
         if section is MESSAGES:
             if values["seq"] <= self._last_seq:
                 raise BadRecord("its seq is not above that of the message before it.")

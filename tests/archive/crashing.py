@@ -1,0 +1,44 @@
+"""The `xsession` command, which kills itself at the point named in its data folder's file `crash`."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import django
+
+
+def dying(function, point, when=lambda *arguments: True):
+    wanted = Path(os.environ["XSESSION_DATA_DIR"], "crash")
+
+    def call(*arguments):
+        result = function(*arguments)
+        if wanted.exists() and wanted.read_text() == point and when(*arguments):
+            os.kill(os.getpid(), signal.SIGKILL)
+        return result
+
+    return call
+
+
+def main():
+    sys.path[0] = str(Path(__file__).parents[2])
+    os.environ["DJANGO_SETTINGS_MODULE"] = "xsession.settings"
+    django.setup()
+    from archive import rows, steps, storage
+    from archive.content import MESSAGES
+    from xsession import cli
+
+    def some_messages_are_left(job, progress):
+        return 0 < rows.of(MESSAGES, job.conversation_id).count() < job.conversation.last_seq
+
+    storage.save = dying(storage.save, "saved")
+    steps.report = dying(steps.report, "removing", some_messages_are_left)
+    # Inside the transaction, with earlier batches committed.
+    rows.insert = dying(
+        rows.insert, "inserting", lambda _, section, made: section is MESSAGES and made[0].seq > 1
+    )
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+import io
+
+import pytest
+from django.core.management import CommandError
+
+from profiles.audit.models import Chain
+from profiles.tenants.errors import Refusal
+from tests.support import moves
+from xsession.backup import make_backup
+from xsession.management.commands.verify import Command
+
+
+def verify(*heads):
+    output = io.StringIO()
+    try:
+        Command(stdout=output).handle(head=list(heads))
+    except CommandError as error:
+        return f"{output.getvalue()}FAILED {error}"
+    return output.getvalue()
+
+
+def test_verify_prints_each_chains_head_and_checks_a_kept_one(chat):
+    kept = Chain.objects.get(pk=chat.person.tenant_id).hash
+    moves.archive(chat.person, chat.id)
+
+    printed = verify(f"acme={kept}")
+
+    assert f"head {Chain.objects.get(pk=chat.person.tenant_id).hash}" in printed
+    assert printed.endswith("Sound archives: 1.\nNo problem found.\n")
+    assert "Audit log of acme: no row has the kept head" in verify("acme=00ff")
+    assert "SLUG=HASH" in verify(kept)
+
+
+def test_verify_names_every_problem_and_fails(chat, files):
+    archive = moves.archive(chat.person, chat.id)
+    next(files.glob("*/*")).rename(files / "stray.json.zst")
+
+    printed = verify()
+
+    assert f"Archive {archive['id']}" in printed
+    assert "file is missing" in printed
+    assert "stray.json.zst is orphaned" in printed
+    assert printed.endswith("FAILED Problems found: 2.")
+
+
+@pytest.mark.scaled_out
+def test_backup_leaves_postgresql_to_its_own_tools(db, tmp_path):
+
+    with pytest.raises(Refusal, match=r"docs/backup\.md"):
+        make_backup(tmp_path / "backup.zip")
