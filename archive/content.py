@@ -10,6 +10,7 @@ from typing import Any
 from uuid import UUID
 
 from chat.models import Conversation, Message, ModelCall, Rule, Summary, ToolRun, Turn
+from chat.tools import runs
 from profiles.tenants.models import PublicRow
 
 Shape = type | list["Shape"] | dict[str, "Shape"]
@@ -54,10 +55,8 @@ def _settle_summary(summary: Summary) -> None:
 
 def _settle_tool_run(run: ToolRun) -> None:
     """A copy must never send a call that its original may send, or has sent."""
-    if run.status == ToolRun.Status.RUNNING:
-        run.status = ToolRun.Status.UNKNOWN
-    elif run.status in {ToolRun.Status.QUEUED, ToolRun.Status.AWAITING_APPROVAL}:
-        run.status = ToolRun.Status.NOT_RUN
+    if not run.result:
+        runs.give_up(run, "The journal was written before it ended.")
     run.ended_at = run.ended_at or run.created_at
 
 
@@ -130,7 +129,7 @@ SECTIONS = (
         ToolRun,
         "id created_at turn message position result_message server_id server_name name arguments app_uri "
         "status result started_at ended_at",
-        shapes={"result": dict},
+        shapes={"result": {"content": [{"type": str}]}},
         anchor="message",
         settle=_settle_tool_run,
     ),

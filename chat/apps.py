@@ -8,4 +8,5 @@ class ChatConfig(AppConfig):
         # Importing these registers their kinds of job, and the Celery task.
         from chat.context import summariser  # noqa: F401
         from chat.jobs import tasks  # noqa: F401
+        from chat.tools import app_calls  # noqa: F401
         from chat.turns import runner, titles  # noqa: F401

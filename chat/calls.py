@@ -19,18 +19,18 @@ from profiles.tenants.errors import Refusal
 
 
 @functools.cache
-def _session() -> ClientSession:
+def session() -> ClientSession:
     return guarded_session(settings.XSESSION_ENDPOINT_POLICY)
 
 
 async def close() -> None:
-    await _session().close()
+    await session().close()
 
 
 def adapter() -> Adapter:
     """Only for coroutines on the runtime's loop, to which its connection pool belongs."""
     return ChatCompletions(
-        _session(),
+        session(),
         silence_seconds=settings.XSESSION_SILENCE_SECONDS,
         max_answer_bytes=settings.XSESSION_MAX_ANSWER_BYTES,
     )

@@ -1,6 +1,5 @@
 """The shapes that REST and the websocket share."""
 
-import json
 import re
 from typing import Any
 
@@ -9,6 +8,7 @@ from rest_framework import serializers
 
 from chat.models import Conversation, Message, Turn
 from chat.sessions.ids import SessionIdField
+from chat.tools.arguments import parse_arguments
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -75,13 +75,7 @@ class ToolCallSerializer(serializers.Serializer[Any]):
     arguments = serializers.SerializerMethodField(help_text="Empty where the model wrote no valid object.")
 
     def get_arguments(self, call: dict[str, Any]) -> dict[str, Any]:
-        try:
-            arguments = json.loads(call["arguments"])
-            # NaN and half a surrogate pair parse, but cannot be sent on.
-            json.dumps(arguments, allow_nan=False, ensure_ascii=False).encode()
-        except (ValueError, RecursionError):
-            return {}
-        return arguments if isinstance(arguments, dict) else {}
+        return parse_arguments(call["arguments"]) or {}
 
 
 class MessageSerializer(serializers.Serializer[Message]):

@@ -27,6 +27,10 @@ class EndpointRefused(ValueError):
     """Its message is fit for the user who gave the address."""
 
 
+class RedirectRefused(EndpointRefused):
+    """Unlike the other refusals, it comes after the request was sent."""
+
+
 def is_public(address: str) -> bool:
     try:
         ip = ip_address(address)
@@ -135,7 +139,7 @@ async def _refuse_redirects(
     response = await send(request)
     if response.status in (301, 302, 303, 307, 308):
         response.close()
-        raise EndpointRefused(
+        raise RedirectRefused(
             f"The endpoint answered with a redirect (HTTP {response.status}), and those are never followed. "
             "Give its final address, and check the https:// and the path."
         )

@@ -201,6 +201,7 @@ SPECTACULAR_SETTINGS = {
         "MessageRoleEnum": "chat.models.Message.Role",
         "SummaryStatusEnum": "chat.models.Summary.Status",
         "ArchiveStatusEnum": "archive.models.Archive.Status",
+        "ToolCallStatusEnum": "chat.models.ToolRun.Status",
         "TurnStatusEnum": "chat.models.Turn.Status",
         "ConversationStatusEnum": "chat.models.Conversation.Status",
     },
@@ -214,5 +215,10 @@ LOGGING = {
     },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        # The MCP client logs what a server sent. Its failures reach the user as results and notices.
+        **{name: {"level": "CRITICAL"} for name in ("client", "mcp.client", "mcp.shared")},
+    },
 }

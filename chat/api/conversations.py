@@ -20,6 +20,7 @@ from chat.search.finding import matching_conversations
 from chat.search.query import parse
 from chat.serializers import ConversationSerializer, MessageSerializer, NewTurnSerializer, TurnSerializer
 from chat.sessions.ids import checked_id
+from chat.tools.api.conversations import ToolRoutes
 from chat.turns.services import start_turn
 from profiles.tenants.errors import invalid
 
@@ -36,7 +37,7 @@ class StretchSerializer(serializers.Serializer[Any]):
     )
 
 
-class ConversationViewSet(ContextRoutes):
+class ConversationViewSet(ContextRoutes, ToolRoutes):
     serializer_class = ConversationSerializer
     queryset = Conversation.objects.none()
 

@@ -7,6 +7,8 @@ from chat.access import access_turn
 from chat.api.base import ChatViewSet
 from chat.models import Turn
 from chat.serializers import TurnSerializer
+from chat.tools.approvals import decide_turn
+from chat.tools.serializers import DecisionSerializer
 from chat.turns.services import stop_turn
 
 
@@ -22,3 +24,17 @@ class TurnViewSet(ChatViewSet):
     def stop(self, request: Request, id: str) -> Response:
         """Ends the turn within a second and keeps the text so far. The answer may still say `running`."""
         return Response(TurnSerializer(stop_turn(actor=self.actor, turn_id=self.object_id)).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def approve(self, request: Request, id: str) -> Response:
+        """Approves all of its calls that are waiting now. Later ones ask again."""
+        decide_turn(actor=self.actor, turn_id=self.object_id, approve=True)
+        return self.retrieve(request, id)
+
+    @extend_schema(request=DecisionSerializer, responses=TurnSerializer)
+    @action(detail=True, methods=["post"])
+    def deny(self, request: Request, id: str) -> Response:
+        """Denies all of its calls that are waiting. The model is told, and the turn goes on."""
+        decide_turn(actor=self.actor, turn_id=self.object_id, approve=False, **self.parse(DecisionSerializer))
+        return self.retrieve(request, id)

@@ -10,6 +10,7 @@ from chat.core.budget import Budget, TooLarge
 from chat.core.memory import Context
 from chat.core.request import check_turn, to_unpin, verbatim_limit, verbatim_size
 from chat.models import Conversation, Message, Rule
+from chat.tools.offering import offering
 from profiles.models import Profile
 from profiles.tenants.errors import Refusal
 
@@ -20,8 +21,10 @@ def admit_message(conversation: Conversation, profile: Profile | None, content: 
     budget = budget_of(conversation, profile)
     pins = reading.pins_of(conversation) if conversation.head_id else []
     rules = reading.rules_of(conversation)
+    offered = offering(conversation, profile, budget)
     context = Context(
-        system=conversation.system_prompt,
+        system=offered.system(conversation.system_prompt),
+        tools=offered.tools,
         pins=[ledger.to_core(pin) for pin in pins],
         rules=[reading.core_rule(rule) for rule in rules],
         recall_tools=tools_for(profile),

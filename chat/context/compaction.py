@@ -1,6 +1,5 @@
 """A summary's life, from planned to committed or failed. Each function runs with the conversation locked."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from uuid import UUID
@@ -13,7 +12,6 @@ from chat.context import reading
 from chat.context.reading import State
 from chat.core.budget import TooLarge
 from chat.core.compaction import Outcome, plan_cut
-from chat.core.messages import Tool
 from chat.core.request import Built, build
 from chat.jobs import queue
 from chat.models import Conversation, Job, Message, Summary
@@ -35,14 +33,14 @@ class Review:
     """An automatic summary that is not committed yet."""
 
 
-def review(conversation: Conversation, profile: Profile | None, tools: Sequence[Tool] = ()) -> Review:
+def review(conversation: Conversation, profile: Profile | None) -> Review:
     """Builds the next request, with the prepared summary if its time has come. Raises `TooLarge`."""
-    state = reading.read_state(conversation, profile, tools)
+    state = reading.read_state(conversation, profile)
     built = build(state.context, state.budget)
     pending = _pending(conversation).first() if built.should_prepare else None
     if pending and pending.status == Summary.Status.PREPARED and built.should_commit:
         commit(conversation, pending)
-        return review(conversation, profile, tools)
+        return review(conversation, profile)
     if pending and pending.status == Summary.Status.PREPARING and not is_being_written(pending.id):
         # Its job went with the conversation's live rows, as when it was archived meanwhile.
         fail(conversation, pending, "summary_stale", STALE)
@@ -68,11 +66,11 @@ def prepare_if_due(conversation: Conversation, profile: Profile | None, reviewed
     return summary
 
 
-def check(conversation: Conversation, tools: Sequence[Tool] = (), *, prepare: bool = True) -> None:
+def check(conversation: Conversation, *, prepare: bool = True) -> None:
     """Acts on the pressure between turns."""
     profile = reading.current_profile(conversation)
     with suppress(TooLarge):
-        reviewed = review(conversation, profile, tools)
+        reviewed = review(conversation, profile)
         if prepare:
             prepare_if_due(conversation, profile, reviewed)
 

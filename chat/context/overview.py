@@ -44,6 +44,7 @@ def next_request(conversation: Conversation, *, recall: bool = True) -> dict[str
 
 
 def notices_of(state: State, built: Built) -> Iterator[Notice]:
+    yield from state.tool_notices
     if built.summary_left_out:
         yield notice("summary_left_out", "The summary was left out to make room. Rules and pins were kept.")
     if built.left_out:

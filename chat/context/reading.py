@@ -14,6 +14,7 @@ from chat.core.budget import RESULT_SHARE, Budget
 from chat.core.facts import Fact
 from chat.core.tokens import MESSAGE_OVERHEAD
 from chat.models import Conversation, Message, Rule, Summary
+from chat.tools.offering import offering
 from profiles.models import Profile
 from profiles.services import usable_profiles
 
@@ -37,6 +38,7 @@ class State:
     rules: Sequence[Rule]
     backlog: float = 0
     """Roughly how many further tails lie between the summary and the one that was read."""
+    tool_notices: Sequence[dict[str, str]] = ()
 
 
 def current_profile(conversation: Conversation) -> Profile | None:
@@ -45,22 +47,24 @@ def current_profile(conversation: Conversation) -> Profile | None:
     return next(iter(usable_profiles(conversation.owner_id).filter(pk=conversation.profile_id)), None)
 
 
-def read_state(conversation: Conversation, profile: Profile | None, tools: Sequence[core.Tool] = ()) -> State:
+def read_state(conversation: Conversation, profile: Profile | None) -> State:
     budget, summary = budget_of(conversation, profile), summary_in_use(conversation)
     after = summary.through_seq if summary else 0
     tail, gap = _tail(conversation, after, budget)
     pins, rules = pins_of(conversation), rules_of(conversation)
+    offered = offering(conversation, profile, budget)
     context = memory.Context(
-        system=conversation.system_prompt,
+        system=offered.system(conversation.system_prompt),
         tail=[ledger.to_core(message) for message in tail],
         summary=core_summary(summary),
         pins=[ledger.to_core(pin) for pin in pins],
         rules=[core_rule(rule) for rule in rules],
-        tools=tools,
+        tools=offered.tools,
         recall_tools=tools_for(profile),
         gap=gap,
     )
-    return State(budget, context, summary, pins, rules, (tail[0].seq - after) / len(tail) if gap else 0)
+    backlog = (tail[0].seq - after) / len(tail) if gap else 0
+    return State(budget, context, summary, pins, rules, backlog, offered.notices)
 
 
 def summary_in_use(conversation: Conversation) -> Summary | None:

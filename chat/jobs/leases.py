@@ -31,7 +31,7 @@ def lease_end() -> datetime:
 @transaction.atomic
 def claim(job_id: UUID) -> tuple[Job, Any] | None:
     """Returns the job and what its `begin` made; None if it is taken, gone, or must wait."""
-    job = next(iter(Job.objects.filter(pk=job_id, lease=None)), None)
+    job = next(iter(Job.objects.filter(pk=job_id, lease=None, parked=False)), None)
     if job is None:
         return None
     kind = KINDS[job.kind]
@@ -39,7 +39,7 @@ def claim(job_id: UUID) -> tuple[Job, Any] | None:
         return None
     conversation = lock_conversation(job.conversation_id)
     job.lease, job.due_at, job.attempts = uuid.uuid4(), lease_end(), job.attempts + 1
-    unclaimed = Job.objects.filter(pk=job_id, lease=None)
+    unclaimed = Job.objects.filter(pk=job_id, lease=None, parked=False)
     if conversation is None or not unclaimed.update(
         lease=job.lease, due_at=job.due_at, attempts=job.attempts
     ):

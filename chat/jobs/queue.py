@@ -61,8 +61,23 @@ def dispatch(job: Job) -> None:
 def finish(job: Job) -> None:
     """Removes the job, which frees the slot and lets the principal's next one start."""
     Job.objects.filter(pk=job.pk).delete()
+    _make_way(job)
+
+
+def park(job: Job) -> None:
+    """Gives up the worker and keeps the slot, until `unpark`. The wait counts as no attempt."""
+    Job.objects.filter(pk=job.pk).update(parked=True, lease=None, attempts=0)
+    _make_way(job)
+
+
+def unpark(job: Job) -> None:
+    Job.objects.filter(pk=job.pk).update(parked=False, due_at=timezone.now() + DISPATCH_AGAIN)
+    dispatch(job)
+
+
+def _make_way(job: Job) -> None:
     if KINDS[job.kind].per_principal:
-        waiting = Job.objects.filter(kind=job.kind, principal_id=job.principal_id, lease=None)
+        waiting = Job.objects.filter(kind=job.kind, principal_id=job.principal_id, lease=None, parked=False)
         for following in waiting.order_by("created_at")[:1]:
             dispatch(following)
 

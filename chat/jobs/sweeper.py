@@ -37,7 +37,7 @@ def make_all_due() -> None:
 def sweep() -> None:
     now = timezone.now()
     with all_tenants():
-        due = Job.objects.filter(due_at__lte=now, kind__in=KINDS)
+        due = Job.objects.filter(due_at__lte=now, kind__in=KINDS, parked=False)
         expired = list(due.exclude(lease=None))
     for job in expired:
         try:

@@ -12,7 +12,7 @@ from chat.api.base import ChatViewSet
 from chat.models import LogicalSession
 from chat.provider.text import clean_json
 from chat.serializers import ConversationSerializer
-from chat.sessions import services
+from chat.sessions import reports, services
 from chat.sessions.ids import SessionIdField
 
 LONGEST_TEXT = 64_000
@@ -24,9 +24,7 @@ class ProgressField(serializers.Field[Any, Any, Any, Any]):
         if isinstance(data, bool | list):
             raise serializers.ValidationError("Progress is text, a number or an object.")
         if clean_json(data, "") != data:
-            raise serializers.ValidationError(
-                "Progress holds something that is not text, or is nested too deep."
-            )
+            raise serializers.ValidationError("Progress holds what is not text, or is nested too deep.")
         if len(json.dumps(data, ensure_ascii=False)) > LONGEST_TEXT:
             raise serializers.ValidationError(f"Progress is at most {LONGEST_TEXT:,} characters of JSON.")
         return data
@@ -36,15 +34,13 @@ class ProgressField(serializers.Field[Any, Any, Any, Any]):
 
 
 class SessionSerializer(serializers.Serializer[LogicalSession]):
-    id = SessionIdField(
-        source="key", help_text="Your own, or one that another system issued. Made if absent."
-    )
+    id = SessionIdField(source="key", help_text="Your own or another system's. Made if absent.")
     label = serializers.CharField(max_length=200, allow_blank=True, required=False)  # type: ignore[assignment]
     objective = serializers.CharField(max_length=LONGEST_TEXT, allow_blank=True, required=False)
     status = serializers.CharField(
         max_length=32,
         required=False,
-        help_text="A word such as active (the default), completed or cancelled.",
+        help_text="A word such as active (the default) or completed.",
     )
     progress = ProgressField(required=False)
     creator = serializers.UUIDField(source="creator_id", read_only=True)
@@ -57,6 +53,17 @@ class SessionSerializer(serializers.Serializer[LogicalSession]):
 
     def get_deletable(self, session: LogicalSession) -> bool:
         return services.may_delete(self.context["view"].actor, session)
+
+
+class SessionReportSerializer(serializers.Serializer[reports.Report]):
+    server = serializers.UUIDField(source="server.id")
+    server_name = serializers.CharField(source="server.name")
+    state = serializers.DictField(allow_null=True, help_text="Null if it is away, or does not know the id.")
+    message = serializers.CharField(allow_blank=True, help_text="Why there is no state.")
+
+
+class SessionReportsSerializer(serializers.Serializer[Any]):
+    servers = SessionReportSerializer(many=True)
 
 
 SESSION_ID = OpenApiParameter("id", str, "path")
@@ -99,3 +106,10 @@ class SessionViewSet(mixins.ListModelMixin, ChatViewSet):
         """The caller's own conversations that are attached to it."""
         attached = services.attached_conversations(actor=self.actor, session=self.session())
         return self.page(attached.select_related("last_turn"), ConversationSerializer, ordering="-created_at")
+
+    @extend_schema(parameters=[SESSION_ID], responses=SessionReportsSerializer)
+    @action(detail=True)
+    def remote(self, request: Request, id: str) -> Response:
+        """What the tool servers of the caller's attached conversations report for this id."""
+        found = reports.reports_on(actor=self.actor, session=self.session())
+        return Response(SessionReportsSerializer({"servers": found}).data)

@@ -12,6 +12,7 @@ from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.db import DatabaseError
 from django.utils import timezone
+from rest_framework.serializers import Serializer
 
 from chat import runtime
 from chat.access import access_conversation
@@ -19,6 +20,8 @@ from chat.models import Conversation
 from chat.serializers import NewTurnSerializer
 from chat.stream import events, handshake
 from chat.stream.feed import Feed
+from chat.tools.approvals import decide
+from chat.tools.serializers import DecisionFrameSerializer
 from chat.turns.services import start_turn, stop_turn
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
@@ -31,6 +34,13 @@ logger = logging.getLogger(__name__)
 RECHECK_SECONDS = 30
 """Bounds the life of a revoked socket when the notice of the revocation is lost."""
 SERVER_TROUBLE = 4500
+
+
+def _parsed(form: Serializer[Any]) -> dict[str, Any]:
+    if not form.is_valid():
+        field, problems = next(iter(form.errors.items()))
+        raise invalid(field, f"{field}: {problems[0]}")
+    return dict(form.validated_data)
 
 
 class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
@@ -86,18 +96,18 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         kind = command.get("type") if isinstance(command, dict) else None
         with tenant_scope(actor.tenant_id):
             if kind == "send":
-                form = NewTurnSerializer(data=command)
-                if not form.is_valid():
-                    field, problems = next(iter(form.errors.items()))
-                    raise invalid(field, f"{field}: {problems[0]}")
+                turn = _parsed(NewTurnSerializer(data=command))
                 key = str(command.get("idempotency_key") or "")
-                start_turn(actor=actor, conversation_id=self._id, idempotency_key=key, **form.validated_data)
+                start_turn(actor=actor, conversation_id=self._id, idempotency_key=key, **turn)
             elif kind == "stop":
                 actor.require(Scope.CONVERSATIONS_WRITE)
                 if turn_id := access_conversation(actor=actor, conversation_id=self._id).last_turn_id:
                     stop_turn(actor=actor, turn_id=turn_id)
+            elif kind in ("approve", "deny"):
+                decision = _parsed(DecisionFrameSerializer(data=command))
+                decide(actor=actor, conversation_id=self._id, approve=kind == "approve", **decision)
             else:
-                raise invalid("type", 'The type must be "send" or "stop".')
+                raise invalid("type", 'The type must be "send", "stop", "approve" or "deny".')
 
     async def _watch_access(self, actor: Actor, doubt: asyncio.Event) -> None:
         expiry = actor.token.expires_at if actor.token else None

@@ -12,9 +12,10 @@ from django.utils import timezone
 from rest_framework.serializers import BaseSerializer
 
 from chat.context.serializers import ConstraintSerializer, SummarySerializer
-from chat.models import Conversation, Event, Message, Rule, Summary, Turn
+from chat.models import Conversation, Event, Message, Rule, Summary, ToolRun, Turn
 from chat.serializers import ConversationSerializer, MessageSerializer, TurnSerializer
 from chat.stream import bus
+from chat.tools.serializers import ToolRunSerializer
 from profiles.tenants.models import PublicRow
 from profiles.tenants.scoping import all_tenants
 
@@ -23,6 +24,7 @@ Frame = dict[str, Any]
 SUBJECTS: dict[str, tuple[type[PublicRow], BaseSerializer[Any]]] = {
     "conversation": (Conversation, ConversationSerializer()),
     "message": (Message, MessageSerializer()),
+    "tool_call": (ToolRun, ToolRunSerializer()),
     "turn": (Turn, TurnSerializer()),
     "summary": (Summary, SummarySerializer()),
     "constraint": (Rule, ConstraintSerializer()),

@@ -1,19 +1,45 @@
 """The writes that move a turn along. Each runs with the conversation locked."""
 
+from uuid import UUID
+
 from django.utils import timezone
 
 from chat import ledger
-from chat.models import Conversation, Job, ModelCall, Turn
+from chat.jobs import queue
+from chat.models import Conversation, Job, ModelCall, ToolRun, Turn
 from chat.stream import events
+from chat.tools import runs
 from chat.turns import titles
 
 JOB = "turn"
+_WHY_CALLS_END = {
+    Turn.Status.COMPLETED: "The turn reached its limit of tool calls.",
+    Turn.Status.STOPPED: runs.STOPPED,
+    Turn.Status.FAILED: "The turn failed.",
+    Turn.Status.INTERRUPTED: runs.INTERRUPTED,
+}
 
 
 def mark_running(conversation: Conversation, turn: Turn) -> None:
-    turn.status, turn.started_at = Turn.Status.RUNNING, timezone.now()
+    event = "turn.resumed" if turn.started_at else "turn.started"
+    turn.status, turn.started_at = Turn.Status.RUNNING, turn.started_at or timezone.now()
     turn.save(update_fields=["status", "started_at"])
-    events.emit(conversation, "turn.started", turn)
+    events.emit(conversation, event, turn)
+
+
+def await_approval(conversation: Conversation, turn: Turn, job: Job) -> None:
+    turn.status = Turn.Status.AWAITING_APPROVAL
+    turn.save(update_fields=["status"])
+    events.emit(conversation, "turn.awaiting_approval", turn)
+    queue.park(job)
+
+
+def wake(conversation: Conversation, turn_id: UUID) -> None:
+    """Calls run in order, so a waiting turn goes on once its next one is decided."""
+    if runs.open_runs(conversation).filter(turn_id=turn_id)[0].status != ToolRun.Status.AWAITING_APPROVAL:
+        for job in Job.objects.filter(subject_id=turn_id, parked=True):
+            Turn.objects.filter(pk=turn_id).update(status=Turn.Status.QUEUED)
+            queue.unpark(job)
 
 
 def add_usage(turn: Turn, call: ModelCall) -> None:
@@ -31,6 +57,7 @@ def end_turn(
     error_code: str = "",
     error_message: str = "",
 ) -> None:
+    runs.close(conversation, runs.open_runs(conversation).filter(turn=turn), _WHY_CALLS_END[status])
     turn.status, turn.ended_at = status, timezone.now()
     turn.finish_reason, turn.error_code, turn.error_message = finish_reason[:64], error_code, error_message
     turn.save()

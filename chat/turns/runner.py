@@ -1,24 +1,20 @@
 """A turn on the worker: model step, tools, budget check, next step. `steps.Loop` decides and stores."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
-from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from django.conf import settings
 
 from chat import calls, runtime
 from chat.context import compaction
-from chat.jobs import leases, queue
+from chat.jobs import queue
+from chat.jobs.guarded import fenced, unless_stopped
 from chat.jobs.kinds import Kind, Running, register
 from chat.models import Conversation, Job, ModelCall, Turn
 from chat.provider import ProviderError
+from chat.tools import remote, sending
 from chat.turns import records
-from chat.turns.steps import Calls, Loop, Next, Outcome, Step, Wait
-from chat.turns.toolbox import UNKNOWN_OUTCOME, Toolbox
+from chat.turns.steps import Call, Listing, Loop, Next, Outcome, Step, Wait
 from profiles.tenants.errors import Refusal
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 POLL_SECONDS = 0.1
 
@@ -35,8 +31,8 @@ def begin(job: Job, conversation: Conversation) -> tuple[Loop, Next] | None:
         )
         queue.finish(job)
         return None
-    loop = Loop(job, turn, profile, endpoint, Toolbox(conversation, profile))
-    return loop, loop.plan(conversation)
+    loop = Loop(job, turn, profile, endpoint)
+    return loop, loop.begin(conversation)
 
 
 async def run(running: Running, begun: tuple[Loop, Next] | None) -> None:
@@ -46,11 +42,17 @@ async def run(running: Running, begun: tuple[Loop, Next] | None) -> None:
     while work:
         if isinstance(work, Step):
             work = await _ask_model(running, loop, work)
-        elif isinstance(work, Calls):
-            work = await _call_tools(running, loop, work)
+            continue
+        if isinstance(work, Call):
+            await _call_tool(running, loop, work)
+        elif isinstance(work, Listing):
+            job = running.job
+            await unless_stopped(
+                running, remote.refresh_all(work.servers, job.principal_id, job.conversation_id)
+            )
         else:
-            await _unless_stopped(running, _written(work))
-            work = await _fenced(running, loop.stop if running.stop.is_set() else loop.plan)
+            await unless_stopped(running, _written(work))
+        work = await fenced(running, loop.stop if running.stop.is_set() else loop.go_on)
 
 
 async def _ask_model(running: Running, loop: Loop, step: Step) -> Next:
@@ -60,48 +62,22 @@ async def _ask_model(running: Running, loop: Loop, step: Step) -> Next:
     )
     outcome: Outcome
     try:
-        outcome = await _unless_stopped(running, call)
+        outcome = await unless_stopped(running, call)
     except ProviderError as error:
         outcome = error
-    return await _fenced(running, loop.store_answer, step, step.draft.snapshot(), outcome)
+    return await fenced(running, loop.store_answer, step, step.draft.snapshot(), outcome)
 
 
-async def _call_tools(running: Running, loop: Loop, work: Calls) -> Next:
-    left = work.calls
-    while left and not running.stop.is_set() and loop.turn.tool_calls < settings.XSESSION_MAX_TOOL_CALLS:
-        call, left = left[0], left[1:]
-        result = await _unless_stopped(running, loop.toolbox.call(call, work.budget))
-        await _fenced(running, loop.store_result, call, UNKNOWN_OUTCOME if result is None else result)
-    return await _fenced(running, loop.stop if running.stop.is_set() else loop.after_calls, left)
+async def _call_tool(running: Running, loop: Loop, call: Call) -> None:
+    if call.remote:
+        await sending.send(running, call.run, call.remote)
+    await fenced(running, loop.store_result, call.run)
 
 
 async def _written(wait: Wait) -> None:
     """Any worker may be the one that writes the summary, so the database is asked."""
     while await runtime.in_database(compaction.is_being_written, wait.summary_id):  # noqa: ASYNC110
         await asyncio.sleep(POLL_SECONDS)
-
-
-async def _unless_stopped(running: Running, work: Coroutine[Any, Any, T]) -> T | None:
-    if running.stop.is_set():
-        work.close()
-        return None
-    task, stop = asyncio.create_task(work), asyncio.create_task(running.stop.wait())
-    try:
-        await asyncio.wait([task, stop], return_when=asyncio.FIRST_COMPLETED)
-        return task.result() if task.done() else None
-    finally:
-        task.cancel()
-        stop.cancel()
-
-
-async def _fenced(
-    running: Running, write: Callable[Concatenate[Conversation, P], T], *args: P.args, **kwargs: P.kwargs
-) -> T:
-    def in_transaction() -> T:
-        with leases.fenced(running.job) as conversation:
-            return write(conversation, *args, **kwargs)
-
-    return await runtime.in_database(in_transaction)
 
 
 register(

@@ -7,17 +7,18 @@ from django.conf import settings
 
 from chat import calls, ledger
 from chat.context import admission, budgets, compaction, overview, reading
-from chat.core.budget import PREPARE_AT, Budget, TooLarge
-from chat.core.messages import ToolCall
+from chat.core.budget import PREPARE_AT, TooLarge
 from chat.core.request import Built, shrink
 from chat.core.tokens import estimate_request
 from chat.jobs import queue
-from chat.models import Conversation, Job, Message, ModelCall, Turn
+from chat.models import Conversation, Job, Message, ModelCall, ToolRun, ToolServer, Turn
 from chat.provider import ContextOverflow, Endpoint, ProviderError, Reply
 from chat.provider.quirks import NO_TOOLS
 from chat.stream.drafts import Draft
-from chat.turns import records
-from chat.turns.toolbox import NOT_RUN, Toolbox
+from chat.tools import offering, runs, sending
+from chat.tools.remote import Remote
+from chat.tools.servers import chosen_servers
+from chat.turns import records, toolbox
 from chat.usage.allowance import require_allowance
 from profiles.models import Profile
 from profiles.tenants.errors import Refusal
@@ -46,13 +47,19 @@ class Wait:
 
 
 @dataclass(frozen=True)
-class Calls:
-    calls: tuple[ToolCall, ...]
-    budget: Budget
+class Listing:
+    servers: list[ToolServer]
 
 
-Next = Step | Wait | Calls | None
-"""None once the turn has ended."""
+@dataclass(frozen=True)
+class Call:
+    run: ToolRun
+    remote: Remote | None
+    """None for a built-in tool, and for a call that is settled already."""
+
+
+Next = Step | Wait | Listing | Call | None
+"""None once the turn has ended, or waits for approval."""
 
 
 @dataclass
@@ -61,11 +68,17 @@ class Loop:
     turn: Turn
     profile: Profile
     endpoint: Endpoint
-    toolbox: Toolbox
     waits: int = 0
     overflows: list[tuple[Built, ContextOverflow]] = field(default_factory=list)
     """The refusals of the current step."""
     guessed_window: int = 0
+
+    def begin(self, conversation: Conversation) -> Next:
+        if self.turn.steps:
+            return self.go_on(conversation)
+        if offering.uses_servers(conversation, self.profile):
+            return Listing(chosen_servers(conversation))
+        return self.plan(conversation)
 
     def plan(self, conversation: Conversation) -> Next:
         """Checks the quotas and the budget, as before every model call."""
@@ -76,7 +89,7 @@ class Loop:
         if warning and not self.turn.steps:
             self._tell(overview.notice("quota_warning", warning))
         try:
-            reviewed = compaction.review(conversation, self.profile, self.toolbox.tools)
+            reviewed = compaction.review(conversation, self.profile)
         except TooLarge as error:
             return self._too_large(conversation, error)
         state, built = reviewed.state, reviewed.built
@@ -129,43 +142,48 @@ class Loop:
             self._tell(overview.NO_TOOLS)
         if outcome.tool_calls:
             self.turn.save()  # the counts and the usage so far must outlive this worker
-            return Calls(outcome.tool_calls, step.built.budget)
+            toolbox.record_calls(conversation, self.profile, answer, outcome.tool_calls)
+            return self.go_on(conversation)
         self._end(conversation, Turn.Status.COMPLETED, finish_reason=outcome.finish_reason)
         if self._may_be_due(step.built, outcome, answer):
-            compaction.check(conversation, self.toolbox.tools)
+            compaction.check(conversation)
         return None
 
-    def store_result(self, conversation: Conversation, call: ToolCall, text: str) -> None:
-        size, limit = len(text.encode()), settings.XSESSION_MAX_TOOL_RESULT_BYTES
-        if size > limit:
-            text = f"Error: the result is {size:,} bytes, and the limit is {limit:,}. Ask for less."
-        self._append_result(conversation, call, text)
+    def store_result(self, conversation: Conversation, run: ToolRun) -> None:
+        if not run.result:
+            toolbox.run_built_in(conversation, self.profile, run)
         self.turn.tool_calls += 1
         self.turn.save(update_fields=["tool_calls"])
+        runs.end(conversation, run)
 
-    def _append_result(self, conversation: Conversation, call: ToolCall, text: str) -> None:
-        fields = {"role": Message.Role.TOOL, "tool_call_id": call.id, "content": text}
-        ledger.append(conversation, ledger.next_message(conversation, turn_id=self.turn.id, **fields))
-
-    def after_calls(self, conversation: Conversation, calls_left: tuple[ToolCall, ...]) -> Next:
-        """At a cap, every call still gets a result, so that a new turn can go on from the stored history."""
+    def go_on(self, conversation: Conversation) -> Next:
+        """The next call or model step. It is read from the database, so any worker can take it up."""
         steps, most_calls = settings.XSESSION_MAX_STEPS, settings.XSESSION_MAX_TOOL_CALLS
-        if calls_left:
+        run = runs.open_runs(conversation).filter(turn=self.turn).first()
+        if run and self.turn.tool_calls < most_calls:
+            return self._call(conversation, run)
+        if run:
             reason, limit = "tool_call_limit", f"{most_calls} tool calls (XSESSION_MAX_TOOL_CALLS)"
         elif self.turn.steps >= steps:
             reason, limit = "step_limit", f"{steps} model steps (XSESSION_MAX_STEPS)"
         else:
             return self.plan(conversation)
-        for call in calls_left:
-            self._append_result(conversation, call, NOT_RUN.format("reached its limit of tool calls"))
         self._tell(overview.notice(reason, f"The turn reached its limit of {limit}. Continue to go on."))
         self._end(conversation, Turn.Status.COMPLETED, finish_reason=reason)
-        compaction.check(conversation, self.toolbox.tools)
+        compaction.check(conversation)
         return None
 
-    def stop(self, conversation: Conversation, calls_left: tuple[ToolCall, ...] = ()) -> Next:
-        for call in calls_left:
-            self._append_result(conversation, call, NOT_RUN.format("was stopped"))
+    def _call(self, conversation: Conversation, run: ToolRun) -> Next:
+        remote = sending.remote_for(conversation, run) if run.server_id and not run.result else None
+        if run.status != ToolRun.Status.AWAITING_APPROVAL:
+            return Call(run, remote)
+        # A waiting turn has no worker to read the flag, so a Stop that has just come is obeyed here.
+        if Job.objects.filter(pk=self.job.pk, stop_requested=True).exists():
+            return self.stop(conversation)
+        records.await_approval(conversation, self.turn, self.job)
+        return None
+
+    def stop(self, conversation: Conversation) -> Next:
         return self._end(conversation, Turn.Status.STOPPED)
 
     def fail(self, conversation: Conversation, error: ProviderError) -> Next:

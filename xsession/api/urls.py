@@ -9,6 +9,8 @@ from chat.api.messages import MessageViewSet
 from chat.api.search import SearchViewSet
 from chat.api.turns import TurnViewSet
 from chat.sessions.api import SessionViewSet
+from chat.tools.api.calls import ToolCallViewSet
+from chat.tools.api.servers import ToolServerViewSet
 from chat.usage.api import QuotaViewSet, UsageViewSet
 from profiles.identity.api.oauth import GrantViewSet, ServiceViewSet
 from profiles.identity.api.signin import ProviderViewSet, SignInViewSet
@@ -35,6 +37,8 @@ if settings.XSESSION_CHAT_ENABLED:
     router.register("search", SearchViewSet, "search")
     router.register("turns", TurnViewSet, "turn")
     router.register("sessions", SessionViewSet, "session")
+    router.register("tool-servers", ToolServerViewSet, "tool-server")
+    router.register("tool-calls", ToolCallViewSet, "tool-call")
     router.register("messages", MessageViewSet, "message")
     router.register("summaries", SummaryViewSet, "summary")
     router.register("constraints", ConstraintViewSet, "constraint")

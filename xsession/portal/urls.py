@@ -1,6 +1,7 @@
 from django.urls import path
 
-from xsession.portal import account_views, views
+from chat.tools.grants import CALLBACK_PATH
+from xsession.portal import account_views, tool_views, views
 
 # src/app.tsx draws the page for each address that is given the shell here.
 urlpatterns = [
@@ -15,6 +16,7 @@ urlpatterns = [
     path("settings/tokens/", views.shell, name="settings-tokens"),
     path("settings/apps/", views.shell, name="settings-apps"),
     path("settings/sign-in/", views.shell, name="settings-sign-in"),
+    path(CALLBACK_PATH, tool_views.oauth_callback, name="tool-server-return"),
     path("tenant/switch/", views.switch_tenant, name="switch-tenant"),
     path("setup/<str:token>/", account_views.setup, name="setup"),
     path("invite/<str:token>/", account_views.invitation, name="invitation"),
