@@ -35,7 +35,8 @@ CUES = {
         nicht_(machbar|möglich|in_ordnung|infrage|verwendet|angefasst|angetastet) no_go illegal
         bleib*~(unverändert|wie|unter_uns|außen_vor|draußen) verzichten? meiden? (kann|können)~nicht~*en$
         wir_*en~(kein*|nicht|nie) ,_(also_)?(kein*|nichts|ohne) ^^*_ohne ^nimm~(kein*|nie|nichts?)
-        gibt_es_kein* es_gibt_kein* kannst~(sparen|weglassen) überflüssig unnötig""",
+        gibt_es_kein* es_gibt_kein* kannst~(sparen|weglassen) überflüssig unnötig
+        (schließt|schließen)~aus$ verbiete* unmöglich unzulässig""",
     "manner": """^(verwende|(be)?nutze?|halte?|bleibe?|antworte|sprich|rede|sei|duze?|sieze?)
         ^(nenne?_mich|runde|zitiere)
         ^(markiere|kennzeichne|formatiere|beschränke?|orientiere?|richte|bevorzuge|behandle)
@@ -65,7 +66,9 @@ CUES = {
         *kenntnisse schätz(e|t) wünsche_mir wünscht (hilft|helfen|liegt|liegen)_mir ideal* streng pingelig
         empfindlich ich_heiße nicht_mein_(ding|fall) nichts_anfangen eher~als lehn*~ab wäre~(lieb|recht)
         (sieht|liest|hat|habe)~gerne? punkte?_ab punktabzug nicht_gerne? verpönt wird~(schlecht|übel)$
-        (lerne|verstehe|arbeite)~besser nichts_für_(mich|uns)""",
+        (lerne|verstehe|arbeite)~besser nichts_für_(mich|uns) langweil* ermüd* überforder*
+        kenne~(nicht|null|kaum)_aus fachfremde* laien keine_ahnung_von möchten?~(sehen|haben)$
+        (stressen|stresst|ärger*)_mich""",
     "limit": f"""maximal* max höchst* mindest* minimum spätestens *grenze *limit *budget* *frist deadline
         abgabe* stichtag fällig (unter|über|bis_zu|innerhalb_von)_{_NUMBER}
         (mehr|weniger|länger|teurer)_als_{_NUMBER} (bis|vor)_(zum_|dem_|nächsten_)?{_DAY} überschreit*
@@ -75,7 +78,7 @@ CUES = {
         (braucht|brauche|will|erwartet)~(am|zum)_{_DAY} jeweils zwischen_#_und_# #_(wörter*|zeichen)
         nach_de[rm]_anderen deckel einreich* abgeben fertig_sein letzte_tag ist_schluss sperrstunde
         mehr_nicht kann~(investieren|aufbringen|zahlen) zahlbar
-        (stunden?|minuten|*mal|tage)_(die|in_der|pro)_woche""",
+        (stunden?|minuten|*mal|tage)_(die|in_der|pro)_woche festgelegt begrenzt beschränkt""",
     "habit": """wir_(*nutzen|verwenden|arbeiten|schreiben|nennen|rechnen|setzen|deployen|sagen|essen)
         wir_(duzen|siezen|machen) (*nutzen|verwenden|arbeiten|schreiben|nennen|rechnen)_wir bei_uns
         läuft_(auf|unter|über) laufen liest lesen akzeptier* (wird|werden)~(ge*|*iert) gehören zielgruppe
@@ -85,7 +88,8 @@ CUES = {
         kommen_(in|an|ans|nach) zählen gelten ich_(koche|reise|lese|trainiere|programmiere|fahre|zahle)
         ^für_*(_*)?_ ,_statt statt_* ich_(*nutze|verwende|arbeite_(mit|unter|auf|nachts))
         wir_(zahlen|speichern|halten|runden|zitieren|gendern|kochen|reisen|schließen|liefern)
-        wir_(dokumentieren|programmieren|entwickeln|sprechen|benennen|führen)""",
+        wir_(dokumentieren|programmieren|entwickeln|sprechen|benennen|führen) richte[tn]_sich gedacht_für
+        für~gedacht""",
     "only": "nur ausschließlich lediglich",
     "form": """stichpunkt* aufzählung* tabellen? listen ton *förmlich* formell* locker* sachlich* *jargon
         fachbegriff* fachchinesisch anglizismen emojis? smileys metrisch* celsius einheiten gramm

@@ -52,7 +52,8 @@ CUES = {
         stays?_(as|the_same|put|unchanged|untouched) as_is untouched (is|are)_(not|never)_to
         we_(don't|do_not|can't|cannot|won't|never) (have|has)_no (don't|doesn't)_(have|own)_an? no_access
         *_free ,_(no|nothing|never)_* (can|may)_(skip|drop|omit|ignore|leave_out|forget)
-        there('s|_is|_are)_no don't_bother not_(needed|necessary|wanted|wise) unnecessary""",
+        there('s|_is|_are)_no don't_bother not_(needed|necessary|wanted|wise) unnecessary rules?_out
+        prevents? excludes? disallow* restrict* precludes? nothing_else$""",
     "manner": """^(use|keep|stick|stay|be|assume|treat|prefer|favou?r|default|follow|address|refer)
         ^(spell|cite)
         ^(answer|reply|respond|speak|talk|format|round|express|quote|prioriti[sz]e|aim|limit)
@@ -113,7 +114,11 @@ CUES = {
         deducts? rejects? bounces? sends?_back insist* loves frowned *sick
         gets?_(ill|dizzy|anxious|nervous|bored|overwhelmed|cranky|headaches|confused) willing_to
         (more|better)_than_(theory|*s)$ (like|enjoy)~more_than
-        (don't|doesn't)_(work_for|suit|help_me|agree_with|do_well|cope)""",
+        (don't|doesn't)_(work_for|suit|help_me|agree_with|do_well|cope)
+        i_find~(tiresome|boring|annoying|distracting|confusing|hard|easier|helpful|useful)
+        i_find~(irritating|patronizing|condescending) (is|are)_better_than
+        non_(specialist|technical|expert|native)* lay_(reader|audience|people)* wastes?_(of_)?my
+        never_(used|coded|studied|cooked|programmed) know_nothing clueless rusty""",
     "limit": f"""at_(most|least|the_latest) max maximum minimum tops$
         (no|not)_(more|less|later|longer|earlier|fewer)
         (under|below|within|up_to|over|above|beyond|past)_{_NUMBER}
@@ -137,7 +142,9 @@ CUES = {
         can_(spend|spare|afford|pay|manage)
         (we|i)_(have|have_got)_(about_|around_)?(¤_#|#_(k|euros|dollars|pounds)) i've_got_(about_)?¤
         lead_time curfew {_NUMBER}_(hours?|minutes|days|times|sessions|nights)_(a|per|each)_* payable
-        net_# lights_out closes_at last_orders rated_(pg|g|r)* check_?out_is""",
+        net_# lights_out closes_at last_orders rated_(pg|g|r)* check_?out_is fixed_(at|for)
+        (is|are)_set_(at|for) ration* no_wiggle maxe[sd]_out tops_out stops?_at ends?_by holds_{_NUMBER}
+        seats_{_NUMBER}""",
     "habit": """we_(only_)?(target|support|keep|do|bill|measure|name|store|spell|track|test|cook|eat)
         we_(only_)?(travel|sell|go|put) (we're|we_are|i'm|i_am)_(still_|stuck_)?(on|using|a~(shop|house*))
         runs?_on follows accepts
@@ -161,7 +168,9 @@ CUES = {
         we_(sign|prefer|avoid|refer|address|treat|format|number|tag|label|publish|deliver)
         we_(charge|quote|round|count|report|close|open|meet|release|review|merge|require|host)
         we_(serve|buy|source|stick|abbreviate|capitali[sz]e|invoice|budget|plan|teach|grade)
-        we_(mark|cite|build|commit|log|record|operate|speak)""",
+        we_(mark|cite|build|commit|log|record|operate|speak) go(es)?_out_(in|as|on|from)
+        (aimed|targeted|pitched)_at (intended|meant|written)_for geared
+        (audience|readers|students|users)_(is|are)""",
     "only": "only exclusively strictly solely nothing_but is_all",
     "form": """bullets? tables? lists tone formal* informal* casual* polite* jargon emojis? emoticons?
         markdown metric imperial celsius fahrenheit units grams kilomet* miles euros dollars pounds utc
@@ -177,7 +186,7 @@ CUES = {
         length recap""",
     "negation": "not no don't doesn't can't cannot won't isn't aren't nothing none nobody neither without",
     "general": """all every* each any anything answers replies responses explanations examples suggestions
-        recipes dates prices amounts times names numbers emails messages drafts things code commits""",
+        recipes dates prices amounts times names numbers emails messages drafts things code commits evenly""",
     "amount": "# ¤ per",
     "ours": "i i'm my me we we're our us",
     "me": "i i'm my me your_(answers|replies|responses)",
@@ -195,7 +204,7 @@ CUES = {
         (can|could)_never not_(quite|really|exactly|yet|what) didn't_know no_(clue|doubt)
         (have|has)_no_(idea|clue) i_must_(be|have) never_(gets_old|ends)
         must_be_(the|why|a_typo|something|nice) (i|we)_(really_)?should(?!_(mention|say|add)) ^sorry
-        ^nothing_*ed ^nothing_(yet|else|much|major) waiting_(on|for) ^ignore_(that|this|the_last)""",
+        ^nothing_*ed waiting_(on|for) ^ignore_(that|this|the_last) ^^nothing_(yet|else|much|major)""",
     "task": """^(write|draft|give|show|tell|explain|describe|summari[sz]e|translate|list)
         ^(make(?!_sure)|create|find)
         ^(generate|fix|help|suggest|recommend|compare|check|review|rewrite|add|remove|change)
@@ -234,7 +243,7 @@ CUES = {
         returns shows says lives? located years_old consists population capital famous known ^^still
         still_(*s|not|no) already let_me_(check|ask|think|see|try)""",
     "pointing": """^^(that|that's|this|it|it's|these|those) (this|that)_one (this|that)$
-        the_(first|second|third|last|next|previous|above|following)""",
+        the_(first|second|third|last|next|previous|above|following) ^*_(this|these)""",
     "place": """here in_(this|our|my)_(house*|team|repo|project|company|codebase|office|family|kitchen)
         in_(this|our|my)_(shop|lab) at_(home|work) (is|are)_in""",
     "order": """first~(then|after*|later|second|last) before_(you|any*|giving|*ing)

@@ -8,7 +8,7 @@ _NUMBER = (
 CUES = {
     "common": """el la los las un una de del que y en es son no por para con sin mi mis me te se lo le al
         su tu yo muy pero como más está hay esto eso soy tengo ya nos nada a o si cuando qué aquí solo
-        todo ni""",
+        todo ni va gente""",
     "filler": """y pero ah oh vale bueno pues oye mira ahora también entonces ok sí mejor tú venga
         (me_)?(puedes|podrías|podés) (intenta|procura|trata_de) (quiero|necesito|me_gustaría)_que no(?=_,)""",
     "polite": "por_favor porfa* xfa si_puede_ser",
@@ -34,7 +34,7 @@ CUES = {
         ni_(me_lo_planteo|de_broma|loc[oa]|se_te_ocurra|en_pintura) de_no_*r
         no_(pueden?|podemos|podrá*)_*r* bloquead* tabú ilegal no_(vale|valen|cabe|procede)
         se_queda*_(como|igual) no_tenemos ^nada_(?!más|,)* no_se_(mueve|toca) no_hay
-        puedes_(saltar|omitir|ahorrar|obviar)* sobran?""",
+        puedes_(saltar|omitir|ahorrar|obviar)* sobran? impide* excluye* restring* inviable imposible""",
     "manner": """^(usa|usá|utiliza|emplea|mantén|manten|mantien|responde|respónde|contesta|contésta)*
         ^(habla|hábla)*
         ^(llámame|trátame|tutéame|dirígete|refiérete|cíñete|limítate|limita|sé|sigue|respeta)
@@ -70,10 +70,11 @@ CUES = {
         valor[oa] agradec(ería|ezco)_que me_gustaría_que me_(resulta*|ayuda*|va_bien|viene_bien|da_igual)
         ideal* estrict* exigente maniátic* me_llamo no_(toma|bebe|prueba|puede_ver) aborre* rechaza*
         le_gusta(?!_mucho) (resta|quita|baja)n?_(puntos|nota) penaliza* no_(tira|aguanta|da_para)
-        mal_vist* se_(marea|agobia|cansa|aburre|asusta) no_(es|son)_lo_mío dispuest* sirven?_más""",
+        mal_vist* se_(marea|agobia|cansa|aburre|asusta) no_(es|son)_lo_mío dispuest* sirven?_más
+        me_(aburre*|irrita*|desespera*|estresa*|cuesta*|duele*|saca*) me_(da*_(igual|asco|pereza|sueño))
+        de_cero no_especialista* no_(controlo|domino|manejo|entiendo_de)""",
     "limit": f"""máxim* máx mínim* como_(mucho|muy_tarde|tarde) a_más_tardar tope límite* presupuesto
-        plazo (menos|más|debajo|encima|pasar|pase|pasen|pases)_de_{_NUMBER} hasta_(el_)?{_NUMBER}
-        super(ar|e|en) exced* fecha_de_entrega entrega*~{_DAY} vence*
+        plazo hasta_(el_)?{_NUMBER} super(ar|e|en) exced* fecha_de_entrega entrega*~{_DAY} vence*
         (antes_del?|para_el|hasta_el)_(las_)?{_DAY} gastar* o_menos (dispongo|disponemos)_de
         (tengo|tenemos|contamos_con)_#_(¤|euros|pesos|dólares) caber quepa suficiente* en_total para_todo
         por_(persona|noche|día|semana|cabeza) ni_un*_más listos?_(para|antes)
@@ -81,7 +82,8 @@ CUES = {
         margen disponibles? a_lo_sumo extensión (quiere|necesita|necesito|espera|pide)~(el|para_el)_{_DAY}
         cada_vez$ cada_un[oa]$ entre_#_y_# #_(palabras|caracteres) último_día basta bastan
         (horas?|minutos|días|veces|euros|calorías)_(al|a_la|por)_(día|mes|semana)
-        puedo_(dedicar|gastar|pagar|permitir)* cierra_a_las prórroga dentro_de_(los_)?#""",
+        puedo_(dedicar|gastar|pagar|permitir)* cierra_a_las prórroga dentro_de_(los_)?# fijad*
+        cerrad[oa]_en aforo cupo (menos|más|pasar|pase|pasen|pases)_de_{_NUMBER} por_(debajo|encima)_de""",
     "habit": """usamos utilizamos trabajamos escribimos seguimos llamamos desplegamos facturamos cobramos
         medimos uso programamos estamos_en se_(escribe|usa|hace|llama|guarda|paga|factura|entrega)n? van?
         usan? leen? aceptan? público lectores convención estándar normalmente suelo solemos ^(cuando|si)
@@ -90,7 +92,7 @@ CUES = {
         se_(?!me|llama)*[ae]n llevan cocino viajo entreno leo programo cobro compro valen sirven
         ^para_*(_*)?_, trabajo_(con|de_noche) decimos tratamos ponemos hacemos firmamos pagamos guardamos
         publicamos nombramos comemos cocinamos viajamos cerramos preferimos evitamos redondeamos citamos
-        manejamos empleamos tuteamos""",
+        manejamos empleamos tuteamos dirigid[oa]s?_a pensad[oa]s?_para orientad[oa]s?_a""",
     "only": "sólo solamente únicamente exclusivamente",
     "form": """viñetas listas tono formal* informal* jerga tecnicismos anglicismos emojis? emoticon*
         métric* celsius unidades gramos kilómetros euros dólares pesos español castellano inglés cort[oa]s

@@ -21,7 +21,8 @@ CUES = {
         en_cas_de_doute en_général toute_la_conversation (a|avons|ai)_(convenu|décidé|promis|acté)
         ^(tous|toutes|chaque)_(?!à_|va|le_monde|est_(bon|clair|ok)|marche|s_est|de_suite)*
         ^(toute?)_(?!à_|va|le_monde|est_(bon|clair|ok)|marche|s_est|de_suite)*
-        (dans|pour|à)_(tous|toutes|chaque) ^(seule?s?|uniquement) partout sache_que tout_au_long""",
+        (dans|pour|à)_(tous|toutes|chaque) ^(seule?s?|uniquement) partout sache_que tout_au_long
+        fais_en_sorte faites_en_sorte ^fais_attention ^prends_(en_compte|soin)""",
     "always": "toujours jamais",
     "ban": """^ne?_(me_|m_|nous_|les?_)?*_(pas|jamais|plus|rien|aucun*) ^ne_(pas|jamais|plus|rien) ^évit*
         ^pas_de? ^sans ^zéro ^arrête* ^aucun* ^rien_(de|d|qui|avant|après) ^oublie ^épargne ^jamais ^ni
@@ -33,7 +34,8 @@ CUES = {
         ^(donc|alors)_(rien|pas|sans) de_ne_(pas|jamais|plus) c_est_(non|mort|niet)
         (peut|peuvent|pouvons|peux)_pas_*(er|ir|re) tabou illégal à_(éviter|bannir|proscrire|exclure)
         reste*_(tel*|inchangé*|entre_nous) rien_avec avons_pas on_(évite|oublie|bannit) touches?_pas
-        pas_le_permis y_a_pas_de? peux_(sauter|zapper|omettre|te_passer) pas_la_peine superflu*""",
+        pas_le_permis y_a_pas_de? peux_(sauter|zapper|omettre|te_passer) pas_la_peine superflu*
+        exclu(t|ent) empêch* restrein* impossible inenvisageable""",
     "manner": """^(utilise|garde|reste|parle|respecte|considère|privilégie|cite|indique|signale)[zr]?
         ^(signe|termine)[zr]?
         ^(réponds|répondez|répondre|sois|soyez|suis_l*|arrondis|inclus|mets|mettez|laisse)
@@ -64,7 +66,9 @@ CUES = {
         j_aimerais_que ça_m_(aide|arrange|va) me_convien* idéal* strict* à_cheval pointilleu* je_m_appelle
         pas_mon_truc mal_(au|aux|à_la) me_faut_(des|du|de_la|les) soient
         aime_(avoir|voir|les|que|bien_(les|que|avoir)) (enlève|retire)*_des_points pénalise* passent_pas
-        mal_vu* malade_en me_parle* pas_pour_moi prête?_à pas_droit""",
+        mal_vu* malade_en me_parle* pas_pour_moi prête?_à pas_droit
+        m_(ennuie*|endor*|angoiss*|épuis*|irrit*|embrouill*|horripil*) de_zéro
+        non_(spécialist*|initié*|techni*) (nul|nulle)_en grand_public""",
     "limit": f"""maxi* max minim* au_plus(_tard|$) au_moins plafon* limit(e|es|é|ée) budget enveloppe
         délai échéance deadline butoir (moins|plus|dessous|delà|dessus)_de?_{_NUMBER} sous_{_NUMBER}
         jusqu_(à|au)_{_NUMBER} dépass(er|e) (avant|pour|d_ici)_(le_|la_)?{_DAY}
@@ -73,7 +77,7 @@ CUES = {
         non_modifiable marge (attend|veut|besoin|faut)~(le|pour)_{_DAY} chacune?$ entre_#_et_#
         #_(mots|signes|caractères) dernier_(délai|carat) dispose* bouclée? dernier_jour
         par_(personne|nuit) (heures?|h|minutes|jours|fois|séances|euros|¤|calories)_par payables? ferme_à
-        peux_(y_)?(consacrer|dépenser|mettre) ,_pas_plus""",
+        peux_(y_)?(consacrer|dépenser|mettre) ,_pas_plus fixée?s? jauge""",
     "habit": """on_(utilise|travaille|écrit|suit|appelle|déploie|facture|code|bosse|dit|fait|mange)
         on_(parle|reste|tourne) j_utilise (on_est|suis)_(sur|sous|en) s_écri* se_(fait|font) vont utilise*
         tourne_(sur|sous) lit lisent accepte* public lecteurs convention norme d_habitude ^(quand|si)
@@ -84,7 +88,7 @@ CUES = {
         on_(met|signe|paie|nomme|publie|vouvoie|tutoie|ferme|voyage|cuisine|cite|garde|range)
         on_(stocke|livre|arrondit|compte|rédige|emploie|respecte)
         nous_(utilis|travaill|écriv|suiv|appel|dis|factur|sign|publi|vouvoy|rédige|employ)ons
-        nous_(respect)ons""",
+        nous_(respect)ons s_adresse* destinée?s?_(à|aux)""",
     "only": "seulement uniquement exclusivement ne?_(*_){1,2}(que|qu) seule?s?",
     "form": """puces tableaux? listes formel* familier soutenu jargon anglicismes [ée]mojis? smileys
         métrique* celsius unités grammes kilomètres euros dollars français anglais courte?s brefs? brèves
@@ -105,7 +109,7 @@ CUES = {
         (sais|comprends|savais|vois|souviens|crois|pense)_pas (ai|avais|suis|étais)_(jamais|toujours)
         comme_toujours toujours_pas dois_(y_aller|filer|partir|avouer) on_ne_sait_jamais laisse_tomber$
         aucune_idée pas_(tout_à_fait|vraiment|exactement|encore) devrait_(suffire|aller|le_faire)
-        doit_être_(ça|un) ^laisse_moi convainc_pas ^désolée? ^pardon j_attends""",
+        doit_être_(ça|un) ^laisse_moi convainc_pas ^désolée? ^pardon j_attends ^^je_comprends_mieux$""",
     "task": """^(écris|rédige|donne|dis|fais(?!_(court|simple|des))|explique|résume|traduis|relis)z?
         ^(corrige|crée|génère)z?
         ^(cherche|aide|trouve|suggère|propose|conseille|compare|ajoute|enlève|retire|change)z?

@@ -26,7 +26,7 @@ CUES = {
         riservat[oi] intoccabil* non_(posso|voglio|mangio|bevo|uso|guido|lavoro|ho_(?!*[aiu]to)*)
         non_(è|sono)_(un_opzione|ammess*|permess*) ^quindi_(niente|senza|non) di_non_*re
         da_(evitare|escludere) tabù illegale non_se_ne_parla rest*_(com|invariat*|tra_noi) non_c_è
-        ^risparmia* puoi_(saltare|evitare|omettere)""",
+        ^risparmia* puoi_(saltare|evitare|omettere) impedisc* esclude vieta impossibile""",
     "manner": """^(usa|utilizza|mantieni*|tieni*|rispondi*|parla(mi)?|chiamami|sii|segui|rispetta)
         ^(considera|resta)
         ^(cita|arrotonda|includi|indica|segna*|firma|chiudi|inizia|esprimi|metti|lascia)
@@ -49,18 +49,18 @@ CUES = {
         deambulatore stampelle passeggino artrosi emicrania epiless* autis* ipertes* colesterolo infortun*
         farmaci non_(sono|è)_(un_)?(tecnic*|espert*|programmat*|del_settore|pratic*) apprezz[oa]
         vorrei_che mi_aiuta ideale rigid* pignol* mi_chiamo ci_tien* ci_tengo mal_vist* mi_servono_più
-        non_fa(nno)?_per_me""",
+        non_fa(nno)?_per_me mi_(annoia*|irrita*|stress*) da_zero non_(addetti|esperti|specialisti)""",
     "limit": f"""massim* max minim* tetto limit[ei] budget scadenza scade termine più_tardi$
         super(are|i|ino) sforare (meno|più)_di_{_NUMBER} (sotto|oltre|fino)_{_NUMBER} entro
         consegna*~{_DAY} prima_d*_{_DAY} spendere a_disposizione stare_in basta(no)? sufficient*
         in_(tutto|totale) a_(persona|notte|testa|settimana) al_(giorno|mese) alla_volta
         (dopo|prima_del)le_# improrogabile inderogabile margine tra_#_e_# #_(parole|battute|caratteri)
-        ultimo_giorno""",
+        ultimo_giorno fissat* limitat*""",
     "habit": """usiamo utilizziamo lavoriamo scriviamo seguiamo chiamiamo fatturiamo uso
         lavoro_(con|in|su) siamo_su si_(scriv|us|fa|chiam|pag)* vanno usano gira legge leggono accetta*
         pubblico lettori convenzione standard di_solito ^(quando|se) invece_di ,_non ^(le|i|gli|tutto)~in
         fermi_a (il|la)_(lunedì|martedì|mercoledì|giovedì|venerdì|sabato|domenica) diciamo diamo firmiamo
-        paghiamo mangiamo pubblichiamo evitiamo teniamo""",
+        paghiamo mangiamo pubblichiamo evitiamo teniamo rivolt[oaie]_a* destinat[oaie]""",
     "only": "solo soltanto solamente esclusivamente",
     "form": """elenc* puntat* tono formal* informal* gergo tecnicismi inglesismi anglicismi emoji faccine
         metric* celsius unità grammi chilometri euro dollari italiano inglese cort[ei] brev[ei] concis*

@@ -29,7 +29,7 @@ CUES = {
         não_(posso|quero|como|bebo|tomo|uso|tenho|dirijo|trabalho) não_(é|são)_(uma_)?(opção|permitid*)
         nem_pensar ^então_(nada|sem|não) nada_de de_não_*r não_(dá|rola|serve|servem|vale|valem|cabe)
         bloquead* tabu ilegal fica*_(como|de_fora|entre_nós) não_tem_como pode_(pular|omitir|dispensar)
-        ^dispens* não_(tem|há)""",
+        ^dispens* não_(tem|há) impede* exclui inviável impossível""",
     "manner": """^(us[ae]|utiliz[ae]|mantenha|mantém|respond[ae]|fal[ae]|seja|sê|siga|segue)
         ^(respeit[ae]|assum[ae]) ^(me_)?(cham[ae]|trat[ae]|avis[ae]|pergunt[ae]|corrija_m*)
         ^(consider[ae]|prioriz[ae]|cit[ae]|arredond[ae])
@@ -57,20 +57,21 @@ CUES = {
         não_(sou|é|são)_(técnic*|especialista|programador*|da_área|muito|fã) valoriz[oa] gostaria_que
         me_ajuda_(quando|muito) ideal rigoros* exigente implica me_chamo meu_nome não_curt[oe]
         queria_*s_mais (tira|desconta)_pontos? malvist* mal_vist* enjoa funcionam?_melhor
-        não_(é|são)_(pra|para)_mim""",
+        não_(é|são)_(pra|para)_mim me_(entedia*|dá_sono|estressa*|deixa) leig[oa]s do_zero
+        não_entendo_(nada|de)""",
     "limit": f"""máxim* máx mínim* teto limite* orçamento prazo verba mais_tardar ultrapass* exced*
         estourar (menos|mais|abaixo|acima|passar|passe)_de_{_NUMBER} até_(o_|a_|às_)?({_DAY}|{_NUMBER})
         entreg*~{_DAY} vence* antes_d[aeo]s?_{_DAY} gastar ou_menos caber caiba
         (tenho|temos)_(r_)?(¤_#|#_(¤|euros|reais)) basta* suficiente* no_total (para|pra)_tudo
         por_(pessoa|noite|dia|semana|mês|vez) pront[oa]_(até|antes) (depois|antes)_das inadiável margem
         (quer|precisa|espera|é)~(no_dia|para_(o_dia_)?#) entre_#_e_# #_(palavras|caracteres) disponíve*
-        último_dia""",
+        último_dia fechad[oa]_em fixad* limitad*""",
     "habit": """usamos utilizamos trabalhamos escrevemos seguimos chamamos cobramos medimos uso
         a_gente_(só_)?*[ae] estamos_n[oa] vão vai_(em|n[oa]) ficam? usam? roda lê leem aceitam? público
         leitores padrão normalmente costum* ^(quando|se) (em_vez|no_lugar)_de ,_não ^(os|as|tudo)~em
         (às|as|aos|nas)_(segundas|terças|quartas|quintas|sextas|*dos) pres[oa]s?_n[oa] (é|são)_em cozinho
         viajo treino leio levam valem dizemos tratamos fazemos assinamos pagamos guardamos publicamos
-        comemos cozinhamos viajamos fechamos preferimos evitamos""",
+        comemos cozinhamos viajamos fechamos preferimos evitamos voltad[oa]s?_(para|a) destinad[oa]s?""",
     "only": "só somente apenas exclusivamente",
     "form": """tópicos marcadores listas tom formal* informal* jarg* gírias? emojis? métric* celsius
         unidades gramas quilômetros euros dólares reais português inglês curt[oa]s breves? concis*
