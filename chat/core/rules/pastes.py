@@ -39,6 +39,7 @@ _MAIL_HEADER = re.compile(
     r"|от|тема|konu|发件人|主题|件名|差出人|제목) ?[:：]"
 )
 _INSTRUCTING = {"standing", "always", "ban", "manner"}
+_OBLIGING = {"duty", "limit", "taste"}
 _COLON = re.compile(r":(?=\s|$)|：")
 
 
@@ -69,7 +70,9 @@ def typed_sentences(text: str) -> Iterator[Sentence]:
             yield from _outside_pastes(head)
             return
     # A document. Where no blank line sets the user's words apart, they are the outermost sentences.
-    opening = [head[0] if len(head) > 1 else head[0][:-1][:2]] if head else []
+    opening = (
+        [head[0] if len(head) > 1 else [*filter(_speaks_to_assistant, head[0][:-1][:2])]] if head else []
+    )
     closing = [tail[-1] if len(tail) > 1 else tail[-1][1:][-1:]] if tail else []
     for paragraph in opening + closing:
         if any(map(_speaks_to_assistant, paragraph)):
@@ -92,10 +95,17 @@ def _paragraphs(text: str) -> list[Paragraph]:
                 paragraph = []
             elif len(passage.text) <= _LONGEST_SENTENCE:
                 paragraph.append(Sentence(passage, read(passage.masked, usual)))
+                if _presents_document(paragraph[-1]) and _ends_its_line(passage, text):
+                    paragraphs.append(paragraph)
+                    paragraph = []
         if paragraph:
             paragraphs.append(paragraph)
         start = gap.end()
     return paragraphs
+
+
+def _ends_its_line(passage: Passage, text: str) -> bool:
+    return passage.text[-1] in ".。" and any(passage.text + end in text for end in ("\n", "\r\n"))
 
 
 def _between_rulers(masked: str) -> str:
@@ -139,7 +149,7 @@ def _outside_pastes(paragraphs: list[Paragraph]) -> Iterator[Sentence]:
                     yield lead
             elif rest == "" and "heading" in lead.reading.cues:
                 listed = True
-            elif not _presents_document(sentence) or sentence.reading.cues & _INSTRUCTING:
+            elif not _presents_document(sentence) or sentence.reading.cues & (_INSTRUCTING | _OBLIGING):
                 yield Sentence(sentence.passage, sentence.reading, listed)
                 listed = listed and not final
 
@@ -160,7 +170,7 @@ def _introduces_paste(lead: Sentence, *, alone: bool) -> bool:
         return False
     if "source" in cues:
         return True
-    if "heading" in cues:
+    if "heading" in cues or ("aside" in cues and not cues & {"document", "shown"}):
         return False
     if alone:
         return "document" in cues or ("aside" not in cues and score(lead.reading) < THRESHOLD)
@@ -168,7 +178,8 @@ def _introduces_paste(lead: Sentence, *, alone: bool) -> bool:
 
 
 def _presents_document(sentence: Sentence) -> bool:
-    return {"document", "presenting"} <= sentence.reading.cues
+    cues = sentence.reading.cues
+    return {"document", "presenting"} <= cues or ({"source", "shown"} <= cues and not sentence.asked)
 
 
 def _is_announced(paragraph: Paragraph, before: Paragraph) -> bool:

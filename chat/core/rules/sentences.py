@@ -29,7 +29,7 @@ _END = re.compile(
 _CLAUSE_END = re.compile(
     r"[,;:，；：、،](?!\d)|\s[-–—]+\s|—|\n|\s(?=(?i:btw|but|also|and (?:from now|always|never|remember))\s)"
 )
-_BULLET = re.compile(r"[\s\ufeff]*(?:(?:[-*•・]|\d{1,2}[.)])\s+)?")
+_BULLET = re.compile(r"[\s\ufeff]*(?:(?:[-*•・]|\d{1,2}[.)])(?:\s+|$))?")
 _LONGEST_PHRASE = 200
 
 

@@ -11,7 +11,8 @@ CUES = {
         (kannst|könntest)_du(_mir)? versuche? ich_(möchte|will)_(,_)?dass_du nein nee""",
     "polite": "bitte",
     "aside": """übrigens zur_info noch_(was|etwas|eins|eine_sache) ^wichtig ^hinweis ^achtung ^^außerdem
-        nebenbei ach_ja bevor_ich_(es_)?vergesse damit_du_(es_|bescheid_)?weißt ^jedenfalls""",
+        nebenbei ach_ja bevor_ich_(es_)?vergesse damit_du_(es_|bescheid_)?weißt ^jedenfalls ^kurz_zu*
+        ^vorab ^vorweg zum_hintergrund""",
     "request": "(kannst|könntest|würdest)_du (können|könnten)_sie",
     "standing": """ab_(jetzt|sofort|heute|hier) von_(nun|jetzt)_an (zu)?künftig in_zukunft jedes_mal
         grundsätzlich generell standardmäßig durchgehend durchgängig ^merke?_dir ^denke?_(bitte_)?da?ran
@@ -36,7 +37,7 @@ CUES = {
         bleib*~(unverändert|wie|unter_uns|außen_vor|draußen) verzichten? meiden? (kann|können)~nicht~*en$
         wir_*en~(kein*|nicht|nie) ,_(also_)?(kein*|nichts|ohne) ^^*_ohne ^nimm~(kein*|nie|nichts?)
         gibt_es_kein* es_gibt_kein* kannst~(sparen|weglassen) überflüssig unnötig
-        (schließt|schließen)~aus$ verbiete* unmöglich unzulässig""",
+        (schließt|schließen)~aus$ verbiete* unmöglich unzulässig eingefroren""",
     "manner": """^(verwende|(be)?nutze?|halte?|bleibe?|antworte|sprich|rede|sei|duze?|sieze?)
         ^(nenne?_mich|runde|zitiere)
         ^(markiere|kennzeichne|formatiere|beschränke?|orientiere?|richte|bevorzuge|behandle)
@@ -49,7 +50,7 @@ CUES = {
         ^(plane?~ein$|reserviere|warte|bestätige|nummeriere|sprich|weise?|warne?)
         ^(konzentriere?|beziehe?|berücksichtige|gendere|belege?|komme?~punkt|verlinke) ^(setze?~voraus)
         ^(*_){1,3}(in|auf|im)_(gramm|kilo|euro|franken|englisch|deutsch|*format|präsens|aktiv)
-        ^^(?!danke)*(_*)?_bitte wie_(sie|es|er)_(sind|ist)""",
+        ^^(?!danke)*(_*)?_bitte wie_(sie|es|er)_(sind|ist) ^schreibe?_(den_)?code""",
     "duty": """muss müssen musst soll sollen sollst darf dürfen pflicht verpflichtend zwingend verlang*
         erwarte[tn] erforderlich vorgeschrieben voraussetzung unbedingt wichtig besteh*~auf priorität
         vorrang legt~wert (will|möchte|brauche|hätte)_(gern*_)?(all*|die_*en) (möchte|will)~jede*
@@ -68,7 +69,10 @@ CUES = {
         (sieht|liest|hat|habe)~gerne? punkte?_ab punktabzug nicht_gerne? verpönt wird~(schlecht|übel)$
         (lerne|verstehe|arbeite)~besser nichts_für_(mich|uns) langweil* ermüd* überforder*
         kenne~(nicht|null|kaum)_aus fachfremde* laien keine_ahnung_von möchten?~(sehen|haben)$
-        (stressen|stresst|ärger*)_mich""",
+        (stressen|stresst|ärger*)_mich linkshänder* milchprodukt* nüsse erdnüsse schwein* alkohol koffein*
+        fleisch scharf* treppen graus furchtbar schrecklich (sehe|lese|habe)_gerne?
+        komme~(besser|nicht)_klar spreche_kein* einzeln wichtiger qual
+        bekomme_ich_(bauch|kopf|ausschlag|sodbrennen)* schlecht_zu_fuß nicht_mehr_hören""",
     "limit": f"""maximal* max höchst* mindest* minimum spätestens *grenze *limit *budget* *frist deadline
         abgabe* stichtag fällig (unter|über|bis_zu|innerhalb_von)_{_NUMBER}
         (mehr|weniger|länger|teurer)_als_{_NUMBER} (bis|vor)_(zum_|dem_|nächsten_)?{_DAY} überschreit*
@@ -78,7 +82,10 @@ CUES = {
         (braucht|brauche|will|erwartet)~(am|zum)_{_DAY} jeweils zwischen_#_und_# #_(wörter*|zeichen)
         nach_de[rm]_anderen deckel einreich* abgeben fertig_sein letzte_tag ist_schluss sperrstunde
         mehr_nicht kann~(investieren|aufbringen|zahlen) zahlbar
-        (stunden?|minuten|*mal|tage)_(die|in_der|pro)_woche festgelegt begrenzt beschränkt""",
+        (stunden?|minuten|*mal|tage)_(die|in_der|pro)_woche festgelegt begrenzt beschränkt eingeplant
+        veranschlagt nicht_drin zahlungsziel geblockt
+        (prüfung|hochzeit|klausur|verteidigung|umzug|start|termin)_(ist|findet)_am nicht_zu_rütteln
+        dauert~minuten übrig""",
     "habit": """wir_(*nutzen|verwenden|arbeiten|schreiben|nennen|rechnen|setzen|deployen|sagen|essen)
         wir_(duzen|siezen|machen) (*nutzen|verwenden|arbeiten|schreiben|nennen|rechnen)_wir bei_uns
         läuft_(auf|unter|über) laufen liest lesen akzeptier* (wird|werden)~(ge*|*iert) gehören zielgruppe
@@ -98,7 +105,7 @@ CUES = {
         floskeln *sprache gender* passiv* adverbien adjektive abkürzungen hashtags schimpfwörter witze
         humor metaphern überschriften betreff wortschatz freundlich* professionell* neutral* json
         variablen* *striche anrede kilo fett* fußnoten zitier* einleitung* fazit direkte[nr]? kurzen?
-        kürzer* kurz$ kurz_und *floskeln""",
+        kürzer* kurz$ kurz_und *floskeln typescript javascript python klammern""",
     "negation": "nicht nichts kein* niemand ohne weder",
     "general": """alle[nrs]? jede[mnrs]? sämtliche* antworten erklärungen beispiele rezepte preise beträge
         zahlen *namen texte mails *angaben vorschläge code""",
@@ -112,7 +119,8 @@ CUES = {
         nicht_(schlecht|sicher|schlimm) wie_immer (weiß|verstehe?|wusste|glaube|kapiere?)~nicht noch_nie
         schon_immer muss_(jetzt_|gleich_)?(los|weg|sagen|zugeben) macht_nichts
         nicht_(ganz|wirklich|so_ganz) sollte_(reichen|passen|gehen|klappen) muss_wohl überzeugt~nicht
-        ^lass_mich ^entschuldig* ^sorry warte~auf""",
+        ^lass_mich ^entschuldig* ^sorry warte~auf (das|es)_kann_nicht
+        ich_(sehe|finde|kriege)~(nicht|kein*) kaum_erwarten passiert_nichts""",
     "task": """^(schreib|gib|sag|mach|erklär|fass|übersetz|prüf|überprüf|korrigier|erstell)e?
         ^(generier|such|hilf|find)e?
         ^(schlag|empfiehl|vergleich|füg|entfern|änder|berechn|rechn|bereit|zeig|erzähl)e?
@@ -122,7 +130,7 @@ CUES = {
         mal ^(pack|nimm|setz|stell|trag|teil)e?
         ^(straff|kürz|verbinde|vereinfach|lös|zeichne|extrahier|bewert|entwickl|erfind)e?
         ^(verbesser|tausch|skizzier|beantwort|probier|versuch|führ)e? ^zurück_zu*
-        ich_brauche_(auch_|jetzt_)?(noch_)?ein*""",
+        ich_brauche_(auch_|jetzt_)?(noch_)?ein* ^(empfiehl|denk_dir|zähl|streich|bilde)""",
     "social": """danke* dank ^(hallo|hi|moin|servus|guten_*|sorry|entschuldig*|puh|wow) perfekt super
         prima klasse toll haha* verstanden alles_klar ergibt_sinn (klingt|sieht)~gut hilfreich gute_idee
         bis_(später|morgen)$ viel_besser hast_recht gefällt_mir ^passt""",
@@ -131,9 +139,11 @@ CUES = {
         letzte[nsm]?_(woche|jahr|monat|mal|sommer|(mon|diens|donners|frei|sams|sonn)tag)
         (habe?|hat|haben|bin)~(*ge*(t|en)|*iert|(ver|be|er)*t)$
         (ist|sind)~(*gegangen|*gekommen|gewesen|geworden|passiert|*gefallen|gestiegen)$
-        (ist|sind)~(gesunken|*gelaufen|*gezogen|abgestürzt)$""",
+        (ist|sind)~(gesunken|*gelaufen|*gezogen|abgestürzt)$ kamen fand fanden""",
     "moment": """heute gerade grad diesmal momentan im_moment erstmal vorerst morgen später gleich
-        immer_noch schon wieder endlich bisschen müde""",
+        immer_noch schon wieder endlich bisschen müde jetzt nun fast bald eben soeben noch(?!_(etwas|was))
+        nochmal* diese_woche diesen_monat in_*_minuten seit langsam plötzlich inzwischen mittlerweile
+        zurzeit als_nächstes dran$ den_ganzen_tag nachher kurze?_frage hälfte""",
     "musing": """(glaube|denke|vermute|hoffe|finde) frage_mich vielleicht wahrscheinlich scheint komisch
         seltsam irgendwie""",
     "story": """es_gibt ich_(werde|plane|sitze|probiere|schaue) stürzt wohn* leb(t|en) jahre heißt
@@ -145,14 +155,13 @@ CUES = {
     "reason": ",_(also|deshalb|daher|darum|weil|sonst)",
     "date": "#_(januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember)",
     "money": "¤ euro franken dollar",
-    "trouble": "fehler* lädt funktioniert kompiliert startet tritt klappt stimmt heiß kalt regnet logs?",
+    "trouble": """fehler* lädt funktioniert kompiliert startet tritt klappt stimmt heiß kalt regnet logs?
+        leer button tippfehler""",
     "object": "^(pack|mach|nimm|setz|stell)e?_(mir_)?(das|es|die_(erste|zweite)) dasselbe das_gleiche",
     "fact": f"""(ist|bin)_(ein|eine|mein|meine)
         (hat|haben|habe|sind|umfasst|enthält)_(etwa_|rund_|ca_)?{_NUMBER}
         (ist|sind|bin)_(in|im|ziemlich|sehr|etwas|recht)
-        ich_(führe|leite|unterrichte|studiere|arbeite_als) die_meisten ersten_mal dauert besteht_(*_){
-        0, 2
-    }aus entfernt seit landen""",
+        ich_(führe|leite|unterrichte|studiere|arbeite_als) die_meisten ersten_mal dauert besteht_(*_){{0,2}}aus entfernt seit landen""",
     "routine": "wir_(?!sind|haben|waren|hatten|werden|planen)*en",
     "heading": """(meine|paar|diese|folgende)_(*regeln|vorgaben|dinge|wünsche)
         ^^(regeln|vorgaben|anforderungen) was_ich_(brauche|will) (zwei|drei)_(dinge|regeln|sachen)
@@ -161,12 +170,49 @@ CUES = {
         *meldung fehler log *vertrag klausel aushang *anzeige entwurf absatz auszug abschnitt rezept
         anleitung *ordnung protokoll *richtlinie* leitfaden *bedingungen *ausschreibung *beschreibung
         antwort *blatt""",
-    "presenting": "^hier folgende* unten anbei kopiere",
+    "presenting": "^hier folgende* unten anbei kopiere zitiere schau",
     "source": """steht schreibt schrieb geschrieben geschickt bekommen erhalten kam kopiert lautet sagt
-        stand schreiben geantwortet weitergeleitet gefunden""",
+        stand schreiben geantwortet weitergeleitet gefunden zitiere gelesen heißt_es folgendes""",
     "greeting": "^^(sehr_geehrte*|liebe[rs]?|hallo|guten_tag)_(?!,|¶)*",
     "signoff": "grüßen? gruß ^^(mfg|lg|vg)",
     "denial": "nicht kein* nie niemals ohne vermeide",
     "neutral": """verwenden? (be)?nutzen? immer mehr ab_(jetzt|sofort) jetzt wieder doch bitte du darfst
         kannst wir der die das den ein eine einen ab""",
+    "shown": """dies(e[rsmn]?)?(?!_(projekt|chat|gespräch|haus|team))
+        ^^(das|es)_(ist|hat|war|klingt|sieht|*t) das$ daraus damit$ dazu davon darauf
+        (de[rnms]|die|das|im|beim|zum)_(zweite|dritte|vierte|letzte|vorige|nächste|andere|neue)n? version
+        variante versuch oben dein*_(vorschlag|idee|entwurf|liste) ^^(da|so)""",
+    "verdict": """gut(e[rsn]?)? schön* wunder* hübsch* lustig* witzig* spannend* interessant* erstaunlich*
+        beeindruck* plausibel vernünftig nützlich chaos katastrophe wahnsinn verrückt knifflig*
+        als_(gedacht|erwartet|befürchtet) viel_(besser|klarer) kling(t|en) wirk(t|en) sieht~aus ziemlich
+        echt total ganz_schön was_für genau richtig gefällt gefallen ja wohl doch""",
+    "scene": """regen* regnet schnee* schneit sonne* wetter *kalt heiß hitze draußen kaffee tee mittag*
+        pause schlaf* schläft eingeschlafen hunger erschöpft müde nervös aufgeregt gespannt froh glücklich
+        erleichtert stolz freue* freut kopf lach* gelacht laut lärm *voll stau tastatur sofa fenster akku
+        netz krank erkältet grippe glück""",
+    "person": """(mein|unser)e?[mnr]?_(schwester|bruder|mutter|vater|mama|papa|frau|mann|partner*|sohn|tochter|kinder|nachbar*|kolleg*|freund*|oma|opa|tante|onkel|schwieger*|mitbewohner*|katze|kater|hund)
+        (die|der|das)_(katze|kater|hund|nachbar*|baby) er jemand man""",
+    "quirk": """(vergesse|vergisst|verliere|verwechsle|lacht|sagt|meckert|kommt|bringt|dauert|passiert|lernt|staune|wollte|hätte|wäre|war)~(immer|nie)
+        (immer|nie)~(spät|gedacht|gekommen|gehört|gesagt|gesehen|verstanden|voll|so|wieder)
+        (war|wollte|hat|habe)_nur nur_(noch|so|kurz|mal|ein_bisschen)
+        muss~(haben|sein_*|gleich|jetzt|los|abholen|lachen)$
+        ich_(muss|sollte)_(jetzt|gleich|noch|mal|wohl|kurz|erst)""",
+    "single": """^*_(mir_|uns_)?(bitte_|mal_|noch_|daraus_){0,2}(ein|eine|einen|zwei|drei|vier|fünf|zehn|#)_*
+        eine?n?_(kurze[ns]?|kleine[ns]?|paar|beispiel*)""",
+    "generic": """^(gib|schreib|zeig|nenn|rechne|erklär|stell|liste|übersetz|mach|setz)e?_(mir_)?(bitte_)?(die_|deine_)?(?!(einen|den|diesen|bitte|eine|die)_)*(en|e|s)_*
+        ^^(?!(die|eine|einen|meine|keine|heute|danke|bitte|gerade|diese|schreibe|habe|den|in|wenn)_)*(en|e|s)_(*e|*st|*en|bitte|immer)
+        (jede[mnrs]?|alles)_* bei_*(en|n)""",
+    "passive": "(wird|werden)~*(ge*(t|en)|iert)$ *t_wird ^^*_*en_wir ^^*_*st_du",
+    "quantity": """(#|zwei|drei|vier|fünf|sechs|sieben|acht|neun|*zehn|zwölf|*zig|dreißig|halbe|eine)_(wörter*|seiten?|minuten|stunden?|folien|zeilen|sätze*|zeichen|personen|leute|gäste|portionen|prozent|%|kg|kilo|gb|km|kalorien|gramm|meter|tagen)
+        (pro|am|im|die)_(tag|woche|monat|nacht|jahr) *hundert *tausend""",
+    "calendar": """(montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonntag)* januar februar märz
+        april mai juni juli august september oktober november dezember wochenende* werktag*""",
+    "condition": "wenn falls sobald bevor nachdem statt anstatt erst~dann",
+    "role": """kund(e|en|in) chef* vorgesetzt* betreuer* professor* prüfer* lektor* verlag vorstand
+        gremium vermieter* arzt ärztin physio* anwalt *abteilung datenschutz* schule firma firmen* marke
+        leser* publikum schüler* nutzer* verein""",
+    "change": """nicht_mehr$ kein*_*_mehr$ (darfst|kannst)~(wieder|jetzt|doch)~(verwenden|*nutzen)
+        doch_wieder
+        (budget|frist|limit|abgabe*|termin)~(jetzt|erhöht|gesenkt|verschoben|geändert|verlängert)
+        anders_überlegt vergiss_(,_)?was umgestiegen""",
 }

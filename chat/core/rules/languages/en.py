@@ -13,7 +13,7 @@ CUES = {
     "polite": "please pls plz kindly",
     "aside": """btw by_the_way fyi for_the_record for_(context|reference) (just_)?so_you_know heads_up
         ^anyway ^^also oh_(,_)?and one_(more|other|last)_thing ^note(_that)? ^important ^reminder
-        before_i_forget ^ps n\\.?b""",
+        before_i_forget ^ps n\\.?b ^for_(background|starters) ^background""",
     "request": "(can|could|would|will)_(you|u|we) would_you_mind",
     "standing": """from_(now|here|this_point|today)(_on*)? (going|moving)_forward in_(the_)?future
         henceforth whenever wherever (every|each|any)_time anytime as_a_rule by_default at_all_times
@@ -47,13 +47,14 @@ CUES = {
         (can't|cannot|can_not|won't)_(leave|change|move|exceed|run|contain|include|mention)
         (can't|cannot|can_not|won't)_(share|touch|install|travel|work|make_it|stretch|slip)
         (can't|cannot|can_not|won't)_(cost|handle|manage|accept|upgrade|add) not_to_* (given|gave)_up
-        (i'm|i_am|we're)_(off|avoiding|cutting|quitting) non_starter blocked blacklist* taboo illegal
-        vetoed against_(the|our|my|company) under_(nda|embargo) (we|i)_avoid avoids
-        stays?_(as|the_same|put|unchanged|untouched) as_is untouched (is|are)_(not|never)_to
-        we_(don't|do_not|can't|cannot|won't|never) (have|has)_no (don't|doesn't)_(have|own)_an? no_access
-        *_free ,_(no|nothing|never)_* (can|may)_(skip|drop|omit|ignore|leave_out|forget)
-        there('s|_is|_are)_no don't_bother not_(needed|necessary|wanted|wise) unnecessary rules?_out
-        prevents? excludes? disallow* restrict* precludes? nothing_else$""",
+        non_starter blocked blacklist* taboo illegal vetoed against_(the|our|my|company)
+        under_(nda|embargo) (we|i)_avoid avoids stays?_(as|the_same|put|unchanged|untouched) as_is
+        untouched (is|are)_(not|never)_to we_(don't|do_not|can't|cannot|won't|never) (have|has)_no
+        (don't|doesn't)_(have|own)_an? no_access *_free ,_(no|nothing|never)_*
+        (can|may)_(skip|drop|omit|ignore|leave_out|forget) there('s|_is|_are)_no don't_bother
+        not_(needed|necessary|wanted|wise) unnecessary rules?_out prevents? excludes? disallow* restrict*
+        precludes? nothing_else$ (i|we)_(won't|will_not|refuse_to)_* frozen_until
+        (i'm|i_am|we're)_(off(?!_to)|avoiding|cutting|quitting)""",
     "manner": """^(use|keep|stick|stay|be|assume|treat|prefer|favou?r|default|follow|address|refer)
         ^(spell|cite)
         ^(answer|reply|respond|speak|talk|format|round|express|quote|prioriti[sz]e|aim|limit)
@@ -75,14 +76,16 @@ CUES = {
         ^(work_in|think_in|plan_(for|around)|budget|allow|reserve|save|respect|honou?r|mirror)
         ^(hold|wait|confirm|get_to_the|err) ^*s_(only|first)$
         ^(*_){1,3}in_(kilo*|grams|metric|euros|dollars|pounds|celsius|english|utc|bold|*case)
-        ^(*_){1,3}in_(cm|km|miles)""",
+        ^(*_){1,3}in_(cm|km|miles) ^(show|give|tell)_(me_)?your ^(spell|write)_out
+        ^write_(the_|all_|any_)?(code|*s)_(in|with|without|as|for)""",
     "duty": """must (has|have|got)_to
         (needs?|ought)_to_(be|stay|fit|work|run|have|go|remain|include|support) should(?!_i) shall
         requir(es?|ed|ements?) mandatory compulsory obligat* insists? expects? demands? supposed_to
         (is|are)_to_be essential crucial important matters? priority comes?_first
         (i|we)_(want|need)_(all|every*|each|*s_(in|to|as|with)) needs remains?
         (is|are)_(fine|ok|okay|allowed)_(now|again|after_all) (?<!to_)stays?
-        (i|we)_(want|expect)~(each|every|all|any) (i|we)_need_(it|them|things|everything|this)_(to|in|by)""",
+        (i|we)_(want|expect)~(each|every|all|any) (i|we)_need_(it|them|things|everything|this)_(to|in|by)
+        *s_need_(a|an|to|*)""",
     "taste": """prefer* rather hates? dislikes? detests? loathes?
         (can't|cannot)_(stand|bear|handle|tolerate)
         (don't|doesn't|do_not|does_not|won't)_(like|want|care_for|enjoy|eat|drink|read|accept)
@@ -118,7 +121,10 @@ CUES = {
         i_find~(tiresome|boring|annoying|distracting|confusing|hard|easier|helpful|useful)
         i_find~(irritating|patronizing|condescending) (is|are)_better_than
         non_(specialist|technical|expert|native)* lay_(reader|audience|people)* wastes?_(of_)?my
-        never_(used|coded|studied|cooked|programmed) know_nothing clueless rusty""",
+        never_(used|coded|studied|cooked|programmed) know_nothing clueless rusty
+        (i|we)_(really_)?(like|enjoy)_*ing (left|right)_handed (don't|doesn't)_land rather_than
+        i'm_(not_)?(a|an)_*(ian|ist) dairy shellfish peanuts? nuts pork alcohol caffeine meat spicy stairs
+        i_(don't|can't)_(speak|know_(any|how|much)) (doctor|physio|vet)_(*_)?(told|said|says|wants)""",
     "limit": f"""at_(most|least|the_latest) max maximum minimum tops$
         (no|not)_(more|less|later|longer|earlier|fewer)
         (under|below|within|up_to|over|above|beyond|past)_{_NUMBER}
@@ -144,7 +150,10 @@ CUES = {
         lead_time curfew {_NUMBER}_(hours?|minutes|days|times|sessions|nights)_(a|per|each)_* payable
         net_# lights_out closes_at last_orders rated_(pg|g|r)* check_?out_is fixed_(at|for)
         (is|are)_set_(at|for) ration* no_wiggle maxe[sd]_out tops_out stops?_at ends?_by holds_{_NUMBER}
-        seats_{_NUMBER}""",
+        seats_{_NUMBER} (longest|most|latest|highest|furthest|all)_(i|we)_can put_aside out_of_reach
+        not_a_(cent|penny) locked_in fiscal_year (turn|hand)_*_in
+        (exam|wedding|launch|defen[cs]e|hearing|recital|race|move|audit)_(is|takes_place|falls)_(on|in)
+        time_slot""",
     "habit": """we_(only_)?(target|support|keep|do|bill|measure|name|store|spell|track|test|cook|eat)
         we_(only_)?(travel|sell|go|put) (we're|we_are|i'm|i_am)_(still_|stuck_)?(on|using|a~(shop|house*))
         runs?_on follows accepts
@@ -183,7 +192,7 @@ CUES = {
         analog* metaphors? caveats? hedging bold italics numbered footnotes? references subject_line
         sign_off greeting wording terminology vocabulary register friendly professional neutral blunt
         direct concisely briefly json yaml csv latex iso am/pm hour_clock indentation naming variables?
-        length recap""",
+        length recap typescript javascript python kotlin rust brackets parentheses""",
     "negation": "not no don't doesn't can't cannot won't isn't aren't nothing none nobody neither without",
     "general": """all every* each any anything answers replies responses explanations examples suggestions
         recipes dates prices amounts times names numbers emails messages drafts things code commits evenly""",
@@ -197,14 +206,17 @@ CUES = {
     "idiom": """never_?mind no_(worries|problem|idea|rush|clue|luck|way|wonder|thanks) don't_worry
         as_always (don't|do_not)_(really_|quite_)?(know|understand|get|see|remember|follow|think) not_sure
         can't_wait (can't|cannot)_(believe|remember|figure|find|tell|decide|seem)
-        never_(knew|thought|heard|been|seen|tried|had) (i've|i_have|i'd|have|had)_(always|never)
+        never_(knew|thought|heard|been|seen|tried|had)
         always_(wanted|forget|wondered|thought|get|mix|struggle) keep_going you_never_know
         must_(have_(been|*ed)|say|admit) (have|got)_to_(go|run|say|admit)$ not_bad should_have
         late_than_never be_right_back go_on should_(do|be_(fine|enough|ok|it|good))(_it)?$
         (can|could)_never not_(quite|really|exactly|yet|what) didn't_know no_(clue|doubt)
         (have|has)_no_(idea|clue) i_must_(be|have) never_(gets_old|ends)
         must_be_(the|why|a_typo|something|nice) (i|we)_(really_)?should(?!_(mention|say|add)) ^sorry
-        ^nothing_*ed waiting_(on|for) ^ignore_(that|this|the_last) ^^nothing_(yet|else|much|major)""",
+        ^nothing_*ed waiting_(on|for) ^ignore_(that|this|the_last) ^^nothing_(yet|else|much|major)
+        (i've|i_have|i'd|have|had)_(always|never)(?!_(used|coded|studied|cooked|programmed)) i_never_*ed
+        (that|this|it)_(can't|cannot)_be don't_(see|find) ^say_(hi|hello|that_again) does_nothing
+        ^pretend~(one|a)_question what_we('ve|_have)?_(decided|agreed)""",
     "task": """^(write|draft|give|show|tell|explain|describe|summari[sz]e|translate|list)
         ^(make(?!_sure)|create|find)
         ^(generate|fix|help|suggest|recommend|compare|check|review|rewrite|add|remove|change)
@@ -228,14 +240,18 @@ CUES = {
         ugh oops love_(it|this|that|the) i_like_(it|this|that|the) good_(point|idea|catch|call) exactly
         lifesaver well_done see_you fair_enough
         (that's|that_is|this_is)_(much|great|perfect|better|really)""",
-    "past": """was were(?!_(on|a|using)) wasn't had did didn't went got(?!_to) came took made saw said
-        told sent bought found thought forgot broke ran wrote spent met left gave felt began lost ate kept
-        used_to couldn't (i|we|he|she|it|they|that|who)_(just_|finally_|already_|also_|once_)?(?!need)*ed
+    "past": """was were(?!_(on|a|using)) wasn't had did didn't went came took made saw said told sent
+        bought found thought forgot broke ran wrote spent met left gave felt began lost ate kept used_to
+        couldn't (i|we|he|she|it|they|that|who)_(just_|finally_|already_|also_|once_)?(?!need)*ed
         ^^(my|the|our)_*_(?!need)*ed yesterday ago last_(night|week*|month|year|time|summer|*day)
         (i've|we've|have|has)_(just|been|already) (always|never)_(?!need|exceed|proceed|feed|embed)*ed
-        *_*ed_(it|me|us|back|up|out) seemed""",
+        *_*ed_(it|me|us|back|up|out) seemed (?<!ve_)(?<!ive_)got(?!_to)""",
     "moment": """today tonight this_(morning|afternoon|evening|time|once) right_now at_the_moment for_now
-        currently tomorrow later yet again finally so_far lately recently a_(sec*|minute|moment|bit) tired""",
+        currently tomorrow later yet again finally so_far lately recently a_(sec*|minute|moment|bit) tired
+        now(?!_on) just(?!_(me|the|call|use|give|keep)) still already soon almost nearly halfway
+        this_(week*|month) in_*_minutes after_(lunch|dinner|work) for_(hours|ages|days|weeks)
+        all_(day|morning|week|night) once_more one_more another next_up about_to starting_to at_last
+        meanwhile suddenly these_days to_go$ by_now quick(ly)?""",
     "musing": """i_(think|guess|wonder|suppose|hope|feel|believe|see|suspect|bet) maybe perhaps probably
         might seems? apparently hopefully wondering curious funny weird strange honestly somehow""",
     "story": """(i'm|i_am|we're|we_are|is|are|it's|he's|she's|they're)_(?!using|*thing)*ing
@@ -254,11 +270,12 @@ CUES = {
     "trouble": """errors? bugs? crash* fail* compile loads? loading broken shows_up happens stuck$
         exception (doesn't|isn't|not|won't)_(work*|start|open|run|add_up|match)
         (looks?|feels?|seems?|sounds?)_(off|wrong|odd|a_*|too) can't_get weather raining freezing boiling
-        logs? stack_trace clicked nothing_(happen*|changed|works|shows) response output""",
-    "object": """(put|use|turn|make|keep|leave|format|do)_(that|this|these|those|them)(?!_in_mind)
-        into_an? the_same
+        logs? stack_trace clicked nothing_(happen*|changed|works|shows) response output i_get_(a|an)
+        returns empty blank click* same_error typo wrong misread""",
+    "object": """into_an? the_same
         (the|this|that)_(first|second|third|last)_(one|option|version|paragraph|line|idea)
-        (the|this|that)_(first|second|third|last)_(draft)""",
+        (the|this|that)_(first|second|third|last)_(draft) ^put_(that|this|it|these|those)_(in|into)
+        (put|use|turn|make|keep|leave|format|do)_(that|this|these|those|them)(?!_(in_mind|project|chat|conversation|whole|confidential|private|between|short|brief|under|simple))""",
     "fact": f"""(is|it's|he's|she's|i'm|i_am)_(an?|my)_
         (has|have|contains?|covers?|includes)_(about_|around_|roughly_|over_)?{_NUMBER}
         (is|are)_(mostly|mainly|about|near|next_to|from|on_the|at_the|in_the|spread|based)
@@ -281,7 +298,8 @@ CUES = {
         newsletter agreement report summary comments copy slack faq docs""",
     "presenting": "here('s|_is|_are|_it) below following past(e|ed|ing) attached this_is copied got_this",
     "source": """says? said wrote writes reads sent received pasted pasting forward(ed|ing) copied states
-        replied got_this found_this got_from""",
+        replied got_this found_this got_from (i_)?read_(this|online|somewhere) saw_this came_across
+        quoting quote_from excerpt_from (this|it)_is_from""",
     "greeting": "^^(team|all|everyone)$ ^^(dear|hi|hello|hey|good_morning)_(?!there|again|assistant|,|¶)*",
     "signoff": "regards sincerely ^^(best|cheers|yours|warmly)$ best_wishes ^^(many_)?thanks$ ^^thank_you$",
     "denial": """avoid can't cannot mustn't shouldn't don't_ever don't do_not never not no_longer no_more
@@ -289,4 +307,47 @@ CUES = {
     "neutral": """use using always from_now_on going_forward any_?more now again after_all instead please
         actually ever any the a an you we i can may should must do (is|are)_(fine|ok|okay|allowed)
         feel_free_to it's_(fine|ok|okay)_to is_now(?=_never)""",
+    "shown": """these those that's (that|it)$
+        the_(*_)?(second|third|fourth|last|previous|next|other|new|old) attempt above earlier
+        your_(suggestion|idea|draft|list|plan|point|last) ^^(that|it|it's)
+        this(?!_(project|repo|house*|team|chat|conversation|whole|course|trip|book|codebase|job|class|thread|blog|novel|campaign))
+        that_(one|was) version(?!_#)""",
+    "verdict": """good great nice lovely beautiful* gorgeous fun funny hilarious cute clever neat solid
+        close closer better_than_i (harder|easier|worse|longer)_than_(i|expected|it)
+        much_(better|clearer|nicer) tricky weird odd surpris* interesting fascinating impress* plausible
+        reasonable useful mess messy disaster nightmare chaos crazy wild amazing terrible awful
+        (looks?|sounds?|feels?|seems?) a_(bit|little|lot) pretty_* kind_of so_(much|many|good|glad) what_a
+        quite such_a too$""",
+    "scene": """rain* snow* sunny windy storm* weather hot cold freezing outside coffee tea lunch break
+        nap sleep* asleep awake woke hungry exhausted tired nervous excited happy glad relieved proud
+        worried stressed thrilled brain head headache laugh* smil* cry* loud noisy quiet busy packed
+        traffic keyboard desk couch sofa window door phone_* battery wifi sick flu luck* brb""",
+    "person": """(my|our)_(*_)?(sister|brother|mum|mom|mother|dad|father|wife|husband|partner|son|daughter|kids?|baby)
+        (my|our|the)_(neighbou?rs?|colleagues?|coworkers?|friends?|cat|dog|grand*|aunt|uncle|cousin|roommate|flatmate)
+        he she everyone everybody someone somebody people""",
+    "quirk": """(always|never)_(*_)?(late|forget*|lose*|laugh*|say*|said|joke*|complain*|tease*|remember*|manage*|seem*|stop*|end*|fail*|know*|listen*|happen*)
+        (always|never)_(gets?|makes?|takes?|feels?|finds?|comes?|answers|returns|thinks?|so|a|the|such|been|was|*ed|*ing)
+        (would|could|'d)_never never_would (it|there)('s|_is)?_(always|never)
+        only_(just|*ed|took|got|had|a_(few|bit|little)|one_more|*_more|my|now)
+        must_(be_(tired|so|getting|hard|the|a)|have)""",
+    "single": """^*_(me_|us_|up_|together_|out_)?(a|an|some|one|two|three|four|five|ten|#|another)_*
+        (a|an)_(short|quick|brief|few|couple|sample|rough)""",
+    "generic": """^*_(me_)?(your_|my_|all_|any_)?(?!(this|his|us|its|as|is|was)_)*s_*
+        ^^(?!(this|his|its|thanks|it's|that's|let's|looks|sounds|seems|makes|works|there's|here's)_)*s
+        (each|every|any)_* (things|anything|everything|whatever)
+        your_(work*|reasoning|sources|answers?|replies|steps)""",
+    "passive": """(is|are|gets?|be)_(not_|always_|all_)?(*ed|written|kept|done|given|shown|paid|made|set|told|held|built|sent|spelt)_(in|as|with|by|to|on|at|for|per|from|using)""",
+    "quantity": """(#|*teen|*ty|two|three|four|five|six|seven|eight|nine|ten|twelve|half_an?|an|one)_(*_)?(hundred|thousand|words?|pages?|minutes?|hours?|slides|lines|sentences|characters|people|guests|servings|percent|%|kg|kilos|gb|mb|km|miles|calories|grams|cm|metres|meters)
+        (a|per)_(day|week|month|night|year) hundred thousand""",
+    "calendar": """(mon|tues|wednes|thurs|fri|satur|sun)days? january february march april june july
+        august september october november december weekends? weekdays?""",
+    "condition": "when if whenever unless before after even_if instead rather_than",
+    "role": """client clients boss manager supervisor advisor professor editor publisher committee board
+        reviewers? landlord doctor physio dietitian lawyer legal compliance auditors? funder journal
+        school company brand readers? audience students customers? users hoa council teacher examiners?""",
+    "change": """any_?more no_longer after_all (can|may)_(now_)?(use|include|suggest|mention|add)
+        (is|are)_(fine|ok|okay|allowed)_(now|again)
+        (budget|deadline|limit|cap|date)~(now|changed|moved|went_(up|down)|raised|cut|extended|pushed)
+        changed_my_mind scratch_that forget_(what_i_said|the_*_rule) (we|i)_(do_)?use~now we_now_*
+        (switched|moved|migrated)_(back_)?to""",
 }

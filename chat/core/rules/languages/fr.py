@@ -131,7 +131,8 @@ CUES = {
         il_y_a_(un*|deux|trois|#|quelques|longtemps)
         (ai|a|avons|ont)_(beaucoup|un_peu|trop|vraiment|enfin|tout)_*[éu] reçu""",
     "moment": """aujourd'hui ce_(matin|soir) cette_fois pour_(l_instant|le_moment) en_ce_moment demain
-        encore déjà enfin dernièrement tout_à_l_heure un_peu fatiguée? crevée?""",
+        encore déjà enfin dernièrement tout_à_l_heure un_peu fatiguée? crevée? maintenant presque bientôt
+        cette_semaine dans_*_minutes depuis viens_de vient_de en_train""",
     "musing": """je_(crois|pense|suppose|trouve|me_demande) peut_être semble dirait espère curieux bizarre
         marrant""",
     "story": """en_train_de? il_y_a (je_vais|on_va) je_prépare plante affiche habite* vit ans s_appelle
@@ -164,4 +165,28 @@ CUES = {
     "denial": "pas jamais sans évite arrête_de? ne?(?=_*_plus)",
     "neutral": """utilise[zr]? toujours ne n plus maintenant désormais dorénavant finalement tu_peux on le
         la les l un une de d des du""",
+    "shown": """ce(t|tte|s)?(?!_(projet|que|qui|qu|chat)) ça cela celui* celle*
+        (le|la|du|au)_(deuxième|second*|troisième|derni*|précédent*|suivant*|autre) version ci_dessus
+        ^^c_(est|était)""",
+    "verdict": """bien bon bonne beau belle joli* drôle marrant* sympa intéressant* bizarre génial*
+        catastrophe que_prévu l_air un_peu assez vraiment tellement quelle?""",
+    "scene": """pleut pluie neige soleil froid chaud dehors café thé déjeuner pause dort dormir faim
+        fatigué* épuisé* stressé* content* ravie? hâte tête ri rire bruit bouchons clavier malade grippe
+        chance""",
+    "person": """(mon|ma|mes)_(sœur|soeur|frère|mère|père|femme|mari|fils|fille|voisin*|collègue*|amie?s?|grand*|chat|chien)
+        le_(chat|chien|bébé) elle tout_le_monde quelqu""",
+    "quirk": """(oublie|perds|dit|rit|arrive|confonds|aurais|ai|avais)~(toujours|jamais)
+        toujours_(pas|en_retard) (dois|faut_que_je)_(filer|file|y_aller|partir|avouer)""",
+    "single": "^*_(moi_)?(un|une|deux|trois|quatre|cinq|quelques|#)_*",
+    "generic": "^*_(moi_)?(les|tes|mes)_*s ^^(pour_|dans_)?les_*s chaque_* tout_ce_que",
+    "passive": """(est|sont)_*(é|ée|és|ées|its?)_(en|au|à|avec|sans|par)
+        se_(fait|font|*ent)_(en|au|à|par|sans)""",
+    "quantity": """(#|deux|trois|quatre|cinq|six|dix|quinze|vingt|*ente|*ante|une|demi)_(mots|pages?|minutes|heures?|lignes|caractères|personnes|%|kg|km|grammes)
+        par_(jour|semaine|mois|nuit) mille cents""",
+    "calendar": """(lun|mar|mercre|jeu|vendre|same)dis? dimanches? janvier février mars avril mai juin
+        juillet août septembre octobre novembre décembre week_ends?""",
+    "condition": "si quand lorsque avant_de plutôt_que au_lieu d_abord",
+    "role": """client* chef* patron* direct(eur|rice) prof* éditeur jury propriétaire médecin avocat*
+        école entreprise marque lecteurs public élèves utilisateurs""",
+    "change": "ne~plus$ finalement changé_d_avis (budget|délai|limite)~(maintenant|passe|passé|repoussé)",
 }

@@ -98,7 +98,8 @@ CUES = {
         (sono|è|siamo)_(appena_)?(rimast|piaciut)* avev* ieri scors[oa]
         (anni|mesi|giorni|settimane|tempo|poco)_fa *[aei]va""",
     "moment": """oggi stamattina stasera stavolta questa_volta per_ora al_momento domani dopo$ ancora già
-        di_nuovo finalmente ultimamente un_(attimo|momento) stanc[oa]""",
+        di_nuovo finalmente ultimamente un_(attimo|momento) stanc[oa] adesso quasi presto appena
+        questa_settimana tra_*_minuti un_altr[oa] sto_*ndo sta_*ndo""",
     "musing": "credo penso immagino forse magari sembra mi_chiedo spero curioso strano sinceramente",
     "story": "st(o|iamo|a|anno)_*ndo c_è ci_sono abit[oa] viv[oe] anni si_(chiama|trova) capitale *erò",
     "pointing": "^^(questo|questa|quello|quella) questo$ (il|la|l)_(prim[oa]|second[oa]|terz[oa]|ultim[oa])",
@@ -125,4 +126,29 @@ CUES = {
     "signoff": "saluti cordialmente un_(saluto|abbraccio)",
     "denial": "non mai senza niente evita smetti_di",
     "neutral": "usa usare usiamo sempre più ora d_ora_in_poi pure puoi il lo la i gli le un una",
+    "shown": """quest[oaie](?!_(progetto|chat|casa)) quell[oaie]
+        (il|la|del|della|al|alla)_(second[oa]|terz[oa]|ultim[oa]|precedente|prossim[oa]|altr[oa]) versione
+        sopra così""",
+    "verdict": """bene bell* carin* divertent* buff* interessante stran* ottim* disastro casino
+        del_previsto sembra* suona un_po abbastanza davvero proprio ^^che_* piaciut*""",
+    "scene": """piove pioggia neve sole freddo caldo fuori caffè tè pranzo pausa dorm* sonno fame stanc*
+        nervos* agitat* content* felice testa riso ridere rumore traffico tastiera malat* influenza
+        fortuna""",
+    "person": """(mio|mia|miei)_(sorella|fratello|madre|padre|moglie|marito|figli*|vicin*|collega|amic*|nonn*|gatt*|cane)
+        il_(gatto|cane|bimbo|vicino) lui lei qualcuno""",
+    "quirk": """(dimentico|perdo|dice|ride|arriva|confondo|avrei|ho|avevo)~(sempre|mai) (era|volevo)_solo
+        devo_(andare|scappare|uscire|ammettere|dire) dev*_essere_(la|il|stat*)""",
+    "single": "^*_(un|una|uno|due|tre|quattro|cinque|qualche|#)_*",
+    "generic": "^*_(i|le|gli)_* ^^(per_)?(i|le|gli|nei|nelle)_* (ogni|qualsiasi)_* tutto_(ciò|quello)_che",
+    "passive": """(va|vanno|sono|viene|vengono)_*[aiu]t[oaie]_(in|con|senza|per|a)
+        si_*(a|ano|e|ono)_(in|con|senza)""",
+    "quantity": """(#|due|tre|quattro|cinque|sei|dieci|quindici|venti|*enta|*anta|una|mezz)_(parole|pagin[ae]|minuti|or[ae]|righe|caratteri|battute|persone|%|kg|km|grammi)
+        (al|a)_(giorno|settimana|mese|notte) mille *mila *cento""",
+    "calendar": """(lune|marte|mercole|giove|vener)dì sabato domenica gennaio febbraio marzo aprile maggio
+        giugno luglio agosto settembre ottobre novembre dicembre weekend""",
+    "condition": "se quando prima_di invece piuttosto",
+    "role": """client[ei] capo relat(ore|rice) prof* editore commissione proprietari* medico avvocat*
+        scuola azienda marchio lettori pubblico studenti utenti""",
+    "change": """non~più$ (ora|adesso)_puoi cambiato_idea
+        (budget|scadenza|limite)~(ora|adesso|salito|spostat*)""",
 }

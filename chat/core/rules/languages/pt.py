@@ -111,7 +111,8 @@ CUES = {
         *[a-z][a-z](eu|iu) fui foi fomos era estive tive teve fiz fez fizemos disse tinha vi li recebi
         ontem passad[oa] há_(um*|dois|#|anos) fazia* dizia* podia* ia recebemos""",
     "moment": """hoje agora_mesmo (neste|no)_momento (desta|dessa)_vez por_enquanto amanhã depois ainda já
-        de_novo finalmente ultimamente um_(momento|pouco|segundo) cansad*""",
+        de_novo finalmente ultimamente um_(momento|pouco|segundo) cansad* agora(?!_em_diante) quase logo
+        essa_semana esta_semana daqui_a acabei_de acabou_de mais_uma?""",
     "musing": "acho suponho talvez parece tomara espero curioso estranho engraçado sinceramente",
     "story": "(estou|tô|estamos|está|tá|estão)_(*ndo|a_*r) há vou aparece moram? moro anos se_chama capital",
     "pointing": "^^(isso|isto|esse|essa|este|esta) (isso|isto)$ [oa]_(primeir*|segund*|terceir*|últim*)",
@@ -138,4 +139,26 @@ CUES = {
     "signoff": "atenciosamente abraços? cumprimentos att cordialmente",
     "denial": "não nunca jamais sem nada_de evit[ae] par[ae]_de",
     "neutral": "us[ae]s? usar usamos sempre já mais agora a_partir_de_agora você pode podes o a os as um uma",
+    "shown": """ess[ea]s? isso isto est[e]s? disso nisso aí
+        (o|a|do|da|no|na)_(segund[oa]|terceir[oa]|últim[oa]|anterior|próxim[oa]|outr[oa]) versão acima""",
+    "verdict": """bem bom boa lind* bonit* engraçad* legal interessante estranh* ótim* desastre bagunça
+        do_que_(eu|parece) parece* ficou um_pouco bastante tão ^^que_* adorei gostei""",
+    "scene": """chuva chov* sol frio calor lá_fora café chá almoço pausa dorm* sono fome cansad* nervos*
+        ansios* animad* feliz cabeça ri rir barulho trânsito teclado doente gripe sorte""",
+    "person": """(meu|minha|meus)_(irm*|mãe|pai|esposa|mulher|marido|filh*|vizinh*|colega*|amig*|av[óô]|gat*|cachorr*)
+        o_(gato|cachorro|bebê) ele ela todo_mundo alguém""",
+    "quirk": """(sempre|nunca)_(me_|se_)?(esque*|perco|diz|fala|chega|atrasa|confundo|tinha|teria|*ei|*ou|vi|ouvi)
+        só_(queria|foi|era|*ei|falta*) (tenho_que|preciso)_(ir|sair|buscar|admitir) deve_(ser|ter)""",
+    "single": "^(me_)?*_(um|uma|uns|umas|dois|duas|três|quatro|cinco|#)_*",
+    "generic": "^*_(os|as|suas|seus)_*s ^^(nos_|nas_|os_|as_)*s (cada|qualquer)_* tudo_(o_)?que",
+    "passive": """(é|são|ficam?|vão)_(*[ai]d[oa]s?|escrit*|feit*)_(em|com|sem|por|no|na)
+        (ficam|vão)_(em|no|na)""",
+    "quantity": """(#|dois|duas|três|quatro|cinco|seis|dez|quinze|vinte|trinta|*enta|uma|meia)_(palavras|páginas?|minutos|horas?|linhas|caracteres|pessoas|%|kg|km|gramas)
+        por_(dia|semana|mês|noite) mil""",
+    "calendar": """segundas terças? quartas quintas? sextas? feiras? sábados? domingos? janeiro fevereiro
+        março abril maio junho julho agosto setembro outubro novembro dezembro""",
+    "condition": "se quando antes_de em_vez ao_invés primeiro",
+    "role": """clientes? chefe orientador* professor* editor* banca proprietári* médic[oa] advogad* escola
+        empresa marca leitores público alunos usuários""",
+    "change": "não~mais$ agora_pode mudei_de_ideia (orçamento|prazo|limite)~(agora|subiu|mudou|passou)",
 }

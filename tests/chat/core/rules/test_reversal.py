@@ -1,6 +1,7 @@
 import pytest
 
-from chat.core.rules import reverses
+from chat.core.constraints import adopt, standing
+from chat.core.rules import find_rules, reverses
 
 
 @pytest.mark.parametrize(
@@ -8,6 +9,7 @@ from chat.core.rules import reverses
     [
         ("Never use emojis.", "You can use emojis now."),
         ("Always use bullet points.", "Actually, don't use bullet points anymore."),
+        ("Always use tables.", "Don't always use tables."),
         ("We don't use Docker here.", "we use docker here now"),
         ("Keep it under 300 words.", "Keep it under 500 words."),
         ("The budget is 4,000 euros.", "Actually, the budget is now 5,000 euros."),
@@ -21,6 +23,10 @@ from chat.core.rules import reverses
 )
 def test_the_opposite_or_a_moved_limit_reverses(earlier, later):
     assert reverses(later, earlier)
+    rules = adopt(find_rules(earlier), [], seq=1, number=1)
+    rules += adopt(find_rules(later), rules, seq=3, number=2)
+    assert [rule.text for rule in rules] == [earlier, later]
+    assert [rule.text for rule in standing(rules)] == [later]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +40,6 @@ def test_the_opposite_or_a_moved_limit_reverses(earlier, later):
         ("Never use emojis.", "You can use emojis in the title."),
         ("Never use emojis or tables.", "You can use emojis now."),
         ("Use tabs, not spaces.", "Use tabs, spaces."),
-        ("Always use tables.", "Don't always use tables."),
         ("Keep it under 300 words.", "Keep titles under 10 words."),
         ("Keep it under 300 words.", "Keep it over 100 words."),
         ("The budget is 4,000 euros.", "The budget is 4000 euros."),
