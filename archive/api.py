@@ -84,7 +84,9 @@ class ArchiveViewSet(ChatViewSet):
         following = None
         if page and page[-1].parent_id:
             following = replace_query_param(request.build_absolute_uri(), "cursor", page[-1].seq)
-        return Response({"results": MessageSerializer(page, many=True).data, "next": following})
+        return Response(
+            {"results": list(map(MessageSerializer().to_representation, page)), "next": following}
+        )
 
     @extend_schema(responses={(200, ZSTD): OpenApiTypes.BINARY})
     @action(detail=True, content_negotiation_class=AnyAccept)

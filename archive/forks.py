@@ -86,7 +86,7 @@ def _begun(source: Conversation, last: Message | None) -> Conversation:
 
 def _copy(job: Job, source: Conversation, fork: Conversation, last: Message | None) -> int:
     path, turns = _ancestry(source, last)
-    live = Turn.objects.filter(pk=source.last_turn_id, status__in=Turn.LIVE).values_list("id", flat=True)
+    live = Turn.objects.filter(conversation=source, status__in=Turn.LIVE).values_list("id", flat=True)
     kept = (path | turns) - set(live)
     copied = 0
     for section in MOVED:

@@ -80,7 +80,7 @@ def recover_conversation(
 
 def _connect(conversation: Conversation, profile_id: UUID | None) -> Iterator[str]:
     """Keeps the profile and the tool servers that the new owner may use, and tells of the others."""
-    conversation.profile = usable_profiles(conversation.owner_id).filter(pk=profile_id).first()
+    conversation.profile = usable_profiles(conversation.owner_id).filter(pk__in=[profile_id]).first()
     if profile_id and conversation.profile is None:
         conversation.profile = instead = default_profile(conversation.owner_id)
         outcome = f"It now uses {instead.name}." if instead else "Choose one before the next turn."
@@ -155,7 +155,7 @@ def _mend_ends(conversation: Conversation) -> None:
     if conversation.head_id and not messages.filter(pk=conversation.head_id).exists():
         conversation.head_id = messages.filter(on_path=True).values_list("id", flat=True).first()
         conversation.last_turn_id = None
-    if not Turn.objects.filter(pk=conversation.last_turn_id).exists():
+    if conversation.last_turn_id and not Turn.objects.filter(pk=conversation.last_turn_id).exists():
         conversation.last_turn_id = None
     last_rule = Rule.objects.filter(conversation=conversation).aggregate(last=Max("number"))["last"]
     conversation.last_rule = max(conversation.last_rule, last_rule or 0)

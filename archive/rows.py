@@ -58,7 +58,8 @@ def plan(section: Section, rows: QuerySet[Any]) -> list[Batch]:
 
 def batched(rows: Iterable[tuple[Section, Values]]) -> Iterator[tuple[Section, list[Values]]]:
     """Rows from a file, in batches of one section."""
-    current, batch, characters = MESSAGES, [], 0
+    batch: list[Values] = []
+    current, characters = MESSAGES, 0
     for section, values in rows:
         if batch and (section is not current or len(batch) >= ROWS or characters >= CHARACTERS):
             yield current, batch

@@ -2,7 +2,7 @@
 
 `python -m bench.archives [--prose FILE] [--messages N] [--postgres]`
 
-Questions have 200 characters and answers 990, taken in order from FILE, which should hold 600 KB of plain text.
+Questions have 200 characters and answers 990, taken in order from FILE, which should hold 600 KB of prose.
 Without it the text is Python's own reference, which is shorter and so repeats. Every turn has its usage row.
 The moves run on a real server, while another conversation is written to.
 """

@@ -36,7 +36,7 @@ def examples() -> Iterator[Example]:
 
 def fit(data: Iterable[Example], languages: Iterable[str]) -> Weights:
     """A sign's weight has a part that all languages share, kept under the language ""."""
-    chance, order = random.Random(0), list(data)  # noqa: S311
+    chance, order = random.Random(0), list(data)
     weights: dict[tuple[str, str], float] = defaultdict(float)
     for done in range(PASSES):
         rate = RATE * (1 - done / PASSES)

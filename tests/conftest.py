@@ -43,6 +43,8 @@ def pytest_configure(config):
     settings.DATABASES["default"]["TEST"] = (
         {} if POSTGRES in config.stash else {"NAME": f"{data}/test.sqlite3"}
     )
+    # A parallel run's processes inherit this environment, and each must load settings of its own.
+    del os.environ["DJANGO_SETTINGS_MODULE"]
     django.setup()
 
 

@@ -36,7 +36,7 @@ class PooledHandler(ASGIHandler):
 async def _piece_by_piece(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
     """Django would read a plain iterator into a list. Each piece may be made on another thread."""
     context = contextvars.Context()
-    while (piece := await in_web_thread(context.run, next, pieces, None)) is not None:
+    while (piece := await in_web_thread(lambda: context.run(next, pieces, None))) is not None:
         yield piece
 
 

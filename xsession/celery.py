@@ -26,7 +26,7 @@ class WakingTransport(memory.Transport):
 
     Channel = _Channel
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **kwargs: Any) -> None:
         _arrived.clear()
         try:
             super().drain_events(connection, timeout=0)
@@ -38,7 +38,7 @@ class WakingTransport(memory.Transport):
 class Schedule(beat.Scheduler):
     """Keeps no state and no connection, so every worker can run one, and it outlasts the broker's absence."""
 
-    producer = None
+    producer: Any = None
 
     def apply_entry(self, entry: Any, producer: Any = None) -> None:
         try:
@@ -65,11 +65,12 @@ app.conf.update(
     },
 )
 if settings.XSESSION_SCALED_OUT:
-    app.conf.broker_url = settings.REDIS_URL
-    app.conf.broker_transport_options = {"socket_connect_timeout": 2, "max_retries": 0}
+    app.conf.update(
+        broker_url=settings.REDIS_URL,
+        broker_transport_options={"socket_connect_timeout": 2, "max_retries": 0},
+    )
 else:
-    app.conf.broker_url = "memory://"
-    app.conf.broker_transport = "xsession.celery:WakingTransport"
+    app.conf.update(broker_url="memory://", broker_transport="xsession.celery:WakingTransport")
 app.set_default()
 
 WORKER_OPTIONS: dict[str, Any] = {
@@ -84,5 +85,5 @@ WORKER_OPTIONS: dict[str, Any] = {
 def start_worker_thread() -> None:
     controller = app.WorkController(**WORKER_OPTIONS)
     threading.Thread(target=controller.start, name="celery", daemon=True).start()
-    clock = beat.Service(app, scheduler_cls="xsession.celery:Schedule")
+    clock = beat.Service(app, scheduler_cls=Schedule)
     threading.Thread(target=clock.start, name="beat", daemon=True).start()

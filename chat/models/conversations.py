@@ -1,16 +1,14 @@
-"""The ledger: what was said, in which order, and by which turn."""
+"""The ledger: what was said, in which order, and by which turn.
 
-from typing import Any
+Rows of one conversation point at each other with no constraint and no cascade. They leave and come back in
+batches, which a constraint would put in an order, and Django's collector would load.
+"""
 
 from django.db import models
 from django.utils import timezone
 
 from profiles.models import Profile
 from profiles.tenants.models import Principal, PublicRow
-
-# Rows of one conversation point at each other. They leave and come back in batches, which a
-# constraint would put in an order, and Django's collector would load.
-POINTER: dict[str, Any] = {"on_delete": models.DO_NOTHING, "db_constraint": False, "related_name": "+"}
 
 
 class Conversation(PublicRow):
@@ -26,8 +24,12 @@ class Conversation(PublicRow):
     profile = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
     system_prompt = models.TextField(blank=True)
     status = models.CharField(max_length=16, choices=Status, default=Status.ACTIVE)
-    head = models.ForeignKey("Message", null=True, db_index=False, **POINTER)
-    last_turn = models.ForeignKey("Turn", null=True, db_index=False, **POINTER)
+    head = models.ForeignKey(
+        "Message", models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"
+    )
+    last_turn = models.ForeignKey(
+        "Turn", models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"
+    )
     last_seq = models.PositiveBigIntegerField(default=0)
     last_event = models.PositiveBigIntegerField(default=0)
     last_rule = models.PositiveBigIntegerField(default=0)
@@ -107,10 +109,12 @@ class Message(PublicRow):
 
     conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="+", db_index=False)
     seq = models.PositiveBigIntegerField()
-    parent = models.ForeignKey("self", null=True, **POINTER)
+    parent = models.ForeignKey("self", models.DO_NOTHING, null=True, db_constraint=False, related_name="+")
     # True from the root to the head, so that the path is one range of an index.
     on_path = models.BooleanField(default=True)
-    turn = models.ForeignKey(Turn, null=True, db_index=False, **POINTER)
+    turn = models.ForeignKey(
+        Turn, models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"
+    )
     role = models.CharField(max_length=16, choices=Role)
     content = models.TextField(blank=True)
     reasoning = models.TextField(blank=True)

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from chat.models.conversations import POINTER, Conversation, Message
+from chat.models.conversations import Conversation, Message
 from profiles.tenants.models import PublicRow
 
 
@@ -30,9 +30,13 @@ class Summary(PublicRow):
     status = models.CharField(max_length=16, choices=Status, default=Status.PREPARING)
     origin = models.CharField(max_length=16, choices=Origin)
     # It was written from `base` and the messages from `from_seq` to `through`.
-    base = models.ForeignKey("self", null=True, db_index=False, **POINTER)
+    base = models.ForeignKey(
+        "self", models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"
+    )
     from_seq = models.PositiveBigIntegerField()
-    through = models.ForeignKey(Message, db_index=False, **POINTER)
+    through = models.ForeignKey(
+        Message, models.DO_NOTHING, db_index=False, db_constraint=False, related_name="+"
+    )
     through_seq = models.PositiveBigIntegerField()
     text = models.TextField(blank=True)
     # A list of {value, text, rank, carried}.
@@ -63,7 +67,9 @@ class Rule(PublicRow):
 
     conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="+", db_index=False)
     number = models.PositiveBigIntegerField()
-    message = models.ForeignKey(Message, null=True, db_index=False, **POINTER)
+    message = models.ForeignKey(
+        Message, models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"
+    )
     # Its message's seq, or the conversation's last when a person added it to the list.
     seq = models.PositiveBigIntegerField()
     text = models.TextField()

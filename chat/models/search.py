@@ -2,17 +2,21 @@
 
 from django.db import models
 
-from chat.models.conversations import POINTER, Conversation, Message
+from chat.models.conversations import Conversation, Message
 from profiles.tenants.models import Principal, TenantRow
 
 
 class Piece(TenantRow):
     """The terms of a title, or of a bounded stretch of a message. Only `chat.search.index` writes it."""
 
-    owner = models.ForeignKey(Principal, db_index=False, **POINTER)
+    owner = models.ForeignKey(
+        Principal, models.DO_NOTHING, db_index=False, db_constraint=False, related_name="+"
+    )
     # Protected, so that a conversation cannot be deleted and leave its words behind.
     conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="+", db_index=False)
-    message = models.ForeignKey(Message, null=True, db_index=False, **POINTER)
+    message = models.ForeignKey(
+        Message, models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"
+    )
     start = models.PositiveIntegerField()
     said_at = models.DateTimeField()
     terms = models.TextField()

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from chat.models.conversations import POINTER, Conversation, Message, Turn
+from chat.models.conversations import Conversation, Message, Turn
 from profiles.sealed import SealedField
 from profiles.tenants.models import Principal, PublicRow
 
@@ -65,11 +65,17 @@ class ToolRun(PublicRow):
         UNKNOWN = "unknown"
 
     conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="+", db_index=False)
-    turn = models.ForeignKey(Turn, null=True, db_index=False, **POINTER)
-    message = models.ForeignKey(Message, null=True, db_index=False, **POINTER)
+    turn = models.ForeignKey(
+        Turn, models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"
+    )
+    message = models.ForeignKey(
+        Message, models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"
+    )
     position = models.PositiveIntegerField(default=0)
     # The tool message that gave the model the result.
-    result_message = models.ForeignKey(Message, null=True, db_index=False, **POINTER)
+    result_message = models.ForeignKey(
+        Message, models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"
+    )
     server_id = models.UUIDField(null=True)
     server_name = models.CharField(max_length=200, blank=True)
     name = models.CharField(max_length=200)

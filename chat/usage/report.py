@@ -71,7 +71,7 @@ def usage_lines(*, actor: Actor, since: date, until: date, member: UUID | None =
             profile=str(profiles.get(row["profile_id"]) or f"{row['model']} (deleted)"),
             model=row["model"],
             purpose=row["purpose"],
-            sums={name: row[f"sum_{name}"] for name in (*COUNTS, "cost_nanos")},  # type: ignore[literal-required]
+            sums={name: row[f"sum_{name}"] for name in (*COUNTS, "cost_nanos")},
         )
         for row in rows
     ]

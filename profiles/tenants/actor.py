@@ -1,6 +1,7 @@
 """Who is acting, as every service receives it."""
 
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.db import models, transaction
@@ -42,7 +43,7 @@ class Actor:
         if scope not in self.scopes:
             raise Refusal("insufficient_scope", f"This token lacks the scope {scope}.", status=403)
 
-    def audit(self, action: str, target: models.Model, *, reason: str = "", **details: object) -> Entry:
+    def audit(self, action: str, target: models.Model, *, reason: Any = "", **details: object) -> Entry:
         if self.token:
             details["via_token"] = self.token.id
         return log.record(

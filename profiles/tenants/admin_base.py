@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, cast
 
 from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.utils import unquote
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -97,7 +98,7 @@ class ReadOnlyAdmin(admin.ModelAdmin[Any]):
 
     def response_action(self, request: HttpRequest, queryset: QuerySet[Any]) -> Any:
         try:
-            queryset.filter(pk__in=request.POST.getlist(admin.helpers.ACTION_CHECKBOX_NAME))
+            queryset.filter(pk__in=request.POST.getlist(ACTION_CHECKBOX_NAME))
         except (ValidationError, ValueError):
             raise Http404 from None
         return super().response_action(request, queryset)

@@ -60,5 +60,6 @@ def audit_rows(stack, api):
     """(action, details) of the caller's tenant, oldest first."""
     tenant = api.get("tenant/")["id"]
     return stack.python(
-        f"result = list(Entry.objects.filter(tenant_id={tenant!r}).order_by('seq').values_list('action', 'details'))"
+        f"rows = Entry.objects.filter(tenant_id={tenant!r}).order_by('seq')\n"
+        "result = list(rows.values_list('action', 'details'))"
     )

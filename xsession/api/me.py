@@ -49,6 +49,11 @@ class MeViewSet(ActorViewSet):
     def retrieve(self, request: Request) -> Response:
         principal, tenant = self.actor.principal, _tenant()
         user = principal.user
+        tenants: list[Any] = (
+            [each.tenant for each in reachable(user, request.session)]
+            if user and not self.actor.token
+            else [tenant]
+        )
         me = {
             "id": principal.id,
             "email": user.email if user else "",
@@ -56,9 +61,7 @@ class MeViewSet(ActorViewSet):
             "role": principal.role,
             "scopes": sorted(self.actor.scopes),
             "tenant": tenant,
-            "tenants": [each.tenant for each in reachable(user, request.session)]
-            if user and not self.actor.token
-            else [tenant],
+            "tenants": tenants,
         }
         return Response(MeSerializer(me).data)
 

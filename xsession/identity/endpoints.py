@@ -34,7 +34,7 @@ def endpoint(view: Endpoint) -> Endpoint:
         try:
             if len(request.body) > MAX_BODY_BYTES:
                 raise Refusal("invalid_request", "The body is larger than 64 KiB.", status=413)
-            if "\0" in "".join(request.POST.dict().values()):  # type: ignore[arg-type]
+            if "\0" in "".join(request.POST.dict().values()):
                 raise ValueError
             return view(request)
         except Refusal as refusal:

@@ -1,7 +1,7 @@
 """Daphne's server with our protocols, listening on a socket that is already bound."""
 
 # Importing Daphne's server first installs Twisted's asyncio reactor.
-from daphne import server  # isort: skip
+from daphne import server, ws_protocol  # isort: skip
 
 import asyncio
 import functools
@@ -9,7 +9,7 @@ import logging
 import signal
 import socket
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from twisted.internet import reactor as _reactor
@@ -31,7 +31,7 @@ class Server(server.Server):  # type: ignore[misc]
         super().__init__(application, endpoints=[listener], server_name="xsession", websocket_timeout=-1)
         self.connections: dict[Any, dict[str, Any]] = {}
         self._listener = listener
-        self.ws_factory = protocols.ws_protocol.WebSocketFactory(self, server=self.server_name)
+        self.ws_factory = ws_protocol.WebSocketFactory(self, server=self.server_name)
         self.ws_factory.protocol = protocols.WebSocketProtocol
         self.ws_factory.setProtocolOptions(
             autoPingTimeout=self.ping_timeout,
@@ -42,7 +42,7 @@ class Server(server.Server):  # type: ignore[misc]
 
     def serve(self, start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]]) -> None:
         """Runs `start`, serves until SIGINT or SIGTERM, and runs `stop`."""
-        globalLogBeginner.beginLoggingTo([STDLibLogObserver("twisted")], redirectStandardIO=False)
+        globalLogBeginner.beginLoggingTo([cast(Any, STDLibLogObserver("twisted"))], redirectStandardIO=False)
         loop = server.twisted_loop
         asyncio.set_event_loop(loop)
         runtime.adopt(loop)
@@ -89,7 +89,7 @@ class Server(server.Server):  # type: ignore[misc]
 
 
 class _Factory(http.HTTPFactory):
-    protocol = protocols.Channel
+    protocol: Any = protocols.Channel
 
     def __init__(self, daphne: Server) -> None:
         super().__init__(timeout=IDLE_SECONDS)

@@ -58,6 +58,8 @@ class BodyQueue(asyncio.Queue[dict[str, Any]]):
 
 
 class WebRequest(http_protocol.WebRequest):  # type: ignore[misc]
+    content: IO[bytes]
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs, parsePOSTFormSubmission=False)
         self.valve = Valve()
@@ -94,6 +96,7 @@ class WebRequest(http_protocol.WebRequest):  # type: ignore[misc]
 class Channel(http.HTTPChannel):
     requestFactory = WebRequest
     _refused = False
+    _path: Any
 
     def allHeadersReceived(self) -> None:
         self._limit, self._setting = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, "XSESSION_MAX_MESSAGE_BYTES"

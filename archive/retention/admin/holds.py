@@ -60,12 +60,8 @@ class HoldAdmin(ReadOnlyAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         title = Conversation.objects.filter(pk=OuterRef("conversation_id")).values("title")
-        return (
-            super()
-            .get_queryset(request)
-            .annotate(title=Subquery(title))
-            .select_related("member__user", "placed_by__user")
-        )
+        holds: QuerySet[Any] = super().get_queryset(request).annotate(title=Subquery(title))
+        return holds.select_related("member__user", "placed_by__user")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return may_manage(request)

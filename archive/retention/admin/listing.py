@@ -92,7 +92,8 @@ class ConversationListing(ReadOnlyAdmin):
                 archived_at=Subquery(archive.values("stored_at")),
             )
         )
-        return rows.select_related(f"{self.via}owner__user").defer(f"{self.via}system_prompt")
+        listed: QuerySet[Any] = rows.select_related(f"{self.via}owner__user")
+        return listed.defer(f"{self.via}system_prompt")
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str

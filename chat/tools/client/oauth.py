@@ -51,7 +51,7 @@ async def begin(
     session: aiohttp.ClientSession, *, url: str, challenge: str, redirect_uri: str, state: str, client: Grant
 ) -> tuple[str, Grant]:
     """Returns where to send the person, and the flow to keep. Registers a client unless one is given."""
-    challenged = httpx2.Response(401, headers={"www-authenticate": challenge.encode()})
+    challenged = httpx2.Response(401, headers={b"www-authenticate": challenge.encode()})
     async with _http(session) as http:
         resource = await _resource(http, url, utils.extract_resource_metadata_from_www_auth(challenged))
         server = await _server(http, url, str(resource.authorization_servers[0]) if resource else None)

@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from typing import Any
+from typing import Any, cast
 
 import aiohttp
 import requests
@@ -42,7 +42,7 @@ async def _exchange(request: requests.PreparedRequest) -> requests.Response:
         asyncio.timeout(SECONDS),
         guarded_session(settings.XSESSION_ENDPOINT_POLICY) as session,
         session.request(
-            str(request.method), str(request.url), data=request.body, headers=dict(request.headers)
+            str(request.method), str(request.url), data=request.body, headers=cast(Any, request.headers)
         ) as answer,
     ):
         body = io.BytesIO()
@@ -60,7 +60,8 @@ async def _exchange(request: requests.PreparedRequest) -> requests.Response:
 def guarded_requests() -> requests.Session:
     session = requests.Session()
     session.trust_env = False
-    session.headers = {"Accept": "application/json"}
+    session.headers.clear()
+    session.headers["Accept"] = "application/json"
     session.adapters.clear()
     session.mount("", _GuardedAdapter())
     return session
