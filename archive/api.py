@@ -1,7 +1,7 @@
 """The REST routes for archives, and those of a conversation that lead here."""
 
 import shutil
-from typing import IO, Any
+from typing import IO
 
 from django.db.models import QuerySet
 from django.http import FileResponse, StreamingHttpResponse
@@ -11,7 +11,6 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import parsers
 from rest_framework.decorators import action
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -25,20 +24,12 @@ from archive.reading import download_archive, message_page
 from archive.recovery import recover_conversation
 from archive.serializers import ArchiveFilter, ArchiveSerializer, ProfileChoice, RecoveredSerializer
 from archive.services import archive_conversation, restore_archive
-from chat.api.base import ChatViewSet
+from chat.api.base import UPLOAD, AnyAccept, ChatViewSet
 from chat.search.terms import fold
 from chat.serializers import MessageSerializer
 from profiles.tenants.errors import invalid
 
 NDJSON, ZSTD = "application/x-ndjson", "application/zstd"
-UPLOAD = {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}
-
-
-class AnyAccept(DefaultContentNegotiation):
-    """For a download, which a client may ask for by its own type. Errors are JSON all the same."""
-
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
-        return renderers[0], renderers[0].media_type
 
 
 class ArchiveViewSet(ChatViewSet):

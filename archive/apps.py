@@ -5,5 +5,6 @@ class ArchiveConfig(AppConfig):
     name = "archive"
 
     def ready(self) -> None:
-        # Importing these registers their kinds of job.
+        # Importing these registers their kinds of job, and the Celery task.
         from archive import archiving, purging, restoring  # noqa: F401
+        from archive.imports import tasks  # noqa: F401

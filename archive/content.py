@@ -9,7 +9,17 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
-from chat.models import Conversation, Message, ModelCall, Rule, Summary, ToolRun, Turn
+from chat.models import (
+    Attachment,
+    AttachmentPart,
+    Conversation,
+    Message,
+    ModelCall,
+    Rule,
+    Summary,
+    ToolRun,
+    Turn,
+)
 from chat.tools import runs
 from profiles.tenants.models import PublicRow
 
@@ -55,7 +65,7 @@ def _settle_summary(summary: Summary) -> None:
 
 def _settle_tool_run(run: ToolRun) -> None:
     """A copy must never send a call that its original may send, or has sent."""
-    if not run.result:
+    if not run.result or run.status in ToolRun.OPEN:
         runs.give_up(run, "The journal was written before it ended.")
     run.ended_at = run.ended_at or run.created_at
 
@@ -65,7 +75,8 @@ CONVERSATION = Section(
     "conversation",
     Conversation,
     "id title owner profile system_prompt head last_turn last_seq last_rule correction compact_failures "
-    "compact_from_seq session_id tool_servers disabled_tools loaded_tools created_at updated_at",
+    "compact_from_seq session_id tool_servers disabled_tools loaded_tools session_tools has_files "
+    "pinned created_at updated_at",
     shapes={
         "correction": {"model": str, "ratio": float, "overhead": int, "through_seq": int},
         "tool_servers": [UUID],
@@ -78,9 +89,15 @@ MESSAGES = Section(
     "message",
     Message,
     "seq parent id turn created_at tokens on_path partial pinned profile_id model provider_fields tool_calls "
-    "tool_call_id role reasoning content",
+    "tool_call_id attachments role reasoning content",
     order="seq",
-    shapes={"tool_calls": [{"id": str, "name": str, "arguments": str}], "provider_fields": dict},
+    shapes={
+        "tool_calls": [{"id": str, "name": str, "arguments": str}],
+        "provider_fields": dict,
+        "attachments": [
+            {"id": UUID, "name": str, "kind": str, "media_type": str, "size": int, "characters": int}
+        ],
+    },
 )
 # Messages come last, so that a journal that was cut has the rules and summaries for those that it has.
 SECTIONS = (
@@ -133,6 +150,20 @@ SECTIONS = (
         anchor="message",
         settle=_settle_tool_run,
     ),
+    Section(
+        "attachments",
+        "attachment",
+        Attachment,
+        "id created_at key message name kind media_type size characters text",
+        anchor="message",
+    ),
+    Section(
+        "attachment_parts",
+        "attachment_part",
+        AttachmentPart,
+        "id created_at attachment number data",
+        anchor="attachment",
+    ),
     MESSAGES,
 )
 MOVED = tuple(section for section in SECTIONS if not section.stays)
@@ -143,8 +174,14 @@ BY_TYPE = {section.type: section for section in (CONVERSATION, *SECTIONS)}
 LEFT_OUT = {
     "chat.Conversation.status": "says where the conversation is, not what it holds",
     "chat.Conversation.last_event": "events are not kept",
+    "chat.Conversation.client": "belongs to one request through the gateway",
+    "chat.Conversation.project": "belongs to the owner, and stays on the conversation's own row",
+    "chat.Conversation.origin": "says what the owner has imported",
+    "chat.Share": "stays on record, and goes with a deletion",
+    "chat.Mark": "an index of the messages; removed with them, and made again from them",
     "chat.ToolRun.result_meta": "tool servers put credentials there",
     "chat.ModelCall.id": "the row stays, so nothing needs its id, which would be 3% of an archive",
+    "chat.ModelCall.cost_nanos": "prices are the tenant's own, and the row stays",
     "chat.Event": "holds ids only; removed with the rows that it names",
     "chat.Job": "work under way; ended before a move or a deletion",
     "chat.Piece": "the search index; removed with the messages, and made again from them",

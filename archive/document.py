@@ -133,6 +133,9 @@ def read_plain(file: IO[bytes]) -> Iterator[tuple[str, Section, Values]]:
         raise unreadable(place, error) from None
     except ValueError as error:
         raise damaged(f"after {place}, {error}.") from None
+    finally:
+        if not file.closed:
+            text.detach()  # or it would close the caller's file
     for key in ("format", "version", CONVERSATION.name):
         if counts[key] != 1:
             raise damaged(f"it must have one {key!r}.")

@@ -14,13 +14,15 @@ from archive import purging, records, rows, steps
 from archive.content import CONVERSATION, MESSAGES, MOVED, MOVED_MODELS, Section
 from archive.records import Values
 from archive.recovery import adopted
-from chat.access import lock_active_conversation
+from chat.access import lock_conversation, readable_active_conversation
 from chat.jobs import leases, queue
-from chat.models import Conversation, Job, Message, Rule, Summary, Turn
+from chat.models import Attachment, Conversation, Job, Message, Rule, Summary, ToolRun, Turn
 from chat.search import index
 from chat.sessions.services import attach
+from profiles.services import default_profile, usable_profiles
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
+from profiles.tenants.scopes import Scope
 
 MARK = " (fork)"
 RESET: dict[Any, Values] = {Message: {"on_path": True}, Turn: {"idempotency_key": ""}}
@@ -29,9 +31,13 @@ RESET: dict[Any, Values] = {Message: {"on_path": True}, Turn: {"idempotency_key"
 def fork_conversation(*, actor: Actor, conversation_id: UUID, through_seq: int | None = None) -> Conversation:
     """Messages keep their `seq`, so that what a summary or an excerpt says of one stays true."""
     with transaction.atomic():
-        source = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+        actor.require(Scope.CONVERSATIONS_WRITE)
+        lock_conversation(conversation_id)
+        source = readable_active_conversation(actor=actor, conversation_id=conversation_id)
         last = _last_message(source, through_seq)
-        fork = _begun(source, last)
+        if source.owner_id != actor.principal.id and last and not last.on_path:
+            raise invalid("through_seq", f"This conversation has no finished message {through_seq}.")
+        fork = _begun(actor, source, last)
         # If this process dies, the job falls to a worker, which removes the half that was written.
         job = steps.lease_now(steps.DELETION, fork)
     try:
@@ -60,8 +66,8 @@ def _last_message(source: Conversation, through_seq: int | None) -> Message | No
     raise invalid("through_seq", f"This conversation has no finished message {through_seq}.")
 
 
-def _begun(source: Conversation, last: Message | None) -> Conversation:
-    fork = Conversation(tenant_id=source.tenant_id, owner_id=source.owner_id)
+def _begun(actor: Actor, source: Conversation, last: Message | None) -> Conversation:
+    fork = Conversation(tenant_id=source.tenant_id, owner=actor.principal)
     inherited = {field.attname: getattr(source, field.attname) for field in _fields(CONVERSATION)}
     last_seq, now = last.seq if last else 0, timezone.now()
     own = {
@@ -69,6 +75,8 @@ def _begun(source: Conversation, last: Message | None) -> Conversation:
         "status": Conversation.Status.RESTORING,
         "title": source.title and source.title.removesuffix(MARK)[: 200 - len(MARK)] + MARK,
         "profile_id": source.profile_id,
+        "project_id": source.project_id,
+        "pinned": False,
         "last_turn_id": None,
         "last_seq": last_seq,
         "compact_failures": 0,
@@ -78,6 +86,11 @@ def _begun(source: Conversation, last: Message | None) -> Conversation:
     }
     for name, value in (adopted(fork, CONVERSATION, inherited | {"head_id": last and last.id}) | own).items():
         setattr(fork, name, value)
+    if source.owner_id != fork.owner_id:
+        # A reader gets the words, and none of the owner's means.
+        usable = usable_profiles(fork.owner_id).filter(pk__in=[source.profile_id])
+        fork.profile, fork.project = usable.first() or default_profile(fork.owner_id), None
+        fork.session_id, fork.session_tools, fork.tool_servers, fork.disabled_tools = "", False, [], {}
     if fork.correction:
         fork.correction = fork.correction | {"through_seq": min(fork.correction["through_seq"], last_seq)}
     fork.save(force_insert=True)
@@ -127,6 +140,8 @@ def _candidates(section: Section, source: Conversation, last: Message | None) ->
     at_head = (last.id if last else None) == source.head_id
     wanted: dict[Any, Q] = {
         Message: Q(seq__lte=seq),
+        Attachment: Q(message__isnull=False),
+        ToolRun: Q(result_message__seq__lte=seq),
         Summary: Q(status=Summary.Status.COMMITTED, through_seq__lte=seq),
         # A rule that a person added to the list has no message, and held from then on.
         Rule: Q(dropped=False, seq__lte=source.last_seq if at_head else seq),

@@ -21,10 +21,14 @@ def export_journal(*, actor: Actor, conversation_id: UUID) -> Iterator[bytes]:
     """Holds the messages that are final now. It takes no lock, so the conversation may go on meanwhile."""
     conversation = access_active_conversation(actor=actor, conversation_id=conversation_id)
     actor.audit("conversation.exported", conversation, format="journal")
-    return _joined(journal.write({}, _records(conversation)))
+    return journal_of(conversation)
 
 
-def _records(conversation: Conversation) -> Iterator[Record]:
+def journal_of(conversation: Conversation) -> Iterator[bytes]:
+    return joined(journal.write({}, records_of(conversation)))
+
+
+def records_of(conversation: Conversation) -> Iterator[Record]:
     yield {"type": CONVERSATION.type, **records.to_record(CONVERSATION, vars(conversation))}
     for section in SECTIONS:
         # The scope is never held across a `yield`, where it would leak to the reader.
@@ -44,7 +48,7 @@ def _records(conversation: Conversation) -> Iterator[Record]:
             yield from ({"type": section.type, **record} for record in found)
 
 
-def _joined(lines: Iterable[bytes]) -> Iterator[bytes]:
+def joined(lines: Iterable[bytes]) -> Iterator[bytes]:
     piece = bytearray()
     for line in lines:
         piece += line

@@ -65,3 +65,31 @@ class Archive(PublicRow):
     @property
     def who(self) -> Who:
         return Who(self.requester_id, self.requester, self.requester_address)
+
+
+class Import(PublicRow):
+    """One uploaded file of conversations. It is also its own job, with a lease as `Job` has."""
+
+    class Status(models.TextChoices):
+        RUNNING = "running"
+        COMPLETED = "completed"
+        FAILED = "failed"
+
+    owner = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+    status = models.CharField(max_length=16, choices=Status, default=Status.RUNNING)
+    name = models.CharField(max_length=200, blank=True)
+    # Its name in the archive storage, until the import has ended.
+    file = models.CharField(max_length=200, blank=True)
+    # The uploader may give a tenant's export back to the members that it names.
+    for_tenant = models.BooleanField(default=False)
+    progress = models.FloatField(default=0)
+    # Every conversation of the file is counted in one of these, so their sum is where to resume.
+    imported = models.PositiveIntegerField(default=0)
+    skipped = models.PositiveIntegerField(default=0)
+    # A list of {conversation, message}.
+    problems = models.JSONField(default=list)
+    lease = models.UUIDField(null=True)
+    due_at = models.DateTimeField(null=True, db_index=True)
+    # Claims since it last got further.
+    attempts = models.PositiveIntegerField(default=0)
+    ended_at = models.DateTimeField(null=True)

@@ -1,11 +1,9 @@
 """Removing all that is left of a conversation whose deletion is decided, or whose recovery was cut."""
 
 import logging
-import sqlite3
 import time
-from contextlib import closing, suppress
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from archive import rows, steps, storage
 from archive.models import Archive
@@ -13,6 +11,7 @@ from archive.pause import backup_is_running
 from archive.steps import Steps
 from chat.jobs import leases, queue
 from chat.models import Conversation, Job
+from chat.search.engines import empty_the_log
 from profiles.tenants.scoping import tenant_scope
 
 logger = logging.getLogger(__name__)
@@ -59,7 +58,7 @@ def purge(job: Job) -> Steps:
         archives.delete()
         queue.finish(job)
         conversation.delete()
-        transaction.on_commit(_empty_the_log)
+        transaction.on_commit(empty_the_log)
 
 
 def _hide(job: Job) -> None:
@@ -68,15 +67,6 @@ def _hide(job: Job) -> None:
             status=Conversation.Status.DELETING, title="", system_prompt=""
         )
         Archive.objects.filter(conversation_id=job.conversation_id).update(folded_title="")
-
-
-def _empty_the_log() -> None:
-    """SQLite zeroes deleted text in its pages, but its write-ahead log still has their earlier versions."""
-    if connection.vendor == "sqlite":
-        # Writers wait while this does, so it gives up soon. Later writes then overwrite the log.
-        brief = sqlite3.connect(connection.settings_dict["NAME"], timeout=0.1)
-        with closing(brief), suppress(sqlite3.OperationalError):
-            brief.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 steps.register(steps.DELETION, purge)

@@ -1,7 +1,7 @@
 """Rebuilding a conversation, under new ids, from its journal or from an archive's file."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 from uuid import UUID
@@ -37,9 +37,17 @@ class Recovered:
 
 
 def recover_conversation(
-    *, actor: Actor, file: IO[bytes], profile_id: UUID | None = None, who: log.Who | None = None
+    *,
+    actor: Actor,
+    file: IO[bytes],
+    profile_id: UUID | None = None,
+    who: log.Who | None = None,
+    arrived: Callable[[Conversation], None] | None = None,
 ) -> Recovered:
-    """The whole file is checked before anything is written. `who` is for an operator acting for the actor."""
+    """The whole file is checked before anything is written. `who` is someone acting for the actor.
+
+    `arrived` is called in the transaction that makes the conversation visible.
+    """
     actor.require(Scope.CONVERSATIONS_WRITE)
     if profile_id and not usable_profiles(actor.principal.id).filter(pk=profile_id).exists():
         raise invalid("profile", "No such profile.")
@@ -60,7 +68,9 @@ def recover_conversation(
         _mend_ends(conversation)
         _mend_path(job, conversation.head_id)
         with leases.fenced(job):
-            conversation.status, conversation.updated_at = Conversation.Status.ACTIVE, timezone.now()
+            conversation.status = Conversation.Status.ACTIVE
+            # An import keeps its times. A recovery comes to the top of the list.
+            conversation.updated_at = conversation.updated_at if arrived else timezone.now()
             conversation.save()
             index.index_title(conversation)
             queue.finish(job)
@@ -72,6 +82,8 @@ def recover_conversation(
                 log.record(tenant_id=actor.tenant_id, who=who, action=action, target=conversation, **details)
             else:
                 actor.audit("conversation.recovered", conversation, **details)
+            if arrived:
+                arrived(conversation)
     except Exception as error:
         purging.attempt(job)
         raise _explained(error, source) from None

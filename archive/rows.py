@@ -16,7 +16,7 @@ from archive import records
 from archive.content import MESSAGES, MOVED, Section
 from archive.records import Values
 from chat.jobs import leases
-from chat.models import Conversation, Event, Job
+from chat.models import Conversation, Event, Job, Mark
 from chat.search import index
 
 ROWS = 200
@@ -95,6 +95,8 @@ def remove(job: Job, *, keep_events: bool = False) -> Iterator[float]:
                 break
         done += 1
         yield min(done / expected, 1) / 2
+    with leases.fenced(job):
+        Mark.objects.filter(conversation_id=job.conversation_id).delete()
     for done, batch in enumerate(batches, 1):
         with leases.fenced(job):
             batch.rows().delete()

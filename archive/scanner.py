@@ -33,6 +33,15 @@ class Scanner:
         if self._peek():
             raise ValueError("something follows the document's end")
 
+    def items(self) -> Iterator[Any]:
+        """The items of an array, or a lone value; and so on, if another follows."""
+        while sign := self._peek():
+            if sign == "[":
+                for _ in self._entries("[", "]"):
+                    yield self._value()
+            else:
+                yield self._value()
+
     def _entries(self, opening: str, closing: str) -> Iterator[None]:
         self._expect(opening)
         if self._peek() != closing:

@@ -14,6 +14,7 @@ from archive.models import Archive
 from archive.pause import backup_is_running
 from chat import runtime
 from chat.jobs import kinds, leases, queue
+from chat.jobs.guarded import fenced
 from chat.models import Conversation, Job
 from chat.stream import events
 from profiles.audit import log
@@ -29,19 +30,21 @@ MOST_COPIES = 10
 
 
 def register(name: str, make_steps: Callable[[Job], Steps]) -> None:
+    def begin(job: Job, conversation: Conversation) -> Steps:
+        renew(job)  # The conversation may be deleted before the first step.
+        yield from make_steps(job)
+
     async def run(running: kinds.Running, steps: Steps) -> None:
         while True:
+            if running.leaving:
+                return await fenced(running, lambda _: queue.hand_over(running.job))
             if backup_is_running():
                 await asyncio.sleep(0.2)
             elif await runtime.in_background(next, steps, True):
-                return
+                return None
 
     # Half of a move cannot be abandoned, so the attempts never run out.
-    kinds.register(
-        kinds.Kind(
-            name, begin=lambda job, _: make_steps(job), run=run, abandon=lambda *_: None, attempts=2**31
-        )
-    )
+    kinds.register(kinds.Kind(name, begin=begin, run=run, abandon=lambda *_: None, attempts=2**31))
 
 
 def lease_now(kind: str, conversation: Conversation) -> Job:

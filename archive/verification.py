@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from archive import document, storage
 from archive.content import MESSAGES
-from archive.models import Archive
+from archive.models import Archive, Import
 from chat.models import Conversation
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants
@@ -63,6 +63,7 @@ def _lost_archives() -> Iterator[str]:
 def _orphans() -> Iterator[str]:
     # In this order: a name is recorded before its file is written, and forgotten after it is deleted.
     names = set(storage.names())
-    for name in sorted(names.difference(Archive.objects.values_list("file", flat=True))):
+    named = (model.objects.values_list("file", flat=True) for model in (Archive, Import))
+    for name in sorted(names.difference(*named)):
         if storage.exists(name):
             yield f"The file {name} is orphaned: no archive names it. `xsession recover` can read it."

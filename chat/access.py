@@ -2,9 +2,9 @@
 
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from chat.models import Conversation, Message, Turn
+from chat.models import Conversation, Message, Share, Turn
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
 from profiles.tenants.scopes import Scope
@@ -19,6 +19,28 @@ def access_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
     for conversation in own_conversations(actor).filter(pk=conversation_id):
         return conversation
     raise not_found("conversation")
+
+
+def shared_conversations(actor: Actor) -> QuerySet[Conversation]:
+    """Other people's that the actor may read. An archived one is hidden until it is restored."""
+    actor.require(Scope.CONVERSATIONS_READ)
+    shares = Share.objects.filter(Q(principal=actor.principal) | Q(principal=None))
+    shared = Conversation.objects.filter(
+        pk__in=shares.values("conversation"), status=Conversation.Status.ACTIVE
+    )
+    return shared.filter(owner__is_active=True).exclude(owner=actor.principal)
+
+
+def readable_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
+    """A reader gets the path's messages, files and tool calls, the socket and a fork, and nothing else."""
+    for found in (own_conversations, shared_conversations):
+        for conversation in found(actor).filter(pk=conversation_id):
+            return conversation
+    raise not_found("conversation")
+
+
+def readable_active_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
+    return _active(readable_conversation(actor=actor, conversation_id=conversation_id))
 
 
 def lock_conversation(conversation_id: UUID) -> Conversation | None:

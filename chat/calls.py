@@ -50,6 +50,7 @@ def endpoint_of(profile: Profile) -> Endpoint:
         api_key=api_key_of(profile),
         profile=str(profile.id),
         quirks=frozenset(profile.quirks),
+        fields=profile.request_fields,
     )
 
 

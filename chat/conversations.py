@@ -9,7 +9,7 @@ from django.db import transaction
 from chat.access import lock_active_conversation
 from chat.context import admission, compaction, reading
 from chat.ledger import check_size
-from chat.models import Conversation
+from chat.models import Conversation, Project
 from chat.search.index import index_title
 from chat.sessions.services import attach
 from chat.stream import events
@@ -27,7 +27,7 @@ def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversat
     _apply(conversation, values)
     if conversation.profile_id is None:
         conversation.profile = default_profile(actor.principal.id)
-    if conversation.system_prompt:
+    if conversation.instructions:
         admission.admit_verbatim(conversation, [])
     conversation.save(force_insert=True)
     if conversation.title:
@@ -41,13 +41,13 @@ def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversat
 def update_conversation(*, actor: Actor, conversation_id: UUID, changes: Mapping[str, Any]) -> Conversation:
     """A live turn goes on with the profile that it started with."""
     conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
-    before, session_id = (conversation.profile_id, conversation.system_prompt), conversation.session_id
+    before, session_id = (conversation.profile_id, conversation.instructions), conversation.session_id
     _apply(conversation, changes)
     conversation.save(update_fields=changes.keys())
     if "title" in changes:
         index_title(conversation)
     events.emit(conversation, "conversation.updated", conversation)
-    if (conversation.profile_id, conversation.system_prompt) != before:
+    if (conversation.profile_id, conversation.instructions) != before:
         admission.admit_verbatim(conversation, reading.pins_of(conversation))
         if conversation.profile_id != before[0]:
             # Another model may well manage the summary that the last one could not.
@@ -62,6 +62,9 @@ def _apply(conversation: Conversation, values: Mapping[str, Any]) -> None:
     profile_id = values.get("profile_id")
     if profile_id and not usable_profiles(conversation.owner_id).filter(pk=profile_id).exists():
         raise invalid("profile", "No such profile.")
+    project_id = values.get("project_id")
+    if project_id and not Project.objects.filter(pk=project_id, owner_id=conversation.owner_id).exists():
+        raise invalid("project", "No such project.")
     if values.get("tool_servers"):
         check_choice(conversation, values["tool_servers"])
     check_size(values.get("system_prompt", ""), what="system prompt", code="system_prompt_too_large")

@@ -73,9 +73,11 @@ def stored_call(call: core.ToolCall) -> dict[str, Any]:
 
 
 def to_core(message: Message) -> core.Message:
+    """Its files are only named. `chat/files/showing.py` puts in what they hold."""
+    named = "".join(f"[Attached: {file['name']}]\n" for file in message.attachments)
     return core.Message(
         role=message.role,  # type: ignore[arg-type]
-        content=message.content,
+        content=named + message.content,
         reasoning=message.reasoning,
         tool_calls=tuple(core.ToolCall(**call) for call in message.tool_calls),
         tool_call_id=message.tool_call_id,

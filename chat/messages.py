@@ -37,14 +37,12 @@ def append_message(
     conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
     queue.require_free_slot(conversation)
     known = None
-    if role == Message.Role.USER:
-        known = admission.admit_message(conversation, reading.current_profile(conversation), content)
-    elif role == Message.Role.TOOL:
+    if role == Message.Role.TOOL:
         ledger.check_size(
             content, what="tool result", code="message_too_large", setting="XSESSION_MAX_TOOL_RESULT_BYTES"
         )
         _require_open_call(conversation, tool_call_id)
-    else:
+    elif role == Message.Role.ASSISTANT:
         whole = "".join([content, reasoning, *(call.arguments for call in tool_calls)])
         ledger.check_size(whole, what="answer", code="message_too_large", setting="XSESSION_MAX_ANSWER_BYTES")
     message = ledger.next_message(
@@ -57,6 +55,8 @@ def append_message(
         tool_call_id=tool_call_id,
         pinned=pinned,
     )
+    if role == Message.Role.USER:
+        known = admission.admit_message(conversation, reading.current_profile(conversation), message)
     if pinned:
         admission.admit_pin(conversation, message)
     ledger.append(conversation, message)

@@ -6,7 +6,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from chat.models import Conversation, Message, Turn
+from chat.models import Attachment, Conversation, Message, Turn
 from chat.sessions.ids import SessionIdField
 from chat.tools.arguments import parse_arguments
 
@@ -78,6 +78,15 @@ class ToolCallSerializer(serializers.Serializer[Any]):
         return parse_arguments(call["arguments"]) or {}
 
 
+class AttachmentSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField(help_text="The file is at `conversations/{id}/attachments/{this}/`.")
+    name = serializers.CharField()
+    kind = serializers.ChoiceField(Attachment.Kind.choices)
+    media_type = serializers.CharField()
+    size = serializers.IntegerField()
+    characters = serializers.IntegerField(help_text="Of a document's text.")
+
+
 class MessageSerializer(serializers.Serializer[Message]):
     id = serializers.UUIDField()
     seq = serializers.IntegerField()
@@ -89,6 +98,7 @@ class MessageSerializer(serializers.Serializer[Message]):
     model = serializers.CharField(allow_blank=True)
     tool_calls = ToolCallSerializer(many=True)
     tool_call_id = serializers.SerializerMethodField()
+    attachments = AttachmentSerializer(many=True)
     partial = serializers.BooleanField()  # type: ignore[assignment]
     pinned = serializers.BooleanField()
     created_at = serializers.DateTimeField()
@@ -107,6 +117,10 @@ class ConversationSerializer(serializers.Serializer[Conversation]):
     system_prompt = TextField(allow_blank=True, required=False)
     session_id = SessionIdField(help_text="The logical session. An unknown id is registered; null detaches.")
     tool_servers = serializers.ListField(child=serializers.UUIDField(), max_length=20, required=False)
+    session_tools = serializers.BooleanField(required=False, help_text="Offer the tools that `/mcp` serves.")
+    project = serializers.UUIDField(source="project_id", allow_null=True, required=False)
+    pinned = serializers.BooleanField(required=False)
+    owner = serializers.UUIDField(source="owner_id", read_only=True)
     head = serializers.UUIDField(source="head_id", read_only=True, allow_null=True)
     status = serializers.ChoiceField(Conversation.Status.choices, read_only=True)
     last_turn = TurnSerializer(read_only=True, allow_null=True)
@@ -121,4 +135,5 @@ class ConversationSerializer(serializers.Serializer[Conversation]):
 
 
 class NewTurnSerializer(serializers.Serializer[Any]):
-    content = TextField()
+    content = TextField(allow_blank=True, help_text="It may be blank beside an attachment.")
+    attachments = serializers.ListField(child=serializers.UUIDField(), max_length=20, required=False)

@@ -2,12 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from uuid import UUID
+
+from django.conf import settings
 
 from chat import ledger
 from chat.context import compaction
 from chat.models import Conversation, Message
 from chat.stream import events
+from profiles.tenants.errors import Refusal
 
 BATCH = 500
 
@@ -24,6 +28,28 @@ def ancestry(message: Message, *, batch: int = BATCH) -> Iterator[list[Message]]
                 found.append(row)
                 wanted = row.parent_id
         yield found
+
+
+def question_of(message: Message) -> Message:
+    for earlier in chain.from_iterable(ancestry(message, batch=20)):
+        if earlier.role == Message.Role.USER:
+            return earlier
+    raise Refusal("nothing_to_regenerate", "No user's message comes before this one.", status=409)
+
+
+def answers_to(question: Message) -> list[Message]:
+    answers = []
+    said = Message.objects.filter(conversation_id=question.conversation_id, role=Message.Role.ASSISTANT)
+    for first in said.filter(parent=question).order_by("seq"):
+        # A turn's messages have consecutive numbers, so this is one short range of an index.
+        reach = first.seq + settings.XSESSION_MAX_STEPS + settings.XSESSION_MAX_TOOL_CALLS
+        steps = (
+            said.filter(seq__range=(first.seq, reach), turn_id=first.turn_id)
+            if first.turn_id
+            else said.none()
+        )
+        answers.append(steps.order_by("seq").last() or first)
+    return answers
 
 
 def branch_of(message: Message) -> tuple[list[int], int]:

@@ -1,3 +1,5 @@
+import json
+import math
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,6 +14,18 @@ from profiles.models import LARGEST_WINDOW, SMALLEST_WINDOW, Profile
 from profiles.money import MoneyField
 from profiles.tenants.api.base import ActorViewSet
 from profiles.tenants.scopes import Scope
+
+SERVER_FIELDS = {
+    "model",
+    "messages",
+    "stream",
+    "stream_options",
+    "tools",
+    "n",
+    "max_tokens",
+    "max_completion_tokens",
+}
+LARGEST_FIELDS = 16_000
 
 
 class ApiKeyField(serializers.CharField):
@@ -64,11 +78,36 @@ class ProfileSerializer(serializers.Serializer[Profile]):
     input_price = MoneyField(required=False, allow_null=True, help_text="For a million prompt tokens.")
     output_price = MoneyField(required=False, allow_null=True, help_text="For a million completion tokens.")
     tools = serializers.BooleanField(required=False)
+    images = serializers.BooleanField(required=False, help_text="It is sent attached images.")
+    temperature = serializers.FloatField(min_value=0, max_value=2, required=False, allow_null=True)
+    reasoning_effort = serializers.CharField(
+        max_length=32, required=False, allow_blank=True, help_text="As the provider names it, such as low."
+    )
+    extra_fields = serializers.DictField(required=False, help_text="Added to the body of every request.")
     shared = serializers.BooleanField(required=False)
     is_default = serializers.BooleanField(read_only=True)
     owner = serializers.UUIDField(source="owner_id", read_only=True)
     editable = serializers.SerializerMethodField()
     created_at = serializers.DateTimeField(read_only=True)
+
+    def validate_temperature(self, temperature: float | None) -> float | None:
+        if temperature is not None and math.isnan(temperature):
+            raise serializers.ValidationError("A valid number is required.")
+        return temperature
+
+    def validate_reasoning_effort(self, effort: str) -> str:
+        return effort.lower()[:32]
+
+    def validate_extra_fields(self, fields: dict[str, Any]) -> dict[str, Any]:
+        if taken := sorted(SERVER_FIELDS & fields.keys()):
+            raise serializers.ValidationError(f"The server sets {', '.join(taken)} itself.")
+        try:
+            text = json.dumps(fields, ensure_ascii=False, allow_nan=False).encode()
+        except (ValueError, RecursionError):
+            raise serializers.ValidationError("They hold NaN, or a character that is not text.") from None
+        if len(text) > LARGEST_FIELDS or b"\\u0000" in text:
+            raise serializers.ValidationError(f"They are at most {LARGEST_FIELDS:,} bytes, with no NUL.")
+        return fields
 
     def get_has_api_key(self, profile: Profile) -> bool:
         return bool(profile.sealed_key)

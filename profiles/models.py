@@ -25,6 +25,11 @@ class Profile(PublicRow):
     input_price = models.DecimalField(max_digits=15, decimal_places=6, null=True, blank=True)
     output_price = models.DecimalField(max_digits=15, decimal_places=6, null=True, blank=True)
     tools = models.BooleanField(default=True)
+    images = models.BooleanField(default=True)
+    temperature = models.FloatField(null=True, blank=True)
+    reasoning_effort = models.CharField(max_length=32, blank=True)
+    # Further members of each request's body.
+    extra_fields = models.JSONField(default=dict, blank=True)
     shared = models.BooleanField(default=False)
     is_default = models.BooleanField(default=False)
     # What the endpoint was found to reject, so that later calls do not fail first.
@@ -44,3 +49,8 @@ class Profile(PublicRow):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def request_fields(self) -> dict[str, object]:
+        chosen = {"temperature": self.temperature, "reasoning_effort": self.reasoning_effort or None}
+        return {name: value for name, value in chosen.items() if value is not None} | dict(self.extra_fields)

@@ -25,13 +25,13 @@ def read_secret(row: models.Model, field: str) -> str:
     return keyring.unseal(sealed, bound_to=_binding(row, field)) if sealed else ""
 
 
-def check_keys() -> bool:
+def check_keys(*, make: bool = True) -> bool:
     """Raises unless every stored secret has its key. Returns whether it had to make the key file."""
     needed = {keyring.key_id(getattr(row, field)) for row, field in _stored()}
     absent = keyring.uses_file() and not keyring.key_file().exists()
     if lacking := needed - (set() if absent else keyring.load().keys()):
         raise keyring.missing_key(min(lacking))
-    if absent:
+    if absent and make:
         keyring.add_key_to_file()
     return absent
 

@@ -150,7 +150,7 @@ def _apply(actor: Actor, profile: Profile, values: Mapping[str, Any]) -> list[st
         profile.observed_window = None
         changed.append("observed_window")
     profile.is_default &= profile.shared
-    if {"base_url", "model", "tools"} & set(changed):
+    if {"base_url", "model", "tools", "images"} & set(changed):
         profile.quirks = []
     if api_key is not None:
         store_secret(profile, "sealed_key", api_key)

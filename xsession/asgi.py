@@ -13,6 +13,7 @@ from django.urls import re_path
 
 from chat.runtime import Threads
 from chat.stream.consumer import ConversationConsumer
+from xsession.gateway.deferred import Deferred
 
 in_web_thread = Threads("web", 12)
 
@@ -28,6 +29,8 @@ class PooledHandler(ASGIHandler):
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         response = await in_web_thread(self.get_response, request)
+        if isinstance(response, Deferred):
+            return await response.made()
         if isinstance(response, StreamingHttpResponse) and not response.is_async:
             response.streaming_content = _piece_by_piece(iter(response))
         return response

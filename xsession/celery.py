@@ -61,7 +61,8 @@ app.conf.update(
     broker_connection_max_retries=None,
     result_expires=None,
     beat_schedule={
-        "retention": {"task": "xsession.run_policies", "schedule": settings.XSESSION_RETENTION_SECONDS}
+        "retention": {"task": "xsession.run_policies", "schedule": settings.XSESSION_RETENTION_SECONDS},
+        "imports": {"task": "xsession.run_imports", "schedule": 5},
     },
 )
 if settings.XSESSION_SCALED_OUT:

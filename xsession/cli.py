@@ -21,6 +21,10 @@ usage: xsession COMMAND [--help]
   rotate-keys      re-encrypt the stored provider keys
   verify           check the archives, the audit log and the search index
   recover          rebuild a conversation from its journal or its archive
+  import           bring in an export of another product, or of this one
+  doctor           check the database, broker, workers, storage and keys
+  move-database    copy the SQLite database into PostgreSQL
+  reindex          make the search index again
   backup           copy the data into one file, while serving
   restore-backup   fill an empty data folder from a backup
 

@@ -29,6 +29,25 @@ def number(name: str, default: int, *, least: int = 1) -> int:
     return int(value)
 
 
+def choice(name: str, default: str, *others: str) -> str:
+    value = text(name, default).lower()
+    if value not in (default, *others):
+        raise ImproperlyConfigured(
+            f"{name} must be one of {', '.join(sorted({default, *others}))}, not {value!r}."
+        )
+    return value
+
+
+def bucket(url: str) -> dict[str, Any]:
+    """A storage on S3. Its endpoint and credentials come from the usual AWS_ variables."""
+    place = urlsplit(url)
+    if place.scheme != "s3" or not place.netloc:
+        raise ImproperlyConfigured("XSESSION_ARCHIVE_URL must be like s3://bucket or s3://bucket/folder.")
+    # Without a size, a file that is read is held in memory whole.
+    options = {"bucket_name": place.netloc, "location": place.path.strip("/"), "max_memory_size": 4 << 20}
+    return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+
+
 def database(default_file: str) -> dict[str, Any]:
     config: dict[str, Any] = {"NAME": default_file}
     url = text("DATABASE_URL")
@@ -64,5 +83,6 @@ def address_settings(public_url: str) -> dict[str, Any]:
         "CSRF_TRUSTED_ORIGINS": [origin],
         "SESSION_COOKIE_SECURE": secure,
         "CSRF_COOKIE_SECURE": secure,
+        "SECURE_HSTS_SECONDS": 180 * 24 * 3600 * secure,
         "SECURE_PROXY_SSL_HEADER": ("HTTP_X_FORWARDED_PROTO", "https") if secure else None,
     }

@@ -2,9 +2,20 @@ from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_safe
 
+from xsession.server import draining
+
+
+@require_safe
+def livez(request: HttpRequest) -> JsonResponse:
+    """It asks nothing of the database: restarting this process would not bring that back."""
+    return JsonResponse({"status": "ok"})
+
 
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
+    """Ready without Redis too: reads and writes go on, and turns wait."""
+    if draining.begun.is_set():
+        return JsonResponse(draining.refusal().body(), status=503)
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")

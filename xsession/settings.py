@@ -1,6 +1,7 @@
 """Django's settings, made from the environment. docs/settings.md describes each variable."""
 
 import secrets
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -26,12 +27,15 @@ XSESSION_CURRENCY = env.text("XSESSION_CURRENCY").upper() or "USD"
 XSESSION_MAX_MESSAGE_BYTES = env.number("XSESSION_MAX_MESSAGE_BYTES", 4 * MIB)
 XSESSION_MAX_ANSWER_BYTES = env.number("XSESSION_MAX_ANSWER_BYTES", 4 * MIB)
 XSESSION_MAX_TOOL_RESULT_BYTES = env.number("XSESSION_MAX_TOOL_RESULT_BYTES", 4 * MIB)
+XSESSION_MAX_ATTACHMENT_BYTES = env.number("XSESSION_MAX_ATTACHMENT_BYTES", 25 * MIB)
 XSESSION_MAX_STEPS = env.number("XSESSION_MAX_STEPS", 25)
 XSESSION_MAX_TOOL_CALLS = env.number("XSESSION_MAX_TOOL_CALLS", 50)
 XSESSION_MAX_IMPORT_BYTES = env.number("XSESSION_MAX_IMPORT_BYTES", 2048 * MIB)
 XSESSION_MAX_ARCHIVE_BYTES = env.number("XSESSION_MAX_ARCHIVE_BYTES", 4096 * MIB)
 XSESSION_SILENCE_SECONDS = env.number("XSESSION_SILENCE_SECONDS", 120)
 XSESSION_LEASE_SECONDS = env.number("XSESSION_LEASE_SECONDS", 15, least=3)
+XSESSION_DRAIN_SECONDS = env.number("XSESSION_DRAIN_SECONDS", 300, least=0)
+XSESSION_METRICS_TOKEN = env.text("XSESSION_METRICS_TOKEN")
 XSESSION_RETENTION_SECONDS = env.number("XSESSION_RETENTION_SECONDS", 60)
 XSESSION_EVENT_HOURS = env.number("XSESSION_EVENT_HOURS", 24)
 try:
@@ -68,6 +72,8 @@ STORAGES: dict[str, Any] = {
         },
     },
 }
+if XSESSION_ARCHIVE_URL := env.text("XSESSION_ARCHIVE_URL"):
+    STORAGES["archives"] = env.bucket(XSESSION_ARCHIVE_URL)
 
 REDIS_URL = env.text("REDIS_URL")
 XSESSION_SCALED_OUT = bool(REDIS_URL)
@@ -115,6 +121,7 @@ INSTALLED_APPS = [
     "xsession",
 ]
 MIDDLEWARE = [
+    "xsession.middleware.request_log",
     "django.middleware.security.SecurityMiddleware",
     "xsession.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -129,6 +136,8 @@ MIDDLEWARE = [
     "profiles.tenants.middleware.enter_tenant",
     "xsession.identity.gate.second_factor_gate",
 ]
+# The proxy that ends TLS redirects to it. Whether a domain's other hosts have TLS is not ours to declare.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W008", "security.W021"]
 ROOT_URLCONF = "xsession.urls"
 TEMPLATES = [
     {
@@ -201,24 +210,36 @@ SPECTACULAR_SETTINGS = {
         "MessageRoleEnum": "chat.models.Message.Role",
         "SummaryStatusEnum": "chat.models.Summary.Status",
         "ArchiveStatusEnum": "archive.models.Archive.Status",
+        "ImportStatusEnum": "archive.models.Import.Status",
         "ToolCallStatusEnum": "chat.models.ToolRun.Status",
         "TurnStatusEnum": "chat.models.Turn.Status",
         "ConversationStatusEnum": "chat.models.Conversation.Status",
     },
 }
 
+_log_level = env.choice("XSESSION_LOG_LEVEL", "warning", "info", "error").upper()
+_log_format = env.choice("XSESSION_LOG_FORMAT", "text" if sys.stderr.isatty() else "json", "json", "text")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "plain": {"()": "xsession.logs.Formatter", "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+        "ours": {
+            "()": "xsession.logs.Formatter",
+            "as_json": _log_format == "json",
+            "context": "ext://chat.log_context.ids",
+        }
     },
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "ours"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
+        # Only ours say more: the libraries' lines of that level hold addresses and arguments.
+        **{name: {"level": _log_level} for name in ("xsession", "archive", "chat", "profiles")},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
-        # The MCP client logs what a server sent. Its failures reach the user as results and notices.
-        **{name: {"level": "CRITICAL"} for name in ("client", "mcp.client", "mcp.shared")},
+        # These log what a peer or a file holds. Their failures reach the user as results and notices.
+        **{
+            name: {"level": "CRITICAL"}
+            for name in ("client", "mcp.client", "mcp.shared", "mcp.server", "pypdf")
+        },
     },
 }

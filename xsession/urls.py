@@ -1,13 +1,18 @@
 from allauth.account import views as account
+from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path, re_path
 
 from profiles.identity.sso.providers import any_provider
-from xsession.health import healthz
+from xsession.health import healthz, livez
 from xsession.identity.pages import needs_own_proof
+from xsession.metrics import scrape
 
 urlpatterns = [
     re_path(r"^healthz/?$", healthz, name="healthz"),
+    re_path(r"^readyz/?$", healthz, name="readyz"),
+    re_path(r"^livez/?$", livez, name="livez"),
+    re_path(r"^metrics/?$", scrape, name="metrics"),
     path("api/v1/", include("xsession.api.urls")),
     path("admin/", admin.site.urls),
     # Not all of allauth's routes: sign-up is closed, and nothing here depends on a mail server.
@@ -24,6 +29,8 @@ urlpatterns = [
     path("", include("xsession.identity.urls")),
     path("", include("xsession.portal.urls")),
 ]
+if settings.XSESSION_CHAT_ENABLED:
+    urlpatterns.append(path("", include("xsession.gateway.urls")))
 
 handler400 = "xsession.api.errors.bad_request"
 handler404 = "xsession.api.errors.page_not_found"

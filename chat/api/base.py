@@ -1,5 +1,10 @@
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.fields import BooleanField
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
 
 from profiles.tenants.api.base import ActorViewSet
 from profiles.tenants.errors import invalid
@@ -8,11 +13,29 @@ from profiles.tenants.scopes import Scope
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key", location="header", description="A key used before returns the turn that it started."
 )
+UPLOAD = {
+    "type": "object",
+    "properties": {"file": {"type": "string", "format": "binary"}},
+    "required": ["file"],
+}
+
+
+class AnyAccept(DefaultContentNegotiation):
+    """For a download, which a client may ask for by its own type. Errors are JSON all the same."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 class ChatViewSet(ActorViewSet):
     read_scope = Scope.CONVERSATIONS_READ
     write_scope = Scope.CONVERSATIONS_WRITE
+
+    def uploaded_file(self) -> UploadedFile:
+        if "file" not in self.request.FILES:
+            raise invalid("file", "Send the file as multipart/form-data, in a part named file.")
+        file: UploadedFile = self.request.FILES["file"]
+        return file
 
     def flag(self, name: str, default: bool) -> bool:
         value = self.request.query_params.get(name, "").strip().lower()

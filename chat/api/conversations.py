@@ -1,4 +1,6 @@
+from collections.abc import Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -8,12 +10,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from chat import ledger, tree
-from chat.access import access_active_conversation, access_conversation, own_conversations
+from chat.access import (
+    own_conversations,
+    readable_active_conversation,
+    readable_conversation,
+    shared_conversations,
+)
 from chat.api.base import IDEMPOTENCY_KEY
 from chat.api.context import ContextRoutes
 from chat.api.messages import NewMessageSerializer, PathMessageSerializer
 from chat.api.search import QUERY
+from chat.api.shares import ShareRoutes
 from chat.conversations import create_conversation, update_conversation
+from chat.files.api import AttachmentRoutes
 from chat.messages import append_message
 from chat.models import Conversation
 from chat.search.finding import matching_conversations
@@ -37,7 +46,15 @@ class StretchSerializer(serializers.Serializer[Any]):
     )
 
 
-class ConversationViewSet(ContextRoutes, ToolRoutes):
+class ListFilter(serializers.Serializer[Any]):
+    project = serializers.UUIDField(required=False)
+    pinned = serializers.BooleanField(required=False)
+    shared = serializers.BooleanField(
+        required=False, help_text="True lists those that others share with you."
+    )
+
+
+class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRoutes):
     serializer_class = ConversationSerializer
     queryset = Conversation.objects.none()
 
@@ -49,16 +66,26 @@ class ConversationViewSet(ContextRoutes, ToolRoutes):
         )
 
     def conversation(self) -> Conversation:
-        return access_conversation(actor=self.actor, conversation_id=self.object_id)
+        return readable_conversation(actor=self.actor, conversation_id=self.object_id)
 
     @extend_schema(
-        parameters=[OpenApiParameter("ordering", enum=ORDERINGS), OpenApiParameter("session_id"), QUERY]
+        parameters=[
+            OpenApiParameter("ordering", enum=ORDERINGS),
+            OpenApiParameter("session_id"),
+            QUERY,
+            ListFilter,
+        ]
     )
     def list(self, request: Request) -> Response:
         ordering = request.query_params.get("ordering", "").strip().lower() or ORDERINGS[0]
         if ordering not in ORDERINGS:
             raise invalid("ordering", f"Order by {' or '.join(ORDERINGS)}.")
-        found = self.get_queryset()
+        wanted = self.parse_query(ListFilter)
+        shared = wanted.pop("shared", False)
+        found = (
+            shared_conversations(self.actor).select_related("last_turn") if shared else self.get_queryset()
+        )
+        found = found.filter(**wanted)
         if session_id := request.query_params.get("session_id", "").strip():
             found = found.filter(session_id=checked_id(session_id, field="session_id"))
         if query := request.query_params.get("q", "").strip():
@@ -81,7 +108,7 @@ class ConversationViewSet(ContextRoutes, ToolRoutes):
     @action(detail=True)
     def messages(self, request: Request, id: str) -> Response:
         """The path to the head, newest first. An answer that is arriving is listed as `partial`."""
-        conversation = access_active_conversation(actor=self.actor, conversation_id=self.object_id)
+        conversation = readable_active_conversation(actor=self.actor, conversation_id=self.object_id)
         stretch = StretchSerializer(data=request.query_params)
         stretch.is_valid(raise_exception=True)
         lookups = {"through_seq": "seq__lte", "after_seq": "seq__gt"}
@@ -115,9 +142,13 @@ class ConversationViewSet(ContextRoutes, ToolRoutes):
         """Starts a turn with no new message: finishes an answer that was cut, or tries a failed one again."""
         return self._start(content=None)
 
-    def _start(self, *, content: str | None) -> Response:
+    def _start(self, *, content: str | None, attachments: Sequence[UUID] = ()) -> Response:
         key = self.request.headers.get("Idempotency-Key", "")
         turn = start_turn(
-            actor=self.actor, conversation_id=self.object_id, content=content, idempotency_key=key
+            actor=self.actor,
+            conversation_id=self.object_id,
+            content=content,
+            attachments=attachments,
+            idempotency_key=key,
         )
         return Response(TurnSerializer(turn).data, status=202)

@@ -7,6 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from chat import tree
 from chat.access import access_message
 from chat.api.base import IDEMPOTENCY_KEY, ChatViewSet
 from chat.core.messages import ToolCall
@@ -87,6 +88,19 @@ class PinChangeSerializer(serializers.Serializer[Any]):
     pinned = serializers.BooleanField()
 
 
+class RegenerateSerializer(serializers.Serializer[Any]):
+    profile = serializers.UUIDField(
+        source="profile_id",
+        required=False,
+        allow_null=True,
+        help_text="Another model, for this answer alone.",
+    )
+
+
+class AnswersSerializer(serializers.Serializer[Any]):
+    answers = MessageSerializer(many=True, help_text="Of an answer in several steps, the last.")
+
+
 class MessageViewSet(ChatViewSet):
     serializer_class = MessageSerializer
     queryset = Message.objects.none()
@@ -106,11 +120,13 @@ class MessageViewSet(ChatViewSet):
         """Sends a new version of a user's message. The original, and all that followed it, is kept."""
         return self._redo(**self.parse(NewTurnSerializer))
 
-    @extend_schema(request=None, responses={202: TurnSerializer}, parameters=[IDEMPOTENCY_KEY])
+    @extend_schema(
+        request=RegenerateSerializer, responses={202: TurnSerializer}, parameters=[IDEMPOTENCY_KEY]
+    )
     @action(detail=True, methods=["post"])
     def regenerate(self, request: Request, id: str) -> Response:
         """Answers again the user's message that this one is, or follows. The earlier answer is kept."""
-        return self._redo(content=None)
+        return self._redo(content=None, **self.parse(RegenerateSerializer))
 
     @extend_schema(request=None, responses=ConversationSerializer)
     @action(detail=True, methods=["post"])
@@ -120,7 +136,14 @@ class MessageViewSet(ChatViewSet):
             ConversationSerializer(select_version(actor=self.actor, message_id=self.object_id)).data
         )
 
-    def _redo(self, *, content: str | None) -> Response:
+    @extend_schema(responses=AnswersSerializer)
+    @action(detail=True)
+    def answers(self, request: Request, id: str) -> Response:
+        """Every answer to the user's message that this one is, or follows, oldest first."""
+        question = tree.question_of(access_message(actor=self.actor, message_id=self.object_id))
+        return Response(AnswersSerializer({"answers": tree.answers_to(question)}).data)
+
+    def _redo(self, **given: Any) -> Response:
         key = self.request.headers.get("Idempotency-Key", "")
-        turn = redo_turn(actor=self.actor, message_id=self.object_id, content=content, idempotency_key=key)
+        turn = redo_turn(actor=self.actor, message_id=self.object_id, idempotency_key=key, **given)
         return Response(TurnSerializer(turn).data, status=202)

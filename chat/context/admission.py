@@ -5,32 +5,32 @@ from collections.abc import Sequence
 from chat import ledger
 from chat.context import reading
 from chat.context.budgets import budget_of
-from chat.context.recall import tools_for
 from chat.core.budget import Budget, TooLarge
 from chat.core.memory import Context
 from chat.core.request import check_turn, to_unpin, verbatim_limit, verbatim_size
+from chat.files.showing import with_files
 from chat.models import Conversation, Message, Rule
 from chat.tools.offering import offering
 from profiles.models import Profile
 from profiles.tenants.errors import Refusal
 
 
-def admit_message(conversation: Conversation, profile: Profile | None, content: str) -> list[Rule]:
+def admit_message(conversation: Conversation, profile: Profile | None, message: Message) -> list[Rule]:
     """Returns the rules, which were read for this and which the message's own will be compared with."""
-    ledger.check_size(content, what="message", code="turn_too_large")
+    ledger.check_size(message.content, what="message", code="turn_too_large")
     budget = budget_of(conversation, profile)
     pins = reading.pins_of(conversation) if conversation.head_id else []
     rules = reading.rules_of(conversation)
     offered = offering(conversation, profile, budget)
     context = Context(
-        system=offered.system(conversation.system_prompt),
+        system=offered.system(conversation.instructions),
         tools=offered.tools,
         pins=[ledger.to_core(pin) for pin in pins],
         rules=[reading.core_rule(rule) for rule in rules],
-        recall_tools=tools_for(profile),
+        recall_tools=offered.recall,
     )
     try:
-        check_turn(content, context, budget)
+        check_turn(with_files(conversation, [message], profile, budget)[0], context, budget)
     except TooLarge as error:
         raise too_large(error, conversation, pins, budget) from None
     return rules
@@ -40,7 +40,7 @@ def too_large(
     error: TooLarge, conversation: Conversation, pins: Sequence[Message], budget: Budget
 ) -> Refusal:
     """Pins that outgrew their share, when the window was lowered under them, are the likelier cause."""
-    return _verbatim_refusal(conversation.system_prompt, pins, budget) or Refusal(
+    return _verbatim_refusal(conversation.instructions, pins, budget) or Refusal(
         "turn_too_large",
         f"{error} Shorten it, send it in parts, or choose a model with a larger window.",
         status=413,
@@ -50,13 +50,13 @@ def too_large(
 
 def admit_verbatim(conversation: Conversation, pins: Sequence[Message]) -> None:
     budget = budget_of(conversation, reading.current_profile(conversation))
-    if refusal := _verbatim_refusal(conversation.system_prompt, pins, budget):
+    if refusal := _verbatim_refusal(conversation.instructions, pins, budget):
         raise refusal
 
 
 def admit_pin(conversation: Conversation, message: Message) -> None:
     limit = verbatim_limit(budget_of(conversation, reading.current_profile(conversation)))
-    taken = verbatim_size(conversation.system_prompt, map(ledger.to_core, reading.pins_of(conversation)))
+    taken = verbatim_size(conversation.instructions, map(ledger.to_core, reading.pins_of(conversation)))
     size, room = verbatim_size("", [ledger.to_core(message)]), max(limit - taken, 0)
     if size > room:
         raise Refusal(

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from chat import ledger
+from chat import ledger, metrics
 from chat.context import reading
 from chat.context.reading import State
 from chat.core.budget import TooLarge
@@ -146,6 +146,7 @@ def settle(conversation: Conversation, summary: Summary, status: Summary.Status)
     summary.status = status
     summary.save()
     events.emit(conversation, f"summary.{status}", summary)
+    metrics.count_on_commit(f"compactions.{status}")
 
 
 def fail(conversation: Conversation, summary: Summary, code: str, message: str) -> None:

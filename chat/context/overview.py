@@ -12,6 +12,7 @@ from chat.core.budget import COMMIT_AT, COMPACT_AT, PREPARE_AT, TooLarge
 from chat.core.constraints import standing
 from chat.core.memory import Context
 from chat.core.request import Built, build, verbatim_size
+from chat.files.showing import with_pictures
 from chat.models import Conversation, Summary
 from chat.provider import Endpoint, encode
 
@@ -38,13 +39,17 @@ def next_request(conversation: Conversation, *, recall: bool = True) -> dict[str
     if not recall:
         state = replace(state, context=replace(state.context, recall_tools=()))
     endpoint = Endpoint(
-        profile.base_url, profile.model, profile=str(profile.id), quirks=frozenset(profile.quirks)
+        profile.base_url,
+        profile.model,
+        profile=str(profile.id),
+        quirks=frozenset(profile.quirks),
+        fields=profile.request_fields,
     )
-    return encode(built_or_refused(conversation, state).request, endpoint)
+    return encode(with_pictures(conversation, built_or_refused(conversation, state).request), endpoint)
 
 
 def notices_of(state: State, built: Built) -> Iterator[Notice]:
-    yield from state.tool_notices
+    yield from state.notices
     if built.summary_left_out:
         yield notice("summary_left_out", "The summary was left out to make room. Rules and pins were kept.")
     if built.left_out:

@@ -7,12 +7,12 @@ from django.db.models import Q, QuerySet
 
 from chat import ledger
 from chat.context.budgets import budget_of
-from chat.context.recall import tools_for
 from chat.core import constraints, memory
 from chat.core import messages as core
 from chat.core.budget import RESULT_SHARE, Budget
 from chat.core.facts import Fact
 from chat.core.tokens import MESSAGE_OVERHEAD
+from chat.files.showing import takes_images, with_files
 from chat.models import Conversation, Message, Rule, Summary
 from chat.tools.offering import offering
 from profiles.models import Profile
@@ -23,6 +23,10 @@ REACH = 1.25
 RULES_READ = 500
 """From each end of the list. The shares of all but the largest windows fill up long before."""
 BATCH = 100
+NO_IMAGES = {
+    "code": "images_unsupported",
+    "message": "This model does not take images, so it was told only their names. They are kept for another.",
+}
 
 
 class PathChanged(Exception):
@@ -38,7 +42,7 @@ class State:
     rules: Sequence[Rule]
     backlog: float = 0
     """Roughly how many further tails lie between the summary and the one that was read."""
-    tool_notices: Sequence[dict[str, str]] = ()
+    notices: Sequence[dict[str, str]] = ()
 
 
 def current_profile(conversation: Conversation) -> Profile | None:
@@ -54,17 +58,21 @@ def read_state(conversation: Conversation, profile: Profile | None) -> State:
     pins, rules = pins_of(conversation), rules_of(conversation)
     offered = offering(conversation, profile, budget)
     context = memory.Context(
-        system=offered.system(conversation.system_prompt),
-        tail=[ledger.to_core(message) for message in tail],
+        system=offered.system(conversation.instructions),
+        tail=with_files(conversation, tail, profile, budget),
         summary=core_summary(summary),
         pins=[ledger.to_core(pin) for pin in pins],
         rules=[core_rule(rule) for rule in rules],
         tools=offered.tools,
-        recall_tools=tools_for(profile),
+        recall_tools=offered.recall,
         gap=gap,
     )
     backlog = (tail[0].seq - after) / len(tail) if gap else 0
-    return State(budget, context, summary, pins, rules, backlog, offered.notices)
+    unseen = not takes_images(profile) and any(
+        file["kind"] == "image" for message in tail[-1:] for file in message.attachments
+    )
+    notices = (*offered.notices, *([NO_IMAGES] if unseen else []))
+    return State(budget, context, summary, pins, rules, backlog, notices)
 
 
 def summary_in_use(conversation: Conversation) -> Summary | None:

@@ -87,7 +87,7 @@ def _pieces(conversation: Conversation, needles: Sequence[Needle]) -> QuerySet[P
 
 def read(conversation: Conversation, arguments: Mapping[str, Any], tokens: int) -> str:
     """As many messages as the model will see whole, and where to go on from."""
-    seq, offset = _number(arguments.get("message")), _number(arguments.get("offset") or 0)
+    seq, offset = whole_number(arguments.get("message")), whole_number(arguments.get("offset") or 0)
     if seq is None or offset is None:
         return 'Error: "message" and "offset" must be whole numbers.'
     room, parts = min(tokens, LARGEST_PAGE) - 60, []
@@ -108,7 +108,7 @@ def read(conversation: Conversation, arguments: Mapping[str, Any], tokens: int) 
     return "\n\n".join(parts) or "There is nothing there."
 
 
-def _number(value: object) -> int | None:
+def whole_number(value: object) -> int | None:
     """Models often write a number as a string."""
     text = str(value).strip().lstrip("#").removesuffix(".0")
     return int(text) if text.isdecimal() and len(text) < 16 else None

@@ -1,6 +1,7 @@
 """The constraint list: rules found in what a user says, and a person's changes to them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from uuid import UUID
 
 from django.db import transaction
@@ -20,7 +21,7 @@ from profiles.tenants.errors import Refusal, not_found
 
 def record_rules(conversation: Conversation, message: Message, known: Sequence[Rule] | None = None) -> None:
     """For a message at the end of the path. `known` saves a query, if the caller has read the rules."""
-    texts = constraints.stated_in(ledger.to_core(message))
+    texts = constraints.stated_in(replace(ledger.to_core(message), content=message.content))
     if not texts:
         return
     earlier = [

@@ -34,6 +34,8 @@ class Message:
     pinned: bool = False
     tokens: int = 0
     """The stored estimate, or 0 where none was made."""
+    images: tuple[str, ...] = ()
+    """A URL for each or, until it is sent, any name that the caller knows it by."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,7 @@ class Tool:
     name: str
     description: str
     parameters: Mapping[str, Any]
+    strict: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +53,8 @@ class Request:
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...] = ()
     max_output_tokens: int | None = None
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """Further members of the body, such as a temperature."""
 
 
 @dataclass(frozen=True, slots=True)

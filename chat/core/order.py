@@ -91,4 +91,4 @@ def _paired(messages: Sequence[Message]) -> Iterator[Message]:
 def _merged(earlier: Message, later: Message) -> Message:
     """The later one keeps its calls and provider-only fields; the earlier one has no calls."""
     content = "\n\n".join(text for text in (earlier.content, later.content) if not _blank(text))
-    return replace(later, content=content, tokens=0)
+    return replace(later, content=content, tokens=0, images=earlier.images + later.images)

@@ -106,12 +106,13 @@ def shrink(context: Context, budget: Budget, refused: Request) -> Built | None:
     return None
 
 
-def check_turn(content: str, context: Context, budget: Budget) -> None:
+def check_turn(content: str | Message, context: Context, budget: Budget) -> None:
     """Refuses a new user message that `build` could not fit. The tail is not needed: it can give way."""
     builder = _Builder(context, budget)
     if builder.room(None) < budget.input_limit // 10:
         builder = _Builder(context, replace(budget, correction=Correction()))
-    size, room = builder.cost([Message("user", content)]), builder.room(None)
+    message = Message("user", content) if isinstance(content, str) else content
+    size, room = builder.cost([message]), builder.room(None)
     if size > room:
         raise TooLarge("This message", size, room)
 

@@ -10,6 +10,8 @@ MESSAGE_OVERHEAD = 6
 CALL_OVERHEAD = 30
 """The id and the JSON frame of a tool call or of its result."""
 TOOL_OVERHEAD = 20
+IMAGE_TOKENS = 1600
+"""About what providers count for the largest image that they do not scale down."""
 
 
 def _tenths(byte: int) -> int:
@@ -38,7 +40,7 @@ def estimate_text(text: str) -> int:
 
 def estimate_message(message: Message) -> int:
     """Worked out afresh: `message.tokens` is not read."""
-    total = MESSAGE_OVERHEAD + estimate_text(message.content)
+    total = MESSAGE_OVERHEAD + estimate_text(message.content) + IMAGE_TOKENS * len(message.images)
     if message.role == "tool":
         total += CALL_OVERHEAD
     if message.tool_calls:

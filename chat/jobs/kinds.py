@@ -18,6 +18,8 @@ class Running:
     stop: asyncio.Event = field(default_factory=asyncio.Event)
     draft: Draft | None = None
     """The answer to checkpoint with each renewal of the lease."""
+    leaving: bool = False
+    """The process is draining. A job that another can take up calls `queue.hand_over` at its next step."""
 
 
 @dataclass(frozen=True)

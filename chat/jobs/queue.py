@@ -47,13 +47,17 @@ def enqueue(*, kind: str, subject_id: UUID, conversation: Conversation, holds_sl
 
 
 def dispatch(job: Job) -> None:
+    wake(TASK, str(job.tenant_id), str(job.id))
+
+
+def wake(task: str, *arguments: str) -> None:
     """Wakes a worker after the commit. A lost message costs time only: the sweeper sends another."""
 
     def send() -> None:
         try:
-            current_app.send_task(TASK, (str(job.tenant_id), str(job.id)), retry=False, ignore_result=True)
+            current_app.send_task(task, arguments, retry=False, ignore_result=True)
         except (OperationalError, RedisError):
-            logger.warning("The broker is unavailable; job %s waits for the sweeper.", job.id)
+            logger.warning("The broker is unavailable; %s waits for the next sweep.", task)
 
     transaction.on_commit(send)
 
@@ -68,6 +72,12 @@ def park(job: Job) -> None:
     """Gives up the worker and keeps the slot, until `unpark`. The wait counts as no attempt."""
     Job.objects.filter(pk=job.pk).update(parked=True, lease=None, attempts=0)
     _make_way(job)
+
+
+def hand_over(job: Job) -> None:
+    """Gives up the worker between two steps, which counts as no attempt."""
+    Job.objects.filter(pk=job.pk).update(lease=None, attempts=0, due_at=timezone.now())
+    dispatch(job)
 
 
 def unpark(job: Job) -> None:

@@ -1,12 +1,13 @@
 """Finds the jobs that a crash or a lost message left behind. Every server process runs it."""
 
+import asyncio
 import logging
 from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
 
-from chat import runtime
+from chat import metrics, runtime
 from chat.access import lock_conversation
 from chat.jobs import queue
 from chat.jobs.kinds import KINDS
@@ -25,6 +26,7 @@ async def start() -> None:
     in_thread = runtime.Threads("sweeper", 1)
     runtime.spawn(runtime.repeat(lambda: in_thread(sweep), seconds=SWEEP_SECONDS))
     runtime.spawn(runtime.repeat(lambda: in_thread(events.prune), seconds=PRUNE_SECONDS))
+    runtime.spawn(runtime.repeat(lambda: asyncio.to_thread(metrics.flush), seconds=1))
     runtime.spawn(runtime.repeat(upkeep.scrub_and_rest, seconds=upkeep.SCRUB_SECONDS))
 
 

@@ -1,7 +1,6 @@
 from uuid import UUID
 
 from celery import shared_task
-from django.db import close_old_connections
 
 from chat.jobs.queue import TASK
 from chat.jobs.worker import worker
@@ -10,5 +9,4 @@ from chat.jobs.worker import worker
 @shared_task(name=TASK)
 def run_job(tenant_id: str, job_id: str) -> None:
     """Safe to deliver twice: only one claim succeeds."""
-    close_old_connections()
     worker.take(tenant_id=UUID(tenant_id), job_id=UUID(job_id))

@@ -6,9 +6,12 @@ import threading
 from typing import Any
 from uuid import UUID
 
-from chat import runtime
-from chat.jobs import leases
+from django.db import close_old_connections
+
+from chat import log_context, metrics, runtime
+from chat.jobs import leases, queue
 from chat.jobs.kinds import KINDS, Running
+from chat.jobs.line import Line
 from chat.models import Job
 from chat.stream import bus
 from profiles.tenants.scoping import tenant_scope
@@ -21,60 +24,83 @@ MOST_JOBS = 2000
 
 class Worker:
     def __init__(self) -> None:
+        self.draining = False
         self._jobs: dict[asyncio.Task[None], Running] = {}
-        self._room = threading.Semaphore(MOST_JOBS)
-        self._closing = False
+        self._line = Line(MOST_JOBS)
         # A thread of its own: a queue of other database work must not cost the leases.
         self._in_lease_thread = runtime.Threads("leases", 1)
 
     async def start(self) -> None:
         bus.subscribe(bus.WORKERS, self._on_notices)
         runtime.spawn(runtime.repeat(self._renew, seconds=CHECKPOINT_SECONDS))
+        runtime.spawn(runtime.repeat(lambda: asyncio.to_thread(metrics.announce_worker), seconds=3))
+        threading.Thread(target=self._claim_for_ever, name="claims", daemon=True).start()
 
     def take(self, *, tenant_id: UUID, job_id: UUID) -> None:
-        """Called on Celery's thread, which is free again once the loop has the job."""
-        if self._closing:
+        """Called on Celery's thread, which is free again at once."""
+        if not self.draining:
+            self._line.add(tenant_id, job_id)
             return
-        self._room.acquire()
-        claimed = None
-        try:
-            with tenant_scope(tenant_id):
-                claimed = leases.claim(job_id)
-        finally:
-            if claimed is None:
-                self._room.release()
-        if claimed:
-            runtime.loop().call_soon_threadsafe(self._launch, *claimed)
+        queue.wake(queue.TASK, str(tenant_id), str(job_id))
+        # Celery has this one thread, so holding it keeps any further message for the other workers.
+        threading.Event().wait()
+
+    async def drain(self) -> None:
+        """Claims nothing more, and returns once every job has ended or been handed over."""
+        self.draining = True
+        for running in self._jobs.values():
+            running.leaving = True
+        for ids in self._line.clear():
+            await runtime.in_database(queue.wake, queue.TASK, *map(str, ids))
+        while not self._line.idle():  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
 
     async def close(self) -> None:
         """Saves what has arrived, and leaves the unfinished jobs to the next sweep."""
-        self._closing = True
+        self.draining = True
         await self._renew()
         unfinished = [running.job for running in self._jobs.values()]
         for task in self._jobs:
             task.cancel()
         self._jobs.clear()
         await self._in_lease_thread(leases.release, unfinished)
+        await asyncio.to_thread(metrics.flush)
+
+    def _claim_for_ever(self) -> None:
+        while ids := self._line.next():
+            claimed, (tenant_id, job_id) = None, ids
+            try:
+                close_old_connections()
+                with tenant_scope(tenant_id):
+                    claimed = None if self.draining else leases.claim(job_id)
+            except Exception:
+                logger.exception("Could not claim job %s, which the sweeper will offer again", job_id)
+            if claimed:
+                runtime.loop().call_soon_threadsafe(self._launch, *claimed)
+            else:
+                self._line.done(tenant_id)
 
     def _launch(self, job: Job, begun: Any) -> None:
-        running = Running(job)
+        running = Running(job, leaving=self.draining)
         task = runtime.spawn(self._run(running, begun))
         self._jobs[task] = running
-        task.add_done_callback(self._forget)
+        task.add_done_callback(lambda task: self._forget(task, job))
 
-    def _forget(self, task: asyncio.Task[None]) -> None:
+    def _forget(self, task: asyncio.Task[None], job: Job) -> None:
         self._jobs.pop(task, None)
-        self._room.release()
+        self._line.done(job.tenant_id)
 
     async def _run(self, running: Running, begun: Any) -> None:
+        job = running.job
+        log_context.ids.set({"tenant_id": str(job.tenant_id), f"{job.kind}_id": str(job.subject_id)})
         try:
-            with tenant_scope(running.job.tenant_id):
-                await KINDS[running.job.kind].run(running, begun)
+            with tenant_scope(job.tenant_id):
+                await KINDS[job.kind].run(running, begun)
         except leases.LeaseLost:
             pass
         except Exception:
             # Its lease is renewed no more, so the sweeper finds it.
-            logger.exception("The %s job %s failed", running.job.kind, running.job.id)
+            logger.exception("The %s job %s failed", job.kind, job.id)
 
     async def _renew(self) -> None:
         jobs = dict(self._jobs)

@@ -7,6 +7,7 @@ batches, which a constraint would put in an order, and Django's collector would 
 from django.db import models
 from django.utils import timezone
 
+from chat.models.projects import Project
 from profiles.models import Profile
 from profiles.tenants.models import Principal, PublicRow
 
@@ -44,6 +45,14 @@ class Conversation(PublicRow):
     tool_servers = models.JSONField(default=list)
     disabled_tools = models.JSONField(default=dict)
     loaded_tools = models.JSONField(default=list)
+    session_tools = models.BooleanField(default=False)
+    has_files = models.BooleanField(default=False)
+    # The `ClientRequest` behind the last turn, as JSON text; empty unless that came through the gateway.
+    client = models.TextField(blank=True)
+    project = models.ForeignKey(Project, models.SET_NULL, null=True, related_name="+")
+    pinned = models.BooleanField(default=False)
+    # A digest of what it was imported from, so that the same is not imported again.
+    origin = models.CharField(max_length=64, blank=True)
     # When a message was last added.
     updated_at = models.DateTimeField(default=timezone.now)
 
@@ -52,7 +61,21 @@ class Conversation(PublicRow):
             models.Index(fields=["owner", "status", "-created_at"], name="conversation_newest"),
             models.Index(fields=["owner", "status", "-updated_at"], name="conversation_recent"),
             models.Index(fields=["session_id", "owner"], name="conversation_session"),
+            models.Index(fields=["origin"], name="conversation_origin"),
         ]
+
+    @property
+    def instructions(self) -> str:
+        """Its project's system prompt and rules, and its own system prompt."""
+        if self.project is None:
+            return self.system_prompt
+        rules = "".join(f"\n- {rule}" for rule in self.project.rules)
+        parts = [
+            self.project.system_prompt,
+            rules and f"# The project's standing rules{rules}",
+            self.system_prompt,
+        ]
+        return "\n\n".join(filter(None, parts))
 
 
 class Turn(PublicRow):
@@ -121,6 +144,8 @@ class Message(PublicRow):
     # A list of {id, name, arguments, extra}; the arguments are the model's raw text.
     tool_calls = models.JSONField(default=list)
     tool_call_id = models.TextField(blank=True)
+    # A list of {id, name, kind, media_type, size, characters}, where the id is an attachment's `key`.
+    attachments = models.JSONField(default=list)
     profile_id = models.UUIDField(null=True)
     model = models.CharField(max_length=200, blank=True)
     provider_fields = models.JSONField(default=dict)
@@ -136,4 +161,19 @@ class Message(PublicRow):
             ),
             models.Index(fields=["conversation"], condition=models.Q(pinned=True), name="message_pins"),
             models.Index(fields=["conversation"], condition=models.Q(parent=None), name="message_roots"),
+        ]
+
+
+class Share(PublicRow):
+    """Leave to read a conversation: for one principal or, with none, for the whole tenant."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+")
+    principal = models.ForeignKey(Principal, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["conversation", "principal"], name="one_share"),
+            models.UniqueConstraint(
+                fields=["conversation"], condition=models.Q(principal=None), name="one_tenant_share"
+            ),
         ]

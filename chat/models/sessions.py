@@ -17,3 +17,17 @@ class LogicalSession(PublicRow):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["tenant", "key"], name="session_key")]
+
+
+class SessionReport(PublicRow):
+    """What someone who works on a session had to say of it."""
+
+    session = models.ForeignKey(LogicalSession, models.CASCADE, related_name="+", db_index=False)
+    author = models.ForeignKey(Principal, models.PROTECT, related_name="+", db_index=False)
+    # The name of the token or app that it came through.
+    client = models.CharField(max_length=100, blank=True)
+    summary = models.TextField()
+    status = models.CharField(max_length=32)
+
+    class Meta:
+        indexes = [models.Index(fields=["session", "-created_at"], name="session_report_newest")]

@@ -64,6 +64,8 @@ class ToolRun(PublicRow):
         NOT_RUN = "not_run"
         UNKNOWN = "unknown"
 
+    OPEN = (Status.AWAITING_APPROVAL, Status.QUEUED, Status.RUNNING)
+
     conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="+", db_index=False)
     turn = models.ForeignKey(
         Turn, models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"

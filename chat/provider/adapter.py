@@ -1,6 +1,6 @@
 """What the rest of the product knows of a model provider."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -16,6 +16,8 @@ class Endpoint:
     api_key: str = field(default="", repr=False)
     profile: str = ""
     quirks: frozenset[str] = frozenset()
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """Added to every body."""
 
 
 @dataclass(frozen=True, slots=True)

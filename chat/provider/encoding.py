@@ -32,6 +32,10 @@ def encode(request: Request, endpoint: Endpoint) -> dict[str, Any]:
     if request.max_output_tokens is not None:
         name = "max_completion_tokens" if quirks.MAX_COMPLETION_TOKENS in endpoint.quirks else "max_tokens"
         body[name] = min([request.max_output_tokens, *quirks.output_caps(endpoint.quirks)])
+    body |= {**endpoint.fields, **request.fields}
+    if not body.get("tools"):
+        for name in ("tools", "tool_choice", "parallel_tool_calls"):
+            body.pop(name, None)
     return body
 
 
@@ -50,7 +54,7 @@ def _tool(tool: Tool) -> dict[str, Any]:
     # OpenAI refuses an object schema that has no properties.
     parameters = {"type": "object", "properties": {}, **tool.parameters}
     function = {"name": wire_name(tool.name), "description": tool.description, "parameters": parameters}
-    return {"type": "function", "function": function}
+    return {"type": "function", "function": function | ({"strict": True} if tool.strict else {})}
 
 
 class _CallIds:
@@ -87,6 +91,10 @@ def _messages(messages: tuple[Message, ...], endpoint: Endpoint) -> list[dict[st
     if quirks.NO_SYSTEM_ROLE in endpoint.quirks and len(encoded) > 1 and encoded[0]["role"] == "system":
         system = encoded.pop(0)
         encoded[0]["content"] = f"{system['content']}\n\n{encoded[0]['content']}"
+    for item, message in zip(reversed(encoded), reversed(messages), strict=False):
+        if message.images and quirks.NO_IMAGES not in endpoint.quirks:
+            images = ({"type": "image_url", "image_url": {"url": url}} for url in message.images)
+            item["content"] = [{"type": "text", "text": item["content"]}, *images]
     return encoded
 
 

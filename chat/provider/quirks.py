@@ -8,6 +8,7 @@ MAX_COMPLETION_TOKENS = "max_completion_tokens"
 NO_STREAM_OPTIONS = "no_stream_options"
 NO_SYSTEM_ROLE = "no_system_role"
 NO_TOOLS = "no_tools"
+NO_IMAGES = "no_images"
 NO_PROVIDER_FIELDS = "no_provider_fields"
 SHORT_CALL_IDS = "short_call_ids"
 SIGNED_CALLS = "signed_calls"
@@ -27,6 +28,9 @@ _SIGNS = {
     r"|developer instruction is not enabled",
     NO_TOOLS: r"not support (tool|function call)|(tools?|tool calling|tool use)\W+(is |are )?not supported"
     r"|no endpoints found that support tool|--enable-auto-tool-choice|tools param requires --jinja",
+    NO_IMAGES: r"(not? |n't )support.{0,30}(image|vision|multi-?modal)|not (a )?multi-?modal|mmproj"
+    r"|(image|vision|multi-?modal).{0,40}(not supported|unsupported|only supported by|not enabled)"
+    r"|no endpoints found that support image|unknown variant .image_url|content.{0,5} must be a string",
     SHORT_CALL_IDS: r"tool call id.{0,200}length (of )?9",
     SIGNED_CALLS: r"missing.{0,10}thought.signature",
     REASONING_ALWAYS: r"missing.{0,10}reasoning_content|reasoning_content.{0,40}(is missing|must be passed)",

@@ -5,9 +5,10 @@ person's entries, however large the server is.
 """
 
 import json
+import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from typing import Any, Protocol
 from uuid import UUID
 
@@ -42,6 +43,15 @@ class Engine(Protocol):
 
 def engine() -> Engine:
     return Gin() if connection.vendor == "postgresql" else Fts5()
+
+
+def empty_the_log() -> None:
+    """SQLite zeroes deleted text in its pages, but its write-ahead log still has their earlier versions."""
+    if connection.vendor == "sqlite":
+        # Writers wait while this does, so it gives up soon. Later writes then overwrite the log.
+        brief = sqlite3.connect(connection.settings_dict["NAME"], timeout=0.1)
+        with closing(brief), suppress(sqlite3.OperationalError):
+            brief.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _tag(owner_id: UUID) -> str:
@@ -79,6 +89,7 @@ class Fts5:
         self._merge(-self.PAGES_A_STEP)
         while self._merge(self.PAGES_A_STEP):
             yield
+        empty_the_log()
 
     def alone(self) -> AbstractContextManager[bool]:
         return nullcontext(True)

@@ -1,8 +1,7 @@
-import json
 from typing import Any
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -10,60 +9,20 @@ from rest_framework.response import Response
 
 from chat.api.base import ChatViewSet
 from chat.models import LogicalSession
-from chat.provider.text import clean_json
 from chat.serializers import ConversationSerializer
-from chat.sessions import reports, services
-from chat.sessions.ids import SessionIdField
-
-LONGEST_TEXT = 64_000
+from chat.sessions import remote_state, services
+from chat.sessions.shapes import SessionReportSerializer, SessionSerializer
 
 
-@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "number"}, {"type": "object"}]})
-class ProgressField(serializers.Field[Any, Any, Any, Any]):
-    def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, bool | list):
-            raise serializers.ValidationError("Progress is text, a number or an object.")
-        if clean_json(data, "") != data:
-            raise serializers.ValidationError("Progress holds what is not text, or is nested too deep.")
-        if len(json.dumps(data, ensure_ascii=False)) > LONGEST_TEXT:
-            raise serializers.ValidationError(f"Progress is at most {LONGEST_TEXT:,} characters of JSON.")
-        return data
-
-    def to_representation(self, value: Any) -> Any:
-        return value
-
-
-class SessionSerializer(serializers.Serializer[LogicalSession]):
-    id = SessionIdField(source="key", help_text="Your own or another system's. Made if absent.")
-    label = serializers.CharField(max_length=200, allow_blank=True, required=False)  # type: ignore[assignment]
-    objective = serializers.CharField(max_length=LONGEST_TEXT, allow_blank=True, required=False)
-    status = serializers.CharField(
-        max_length=32,
-        required=False,
-        help_text="A word such as active (the default) or completed.",
-    )
-    progress = ProgressField(required=False)
-    creator = serializers.UUIDField(source="creator_id", read_only=True)
-    deletable = serializers.SerializerMethodField()
-    created_at = serializers.DateTimeField(read_only=True)
-    updated_at = serializers.DateTimeField(read_only=True)
-
-    def validate_status(self, status: str) -> str:
-        return status.lower()[:32]
-
-    def get_deletable(self, session: LogicalSession) -> bool:
-        return services.may_delete(self.context["view"].actor, session)
-
-
-class SessionReportSerializer(serializers.Serializer[reports.Report]):
+class RemoteStateSerializer(serializers.Serializer[remote_state.Report]):
     server = serializers.UUIDField(source="server.id")
     server_name = serializers.CharField(source="server.name")
     state = serializers.DictField(allow_null=True, help_text="Null if it is away, or does not know the id.")
     message = serializers.CharField(allow_blank=True, help_text="Why there is no state.")
 
 
-class SessionReportsSerializer(serializers.Serializer[Any]):
-    servers = SessionReportSerializer(many=True)
+class RemoteStatesSerializer(serializers.Serializer[Any]):
+    servers = RemoteStateSerializer(many=True)
 
 
 SESSION_ID = OpenApiParameter("id", str, "path")
@@ -107,9 +66,23 @@ class SessionViewSet(mixins.ListModelMixin, ChatViewSet):
         attached = services.attached_conversations(actor=self.actor, session=self.session())
         return self.page(attached.select_related("last_turn"), ConversationSerializer, ordering="-created_at")
 
-    @extend_schema(parameters=[SESSION_ID], responses=SessionReportsSerializer)
+    @extend_schema(parameters=[SESSION_ID], responses=RemoteStatesSerializer)
     @action(detail=True)
     def remote(self, request: Request, id: str) -> Response:
         """What the tool servers of the caller's attached conversations report for this id."""
-        found = reports.reports_on(actor=self.actor, session=self.session())
-        return Response(SessionReportsSerializer({"servers": found}).data)
+        found = remote_state.reports_on(actor=self.actor, session=self.session())
+        return Response(RemoteStatesSerializer({"servers": found}).data)
+
+    @extend_schema(parameters=[SESSION_ID], responses=SessionReportSerializer(many=True))
+    @action(detail=True)
+    def reports(self, request: Request, id: str) -> Response:
+        return self.page(services.reports_of(self.session()), SessionReportSerializer, ordering="-created_at")
+
+    @extend_schema(
+        parameters=[SESSION_ID], request=SessionReportSerializer, responses={201: SessionReportSerializer}
+    )
+    @reports.mapping.post
+    def report(self, request: Request, id: str) -> Response:
+        """Records what was done, and may set the session's status and progress."""
+        made = services.report(actor=self.actor, session_id=id, **self.parse(SessionReportSerializer))
+        return Response(SessionReportSerializer(made).data, status=201)

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from chat.access import own_conversations
-from chat.models import Conversation, LogicalSession
+from chat.models import Conversation, LogicalSession, SessionReport
 from chat.sessions.ids import tidy_id
 from chat.stream import events
 from profiles.tenants.actor import Actor
@@ -75,6 +75,27 @@ def update_session(*, actor: Actor, session_id: str, changes: Mapping[str, Any])
         session.save()
         actor.audit("session.changed", session, fields=changed)
     return session
+
+
+def reports_of(session: LogicalSession) -> QuerySet[SessionReport]:
+    return SessionReport.objects.filter(session=session).select_related("author__user")
+
+
+@transaction.atomic
+def report(*, actor: Actor, session_id: str, summary: str, **changes: Any) -> SessionReport:
+    session = access_session(actor=actor, session_id=session_id, to_edit=True)
+    for name, value in (changes | {"updated_at": timezone.now()}).items():
+        setattr(session, name, value)
+    session.save()
+    actor.audit("session.reported", session, fields=sorted(changes))
+    return SessionReport.objects.create(
+        tenant_id=actor.tenant_id,
+        session=session,
+        author=actor.principal,
+        client=actor.token.name if actor.token else "",
+        summary=summary,
+        status=session.status,
+    )
 
 
 @transaction.atomic

@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import time
 
 from chat.core.messages import TextField
 from chat.models import Message
@@ -18,6 +19,7 @@ class Draft:
         self.length = 0
         self.saved_length = 0
         self.final = False
+        self.began_at = 0.0
         self._parts: dict[TextField, list[str]] = {"reasoning": [], "content": []}
         # For each field, the parts and the code points that have been sent.
         self._sent = dict.fromkeys(self._parts, (0, 0))
@@ -35,6 +37,7 @@ class Draft:
         parts.append(text)
         self.length += len(text)
         if len(parts) == 1:
+            self.began_at = self.began_at or time.time()
             bus.publish_on_loop(bus.SOCKETS, self.take_notices())
         else:
             _ticker.add(self)

@@ -11,7 +11,7 @@ from django.core.exceptions import DisallowedHost
 from django.core.handlers.asgi import ASGIRequest
 from django.utils.functional import SimpleLazyObject
 
-from chat.access import access_conversation
+from chat.access import readable_conversation
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
 from profiles.tenants.middleware import bearer_token, identify
@@ -33,7 +33,7 @@ def admit(scope: dict[str, Any], conversation_id: UUID) -> Actor:
     if actor is None:
         raise Refusal("not_authenticated", "This token or sign-in is no longer valid.", status=401)
     with tenant_scope(actor.tenant_id):
-        access_conversation(actor=actor, conversation_id=conversation_id)
+        readable_conversation(actor=actor, conversation_id=conversation_id)
     return actor
 
 

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from chat.access import access_turn, lock_active_conversation
+from chat.access import access_turn, lock_active_conversation, shared_conversations
 from chat.models import Conversation, ToolRun
 from chat.stream import events
 from chat.tools import app_calls, results, runs
@@ -25,6 +25,14 @@ def access_run(*, actor: Actor, run_id: UUID) -> ToolRun:
     for run in mine.filter(pk=run_id):
         return run
     raise not_found("tool call")
+
+
+def readable_run(*, actor: Actor, run_id: UUID) -> ToolRun:
+    for run in ToolRun.objects.filter(
+        pk=run_id, conversation__in=shared_conversations(actor), message__on_path=True
+    ):
+        return run
+    return access_run(actor=actor, run_id=run_id)
 
 
 @transaction.atomic

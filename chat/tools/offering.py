@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from chat.context import recall
 from chat.core.budget import Budget
 from chat.core.messages import Tool
 from chat.core.tokens import estimate_tools, head_within
+from chat.files import reader
+from chat.files.showing import project_note
 from chat.models import Conversation, ToolLink
-from chat.provider.quirks import NO_TOOLS
+from chat.sessions import agent_tools
 from chat.tools import catalogue
 from chat.tools.catalogue import Entry
+from chat.turns.client import ClientRequest
 from profiles.models import Profile
 
 TOOLS_SHARE = 0.20
@@ -42,24 +45,59 @@ class Offering:
     callable: Mapping[str, Entry] = field(default_factory=dict)
     """By alias, whether or not its definition is loaded."""
     on_demand: bool = False
+    recall: tuple[Tool, ...] = ()
+    """Offered only when the request does not show the whole conversation."""
+    built_in: frozenset[str] = frozenset()
+    client: frozenset[str] = frozenset()
+    """The tools that an OpenAI client runs itself."""
 
     def system(self, prompt: str) -> str:
         return "\n\n".join(filter(None, [prompt, *self.notes]))
 
 
 def uses_servers(conversation: Conversation, profile: Profile | None) -> bool:
-    return bool(conversation.tool_servers and profile and profile.tools and NO_TOOLS not in profile.quirks)
+    """Not for an OpenAI client's turn, in which nobody is there to approve a call."""
+    return bool(conversation.tool_servers and not conversation.client and recall.tools_for(profile))
 
 
 def aliased(conversation: Conversation, links: Iterable[ToolLink]) -> dict[str, Entry]:
     entries = (entry for link in links for entry in catalogue.entries_of(link, conversation))
-    return catalogue.named(entries, reserved=[FIND, *recall.READERS])
+    return catalogue.named(entries, reserved=[FIND, reader.TOOL.name, *recall.READERS, *agent_tools.TOOLS])
 
 
 def offering(conversation: Conversation, profile: Profile | None, budget: Budget) -> Offering:
-    notes = [SESSION_NOTE.format(conversation.session_id)] if conversation.session_id else []
-    if not uses_servers(conversation, profile):
-        return Offering(notes=tuple(notes), notices=(_OFF,) if conversation.tool_servers else ())
+    asked = ClientRequest.of(conversation)
+    theirs = asked.tools if asked else ()
+    taken = frozenset(tool.name for tool in theirs)
+    files = project_note(conversation, budget)
+    attached = conversation.session_id and not asked
+    notes = [
+        *([SESSION_NOTE.format(conversation.session_id)] if attached else []),
+        *([files] if files else []),
+    ]
+    readers = tuple(tool for tool in recall.tools_for(profile) if tool.name not in taken)
+    ours = [reader.TOOL] if (conversation.has_files or files) and reader.TOOL.name not in taken else []
+    if conversation.session_tools and not asked:
+        ours += [each.tool for each in agent_tools.TOOLS.values()]
+    ours = ours if recall.tools_for(profile) else []
+    if uses_servers(conversation, profile):
+        remote = _from_servers(conversation, budget)
+    else:
+        remote = Offering(notices=(_OFF,) if conversation.tool_servers and not asked else ())
+    return replace(
+        remote,
+        tools=(*theirs, *ours, *remote.tools),
+        notes=(*notes, *remote.notes),
+        recall=readers,
+        built_in=frozenset(
+            {*(tool.name for tool in (*readers, *ours)), *([FIND] if remote.callable else [])}
+        ),
+        client=taken,
+    )
+
+
+def _from_servers(conversation: Conversation, budget: Budget) -> Offering:
+    notes = []
     links = catalogue.links_for(conversation)
     entries = {
         alias: entry

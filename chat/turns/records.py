@@ -1,15 +1,18 @@
 """The writes that move a turn along. Each runs with the conversation locked."""
 
+import logging
 from uuid import UUID
 
 from django.utils import timezone
 
-from chat import ledger
+from chat import ledger, metrics
 from chat.jobs import queue
 from chat.models import Conversation, Job, ModelCall, ToolRun, Turn
 from chat.stream import events
 from chat.tools import runs
 from chat.turns import titles
+
+logger = logging.getLogger(__name__)
 
 JOB = "turn"
 _WHY_CALLS_END = {
@@ -62,6 +65,14 @@ def end_turn(
     turn.finish_reason, turn.error_code, turn.error_message = finish_reason[:64], error_code, error_message
     turn.save()
     events.emit(conversation, "turn.ended", turn)
+    metrics.count_on_commit(f"turns.{status}")
+    fields = {
+        "turn_id": turn.id,
+        "conversation_id": conversation.id,
+        "status": status,
+        "error": error_code or None,
+    }
+    logger.info("A turn ended", extra={"fields": fields})
     if not conversation.title:
         titles.give_title(conversation, ask_model=status == Turn.Status.COMPLETED)
 

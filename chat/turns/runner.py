@@ -4,7 +4,7 @@ import asyncio
 
 from django.conf import settings
 
-from chat import calls, runtime
+from chat import calls, metrics, runtime
 from chat.context import compaction
 from chat.jobs import queue
 from chat.jobs.guarded import fenced, unless_stopped
@@ -40,6 +40,8 @@ async def run(running: Running, begun: tuple[Loop, Next] | None) -> None:
         return
     loop, work = begun
     while work:
+        if running.leaving and await fenced(running, _hand_over, running.job):
+            return
         if isinstance(work, Step):
             work = await _ask_model(running, loop, work)
             continue
@@ -51,8 +53,15 @@ async def run(running: Running, begun: tuple[Loop, Next] | None) -> None:
                 running, remote.refresh_all(work.servers, job.principal_id, job.conversation_id)
             )
         else:
-            await unless_stopped(running, _written(work))
+            await unless_stopped(running, _written(running, work))
         work = await fenced(running, loop.stop if running.stop.is_set() else loop.go_on)
+
+
+def _hand_over(conversation: Conversation, job: Job) -> bool:
+    """In one process an OpenAI client's connection ends with this one, so its turn is finished here."""
+    if handed := settings.XSESSION_SCALED_OUT or not conversation.client:
+        queue.hand_over(job)
+    return bool(handed)
 
 
 async def _ask_model(running: Running, loop: Loop, step: Step) -> Next:
@@ -65,6 +74,8 @@ async def _ask_model(running: Running, loop: Loop, step: Step) -> Next:
         outcome = await unless_stopped(running, call)
     except ProviderError as error:
         outcome = error
+    if step.draft.began_at and not loop.turn.steps:
+        metrics.first_token(step.draft.began_at - loop.turn.created_at.timestamp())
     return await fenced(running, loop.store_answer, step, step.draft.snapshot(), outcome)
 
 
@@ -74,9 +85,9 @@ async def _call_tool(running: Running, loop: Loop, call: Call) -> None:
     await fenced(running, loop.store_result, call.run)
 
 
-async def _written(wait: Wait) -> None:
+async def _written(running: Running, wait: Wait) -> None:
     """Any worker may be the one that writes the summary, so the database is asked."""
-    while await runtime.in_database(compaction.is_being_written, wait.summary_id):  # noqa: ASYNC110
+    while not running.leaving and await runtime.in_database(compaction.is_being_written, wait.summary_id):  # noqa: ASYNC110
         await asyncio.sleep(POLL_SECONDS)
 
 

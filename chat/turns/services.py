@@ -1,6 +1,7 @@
 """Starting and stopping a turn."""
 
-from itertools import chain
+import logging
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
@@ -9,6 +10,7 @@ from chat import ledger, tree
 from chat.access import access_turn, lock_active_conversation, lock_own_conversation
 from chat.calls import profile_for
 from chat.context import admission, rules
+from chat.files.attachments import give
 from chat.jobs import queue
 from chat.messages import lock_with_message
 from chat.models import Conversation, Job, Message, Turn
@@ -17,10 +19,17 @@ from chat.usage.allowance import require_allowance
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
 
+logger = logging.getLogger(__name__)
+
 
 @transaction.atomic
 def start_turn(
-    *, actor: Actor, conversation_id: UUID, content: str | None, idempotency_key: str = ""
+    *,
+    actor: Actor,
+    conversation_id: UUID,
+    content: str | None,
+    attachments: Sequence[UUID] = (),
+    idempotency_key: str = "",
 ) -> Turn:
     """With no content, the model goes on from the head: after a Stop, a crash or a failure."""
     conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
@@ -29,32 +38,44 @@ def start_turn(
     if content is None and conversation.head_id is None:
         raise Refusal("nothing_to_continue", "This conversation has no message yet.", status=409)
     queue.require_free_slot(conversation)
-    return _start(actor, conversation, content, idempotency_key)
+    return start(actor, conversation, content, attachments=attachments, idempotency_key=idempotency_key)
 
 
 @transaction.atomic
-def redo_turn(*, actor: Actor, message_id: UUID, content: str | None, idempotency_key: str = "") -> Turn:
-    """Starts a new branch: from a new version of a user's message or, with no content, of its answer."""
+def redo_turn(
+    *,
+    actor: Actor,
+    message_id: UUID,
+    content: str | None,
+    attachments: Sequence[UUID] | None = None,
+    profile_id: UUID | None = None,
+    idempotency_key: str = "",
+) -> Turn:
+    """Starts a new branch: from a new version of a user's message or, with no content, of its answer.
+
+    The new version keeps the files unless others are named. `profile_id` answers this turn alone.
+    """
     conversation, message = lock_with_message(actor, message_id)
     if first := _started_with(conversation, idempotency_key):
         return first
     queue.require_free_slot(conversation)
     if content is None:
-        tree.move_head(conversation, _question_of(message))
+        tree.move_head(conversation, tree.question_of(message))
     elif message.role == Message.Role.USER:
         tree.move_head(conversation, message.parent)
     else:
         raise Refusal(
             "not_editable", "Only a user's message can be edited. Regenerate an answer.", status=409
         )
-    return _start(actor, conversation, content, idempotency_key)
-
-
-def _question_of(message: Message) -> Message:
-    for earlier in chain.from_iterable(tree.ancestry(message, batch=20)):
-        if earlier.role == Message.Role.USER:
-            return earlier
-    raise Refusal("nothing_to_regenerate", "No user's message comes before this one.", status=409)
+    files = [file["id"] for file in message.attachments] if attachments is None else attachments
+    return start(
+        actor,
+        conversation,
+        content,
+        attachments=files,
+        profile_id=profile_id,
+        idempotency_key=idempotency_key,
+    )
 
 
 def _started_with(conversation: Conversation, key: str) -> Turn | None:
@@ -69,10 +90,19 @@ def _started_with(conversation: Conversation, key: str) -> Turn | None:
     )
 
 
-def _start(actor: Actor, conversation: Conversation, content: str | None, idempotency_key: str) -> Turn:
-    profile = profile_for(conversation, conversation.profile_id)
+def start(
+    actor: Actor,
+    conversation: Conversation,
+    content: str | None,
+    *,
+    attachments: Sequence[UUID] = (),
+    profile_id: UUID | None = None,
+    idempotency_key: str = "",
+    client: str = "",
+) -> Turn:
+    """The caller holds the conversation's lock, and has found the slot free."""
+    profile = profile_for(conversation, profile_id or conversation.profile_id)
     require_allowance(conversation.owner_id)
-    known = None if content is None else admission.admit_message(conversation, profile, content)
     turn = Turn.objects.create(
         tenant_id=actor.tenant_id,
         conversation=conversation,
@@ -80,11 +110,18 @@ def _start(actor: Actor, conversation: Conversation, content: str | None, idempo
         profile_id=profile.id,
         idempotency_key=idempotency_key.strip(),
     )
-    conversation.last_turn = turn
-    conversation.save(update_fields=["last_turn"])
+    conversation.last_turn, conversation.client = turn, client
+    conversation.save(update_fields=["last_turn", "client"])
     if content is not None:
         message = ledger.next_message(conversation, turn=turn, role=Message.Role.USER, content=content)
+        give(conversation, message, attachments)
+        if not (content.strip() or message.attachments):
+            raise invalid("content", "This field may not be blank.")
+        known = admission.admit_message(conversation, profile, message)
         rules.record_rules(conversation, ledger.append(conversation, message), known)
+    logger.info(
+        "A turn was queued", extra={"fields": {"turn_id": turn.id, "conversation_id": conversation.id}}
+    )
     queue.enqueue(kind=records.JOB, subject_id=turn.id, conversation=conversation, holds_slot=True)
     return turn
 

@@ -10,15 +10,17 @@ from chat.context import admission, budgets, compaction, overview, reading
 from chat.core.budget import PREPARE_AT, TooLarge
 from chat.core.request import Built, shrink
 from chat.core.tokens import estimate_request
+from chat.files.showing import with_pictures
 from chat.jobs import queue
 from chat.models import Conversation, Job, Message, ModelCall, ToolRun, ToolServer, Turn
 from chat.provider import ContextOverflow, Endpoint, ProviderError, Reply
-from chat.provider.quirks import NO_TOOLS
+from chat.provider.quirks import NO_IMAGES, NO_TOOLS
 from chat.stream.drafts import Draft
 from chat.tools import offering, runs, sending
 from chat.tools.remote import Remote
 from chat.tools.servers import chosen_servers
 from chat.turns import records, toolbox
+from chat.turns.client import ClientRequest
 from chat.usage.allowance import require_allowance
 from profiles.models import Profile
 from profiles.tenants.errors import Refusal
@@ -115,7 +117,9 @@ class Loop:
             profile_id=self.profile.id,
             model=self.profile.model,
         )
-        return Step(built, Draft(answer, after_event=conversation.last_event))
+        asked = ClientRequest.of(conversation)
+        request = with_pictures(conversation, asked.applied_to(built) if asked else built.request)
+        return Step(replace(built, request=request), Draft(answer, after_event=conversation.last_event))
 
     def store_answer(self, conversation: Conversation, step: Step, answer: Message, outcome: Outcome) -> Next:
         step.draft.final = True
@@ -140,6 +144,8 @@ class Loop:
         self._step_done(outcome)
         if step.built.request.tools and NO_TOOLS in outcome.quirks:
             self._tell(overview.NO_TOOLS)
+        if NO_IMAGES in outcome.quirks and any(message.images for message in step.built.request.messages):
+            self._tell(reading.NO_IMAGES)
         if outcome.tool_calls:
             self.turn.save()  # the counts and the usage so far must outlive this worker
             toolbox.record_calls(conversation, self.profile, answer, outcome.tool_calls)
@@ -162,6 +168,10 @@ class Loop:
         run = runs.open_runs(conversation).filter(turn=self.turn).first()
         if run and self.turn.tool_calls < most_calls:
             return self._call(conversation, run)
+        if not run and self._awaits_client(conversation):
+            self._end(conversation, Turn.Status.COMPLETED, finish_reason="tool_calls")
+            compaction.check(conversation)
+            return None
         if run:
             reason, limit = "tool_call_limit", f"{most_calls} tool calls (XSESSION_MAX_TOOL_CALLS)"
         elif self.turn.steps >= steps:
@@ -172,6 +182,15 @@ class Loop:
         self._end(conversation, Turn.Status.COMPLETED, finish_reason=reason)
         compaction.check(conversation)
         return None
+
+    def _awaits_client(self, conversation: Conversation) -> bool:
+        asked = ClientRequest.of(conversation)
+        if not (asked and self.turn.steps):
+            return False
+        steps = (
+            ledger.path(conversation).filter(role=Message.Role.ASSISTANT).values_list("tool_calls", flat=True)
+        )
+        return not {tool.name for tool in asked.tools}.isdisjoint(call["name"] for call in steps.last() or ())
 
     def _call(self, conversation: Conversation, run: ToolRun) -> Next:
         remote = sending.remote_for(conversation, run) if run.server_id and not run.result else None

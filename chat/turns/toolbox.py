@@ -6,10 +6,16 @@ from typing import Any
 from chat.context import budgets, recall
 from chat.core.budget import RESULT_SHARE, Budget
 from chat.core.messages import ToolCall
+from chat.files import reader
 from chat.models import Conversation, Message, ToolRun
+from chat.sessions import agent_tools
+from chat.sessions.services import attach
+from chat.stream import events
 from chat.tools import offering, results, runs, sending
 from chat.tools.arguments import parse_arguments
 from profiles.models import Profile
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import Refusal
 
 LONGEST_DESCRIPTION = 300
 
@@ -19,8 +25,9 @@ def record_calls(
 ) -> None:
     """The model's mistakes come back as results, so that it can do better."""
     offered = offering.offering(conversation, profile, budgets.budget_of(conversation, profile))
-    built_in = {*(recall.READERS if profile.tools else ()), *([offering.FIND] if offered.callable else ())}
     for position, call in enumerate(calls):
+        if call.name in offered.client:
+            continue
         run = runs.new_run(
             conversation,
             turn_id=step.turn_id,
@@ -30,7 +37,7 @@ def record_calls(
             arguments=call.arguments,
         )
         entry, arguments = offered.callable.get(call.name), parse_arguments(call.arguments)
-        if entry is None and call.name not in built_in:
+        if entry is None and call.name not in offered.built_in:
             hint = f" Look for one with {offering.FIND}." if offered.on_demand else ""
             runs.settle(
                 run, results.error(f"Error: there is no tool named {json.dumps(call.name[:100])}.{hint}")
@@ -52,9 +59,29 @@ def run_built_in(conversation: Conversation, profile: Profile, run: ToolRun) -> 
     arguments, budget = parse_arguments(run.arguments) or {}, budgets.budget_of(conversation, profile)
     if run.name == offering.FIND:
         text = _find(conversation, profile, budget, arguments)
+    elif run.name in agent_tools.TOOLS:
+        text = _for_sessions(conversation, run, arguments)
     else:
-        text = recall.READERS[run.name](conversation, arguments, budget.share(RESULT_SHARE))
+        read = reader.read if run.name == reader.TOOL.name else recall.READERS[run.name]
+        text = read(conversation, arguments, budget.share(RESULT_SHARE))
     runs.settle(run, results.error(text) if text.startswith("Error:") else results.text(text))
+
+
+def _for_sessions(conversation: Conversation, run: ToolRun, arguments: dict[str, Any]) -> str:
+    """A conversation that has no session is attached to the first one that its model starts."""
+    actor = Actor(conversation.owner)
+    if run.name != "session_start" and conversation.session_id and not arguments.get("session_id"):
+        arguments = arguments | {"session_id": conversation.session_id}
+    try:
+        answer = agent_tools.call(actor=actor, name=run.name, arguments=arguments)
+    except Refusal as refusal:
+        return f"Error: {refusal.message}"
+    if run.name == "session_start" and not conversation.session_id:
+        conversation.session_id = answer["session_id"]
+        conversation.save(update_fields=["session_id"])
+        attach(actor=actor, conversation=conversation)
+        events.emit(conversation, "conversation.updated", conversation)
+    return json.dumps(answer, ensure_ascii=False)
 
 
 def _find(conversation: Conversation, profile: Profile, budget: Budget, arguments: dict[str, Any]) -> str:

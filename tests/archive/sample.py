@@ -29,9 +29,7 @@ class Chat:
         step = self.append("assistant", "", reasoning=AWKWARD, tool_calls=[call])
         result = self.append("tool", f"Found {SECRET}", tool_call_id="c1")
         answer = self.append("assistant", AWKWARD, pinned=True)
-        redone = person.create(
-            f"messages/{self.append('user', 'A first wording')['id']}/edit/", content="Second"
-        )
+        redone = person.create(f"messages/{self.append('user', 'Is it late?')['id']}/edit/", content="Second")
         person.create(f"turns/{redone['id']}/stop/")
         place = {"tenant_id": person.tenant_id, "conversation_id": self.id}
         Summary.objects.create(

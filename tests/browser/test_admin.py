@@ -78,6 +78,7 @@ def test_an_archive_is_queued_held_restored_or_deleted_and_audited(stack, visit,
     assert member.request("GET", f"conversations/{doomed}/").ok
     approver = visit(stack, second, **PHONE).open("/admin/")
     approver.get_by_role("link", name="1 awaiting approval").click()
+    approver.wait_for_url("**/review/**")
     assert approver.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
     act(approver, "Old gossip", "Delete for good", "Agreed")
     expect(news(approver)).to_have_text("1 deleted.")

@@ -1,3 +1,5 @@
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -8,9 +10,14 @@ from rest_framework.response import Response
 
 from archive.api import ConversationMoves
 from archive.deletion import delete_conversation
+from archive.exports.api import ConversationExport
 from archive.forks import fork_conversation
+from archive.services import archive_conversation
 from chat.api import conversations
+from chat.conversations import update_conversation
 from chat.serializers import ConversationSerializer
+from profiles.tenants.api.base import ChoiceField
+from profiles.tenants.errors import Refusal
 
 
 class ForkSerializer(serializers.Serializer[Any]):
@@ -19,11 +26,49 @@ class ForkSerializer(serializers.Serializer[Any]):
     )
 
 
-class ConversationViewSet(ConversationMoves, conversations.ConversationViewSet):
+class BulkChangeSerializer(serializers.Serializer[Any]):
+    action = ChoiceField(["archive", "delete", "move"])
+    ids = serializers.ListField(child=serializers.UUIDField(), allow_empty=False, max_length=100)
+    project = serializers.UUIDField(
+        allow_null=True, default=None, help_text="For a move; null is no project."
+    )
+
+
+class BulkFailureSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    code = serializers.CharField()
+    message = serializers.CharField()
+
+
+class BulkOutcomeSerializer(serializers.Serializer[Any]):
+    done = serializers.ListField(child=serializers.UUIDField())
+    failed = BulkFailureSerializer(many=True)
+
+
+class ConversationViewSet(ConversationMoves, ConversationExport, conversations.ConversationViewSet):
     def destroy(self, request: Request, id: str) -> Response:
         """Deletes the conversation for good, and ends its live turn."""
         delete_conversation(actor=self.actor, conversation_id=self.object_id)
         return Response(status=204)
+
+    @extend_schema(request=BulkChangeSerializer, responses=BulkOutcomeSerializer)
+    @action(detail=False, methods=["post"])
+    def bulk(self, request: Request) -> Response:
+        """Archives, deletes or moves each by itself: one that is refused does not hold up the others."""
+        asked = self.parse(BulkChangeSerializer)
+        changes: dict[str, Callable[..., object]] = {
+            "archive": archive_conversation,
+            "delete": delete_conversation,
+            "move": partial(update_conversation, changes={"project_id": asked["project"]}),
+        }
+        done, failed = [], []
+        for id in dict.fromkeys(asked["ids"]):
+            try:
+                changes[asked["action"]](actor=self.actor, conversation_id=id)
+                done.append(id)
+            except Refusal as refusal:
+                failed.append({"id": id, "code": refusal.code, "message": refusal.message})
+        return Response({"done": done, "failed": failed})
 
     @extend_schema(request=ForkSerializer, responses={201: ConversationSerializer})
     @action(detail=True, methods=["post"])

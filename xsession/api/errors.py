@@ -9,6 +9,7 @@ from rest_framework import exceptions, views
 from rest_framework.response import Response
 
 from profiles.tenants.errors import Refusal
+from xsession.gateway.errors import response_of
 
 CODES = {401: "not_authenticated", 403: "forbidden", 404: "not_found"}
 
@@ -36,6 +37,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 
 
 def page_not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/v1/"):
+        return response_of(Refusal("unknown_url", "No such route.", status=404))
     if request.path.startswith("/api/"):
         return JsonResponse({"code": "not_found", "message": "No such route."}, status=404)
     return defaults.page_not_found(request, exception)

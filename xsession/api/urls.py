@@ -4,10 +4,13 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
 from archive.api import ArchiveViewSet
+from archive.exports.api import ExportViewSet
+from archive.imports.api import ImportViewSet
 from chat.api.context import ConstraintViewSet, SummaryViewSet
 from chat.api.messages import MessageViewSet
 from chat.api.search import SearchViewSet
 from chat.api.turns import TurnViewSet
+from chat.library.api import ProjectViewSet, PromptViewSet
 from chat.sessions.api import SessionViewSet
 from chat.tools.api.calls import ToolCallViewSet
 from chat.tools.api.servers import ToolServerViewSet
@@ -33,7 +36,10 @@ router.register("quotas", QuotaViewSet, "quota")
 router.register("profiles", ProfileViewSet, "profile")
 router.register("archives", ArchiveViewSet, "archive")
 if settings.XSESSION_CHAT_ENABLED:
+    router.register("imports", ImportViewSet, "import")
     router.register("conversations", ConversationViewSet, "conversation")
+    router.register("projects", ProjectViewSet, "project")
+    router.register("prompts", PromptViewSet, "prompt")
     router.register("search", SearchViewSet, "search")
     router.register("turns", TurnViewSet, "turn")
     router.register("sessions", SessionViewSet, "session")
@@ -51,6 +57,7 @@ urlpatterns = [
     path("usage/", UsageViewSet.as_view({"get": "retrieve"}), name="usage"),
     path("usage/export/", UsageViewSet.as_view({"get": "export"}), name="usage-export"),
     path("usage/allowance/", UsageViewSet.as_view({"get": "allowance"}), name="usage-allowance"),
+    path("export/", ExportViewSet.as_view({"get": "export"}), name="export"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", DocsView.as_view(url_name="schema", authentication_classes=[]), name="docs"),
     *router.urls,

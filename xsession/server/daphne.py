@@ -6,7 +6,6 @@ from daphne import server, ws_protocol  # isort: skip
 import asyncio
 import functools
 import logging
-import signal
 import socket
 from collections.abc import Awaitable, Callable
 from typing import Any, cast
@@ -17,13 +16,17 @@ from twisted.logger import STDLibLogObserver, globalLogBeginner
 from twisted.web import http
 
 from chat import runtime
-from xsession.server import protocols
+from xsession.server import draining, protocols
 
 logger = logging.getLogger(__name__)
 reactor: Any = _reactor
 
 STALL_SECONDS = 60
 IDLE_SECONDS = 120
+SETTLE_SECONDS = 0.2
+RESTARTING = 4503
+
+Step = Callable[[], Awaitable[None]]
 
 
 class Server(server.Server):  # type: ignore[misc]
@@ -31,6 +34,7 @@ class Server(server.Server):  # type: ignore[misc]
         super().__init__(application, endpoints=[listener], server_name="xsession", websocket_timeout=-1)
         self.connections: dict[Any, dict[str, Any]] = {}
         self._listener = listener
+        self._requests: set[asyncio.Task[None]] = set()
         self.ws_factory = ws_protocol.WebSocketFactory(self, server=self.server_name)
         self.ws_factory.protocol = protocols.WebSocketProtocol
         self.ws_factory.setProtocolOptions(
@@ -40,28 +44,43 @@ class Server(server.Server):  # type: ignore[misc]
             maxFramePayloadSize=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
         )
 
-    def serve(self, start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]]) -> None:
-        """Runs `start`, serves until SIGINT or SIGTERM, and runs `stop`."""
+    def serve(self, start: Step, drain: Step, stop: Step) -> None:
+        """Runs `start`, serves until it is told to end, and runs `stop`. It still serves during `drain`."""
         globalLogBeginner.beginLoggingTo([cast(Any, STDLibLogObserver("twisted"))], redirectStandardIO=False)
         loop = server.twisted_loop
         asyncio.set_event_loop(loop)
         runtime.adopt(loop)
-        life = loop.create_task(self._live(start, stop))
+        life = loop.create_task(self._live(start, drain, stop))
         reactor.run(installSignalHandlers=False)
         life.result()
 
-    async def _live(self, start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]]) -> None:
-        ending = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, ending.set)
+    async def _live(self, start: Step, drain: Step, stop: Step) -> None:
+        ending = draining.Ending()
+        for number in draining.SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(number, ending.hear, number)
+
+        async def wind_down() -> None:
+            await drain()
+            port.stopListening()
+            # The last events of the turns that have just ended are still on their way to the sockets.
+            await asyncio.sleep(SETTLE_SECONDS)
+            for protocol in list(self.connections):
+                if (
+                    isinstance(protocol, protocols.WebSocketProtocol)
+                    and protocol.state == protocol.STATE_OPEN
+                ):
+                    protocol.serverClose(RESTARTING)
+            while self._requests:
+                await asyncio.wait(self._requests)
+            await asyncio.sleep(SETTLE_SECONDS)
+
         try:
             port = reactor.adoptStreamPort(self._listener.fileno(), self._listener.family, _Factory(self))
             self._listener.close()
             self.application_checker()
             self.timeout_checker()
             await start()
-            await ending.wait()
-            port.stopListening()
+            await ending.after(wind_down)
             await stop()
         finally:
             reactor.stop()
@@ -71,9 +90,12 @@ class Server(server.Server):  # type: ignore[misc]
             return super().create_application(protocol, scope)
         inbox = protocols.BodyQueue(protocol.body)
         scope["asgi"] = {"version": "3.0"}
-        self.connections[protocol]["application_instance"] = runtime.spawn(
+        request = runtime.spawn(
             self.application(scope, inbox.get, functools.partial(self.handle_reply, protocol))
         )
+        self.connections[protocol]["application_instance"] = request
+        self._requests.add(request)
+        request.add_done_callback(self._requests.discard)
         return inbox
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:

@@ -14,6 +14,8 @@ from django.conf import settings
 from twisted.web import http
 
 UPLOAD_PATHS = re.compile(rb"/api/v1/(imports|conversations/recover)/?(\?.*)?")
+FILE_PATHS = re.compile(rb"/api/v1/(conversations/[^/]+/attachments|projects/[^/]+/files)/?(\?.*)?")
+FORM_FRAME = 64 * 1024
 BODY_PIECE = 256 * 1024
 LINGER_SECONDS = 5
 MOST_WAITING_FRAMES = 2000
@@ -103,6 +105,9 @@ class Channel(http.HTTPChannel):
         upgrade = self.requests[-1].requestHeaders.hasHeader(b"Upgrade")
         if UPLOAD_PATHS.fullmatch(self._path) and not upgrade:
             self._limit, self._setting = settings.XSESSION_MAX_IMPORT_BYTES, "XSESSION_MAX_IMPORT_BYTES"
+        elif FILE_PATHS.fullmatch(self._path) and not upgrade:
+            self._limit = settings.XSESSION_MAX_ATTACHMENT_BYTES + FORM_FRAME
+            self._setting = "XSESSION_MAX_ATTACHMENT_BYTES"
         if self.admits(self.length or 0):
             super().allHeadersReceived()
 

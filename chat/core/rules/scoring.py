@@ -79,7 +79,8 @@ def score(reading: Reading, *, asked: bool = False) -> float:
     total = prior(found) + sum(fitted.get(feature, 0.0) for feature in features(reading, found))
     # Fitted weights know sentences. "Test 3" or a line of noise must show a listed sign as well.
     fragment = len(set(_words(reading))) < _FEW_WORDS + 2  # with the two ends
-    return min(total, prior(found)) if fragment or "question" in found else total
+    overruled = "question" in found or reading.places.get("idiom") == 0
+    return min(total, prior(found)) if fragment or overruled else total
 
 
 def prior(found: set[str]) -> float:

@@ -38,8 +38,9 @@ class ToolCallViewSet(ChatViewSet):
     )
     @action(detail=True, url_path=r"images/(?P<index>[0-9]{1,6})")
     def image(self, request: Request, id: str, index: str) -> HttpResponse:
+        run = approvals.readable_run(actor=self.actor, run_id=self.object_id)
         try:
-            image = results.images_of(self.run().result)[int(index)]
+            image = results.images_of(run.result)[int(index)]
             data = base64.b64decode(image["data"])
         except (IndexError, ValueError):
             raise not_found("image") from None

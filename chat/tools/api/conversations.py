@@ -7,7 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat.access import access_active_conversation
+from chat.access import readable_active_conversation
 from chat.api.base import ChatViewSet
 from chat.models import ToolRun
 from chat.tools import app_calls, choices, runs
@@ -52,12 +52,14 @@ class ToolRoutes(ChatViewSet):
     @action(detail=True, url_path="tool-calls")
     def tool_calls(self, request: Request, id: str) -> Response:
         """The calls of the model, on every branch, and of apps."""
-        conversation = access_active_conversation(actor=self.actor, conversation_id=self.object_id)
+        conversation = readable_active_conversation(actor=self.actor, conversation_id=self.object_id)
         wanted = CallFilterSerializer(data=request.query_params)
         wanted.is_valid(raise_exception=True)
         found = ToolRun.objects.filter(conversation=conversation)
         if wanted.validated_data["open"]:
             found = runs.open_runs(conversation)
+        if conversation.owner_id != self.actor.principal.id:
+            found = found.filter(message__on_path=True)
         if messages := wanted.validated_data.get("message"):
             found = found.filter(message__in=messages)
         return self.page(found, ToolRunSerializer, ordering="-created_at")

@@ -9,8 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from chat.models import ToolLink, ToolServer
-from chat.sessions.api import SessionReportSerializer
-from chat.sessions.reports import report_of
+from chat.sessions.api import RemoteStateSerializer
+from chat.sessions.remote_state import report_of
 from chat.tools import choices, grants, servers
 from chat.tools.api.shapes import (
     AuthorizationSerializer,
@@ -60,14 +60,14 @@ class ToolServerViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorV
         )
 
     @extend_schema(
-        responses=SessionReportSerializer, parameters=[OpenApiParameter("session_id", required=True)]
+        responses=RemoteStateSerializer, parameters=[OpenApiParameter("session_id", required=True)]
     )
     @action(detail=True)
     def session(self, request: Request, id: str) -> Response:
         """What this server reports for a session's id, which need not be registered here."""
         session_id = request.query_params.get("session_id", "")
         report = report_of(actor=self.actor, server_id=self.object_id, session_id=session_id)
-        return Response(SessionReportSerializer(report).data)
+        return Response(RemoteStateSerializer(report).data)
 
     @extend_schema(request=None, responses=AuthorizationSerializer)
     @action(detail=True, methods=["post"])

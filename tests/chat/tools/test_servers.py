@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -100,7 +101,12 @@ def test_the_sdk_is_not_imported_until_a_server_is_used():
         "import sys, django; django.setup(); import xsession.urls, chat.stream.consumer; print(*sys.modules)"
     )
     loaded = subprocess.run(
-        [sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True
+        [sys.executable, "-c", code],
+        env=os.environ | {"DJANGO_SETTINGS_MODULE": "xsession.settings"},
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        check=True,
     )
     assert "chat.tools.remote" in loaded.stdout.split()
     assert not {"mcp", "httpx2", "pydantic"} & set(loaded.stdout.split())

@@ -9,8 +9,9 @@ OURS = [
     model
     for model in apps.get_models()
     if model.__module__.startswith(("profiles", "chat", "archive", "xsession"))
-    # A sign-in spans tenants: its principals are the rows that belong to one.
-    and model.__name__ != "User"
+    # A sign-in spans tenants: its principals are the rows that belong to one. A removal is an empty note
+    # that the one search index is due for a scrub.
+    and model.__name__ not in {"User", "SecondFactor", "Removal"}
 ]
 
 

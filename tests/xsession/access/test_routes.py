@@ -35,7 +35,9 @@ def test_every_route_is_in_the_table():
 
 
 @pytest.mark.parametrize("route", ROUTES, ids=str)
-def test_access(team, route):
+def test_access(team, route, monkeypatch):
+    # It writes on another thread, which would wait for this test's transaction.
+    monkeypatch.setattr("chat.tools.links.note", lambda *args, **seen: None)
     arguments = route.make(team)
     url = reverse(route.name, kwargs=arguments) + (f"?{route.query}" if route.query else "")
 

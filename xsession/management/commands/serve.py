@@ -49,7 +49,7 @@ class Command(OperatorCommand):
         get_resolver().reverse("healthz")  # Imports every view now, not in the first request.
         # What is loaded by now lives for ever, and a full collection over it would stall every stream.
         gc.freeze()
-        Server(application, listener).serve(self._start, self._stop)
+        Server(application, listener).serve(self._start, worker.drain, self._stop)
 
     async def _start(self) -> None:
         await hub.start()

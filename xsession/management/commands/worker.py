@@ -1,6 +1,5 @@
 import gc
 import signal
-import threading
 from typing import Any
 
 from django.conf import settings
@@ -13,6 +12,7 @@ from chat.jobs.worker import worker
 from profiles import sealed
 from xsession import celery
 from xsession.management.base import OperatorCommand
+from xsession.server import draining
 
 
 class Command(OperatorCommand):
@@ -28,15 +28,15 @@ class Command(OperatorCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         sealed.check_keys()
         connection.close()
-        ending = threading.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: ending.set())
+        ending, loop = draining.Ending(), runtime.loop()
+        for number in draining.SIGNALS:
+            signal.signal(number, lambda heard, _: loop.call_soon_threadsafe(ending.hear, heard))
         gc.freeze()
         runtime.submit(worker.start()).result()
         runtime.submit(sweeper.start()).result()
         celery.start_worker_thread()
         self.stdout.write("xsession worker is ready")
         self.stdout.flush()
-        ending.wait()
+        runtime.submit(ending.after(worker.drain)).result()
         runtime.submit(worker.close()).result()
         runtime.submit(calls.close()).result()

@@ -184,7 +184,7 @@ CUES = {
     "greeting": "^^(estimad*|querid*) ^^(hola|buenos_días)_(,_)?(?!,|¶)*",
     "signoff": "saludos? atentamente cordialmente un_abrazo ^^gracias$",
     "denial": "jamás sin nada_de evita deja_de no_uses_nunca no nunca",
-    "neutral": """usamos utili(za|ces) siempre ya más ahora a_partir_de_ahora de_ahora_en_adelante puedes
+    "neutral": """usamos us(a|es|ar) utili(za|ces) siempre ya más ahora a_partir_de_ahora de_ahora_en_adelante puedes
         sí el la los las un una puedes_usar""",
     "shown": """est[eao]s?(?!_(proyecto|casa|equipo|chat|conversación|en|prohib*)) es[eao]s?
         (el|la|del|al)_(segund[oa]|tercer[oa]?|cuart[oa]|últim[oa]|anterior|siguiente|otr[oa]|nuev[oa])

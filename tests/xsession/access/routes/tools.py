@@ -6,6 +6,7 @@ from tests.support.waiting import free_port
 from tests.xsession.access.routes.conversations import READ, WRITE, conversation, turn
 from tests.xsession.access.table import Route, anyone, own, own_write, page, writers
 
+BOTH = f"{READ} {WRITE}"
 USE, EDIT = "profiles:read", "profiles:write"
 NEW = {"name": "Files", "url": "https://tools.test/mcp"}
 
@@ -77,25 +78,23 @@ ROUTES = [
         own_write(),
         tooled,
         on_its_server(enabled={"tick": False}),
-        scopes=WRITE,
+        scopes=BOTH,
     ),
     Route("conversation-tool-calls", "GET", own(), conversation, scopes=READ),
-    Route(
-        "conversation-tool-calls", "POST", own_write(202), tooled, on_its_server(name="tick"), scopes=WRITE
-    ),
+    Route("conversation-tool-calls", "POST", own_write(202), tooled, on_its_server(name="tick"), scopes=BOTH),
     Route("conversation-read-resource", "POST", own_write(400), tooled, on_its_server(uri="ui://page")),
     Route("tool-call-detail", "GET", own(), call, scopes=READ),
     Route("tool-call-result", "GET", own(), call, scopes=READ),
     Route("tool-call-image", "GET", own(), lambda team: call(team) | {"index": 0}, scopes=READ),
-    Route("tool-call-approve", "POST", own_write(), call, scopes=WRITE),
-    Route("tool-call-deny", "POST", own_write(), call, scopes=WRITE),
+    Route("tool-call-approve", "POST", own_write(), call, scopes=BOTH),
+    Route("tool-call-deny", "POST", own_write(), call, scopes=BOTH),
     Route("turn-approve", "POST", own_write(), waiting_turn, scopes=WRITE),
     Route("turn-deny", "POST", own_write(), waiting_turn, scopes=WRITE),
     Route("session-list", "GET", anyone(), scopes=READ),
     Route("session-list", "POST", writers(), scopes=WRITE),
     Route("session-detail", "GET", anyone(outsider=404), session, scopes=READ),
     Route("session-detail", "PATCH", writers(200, outsider=404), session, {"label": "Ours"}, scopes=WRITE),
-    Route("session-detail", "DELETE", writers(204, teammate=403, outsider=404), session, scopes=WRITE),
+    Route("session-detail", "DELETE", writers(204, teammate=403, outsider=404), session, scopes=BOTH),
     Route("session-conversations", "GET", anyone(outsider=404), session, scopes=READ),
     Route("session-remote", "GET", anyone(outsider=404), session, scopes=READ),
 ]

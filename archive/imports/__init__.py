@@ -1,0 +1,1 @@
+"""Bringing conversations in from other products, and from our own exports. See docs/moving.md."""

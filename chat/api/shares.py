@@ -1,0 +1,42 @@
+from uuid import UUID
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from chat import sharing
+from chat.api.base import ChatViewSet
+from chat.files.api import UUID_PATTERN
+from chat.models import Share
+
+
+class ShareSerializer(serializers.Serializer[Share]):
+    id = serializers.UUIDField(read_only=True)
+    member = serializers.UUIDField(
+        source="principal_id", allow_null=True, help_text="Null for the whole tenant."
+    )
+    created_at = serializers.DateTimeField(read_only=True)
+
+
+class ShareRoutes(ChatViewSet):
+    @extend_schema(responses=ShareSerializer(many=True))
+    @action(detail=True)
+    def shares(self, request: Request, id: str) -> Response:
+        found = sharing.shares_of(actor=self.actor, conversation_id=self.object_id)
+        return self.page(found, ShareSerializer, ordering="-created_at")
+
+    @extend_schema(request=ShareSerializer, responses={201: ShareSerializer})
+    @shares.mapping.post
+    def share(self, request: Request, id: str) -> Response:
+        """Lets a member, or the tenant, read it, watch it live and fork it."""
+        made = sharing.share(actor=self.actor, conversation_id=self.object_id, **self.parse(ShareSerializer))
+        return Response(ShareSerializer(made).data, status=201)
+
+    @extend_schema(responses={204: None}, parameters=[OpenApiParameter("share", OpenApiTypes.UUID, "path")])
+    @action(detail=True, methods=["delete"], url_path=f"shares/(?P<share>{UUID_PATTERN})")
+    def unshare(self, request: Request, id: str, share: str) -> Response:
+        sharing.revoke(actor=self.actor, conversation_id=self.object_id, share_id=UUID(share))
+        return Response(status=204)

@@ -1,0 +1,1 @@
+"""Attachments and project files: reading them, storing them, and showing them to a model."""

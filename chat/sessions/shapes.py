@@ -1,0 +1,62 @@
+import json
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from chat.models import LogicalSession, SessionReport
+from chat.provider.text import clean_json
+from chat.sessions import services
+from chat.sessions.ids import SessionIdField
+
+LONGEST_TEXT = 64_000
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "number"}, {"type": "object"}]})
+class ProgressField(serializers.Field[Any, Any, Any, Any]):
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, bool | list):
+            raise serializers.ValidationError("Progress is text, a number or an object.")
+        if clean_json(data, "") != data:
+            raise serializers.ValidationError("Progress holds what is not text, or is nested too deep.")
+        if len(json.dumps(data, ensure_ascii=False)) > LONGEST_TEXT:
+            raise serializers.ValidationError(f"Progress is at most {LONGEST_TEXT:,} characters of JSON.")
+        return data
+
+    def to_representation(self, value: Any) -> Any:
+        return value
+
+
+class SessionSerializer(serializers.Serializer[LogicalSession]):
+    id = SessionIdField(source="key", help_text="Your own or another system's. Made if absent.")
+    label = serializers.CharField(max_length=200, allow_blank=True, required=False)  # type: ignore[assignment]
+    objective = serializers.CharField(max_length=LONGEST_TEXT, allow_blank=True, required=False)
+    status = serializers.CharField(
+        max_length=32,
+        required=False,
+        help_text="A word such as active (the default) or completed.",
+    )
+    progress = ProgressField(required=False)
+    creator = serializers.UUIDField(source="creator_id", read_only=True)
+    deletable = serializers.SerializerMethodField()
+    created_at = serializers.DateTimeField(read_only=True)
+    updated_at = serializers.DateTimeField(read_only=True)
+
+    def validate_status(self, status: str) -> str:
+        return status.lower()[:32]
+
+    def get_deletable(self, session: LogicalSession) -> bool:
+        return services.may_delete(self.context["view"].actor, session)
+
+
+class SessionReportSerializer(serializers.Serializer[SessionReport]):
+    id = serializers.UUIDField(read_only=True)
+    summary = serializers.CharField(max_length=LONGEST_TEXT)
+    status = serializers.CharField(max_length=32, required=False, help_text="The session's, from then on.")
+    progress = ProgressField(required=False, write_only=True)
+    author = serializers.CharField(read_only=True)
+    client = serializers.CharField(read_only=True, help_text="The token or app that it came through.")
+    created_at = serializers.DateTimeField(read_only=True)
+
+    def validate_status(self, status: str) -> str:
+        return status.lower()[:32]

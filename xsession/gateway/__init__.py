@@ -1,0 +1,1 @@
+"""The OpenAI-compatible endpoints under `/v1`, and the MCP server at `/mcp`."""

@@ -1,0 +1,115 @@
+"""Gives a client the turn that its request started. The turn goes on if the client leaves."""
+
+import asyncio
+import json
+from typing import Any
+
+from django.conf import settings
+
+from chat import runtime
+from chat.core.messages import TextField, ToolCall, Usage
+from chat.models import Conversation, Message, Turn
+from chat.provider.adapter import OnText
+from chat.stream.feed import Feed
+from profiles.tenants.errors import Refusal, not_found
+from profiles.tenants.scoping import tenant_scope
+from xsession.gateway import errors, history
+from xsession.gateway.answering import Ending
+from xsession.gateway.passing import finish_reason_of
+from xsession.gateway.storing import Again, Exchange, Started
+from xsession.server import draining
+
+POLL_SECONDS = 0.1
+CHECK_SECONDS = 2
+FIELDS: tuple[TextField, ...] = ("reasoning", "content")
+
+
+async def follow(exchange: Exchange, on_text: OnText) -> Ending:
+    with tenant_scope(exchange.actor.tenant_id):
+        started = await _start(exchange)
+        follower = _Follower(started, on_text)
+        feed = Feed(started.conversation_id, exchange.actor.principal.id, follower.hear)
+        feeding = asyncio.create_task(feed.run(started.after_event))
+        feeding.add_done_callback(lambda task: task.cancelled() or task.exception())
+        try:
+            return await follower.ending()
+        finally:
+            feeding.cancel()
+
+
+async def _start(exchange: Exchange) -> Started:
+    waited = 0.0
+    while isinstance(outcome := await runtime.in_database(exchange.advance), Again):
+        if outcome is Again.LATER:
+            if (waited := waited + POLL_SECONDS) > settings.XSESSION_SILENCE_SECONDS:
+                raise Refusal(
+                    "conversation_busy", "This conversation is busy with another request.", status=409
+                )
+            await asyncio.sleep(POLL_SECONDS)
+    return outcome
+
+
+class _Follower:
+    """The feed makes it quick. The database has the last word, so a feed that fails costs only time."""
+
+    def __init__(self, started: Started, on_text: OnText) -> None:
+        self._started, self._on_text = started, on_text
+        self._sent: dict[tuple[str, str], int] = {}
+        self._ended = asyncio.Event()
+
+    async def hear(self, encoded: str) -> None:
+        frame, turn = json.loads(encoded), str(self._started.turn_id)
+        data = frame.get("data", {})
+        if frame["type"] == "delta" and frame["turn"] == turn:
+            self._give(frame["message"], frame["field"], frame["text"], frame["offset"])
+        elif frame["type"] == "message.created" and (data["turn"], data["role"]) == (turn, "assistant"):
+            for field in FIELDS:
+                self._give(data["id"], field, data[field])
+        elif frame["type"] == "turn.ended" and data["id"] == turn:
+            self._ended.set()
+
+    def _give(self, message: str, field: TextField, text: str, offset: int = 0) -> None:
+        sent = self._sent.get((message, field), 0)
+        if offset <= sent < offset + len(text):
+            follows_a_step = not sent and any(name == field for _, name in self._sent)
+            self._on_text(field, "\n\n" * follows_a_step + text[sent - offset :])
+            self._sent[message, field] = offset + len(text)
+
+    async def ending(self) -> Ending:
+        while True:
+            waiting = asyncio.create_task(self._ended.wait())
+            try:
+                await asyncio.wait([waiting], timeout=CHECK_SECONDS)
+            finally:
+                waiting.cancel()
+            turn, steps, calls = await runtime.in_database(self._read)
+            if turn.status not in Turn.LIVE:
+                break
+            if (
+                turn.status == Turn.Status.QUEUED
+                and draining.begun.is_set()
+                and not settings.XSESSION_SCALED_OUT
+            ):
+                raise draining.refusal()
+        for step in steps:
+            for field in FIELDS:
+                self._give(str(step.id), field, getattr(step, field))
+        reason = turn.finish_reason if turn.finish_reason in ("tool_calls", "stop") else "length"
+        if turn.error_code and not (reason := finish_reason_of(turn.error_code, turn.error_message)):
+            raise errors.from_provider(turn.error_code, turn.error_message)
+        theirs = (
+            ToolCall(call["id"], call["name"], call["arguments"]) for call in calls if reason == "tool_calls"
+        )
+        return Ending(reason, Usage(turn.prompt_tokens, turn.completion_tokens), tuple(theirs))
+
+    def _read(self) -> tuple[Turn, list[Message], list[dict[str, Any]]]:
+        turn = Turn.objects.filter(
+            pk=self._started.turn_id, conversation__status=Conversation.Status.ACTIVE
+        ).first()
+        if turn is None:
+            raise not_found("conversation")
+        if turn.status in Turn.LIVE:
+            return turn, [], []
+        later = Message.objects.filter(conversation_id=turn.conversation_id, seq__gt=self._started.after_seq)
+        steps = list(later.filter(turn=turn, role=Message.Role.ASSISTANT).order_by("seq"))
+        return turn, steps, history.calls_for_client(steps[-1]) if steps else []

@@ -1,0 +1,42 @@
+"""`/mcp`: who is calling is settled here, and the SDK then speaks the protocol."""
+
+import importlib
+import json
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+
+from chat.sessions.agent_tools import TOOLS
+from profiles.tenants.errors import Refusal, forbidden
+from profiles.tenants.scopes import Scope
+from xsession.gateway import door
+from xsession.gateway.deferred import Deferred
+
+
+@csrf_exempt
+def mcp(request: HttpRequest) -> HttpResponse:
+    """Only POST: it keeps no session, and so has no stream to offer on a GET."""
+    try:
+        if (
+            request.headers.get("Origin", settings.XSESSION_PUBLIC_URL).lower()
+            != settings.XSESSION_PUBLIC_URL
+        ):
+            raise forbidden("A page of another origin may not call this server.")
+        actor = door.admit(request, method="POST", scope=Scope.CONVERSATIONS_READ)
+        if tool := TOOLS.get(_tool_called(request.body)):
+            door.require(request, actor, tool.scope)
+    except Refusal as refusal:
+        return JsonResponse(refusal.body(), status=refusal.status, headers=refusal.headers)
+    # Here, on a thread, and only once it is needed: the SDK takes a second and 30 MB to import.
+    server = importlib.import_module("xsession.gateway.mcp_server")
+    return Deferred(lambda: server.answer(request, actor))
+
+
+def _tool_called(body: bytes) -> str:
+    try:
+        message: Any = json.loads(body)
+        return str(message["params"]["name"]) if message["method"] == "tools/call" else ""
+    except (ValueError, RecursionError, LookupError, TypeError):
+        return ""
