@@ -5,6 +5,7 @@ import json
 from uuid import UUID, uuid4
 
 import zstandard
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from archive import content, rows, storage
@@ -23,7 +24,11 @@ class Chat:
         self.person, self.profile = person, person.profile(api_key="sk-never-in-a-file")["id"]
         made = person.create("conversations/", title="Plans", profile=self.profile, system_prompt="Be brief.")
         self.id, self.url = UUID(made["id"]), f"/api/v1/conversations/{made['id']}/"
-        first = person.create(f"conversations/{self.id}/turns/", content="Never use Docker in this project.")
+        upload = {"file": SimpleUploadedFile("notes.txt", SECRET.encode())}
+        file = person.api.post(f"{self.url}attachments/", upload, format="multipart").json()["id"]
+        first = person.create(
+            f"conversations/{self.id}/turns/", content="Never use Docker in this project.", attachments=[file]
+        )
         person.create(f"turns/{first['id']}/stop/")
         call = {"id": "c1", "name": "look", "arguments": '{"b": 1.50, "a": 123456789012345678901234567890}'}
         step = self.append("assistant", "", reasoning=AWKWARD, tool_calls=[call])

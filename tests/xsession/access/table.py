@@ -23,6 +23,7 @@ class Route:
     format: str = "json"
     cookie_only: bool = False
     """A page, which takes no token."""
+    token_only: bool = False
 
     def __str__(self):
         return f"{self.method} {self.name}"

@@ -51,7 +51,8 @@ def test_access(team, route, monkeypatch):
 
     people = {name: getattr(team, name) for name in CALLERS if name != "nobody"}
     nobody = {"nobody": status(APIClient())}
-    assert {name: status(person.browser()) for name, person in people.items()} | nobody == route.expected
+    by_cookie = dict.fromkeys(CALLERS, 401) if route.token_only else route.expected
+    assert {name: status(person.browser()) for name, person in people.items()} | nobody == by_cookie
     if route.cookie_only:
         assert status(team.member.api) == route.expected["nobody"]
         return
