@@ -4,12 +4,12 @@ PORTAL := xsession/portal/static/portal/dist
 # The tests mostly wait for other processes, so more of them than cores can run at once.
 PYTEST := $(BIN)/pytest -q -n 4 --dist worksteal
 
-.PHONY: run test lint bench bench-memory
+.PHONY: run test lint bench bench-memory faults
 
 run: .venv/.run $(PORTAL)
 	$(BIN)/xsession serve
 
-test: .venv/.dev $(PORTAL)
+test: .venv/.dev .venv/local-shell-mcp $(PORTAL)
 	$(PYTEST)
 	$(PYTEST) --scaled-out
 
@@ -28,6 +28,10 @@ bench: .venv/.dev $(PORTAL)
 bench-memory: .venv/.dev
 	$(BIN)/python -m bench.memory
 
+faults: .venv/.dev
+	$(BIN)/python -m bench.faults --faults $(or $(FAULTS),100) --seed $(or $(SEED),1)
+	$(BIN)/python -m bench.faults --faults $(or $(FAULTS),100) --seed $(or $(SEED),1) --scaled-out
+
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "xsession needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
@@ -39,6 +43,11 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python node_modules
 	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e '.[dev]'
 	touch .venv/.run $@
+
+# A tool server that the browser tests work against.
+.venv/local-shell-mcp: | $(BIN)/python
+	$(PYTHON) -m venv $@
+	$@/bin/pip install -q --disable-pip-version-check local-shell-mcp==5.1.4 || { rm -r $@; exit 1; }
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund

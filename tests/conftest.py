@@ -53,7 +53,11 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [
             item
             for item in items
-            if (MODE_DEPENDENT & set(item.fixturenames) or item.get_closest_marker("django_db"))
+            if (
+                MODE_DEPENDENT & set(item.fixturenames)
+                or item.get_closest_marker("django_db")
+                or item.get_closest_marker("both_modes")
+            )
             and not item.get_closest_marker("one_process")
         ]
     else:

@@ -5,7 +5,7 @@ from django.urls import include, path, re_path
 
 from profiles.identity.sso.providers import any_provider
 from xsession.health import healthz, livez
-from xsession.identity.pages import needs_own_proof
+from xsession.identity.pages import password_change
 from xsession.metrics import scrape
 
 urlpatterns = [
@@ -24,7 +24,7 @@ urlpatterns = [
     path("accounts/logout/", account.logout, name="account_logout"),
     path("accounts/inactive/", account.account_inactive, name="account_inactive"),
     path(
-        "accounts/password/change/", needs_own_proof(account.password_change), name="account_change_password"
+        "accounts/password/change/", password_change(account.password_change), name="account_change_password"
     ),
     path("", include("xsession.identity.urls")),
     path("", include("xsession.portal.urls")),

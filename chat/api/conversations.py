@@ -116,7 +116,7 @@ class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRout
         self.ordering = "seq" if "seq__gt" in bounds else "-seq"
         messages = self.paginate_queryset(ledger.path(conversation).filter(**bounds)) or []
         shown = list(map(MessageSerializer().to_representation, messages))
-        if self.flag("versions", False):
+        if self.flag("versions", False) and conversation.owner_id == self.actor.principal.id:
             versions = tree.versions_of(conversation, messages)
             for item, message in zip(shown, messages, strict=True):
                 item["versions"] = versions[message.parent_id]

@@ -19,7 +19,7 @@ from profiles.tenants.scoping import all_tenants, tenant_scope
 logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 1
-PRUNE_SECONDS = 300
+PRUNE_SECONDS = 30
 
 
 async def start() -> None:

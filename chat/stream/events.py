@@ -83,10 +83,11 @@ def read(conversation_id: UUID, *, after: int) -> list[Frame]:
 def prune() -> None:
     with all_tenants():
         old = Event.objects.filter(
-            created_at__lt=timezone.now() - timedelta(hours=settings.XSESSION_EVENT_HOURS)
+            created_at__lt=timezone.now() - timedelta(seconds=settings.XSESSION_EVENT_SECONDS)
         )
         while ids := list(old.values_list("pk", flat=True)[:PRUNE_BATCH]):
-            Event.objects.filter(pk__in=ids).delete()
+            with transaction.atomic():
+                Event.objects.filter(pk__in=ids).delete()
 
 
 def _subject_of(event: Event) -> tuple[type[PublicRow], BaseSerializer[Any]]:

@@ -17,6 +17,8 @@ with transaction.atomic():
 
 def search(page, words):
     page.keyboard.press("Control+K")
+    page.keyboard.press("ArrowUp")
+    page.keyboard.press("Enter")
     page.get_by_role("searchbox").fill(words)
     return page.get_by_role("list", name="Results")
 

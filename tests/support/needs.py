@@ -10,7 +10,9 @@ import pytest
 def find(program):
     # Debian keeps PostgreSQL's server programs off the PATH.
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))
-    return str(debian[-1]) if debian else shutil.which(program)
+    # Other people's servers have environments of their own inside ours.
+    found = debian or sorted(Path(__file__).parents[2].glob(f".venv/*/bin/{program}"))
+    return str(found[-1]) if found else shutil.which(program)
 
 
 def need(program):

@@ -41,11 +41,17 @@ def forms_may_leave(response: HttpResponse) -> HttpResponse:
     return response
 
 
-def needs_own_proof(view: View) -> View:
+def password_change(view: View) -> View:
+    """Only for someone who has a password, and has proved who they are to this server itself."""
+
     @shows_refusal
     @wraps(view)
     def wrapper(request: HttpRequest) -> HttpResponse:
         require_own_proof(request.session)
+        if request.user.is_authenticated and not request.user.has_usable_password():
+            raise Refusal(
+                "no_password", "You have no password yet. Ask an admin for a link that sets one.", status=200
+            )
         return view(request)
 
     return wrapper

@@ -1,13 +1,23 @@
 from django.urls import path
 
 from chat.tools.grants import CALLBACK_PATH
-from xsession.portal import account_views, tool_views, views
+from xsession.portal import account_views, frames, tool_views, views
 
 # src/app.tsx draws the page for each address that is given the shell here.
 urlpatterns = [
     path("", views.home, name="home"),
     path("c/<uuid:id>/", views.chat_page, name="conversation-page"),
     path("search/", views.chat_page, name="search-page"),
+    path("chats/", views.chat_page, name="chats-page"),
+    path("shared/", views.chat_page, name="shared-page"),
+    path("projects/<uuid:id>/", views.chat_page, name="project-page"),
+    path("sessions/", views.chat_page, name="sessions-page"),
+    path("sessions/<str:id>/", views.chat_page, name="session-page"),
+    path("settings/tools/", views.chat_page, name="settings-tools"),
+    path("settings/prompts/", views.chat_page, name="settings-prompts"),
+    path("settings/data/", views.shell, name="settings-data"),
+    path("frames/app/", frames.app_sandbox, name="app-sandbox"),
+    path("frames/diagrams/", frames.diagram_sandbox, name="diagram-sandbox"),
     path("archives/", views.shell, name="archives-page"),
     path("archives/<uuid:id>/", views.shell, name="archive-page"),
     path("settings/models/", views.shell, name="settings-models"),

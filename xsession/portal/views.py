@@ -1,7 +1,6 @@
 """The signed-in pages. Each is the same shell, which then works through the REST API."""
 
 from typing import cast
-from uuid import UUID
 
 from django.conf import settings
 from django.contrib import messages
@@ -22,7 +21,7 @@ from profiles.tenants.models import User
 @require_safe
 @login_required
 @ensure_csrf_cookie
-def shell(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
+def shell(request: HttpRequest, id: object = None) -> HttpResponse:
     """It holds nothing of the thing that `id` names: the API decides who may read that."""
     actor = actor_of(request)
     if actor is None:
@@ -31,6 +30,7 @@ def shell(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
         "tenant": actor.tenant_id,
         "chat": settings.XSESSION_CHAT_ENABLED,
         "mark": static("portal/mark.svg"),
+        "mathsStyles": static("portal/dist/maths.css"),
         "csrfCookie": settings.CSRF_COOKIE_NAME,
         "news": " ".join(str(message) for message in messages.get_messages(request)),
         "urls": {
@@ -52,7 +52,7 @@ def home(request: HttpRequest) -> HttpResponse:
     return shell(request) if settings.XSESSION_CHAT_ENABLED else redirect("settings-members")
 
 
-def chat_page(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
+def chat_page(request: HttpRequest, id: object = None) -> HttpResponse:
     if not settings.XSESSION_CHAT_ENABLED:
         raise Http404
     return shell(request)

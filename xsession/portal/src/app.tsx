@@ -4,7 +4,11 @@ import { ArchivesPage } from "./archives/list-page";
 import { ArchiveReader } from "./archives/reader-page";
 import { ChatPage } from "./chat/chat-page";
 import { NewChat } from "./chat/new-chat";
+import { ChatsPage } from "./library/chats-page";
+import { ProjectPage } from "./library/project-page";
+import { prompts } from "./library/state";
 import { SearchPage } from "./search/search-page";
+import { SessionPage, SessionsPage } from "./sessions/pages";
 import { SETTINGS, SettingsPage } from "./settings/settings-page";
 import { Shell } from "./shell/shell";
 import { profiles } from "./state/profiles";
@@ -22,6 +26,12 @@ function pageAt(address: string): VNode | undefined {
   if (archive) return <ArchiveReader key={archive} id={archive} />;
   if (!boot.chat) return undefined;
   if (address === "/search/") return <SearchPage />;
+  if (address === "/chats/" || address === "/shared/") return <ChatsPage address={address} />;
+  if (address === "/sessions/") return <SessionsPage />;
+  const session = address.match(/^\/sessions\/([^/]+)\/$/)?.[1];
+  if (session) return <SessionPage key={session} id={decodeURIComponent(session)} />;
+  const project = address.match(/^\/projects\/([0-9a-f-]{36})\/$/)?.[1];
+  if (project) return <ProjectPage key={project} id={project} />;
   const id = address.match(/^\/c\/([0-9a-f-]{36})\/$/)?.[1];
   if (id) return <ChatPage key={id} id={id} />;
   return address === "/" ? <NewChat /> : undefined;
@@ -31,7 +41,7 @@ const App = () => <Shell>{pageAt(path.value)}</Shell>;
 
 const root = document.getElementById("app") as HTMLElement;
 startRouter((address) => pageAt(address) !== undefined);
-if (boot.chat) void profiles.load();
+if (boot.chat) void Promise.all([profiles.load(), prompts.load()]);
 if (boot.news) toast(boot.news);
 loadMe().then(
   () => render(<App />, root),

@@ -3,6 +3,7 @@ interface Boot {
   tenant: string;
   chat: boolean;
   mark: string;
+  mathsStyles: string;
   csrfCookie: string;
   /** What the previous page has to say, such as that a password was changed. */
   news: string;

@@ -36,9 +36,9 @@ export async function request(method: string, path: string, body?: unknown, head
   const url = new URL(path, `${location.origin}/api/v1/`);
   const response = await fetch(url.pathname + url.search, {
     method,
-    body: body === undefined ? undefined : JSON.stringify(body),
+    body: body === undefined || body instanceof FormData ? body : JSON.stringify(body),
     headers: {
-      "Content-Type": "application/json",
+      ...(body instanceof FormData ? {} : { "Content-Type": "application/json" }),
       "X-CSRFToken": csrfToken(),
       "X-XSession-Tenant": tab.tenant,
       ...headers,
@@ -74,10 +74,16 @@ export const api = {
   patch: <T>(path: string, body: unknown) => json<T>("PATCH", path, body),
   delete: (path: string) => json<void>("DELETE", path),
 
+  upload<T>(path: string, file: File): Promise<T> {
+    const form = new FormData();
+    form.set("file", file);
+    return json("POST", path, form);
+  },
+
   /** Every page of a short list. */
   async all<T>(path: string): Promise<T[]> {
     const rows: T[] = [];
-    for (let next: string | null = `${path}?page_size=500`; next; ) {
+    for (let next: string | null = `${path}${path.includes("?") ? "&" : "?"}page_size=500`; next; ) {
       const page: Page<T> = await json("GET", next);
       rows.push(...page.results);
       next = page.next;

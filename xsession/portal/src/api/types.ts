@@ -61,6 +61,10 @@ export interface Profile {
   input_price: string | null;
   output_price: string | null;
   tools: boolean;
+  images: boolean;
+  temperature: number | null;
+  reasoning_effort: string;
+  extra_fields: object;
   shared: boolean;
   owner: string;
   editable: boolean;
@@ -79,6 +83,7 @@ export interface Note {
 
 export interface Turn {
   id: string;
+  profile: string | null;
   status: "queued" | "running" | "awaiting_approval" | "completed" | "stopped" | "failed" | "interrupted";
   finish_reason: string | null;
   error: Note | null;
@@ -90,6 +95,12 @@ export interface Conversation {
   title: string;
   profile: string | null;
   system_prompt: string;
+  owner: string;
+  session_id: string | null;
+  tool_servers: string[];
+  session_tools: boolean;
+  project: string | null;
+  pinned: boolean;
   head: string | null;
   status: "active" | "archiving" | "archived" | "restoring";
   updated_at: string;
@@ -103,6 +114,13 @@ export interface ToolCall {
   arguments: Record<string, unknown>;
 }
 
+export interface Attachment {
+  id: string;
+  name: string;
+  media_type: string;
+  size: number;
+}
+
 export interface Message {
   id: string;
   seq: number;
@@ -114,6 +132,7 @@ export interface Message {
   model: string | null;
   tool_calls: ToolCall[];
   tool_call_id: string | null;
+  attachments: Attachment[];
   partial: boolean;
   pinned: boolean;
   /** Its own id and those of its other versions. Events leave it out. */

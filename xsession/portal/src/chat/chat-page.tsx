@@ -1,17 +1,25 @@
+import { useSignal } from "@preact/signals";
 import { Ellipsis, MessageSquareOff } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
+import { WorkspaceButton, WorkspacePanel } from "../apps/workspace";
 import { Moved } from "../archives/moved";
 import { panelOpen } from "../context/memory";
 import { MeterButton } from "../context/meter";
 import { ContextPanel } from "../context/panel";
+import { nameOf, teammates } from "../library/share";
+import { SessionChip } from "../sessions/attach";
 import { TopBar } from "../shell/top-bar";
 import { titleOf } from "../state/conversations";
 import { navigate, path, query } from "../state/router";
+import { may } from "../state/session";
+import { ToolsButton } from "../tools/picker";
+import { AppApprovals } from "../tools/run-view";
 import { Menu } from "../ui/menu";
-import { Empty, LoadFailure, Skeleton } from "../ui/states";
+import { Empty, LoadFailure, Notice, Skeleton } from "../ui/states";
 import { toastError } from "../ui/toasts";
 import { Composer } from "./composer";
 import { ConversationActions } from "./conversation-menu";
+import { fork } from "./live-message";
 import { ModelSwitcher, SystemPrompt } from "./options";
 import { Thread } from "./thread";
 import { Transcript } from "./transcript";
@@ -30,6 +38,22 @@ function Unavailable({ thread }: { thread: Thread }) {
   );
 }
 
+function ReadingOnly({ thread, owner }: { thread: Thread; owner: string }) {
+  useEffect(() => void teammates.load(), []);
+  const action = may("conversations:write") && (
+    <button type="button" class="button small" onClick={() => fork(thread).catch(toastError)}>
+      Fork it to go on
+    </button>
+  );
+  return (
+    <div class="column reading-only">
+      <Notice action={action}>
+        Shared by <bdi>{nameOf(owner)}</bdi>, to read and to watch.
+      </Notice>
+    </div>
+  );
+}
+
 export function ChatPage({ id }: { id: string }) {
   const thread = useMemo(() => new Thread(id), [id]);
   useEffect(() => {
@@ -41,6 +65,14 @@ export function ChatPage({ id }: { id: string }) {
   }, [thread]);
 
   const conversation = thread.conversation.value;
+  const mine = thread.mine.value;
+  const workspace = useSignal(false);
+  const servers = mine ? conversation?.tool_servers.join() : "";
+  useEffect(() => {
+    if (servers) thread.toolkit.list().catch(toastError);
+    else thread.toolkit.listings.value = [];
+  }, [servers]);
+
   if (!conversation || thread.error.value) {
     return (
       <>
@@ -69,6 +101,11 @@ export function ChatPage({ id }: { id: string }) {
         value={conversation.system_prompt}
         save={(system_prompt) => thread.change({ system_prompt })}
       />
+      <ToolsButton
+        chosen={thread.conversation}
+        choose={(choice) => thread.change(choice)}
+        toolkit={thread.toolkit}
+      />
       <MeterButton memory={thread.memory} />
     </>
   );
@@ -76,22 +113,40 @@ export function ChatPage({ id }: { id: string }) {
     <div class="chat">
       <div class="chat-main">
         <TopBar title={titleOf(conversation)}>
-          <Menu label="Chat actions" trigger={<Ellipsis />}>
-            <ConversationActions conversation={conversation} />
-          </Menu>
+          {mine && (
+            <>
+              <SessionChip conversation={conversation} />
+              <WorkspaceButton thread={thread} open={workspace} />
+              <Menu label="Chat actions" trigger={<Ellipsis />}>
+                <ConversationActions conversation={conversation} />
+              </Menu>
+            </>
+          )}
         </TopBar>
         <div class="connection" role="status">
           {thread.socket.reconnecting.value && <span>Reconnecting…</span>}
         </div>
         <Transcript thread={thread} />
-        <Composer
-          draft={id}
-          send={thread.send}
-          stop={thread.live.value ? thread.stop : undefined}
-          tools={tools}
-        />
+        {mine ? (
+          <Composer
+            draft={id}
+            send={thread.send}
+            stop={thread.live.value ? thread.stop : undefined}
+            tools={tools}
+          />
+        ) : (
+          <ReadingOnly thread={thread} owner={conversation.owner} />
+        )}
       </div>
-      {panelOpen.value && <ContextPanel thread={thread} />}
+      {mine && panelOpen.value && <ContextPanel thread={thread} />}
+      {workspace.value && (
+        <WorkspacePanel
+          key={conversation.session_id}
+          thread={thread}
+          close={() => (workspace.value = false)}
+        />
+      )}
+      {mine && <AppApprovals thread={thread} />}
     </div>
   );
 }

@@ -1,10 +1,15 @@
-import { ArrowUp, Square } from "lucide-preact";
+import { ArrowUp, NotebookText, Paperclip, Plus, Save, Square } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { choosePrompt, editPrompt } from "../library/prompts-page";
+import { prompts } from "../library/state";
 import { remembered } from "../state/session";
 import { useAction } from "../ui/action";
+import { useDrop, useFilePicker } from "../ui/files";
 import { FormError, isPlainEnter } from "../ui/forms";
+import { Menu, MenuItem } from "../ui/menu";
 import { QuotaWarning } from "../usage/allowance";
+import { PendingFiles } from "./attachments";
 
 // With an on-screen keyboard Enter is the only way to a new line, and focus would cover half the page.
 const touch = matchMedia("(pointer: coarse)");
@@ -17,7 +22,7 @@ export const isSendKey = (event: KeyboardEvent): boolean =>
 export function Composer(props: {
   /** Names the draft that this browser keeps. */
   draft: string;
-  send(content: string): Promise<unknown>;
+  send(content: string, files: File[]): Promise<unknown>;
   /** Given while an answer is being written. */
   stop?(): void;
   tools: ComponentChildren;
@@ -26,6 +31,14 @@ export function Composer(props: {
   const [text, setText] = useState(() => remembered.get(key));
   const input = useRef<HTMLTextAreaElement>(null);
   const sending = useAction();
+  const [files, setFiles] = useState<File[]>([]);
+  const empty = !text.trim() && !files.length;
+  const attach = (more: File[]) => {
+    sending.clear();
+    setFiles((now) => [...now, ...more]);
+  };
+  const picker = useFilePicker(attach);
+  const dropping = useDrop(attach);
 
   const write = (value: string) => {
     setText(value);
@@ -44,12 +57,26 @@ export function Composer(props: {
     form.minHeight = "";
   }, [text]);
 
+  const insert = (more: string) => {
+    write(text + more);
+    input.current?.focus();
+  };
+
+  // A spreadsheet's cells come as text and as a picture of them, and the text is what is meant.
+  const onPaste = (event: ClipboardEvent) => {
+    const pasted = event.clipboardData;
+    if (!pasted?.files.length || (pasted.types.includes("text/html") && pasted.getData("text/plain"))) return;
+    event.preventDefault();
+    attach([...pasted.files]);
+  };
+
   const submit = (event: Event) => {
     event.preventDefault();
-    if (props.stop || !text.trim()) return;
+    if (props.stop || empty) return;
     // The text leaves the box only once the server has it, and what was typed meanwhile stays.
     void sending.run(async () => {
-      await props.send(text);
+      await props.send(text, files);
+      setFiles((now) => now.filter((file) => !files.includes(file)));
       const now = input.current?.value ?? text;
       write(now.startsWith(text) ? now.slice(text.length) : now);
     });
@@ -57,14 +84,19 @@ export function Composer(props: {
 
   const onKeyDown = (event: KeyboardEvent) => {
     if (isSendKey(event)) submit(event);
-    else if (event.key === "Escape" && !event.isComposing) props.stop?.();
+    else if (event.key === "/" && !text && !event.ctrlKey && !event.metaKey && prompts.rows.value?.length) {
+      event.preventDefault();
+      choosePrompt(insert);
+    } else if (event.key === "Escape" && !event.isComposing) props.stop?.();
   };
 
   return (
     <div class="composer-area">
       <QuotaWarning busy={sending.busy || !!props.stop} hidden={sending.error?.code === "quota_exceeded"} />
       <FormError error={sending.error} />
-      <form class="composer" onSubmit={submit}>
+      <form class={dropping ? "composer dropping" : "composer"} onSubmit={submit}>
+        {picker.input}
+        <PendingFiles files={files} remove={(gone) => setFiles(files.filter((file) => file !== gone))} />
         <textarea
           ref={input}
           id="composer"
@@ -78,8 +110,20 @@ export function Composer(props: {
             write(event.currentTarget.value);
           }}
           onKeyDown={onKeyDown}
+          onPaste={onPaste}
         />
         <div class="composer-tools">
+          <Menu label="Add" trigger={<Plus />}>
+            <MenuItem icon={Paperclip} onSelect={picker.open}>
+              Attach files
+            </MenuItem>
+            <MenuItem icon={NotebookText} onSelect={() => choosePrompt(insert)}>
+              Use a saved prompt
+            </MenuItem>
+            <MenuItem icon={Save} disabled={!text.trim()} onSelect={() => editPrompt({ text })}>
+              Save this as a prompt
+            </MenuItem>
+          </Menu>
           {props.tools}
           {props.stop ? (
             <button
@@ -100,7 +144,7 @@ export function Composer(props: {
               aria-label="Send"
               title="Send (Enter)"
               aria-busy={sending.busy}
-              disabled={!text.trim()}
+              disabled={empty}
               onClick={focusComposer}
             >
               <ArrowUp />

@@ -1,7 +1,10 @@
-import { ArchiveIcon, Download, Pencil, Trash2 } from "lucide-preact";
+import { ArchiveIcon, Download, FolderInput, Link2, Pencil, Pin, PinOff, Trash2, Users } from "lucide-preact";
 import { api, download } from "../api/client";
 import type { Conversation } from "../api/types";
 import { archiveChat } from "../archives/archive";
+import { askToMove } from "../library/bulk";
+import { askToShare } from "../library/share";
+import { askForSession } from "../sessions/attach";
 import { conversations, titleOf } from "../state/conversations";
 import { navigate, path } from "../state/router";
 import { remembered } from "../state/session";
@@ -9,6 +12,13 @@ import { useAction } from "../ui/action";
 import { closeDialog, confirmThen, DialogActions, openDialog } from "../ui/dialogs";
 import { Field, Form, FormError, Submit, text } from "../ui/forms";
 import { MenuItem } from "../ui/menu";
+import { toastError } from "../ui/toasts";
+
+const DOWNLOADS = [
+  ["Export as Markdown", "export/?format=markdown"],
+  ["Export as JSON", "export/?format=json"],
+  ["Download the journal", "journal/"],
+];
 
 function RenameForm({ conversation }: { conversation: Conversation }) {
   const action = useAction();
@@ -57,6 +67,11 @@ function askToDelete(conversation: Conversation): void {
 
 /** What can be done to a conversation, from the list and from its own page alike. */
 export function ConversationActions({ conversation }: { conversation: Conversation }) {
+  const url = `conversations/${conversation.id}/`;
+  const togglePin = () =>
+    api
+      .patch<Conversation>(url, { pinned: !conversation.pinned })
+      .then((row) => conversations.put(row), toastError);
   return (
     <>
       <MenuItem
@@ -65,9 +80,28 @@ export function ConversationActions({ conversation }: { conversation: Conversati
       >
         Rename
       </MenuItem>
-      <MenuItem icon={Download} onSelect={() => download(`conversations/${conversation.id}/journal/`)}>
-        Download the journal
+      <MenuItem icon={conversation.pinned ? PinOff : Pin} onSelect={togglePin}>
+        {conversation.pinned ? "Unpin chat" : "Pin chat"}
       </MenuItem>
+      <MenuItem
+        icon={FolderInput}
+        onSelect={() => askToMove({ ids: [conversation.id], from: conversation.project })}
+      >
+        Move to a project
+      </MenuItem>
+      <MenuItem icon={Users} onSelect={() => askToShare(conversation)}>
+        Share
+      </MenuItem>
+      <MenuItem icon={Link2} onSelect={() => askForSession(conversation)}>
+        Logical session
+      </MenuItem>
+      <hr />
+      {DOWNLOADS.map(([label, route]) => (
+        <MenuItem key={route} icon={Download} onSelect={() => download(url + route)}>
+          {label}
+        </MenuItem>
+      ))}
+      <hr />
       <MenuItem icon={ArchiveIcon} onSelect={() => archiveChat(conversation)}>
         Archive
       </MenuItem>

@@ -3,12 +3,14 @@ import { useComputed } from "@preact/signals";
 import {
   ChevronLeft,
   ChevronRight,
+  Columns2,
   GitBranch,
   ListChecks,
   Pencil,
   Pin,
   PinOff,
   RefreshCw,
+  Shuffle,
 } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api } from "../api/client";
@@ -16,12 +18,16 @@ import type { Conversation, Message } from "../api/types";
 import { panelOpen } from "../context/memory";
 import { setPinned } from "../context/pins";
 import { conversations } from "../state/conversations";
+import { byName, profiles } from "../state/profiles";
 import { navigate } from "../state/router";
+import { may } from "../state/session";
 import { useAction } from "../ui/action";
 import { plural } from "../ui/format";
 import { Form, FormError, Submit } from "../ui/forms";
 import { IconButton } from "../ui/icon-button";
-import { toast } from "../ui/toasts";
+import { Menu, MenuItem } from "../ui/menu";
+import { toast, toastError } from "../ui/toasts";
+import { compare } from "./compare";
 import { focusComposer, isSendKey } from "./composer";
 import { MessageView } from "./message";
 import type { Entry, Thread } from "./thread";
@@ -49,7 +55,7 @@ function Editor({ message, thread, close }: Props & { close(): void }) {
     <Form action={action} submit={submit} class="form editor">
       <textarea
         ref={input}
-        required
+        required={!message.attachments.length}
         rows={Math.min(12, message.content.split("\n").length + 1)}
         dir="auto"
         aria-label="Edited message"
@@ -70,7 +76,7 @@ function Editor({ message, thread, close }: Props & { close(): void }) {
 
 function Versions({ message, thread }: Props) {
   const { versions = [] } = message;
-  if (versions.length < 2) return null;
+  if (versions.length < 2 || !thread.mine.value) return null;
   const at = versions.indexOf(message.id);
   const step = (label: string, icon: typeof ChevronLeft, id?: string) => (
     <IconButton
@@ -85,6 +91,9 @@ function Versions({ message, thread }: Props) {
       {step("Previous version", ChevronLeft, versions[at - 1])}
       {at + 1} / {versions.length}
       {step("Next version", ChevronRight, versions[at + 1])}
+      {message.role === "assistant" && (
+        <IconButton label="Compare answers" icon={Columns2} onClick={() => compare(thread, message.id)} />
+      )}
     </div>
   );
 }
@@ -105,8 +114,26 @@ function RulesKept({ message, thread }: Props) {
   );
 }
 
-async function fork({ message, thread }: Props): Promise<void> {
-  const made = await api.post<Conversation>(`${thread.url}fork/`, { through_seq: message.seq });
+function OtherModels({ message, thread }: Props) {
+  const choices = byName(profiles.rows.value ?? []);
+  if (choices.length < 2) return null;
+  return (
+    <Menu label="Regenerate with another model" trigger={<Shuffle />}>
+      {choices.map(({ id, name }) => (
+        <MenuItem
+          key={id}
+          disabled={thread.live.value}
+          onSelect={() => thread.regenerate(message.id, id).catch(toastError)}
+        >
+          {name}
+        </MenuItem>
+      ))}
+    </Menu>
+  );
+}
+
+export async function fork(thread: Thread, through_seq?: number): Promise<void> {
+  const made = await api.post<Conversation>(`${thread.url}fork/`, { through_seq });
   conversations.put(made);
   navigate(`/c/${made.id}/`);
   toast("This is the fork. The original is unchanged.");
@@ -140,7 +167,12 @@ export function LiveMessage({
       <Versions {...props} />
     </>
   );
-  const actions = (
+  const forking = (
+    <IconButton label="Fork from here" icon={GitBranch} onClick={() => fork(thread, message.seq)} />
+  );
+  const actions = !thread.mine.value ? (
+    may("conversations:write") && forking
+  ) : (
     <>
       {message.role === "user" ? (
         <IconButton label="Edit and resend" icon={Pencil} disabled={busy} onClick={() => setEditing(true)} />
@@ -152,13 +184,14 @@ export function LiveMessage({
           onClick={() => thread.regenerate(message.id)}
         />
       )}
+      {message.role === "assistant" && <OtherModels {...props} />}
       <IconButton
         label={message.pinned ? "Unpin" : "Pin"}
         icon={message.pinned ? PinOff : Pin}
         onClick={() => setPinned(message.id, !message.pinned)}
       />
-      <IconButton label="Fork from here" icon={GitBranch} onClick={() => fork(props)} />
+      {forking}
     </>
   );
-  return <MessageView {...{ message, results, streaming, sought, marks, actions }} />;
+  return <MessageView {...{ message, results, streaming, sought, marks, actions, thread }} />;
 }

@@ -2,10 +2,13 @@ import { Pin } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { Message } from "../api/types";
 import { Markdown } from "../markdown/markdown";
+import { LiveCall } from "../tools/run-view";
 import { CopyButton } from "../ui/copy";
 import { Fold } from "../ui/fold";
 import { moment } from "../ui/format";
+import { SentFiles } from "./attachments";
 import { LongText } from "./long-text";
+import type { Thread } from "./thread";
 import { ToolUse } from "./tool-calls";
 
 /** A message as it is read, in a live chat or in an archive. */
@@ -19,8 +22,10 @@ export function MessageView(props: {
   /** In its foot and always shown, where `actions` wait for the pointer. */
   marks?: ComponentChildren;
   actions?: ComponentChildren;
+  /** A live chat can serve its files, and knows more of its calls. */
+  thread?: Thread;
 }) {
-  const { message, streaming = false } = props;
+  const { message, thread, streaming = false } = props;
   if (message.role === "tool") return <ToolUse result={message} />;
   const mine = message.role === "user";
   const step = message.tool_calls.length > 0 && !message.content;
@@ -36,20 +41,24 @@ export function MessageView(props: {
           <Markdown text={message.reasoning} streaming={streaming} />
         </Fold>
       )}
+      <SentFiles files={message.attachments} url={thread?.url} />
       {mine ? (
-        <div class="bubble">
-          <LongText text={message.content} unfolded={props.sought} />
-        </div>
+        message.content && (
+          <div class="bubble">
+            <LongText text={message.content} unfolded={props.sought} />
+          </div>
+        )
       ) : (
         <Markdown text={message.content} streaming={streaming} />
       )}
-      {message.tool_calls.map((call) => (
-        <ToolUse
-          key={call.id}
-          call={call}
-          result={props.results.find((result) => result.tool_call_id === call.id)}
-        />
-      ))}
+      {message.tool_calls.map((call, position) => {
+        const shown = { call, result: props.results.find((result) => result.tool_call_id === call.id) };
+        return thread ? (
+          <LiveCall key={position} {...shown} {...{ thread, position }} message={message.id} />
+        ) : (
+          <ToolUse key={position} {...shown} />
+        );
+      })}
       <footer class="message-foot">
         {message.model && !step && (
           <bdi class={streaming ? "model clip writing" : "model clip"} title={moment(message.created_at)}>

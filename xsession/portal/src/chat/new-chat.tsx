@@ -1,3 +1,4 @@
+import { useSignal } from "@preact/signals";
 import { ShieldCheck } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
 import { boot } from "../api/boot";
@@ -9,7 +10,9 @@ import { conversations } from "../state/conversations";
 import { preferredProfile, profiles } from "../state/profiles";
 import { navigate, path } from "../state/router";
 import { may, me, remembered } from "../state/session";
+import { type ToolChoice, ToolsButton } from "../tools/picker";
 import { Empty, Loaded } from "../ui/states";
+import { uploadAll } from "./attachments";
 import { Composer } from "./composer";
 import { ModelSwitcher, SystemPrompt } from "./options";
 import { postTurn } from "./turns";
@@ -32,7 +35,9 @@ function FirstRun() {
   );
 }
 
-function Opening() {
+/** The composer of a chat that does not exist yet. */
+export function Starter({ project }: { project?: string }) {
+  const toolChoice = useSignal<ToolChoice>({ tool_servers: [], session_tools: false });
   const [chosen, setChosen] = useState<string>();
   const [prompt, setPrompt] = useState(() => remembered.get("new-prompt"));
   const created = useRef<Conversation | null>(null);
@@ -43,35 +48,46 @@ function Opening() {
     remembered.set("new-prompt", value);
   };
 
-  const send = async (content: string) => {
-    const fields = { profile, system_prompt: prompt };
+  const send = async (content: string, files: File[]) => {
+    const from = path.value;
+    const fields = { profile, project, system_prompt: prompt, ...toolChoice.value };
     const conversation = await (created.current
       ? api.patch<Conversation>(`conversations/${created.current.id}/`, fields)
       : api.post<Conversation>("conversations/", fields));
     created.current = conversation;
+    const url = `conversations/${conversation.id}/`;
     try {
+      const attachments = await uploadAll(url, files);
       conversations.put({
         ...conversation,
-        last_turn: await postTurn(`conversations/${conversation.id}/turns/`, content),
+        last_turn: await postTurn(`${url}turns/`, { content, attachments }),
       });
     } catch (error) {
       // A refused first message leaves no empty chat. After a lost answer the chat may hold the turn.
       if (asApiError(error).refused) {
         created.current = null;
-        await api.delete(`conversations/${conversation.id}/`);
+        await api.delete(url).catch(() => {});
       }
       throw error;
     }
     remembered.set("new-prompt", "");
-    if (path.value === "/") navigate(`/c/${conversation.id}/`);
+    if (path.value === from) navigate(`/c/${conversation.id}/`);
   };
 
   const tools = (
     <>
       <ModelSwitcher chosen={profile} choose={setChosen} />
       <SystemPrompt value={prompt} save={savePrompt} />
+      <ToolsButton
+        chosen={toolChoice}
+        choose={async (choice) => (toolChoice.value = { ...toolChoice.value, ...choice })}
+      />
     </>
   );
+  return <Composer draft={project ?? "new"} send={send} tools={tools} />;
+}
+
+function Opening() {
   const name = me.value.name.split(" ")[0];
   return (
     <div class="opening">
@@ -88,7 +104,7 @@ function Opening() {
         </h2>
         <p>Close the tab whenever you like. Answers carry on, and are here when you come back.</p>
       </div>
-      <Composer draft="new" send={send} tools={tools} />
+      <Starter />
     </div>
   );
 }

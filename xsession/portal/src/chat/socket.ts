@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { tab } from "../api/boot";
 import type { Conversation, Message, Turn } from "../api/types";
+import type { Run } from "../tools/types";
 
 export interface Delta {
   type: "delta";
@@ -16,7 +17,12 @@ export type Frame =
   | { type: "ready" | "reset"; seq: number }
   | { type: "error"; code: string; message: string }
   | { type: "message.created" | "message.updated"; seq: number; data: Message }
-  | { type: "turn.started" | "turn.ended"; seq: number; data: Turn }
+  | {
+      type: "turn.started" | "turn.resumed" | "turn.awaiting_approval" | "turn.ended";
+      seq: number;
+      data: Turn;
+    }
+  | { type: `tool_call.${"created" | "decided" | "started" | "ended"}`; seq: number; data: Run }
   | { type: "conversation.updated" | "conversation.head_moved"; seq: number; data: Conversation };
 
 interface Listener {

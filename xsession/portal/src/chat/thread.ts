@@ -4,11 +4,16 @@ import { type Conversation, isLive, type Message, type Page, type Turn } from ".
 import { Memory } from "../context/memory";
 import { conversations } from "../state/conversations";
 import { profileById } from "../state/profiles";
+import { me } from "../state/session";
+import { Toolkit } from "../tools/toolkit";
 import { toast, toastError } from "../ui/toasts";
+import { uploadAll } from "./attachments";
 import { type Delta, EventSocket, type Frame } from "./socket";
 import { postTurn } from "./turns";
 
 const PAGE = 40;
+/** Past this many, loading earlier messages lets go of the latest, so that the page stays light. */
+const MOST_HELD = 8 * PAGE;
 
 /** Each message is a signal of its own, so that a delta redraws one message and not the list. */
 export type Entry = Signal<Message>;
@@ -34,6 +39,9 @@ export class Thread {
   readonly socket: EventSocket;
   readonly url: string;
   readonly memory: Memory;
+  readonly toolkit: Toolkit;
+  /** False for a chat that a teammate has shared. */
+  readonly mine = computed(() => this.conversation.value?.owner === me.value.id);
   /** The last turn ended before this tab's eyes, so it is about the version on the screen. */
   witnessed = false;
   private closed = false;
@@ -46,6 +54,7 @@ export class Thread {
   constructor(readonly id: string) {
     this.url = `conversations/${id}/`;
     this.memory = new Memory(this.url);
+    this.toolkit = new Toolkit(this.url);
     this.socket = new EventSocket(id, {
       frame: (frame) => batch(() => this.apply(frame)),
       stillThere: () => this.stillThere(),
@@ -79,7 +88,8 @@ export class Thread {
         this.streaming.value = null;
       });
       this.socket.open(conversation.event_seq);
-      void this.memory.refresh();
+      if (this.mine.value) void this.memory.refresh();
+      if (conversation.tool_servers.length) this.toolkit.read("open=true").catch(toastError);
     } catch (error) {
       if (load === this.loads) this.error.value = asApiError(error);
     }
@@ -94,10 +104,12 @@ export class Thread {
   readonly loadOlder = async (): Promise<void> => {
     const url = this.older.value;
     if (!url) return;
-    const page = await api.get<Page<Message>>(url);
+    const page = await this.withCalls(url);
     if (url !== this.older.value) return;
+    const all = [...page.results.reverse().map(this.entryFor), ...this.entries.value];
     batch(() => {
-      this.entries.value = [...page.results.reverse().map(this.entryFor), ...this.entries.value];
+      this.entries.value = all.slice(0, MOST_HELD);
+      if (all.length > MOST_HELD) this.newer.value = all[MOST_HELD - 1]?.peek().seq ?? null;
       this.older.value = page.next;
     });
   };
@@ -145,14 +157,22 @@ export class Thread {
     }
   }
 
-  readonly send = (content: string) => this.ask(`${this.url}turns/`, content);
+  readonly send = async (content: string, files: File[] = []) =>
+    this.ask(`${this.url}turns/`, { content, attachments: await uploadAll(this.url, files) });
+
+  /** For a message that was written in an app, which cannot hold it back as the composer does. */
+  async sendWhenFree(content: string): Promise<void> {
+    if (this.live.value) toast("Your message will be sent when this answer ends.");
+    while (this.live.value && !this.closed) await new Promise((resolve) => setTimeout(resolve, 200));
+    await this.send(content);
+  }
 
   readonly resume = () => this.ask(`${this.url}continue/`);
 
-  readonly edit = (id: string, content: string) => this.ask(`messages/${id}/edit/`, content);
+  readonly edit = (id: string, content: string) => this.ask(`messages/${id}/edit/`, { content });
 
-  async regenerate(id: string): Promise<void> {
-    await this.ask(`messages/${id}/regenerate/`);
+  async regenerate(id: string, profile?: string): Promise<void> {
+    await this.ask(`messages/${id}/regenerate/`, { profile });
     this.replaced.value = id;
   }
 
@@ -165,14 +185,20 @@ export class Thread {
   }
 
   private page(filter: string): Promise<Page<Message>> {
-    return api.get(`${this.url}messages/?versions=true&page_size=${PAGE}${filter}`);
+    return this.withCalls(`${this.url}messages/?versions=true&page_size=${PAGE}${filter}`);
   }
 
-  private async ask(path: string, content?: string): Promise<void> {
-    const turn = await postTurn(path, content);
+  private async withCalls(url: string): Promise<Page<Message>> {
+    const page = await api.get<Page<Message>>(url);
+    await this.toolkit.readFor(page.results);
+    return page;
+  }
+
+  private async ask(path: string, fields: Record<string, unknown> = {}): Promise<void> {
+    const turn = await postTurn(path, fields);
     // The socket may already have told of this turn, even of its end.
     if (this.turn.value?.id !== turn.id) this.setTurn(turn);
-    if (content) this.replaced.value = null;
+    if ("content" in fields) this.replaced.value = null;
     await this.showLatest();
   }
 
@@ -211,10 +237,18 @@ export class Thread {
         if (this.find(frame.data.id)) this.put(frame.data);
         break;
       case "turn.started":
+      case "turn.resumed":
+      case "turn.awaiting_approval":
       case "turn.ended":
         this.witnessed = true;
         this.setTurn(frame.data);
         break;
+      case "tool_call.created":
+      case "tool_call.decided":
+      case "tool_call.started":
+      case "tool_call.ended":
+        this.toolkit.put(frame.data);
+        return;
       case "conversation.head_moved":
         if (!this.selecting) void this.load();
         break;
@@ -228,7 +262,7 @@ export class Thread {
     }
     // A turn's own messages are counted when it starts and when it ends.
     const counts = "data" in frame && !(frame.type === "message.created" && frame.data.turn);
-    if (counts && this.conversation.value?.status === "active") void this.memory.refresh();
+    if (counts && this.mine.value && this.conversation.value?.status === "active") void this.memory.refresh();
   }
 
   private find(id: string): Entry | undefined {
@@ -266,9 +300,10 @@ export class Thread {
       role: "assistant",
       content: "",
       reasoning: "",
-      model: profileById(this.conversation.value?.profile)?.model ?? null,
+      model: profileById(this.turn.value?.profile)?.model ?? null,
       tool_calls: [],
       tool_call_id: null,
+      attachments: [],
       partial: true,
       pinned: false,
       created_at: new Date().toISOString(),

@@ -6,14 +6,15 @@ import { LongText } from "./long-text";
 const BUILT_IN: Record<string, [LucideIcon, string]> = {
   search_conversation: [Search, "Searched this chat"],
   read_conversation: [BookOpenText, "Read earlier messages"],
+  read_attachment: [BookOpenText, "Looked in a file"],
+  find_tools: [Search, "Searched the tools"],
 };
 
-/** A call and its result. One of the two may be missing: still to come, or on a page that is not loaded. */
-export function ToolUse({ call, result }: { call?: ToolCall; result?: Message }) {
+export function ToolLabel({ call }: { call?: Pick<ToolCall, "name" | "arguments"> }) {
   const known = call && Object.hasOwn(BUILT_IN, call.name) ? BUILT_IN[call.name] : undefined;
   const [Icon, name] = known ?? [Wrench, call?.name ?? "Tool result"];
   const query = call?.arguments.query;
-  const label = (
+  return (
     <>
       <Icon />
       <bdi class="clip">
@@ -22,9 +23,13 @@ export function ToolUse({ call, result }: { call?: ToolCall; result?: Message })
       </bdi>
     </>
   );
+}
+
+/** A call and its result. One of the two may be missing: still to come, or on a page that is not loaded. */
+export function ToolUse({ call, result }: { call?: ToolCall; result?: Message }) {
   return (
     <div id={result && `m-${result.id}`} class="tool-use">
-      <Fold label={label}>
+      <Fold label={<ToolLabel call={call} />}>
         {call && (
           <>
             <h3>Arguments</h3>

@@ -19,6 +19,9 @@ function ending(turn: Turn): Ending | undefined {
   if (turn.finish_reason === "length") {
     return { tone: "info", text: "The answer reached the model’s output limit.", verb: "Continue" };
   }
+  if (turn.finish_reason === "step_limit" || turn.finish_reason === "tool_call_limit") {
+    return { tone: "info", text: "The work is not finished.", verb: "Continue" };
+  }
   if (turn.finish_reason === "content_filter") {
     return { tone: "warning", text: "The provider’s content filter ended this answer." };
   }
@@ -31,7 +34,8 @@ export function TurnStatus({ thread }: { thread: Thread }) {
   const turn = thread.turn.value;
   if (!turn) return null;
   if (thread.live.value) {
-    if (thread.streaming.value) return null;
+    const calling = [...thread.toolkit.runs.value.values()].some((run) => run.message && !run.ended_at);
+    if (thread.streaming.value || calling) return null;
     return (
       <p class="waiting" role="status">
         <span class="working">
@@ -47,7 +51,7 @@ export function TurnStatus({ thread }: { thread: Thread }) {
   const last = thread.entries.value.at(-1)?.value;
   const otherVersion =
     last?.role === "assistant" && last.turn !== turn.id && !last.partial && !thread.witnessed;
-  const ended = otherVersion ? undefined : ending(turn);
+  const ended = otherVersion || !thread.mine.value ? undefined : ending(turn);
   if (!ended) {
     return (
       <p class="visually-hidden" role="status">

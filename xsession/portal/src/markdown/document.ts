@@ -13,6 +13,11 @@ export class MarkdownDocument {
     if (final || !text.startsWith(this.settled.text)) this.settled = { text: "", blocks: 0 };
     try {
       this.draw(text, final);
+      // Not while it streams: half a diagram does not parse.
+      for (const frame of final ? this.root.querySelectorAll<HTMLElement>(".undrawn") : []) {
+        frame.classList.remove("undrawn");
+        void import("./diagrams").then(({ drawDiagram }) => drawDiagram(frame));
+      }
     } catch {
       // Nesting deep enough to exhaust the parser's stack is still readable as plain text.
       this.blocks = [{ raw: "", node: element("div", "plain", text) }];

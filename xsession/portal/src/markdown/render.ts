@@ -2,12 +2,14 @@
 // against a short allow-list, and the page's CSP would stop anything that got past both.
 import DOMPurify from "dompurify";
 import { Marked, type Token } from "marked";
+import { mathsSyntax, typeset } from "./maths";
 
 const escaped = (text: string) => text.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
 const marked = new Marked({
   gfm: true,
   breaks: true,
+  extensions: mathsSyntax(escaped),
   renderer: {
     html({ text, block }) {
       // Models use <br> for a line break inside a table cell, where Markdown has none.
@@ -52,6 +54,7 @@ export function renderBlock(token: Token): HTMLElement {
   for (const part of block.children) part.setAttribute("dir", "auto");
   for (const table of block.querySelectorAll("table")) frameTable(table);
   for (const pre of block.querySelectorAll("pre")) frameCode(pre);
+  for (const formula of block.querySelectorAll<HTMLElement>("code.maths")) typeset(formula);
   return block;
 }
 
@@ -75,7 +78,8 @@ function frameCode(pre: HTMLElement): void {
   pre.replaceWith(frame);
   frame.append(bar, Object.assign(pre, { tabIndex: 0, dir: "ltr" }));
   code.textContent = code.textContent.replace(/\n$/, "");
-  if (language) colour(code, language);
+  if (language.toLowerCase() === "mermaid") frame.classList.add("undrawn");
+  else if (language) colour(code, language);
 }
 
 // Past this many characters, colouring a block would hold up the page for longer than it is worth.

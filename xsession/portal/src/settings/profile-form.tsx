@@ -11,6 +11,7 @@ import { Check, Field, Form, FormError, Submit, text, wholeNumber } from "../ui/
 import { Notice } from "../ui/states";
 import { PRICES, PriceFields, pricesOf } from "../usage/prices";
 import { KEY_INPUT, URL_INPUT } from "./connect-form";
+import { SAMPLING, SamplingFields, samplingOf } from "./sampling";
 
 const NUMBERS = [
   ["context_window", "Context window", "In tokens, from 8,192 to 1,000,000."],
@@ -21,7 +22,15 @@ const NUMBERS = [
   ],
   ["safety_reserve", "Safety reserve", "For errors in the estimate. If empty: 1/32 of the window."],
 ] as const;
-const SHOWN = ["name", "model", "base_url", "api_key", ...PRICES, ...NUMBERS.map(([name]) => name)];
+const SHOWN = [
+  "name",
+  "model",
+  "base_url",
+  "api_key",
+  ...PRICES,
+  ...SAMPLING,
+  ...NUMBERS.map(([name]) => name),
+];
 
 /** An empty key field keeps the stored key, so it is sent only when typed or when its removal is asked for. */
 function endpointOf(data: FormData) {
@@ -53,7 +62,9 @@ export function ProfileForm({ profile }: { profile: Profile }) {
       ...Object.fromEntries(NUMBERS.map(([name]) => [name, wholeNumber(data, name)])),
       ...pricesOf(data),
       name: text(data, "name"),
+      ...samplingOf(data),
       tools: data.has("tools"),
+      images: data.has("images"),
       shared: isAdmin.value ? data.has("shared") : undefined,
     });
     await Promise.all([profiles.load(), loadMe()]);
@@ -116,7 +127,9 @@ export function ProfileForm({ profile }: { profile: Profile }) {
         ))}
       </div>
       <PriceFields profile={profile} error={error} />
+      <SamplingFields profile={profile} error={error} />
       <Check name="tools" label="The model can call tools" on={profile.tools} />
+      <Check name="images" label="The model can see images" on={profile.images} />
       {isAdmin.value && <Check name="shared" label="Share with the team" on={profile.shared} />}
       {profile.has_api_key && <Check name="remove_key" label="Remove the stored key" />}
       <FormError error={saving.error} shown={SHOWN} />

@@ -1,8 +1,12 @@
 import type { ComponentType } from "preact";
+import { useEffect } from "preact/hooks";
 import { boot } from "../api/boot";
+import { Prompts } from "../library/prompts-page";
 import { TopBar } from "../shell/top-bar";
+import { ToolServers } from "../tools/servers-page";
 import { Usage } from "../usage/usage-page";
 import { Apps } from "./apps";
+import { Data } from "./data";
 import { Members } from "./members";
 import { Models } from "./models";
 import { SignIn } from "./sign-in";
@@ -16,16 +20,30 @@ interface Section {
 
 export const SETTINGS: Section[] = [
   { href: "/settings/models/", label: "Models", Body: Models },
+  ...(boot.chat
+    ? [
+        { href: "/settings/tools/", label: "Tools", Body: ToolServers },
+        { href: "/settings/prompts/", label: "Prompts", Body: Prompts },
+      ]
+    : []),
   { href: "/settings/members/", label: "Team", Body: Members },
   { href: "/settings/usage/", label: "Usage", Body: Usage },
   { href: "/settings/tokens/", label: "API tokens", Body: Tokens },
   { href: "/settings/apps/", label: "Apps", Body: Apps },
   { href: "/settings/sign-in/", label: "Sign-in", Body: SignIn },
+  { href: "/settings/data/", label: "Import and export", Body: Data },
 ];
 
 export const settingsHome = boot.chat ? "/settings/models/" : "/settings/members/";
 
 export function SettingsPage({ section }: { section: Section }) {
+  useEffect(
+    () =>
+      void document
+        .querySelector(".tabs [aria-current]")
+        ?.scrollIntoView({ inline: "center", block: "nearest" }),
+    [section],
+  );
   return (
     <>
       <TopBar title="Settings" />

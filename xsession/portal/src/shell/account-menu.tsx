@@ -1,9 +1,20 @@
-import { BookOpen, ChevronsUpDown, LockKeyhole, LogOut, Monitor, Moon, Sun, Users } from "lucide-preact";
+import {
+  BookOpen,
+  ChevronsUpDown,
+  Command,
+  LockKeyhole,
+  LogOut,
+  Monitor,
+  Moon,
+  Sun,
+  Users,
+} from "lucide-preact";
 import { boot } from "../api/boot";
 import { me, signOut, switchTenant } from "../state/session";
 import { chooseTheme, theme } from "../state/theme";
 import { initial } from "../ui/format";
 import { Menu, MenuItem } from "../ui/menu";
+import { openPalette } from "./palette";
 
 const THEMES = [
   ["system", "Match the system", Monitor],
@@ -36,6 +47,11 @@ export function AccountMenu() {
           ))}
           <hr />
         </>
+      )}
+      {boot.chat && (
+        <MenuItem icon={Command} onSelect={openPalette}>
+          Commands and shortcuts
+        </MenuItem>
       )}
       <MenuItem icon={BookOpen} href={boot.urls.apiDocs}>
         API reference

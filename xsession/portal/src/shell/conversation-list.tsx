@@ -2,6 +2,7 @@ import { Ellipsis } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { type Conversation, isLive } from "../api/types";
 import { ConversationActions } from "../chat/conversation-menu";
+import { unseen } from "../state/attention";
 import { conversations, titleOf } from "../state/conversations";
 import { path } from "../state/router";
 import { Menu } from "../ui/menu";
@@ -17,6 +18,13 @@ function period(time: string): string {
   return new Date(time).toLocaleDateString("en", { month: "long", year: "numeric" });
 }
 
+function Sign({ conversation: { id, last_turn } }: { conversation: Conversation }) {
+  if (last_turn?.status === "awaiting_approval")
+    return <span class="pulse still waits" role="img" aria-label="Needs approval" />;
+  if (isLive(last_turn)) return <span class="pulse" role="img" aria-label="Answering" />;
+  return unseen.value.has(id) ? <span class="pulse still" role="img" aria-label="New answer" /> : null;
+}
+
 function Row({ conversation }: { conversation: Conversation }) {
   const title = titleOf(conversation);
   const href = addressOf(conversation);
@@ -24,7 +32,7 @@ function Row({ conversation }: { conversation: Conversation }) {
     <li class="nav-row">
       <a class="nav-link" href={href} title={title} aria-current={path.value === href ? "page" : undefined}>
         <bdi class="clip">{title}</bdi>
-        {isLive(conversation.last_turn) && <span class="pulse" role="img" aria-label="Answering" />}
+        <Sign conversation={conversation} />
       </a>
       <Menu label={`Actions for ${title}`} trigger={<Ellipsis />}>
         <ConversationActions conversation={conversation} />
@@ -59,8 +67,9 @@ export function ConversationList() {
   const [rows, next, error] = [conversations.rows.value, conversations.next.value, conversations.error.value];
   if (!rows) return error ? <LoadFailure error={error} retry={conversations.refresh} /> : <Skeleton />;
   if (!rows.length) return <p class="hint nav-empty">Your chats will be listed here.</p>;
-  const groups = new Map<string, Conversation[]>();
-  for (const row of rows) {
+  const pinned = conversations.pinned.rows.value ?? [];
+  const groups = new Map<string, Conversation[]>(pinned.length ? [["Pinned", pinned]] : []);
+  for (const row of rows.filter((each) => !each.pinned)) {
     const name = period(row.updated_at);
     groups.set(name, [...(groups.get(name) ?? []), row]);
   }

@@ -1,25 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
-import { boot } from "../api/boot";
-import { focusComposer } from "../chat/composer";
-import { navigate, path } from "../state/router";
+import { path } from "../state/router";
 import { Dialogs } from "../ui/dialogs";
 import { Toasts } from "../ui/toasts";
 import { closeDrawer, phone, showSidebar, sidebarShown } from "./drawer";
+import { shortcut } from "./palette";
 import { Sidebar } from "./sidebar";
-
-function shortcut(event: KeyboardEvent): void {
-  if (document.querySelector("dialog[open], .menu:popover-open")) return;
-  if (boot.chat && (event.ctrlKey || event.metaKey) && event.shiftKey && event.code === "KeyO") {
-    event.preventDefault();
-    navigate("/");
-  } else if (boot.chat && (event.ctrlKey || event.metaKey) && event.code === "KeyK") {
-    event.preventDefault();
-    if (path.value !== "/search/") navigate("/search/");
-    document.querySelector<HTMLElement>(".search-box input")?.focus();
-  } else if (event.key === "Escape" && event.shiftKey) focusComposer();
-  else if (event.key === "Escape" && phone.value && sidebarShown.value) showSidebar(false);
-}
 
 function followedLink(event: MouseEvent): void {
   if ((event.target as Element).closest(".sidebar a")) closeDrawer();

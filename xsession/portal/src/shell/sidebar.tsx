@@ -1,16 +1,24 @@
 import {
   ArchiveIcon,
+  Folder,
+  Link2,
   type LucideIcon,
+  MessagesSquare,
   PanelLeft,
+  Plus,
   Search,
   Settings,
   ShieldCheck,
   SquarePen,
 } from "lucide-preact";
+import { useEffect } from "preact/hooks";
 import { boot } from "../api/boot";
+import { editProject } from "../library/project-page";
+import { projects } from "../library/state";
 import { settingsHome } from "../settings/settings-page";
 import { path } from "../state/router";
 import { may, me } from "../state/session";
+import { IconButton } from "../ui/icon-button";
 import { AccountMenu } from "./account-menu";
 import { ConversationList } from "./conversation-list";
 import { showSidebar } from "./drawer";
@@ -20,8 +28,25 @@ function NavLink(props: { href: string; within?: string; icon: LucideIcon; child
   return (
     <a class="nav-link" href={props.href} aria-current={here ? "true" : undefined}>
       <props.icon />
-      {props.children}
+      <bdi class="clip">{props.children}</bdi>
     </a>
+  );
+}
+
+function Projects() {
+  useEffect(() => void projects.load(), []);
+  return (
+    <>
+      <div class="nav-heading with-action">
+        <h2>Projects</h2>
+        <IconButton label="New project" icon={Plus} onClick={() => editProject()} />
+      </div>
+      {projects.rows.value?.map(({ id, name }) => (
+        <NavLink key={id} href={`/projects/${id}/`} icon={Folder}>
+          {name}
+        </NavLink>
+      ))}
+    </>
   );
 }
 
@@ -52,16 +77,27 @@ export function Sidebar() {
       {may("conversations:read") && (
         <div class="sidebar-links">
           {boot.chat && (
-            <NavLink href="/search/" icon={Search}>
-              Search
-            </NavLink>
+            <>
+              <NavLink href="/search/" icon={Search}>
+                Search
+              </NavLink>
+              <NavLink href="/chats/" icon={MessagesSquare}>
+                All chats
+              </NavLink>
+              <NavLink href="/sessions/" icon={Link2}>
+                Sessions
+              </NavLink>
+            </>
           )}
           <NavLink href="/archives/" icon={ArchiveIcon}>
             Archived conversations
           </NavLink>
         </div>
       )}
-      <div class="sidebar-list scrolls">{boot.chat && <ConversationList />}</div>
+      <div class="sidebar-list scrolls">
+        {boot.chat && may("conversations:write") && <Projects />}
+        {boot.chat && <ConversationList />}
+      </div>
       <div class="sidebar-foot">
         {me.value.role !== "member" && (
           <NavLink href={boot.urls.admin} icon={ShieldCheck}>

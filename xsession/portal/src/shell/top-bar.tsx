@@ -1,14 +1,17 @@
 import { PanelLeft, SquarePen } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { boot } from "../api/boot";
+import { unseen } from "../state/attention";
 import { showSidebar, sidebarShown } from "./drawer";
 
 /** Names the page. A `quiet` title is drawn only on a phone, for pages that have a large heading of their own. */
 export function TopBar(props: { title: string; quiet?: boolean; children?: ComponentChildren }) {
-  useEffect(() => {
-    document.title = `${props.title} · xsession`;
-  }, [props.title]);
+  const news = unseen.value.size;
+  // Not deferred to the next frame, which a tab in the background never draws.
+  useLayoutEffect(() => {
+    document.title = `${news ? `(${news}) ` : ""}${props.title} · xsession`;
+  }, [props.title, news]);
   const hidden = !sidebarShown.value;
   return (
     <header class={props.quiet ? "top-bar quiet" : "top-bar"}>

@@ -89,6 +89,39 @@ function Confirmation({ text, verb, run }: Question) {
 /** Asks before something that cannot be undone. A refusal is shown in the dialog. */
 export const confirmThen = (question: Question) => openDialog(question.title, <Confirmation {...question} />);
 
+function Permission({ text, verb, answer }: { text: string; verb: string; answer(yes: boolean): void }) {
+  useLayoutEffect(() => () => answer(false), []);
+  const agree = () => {
+    answer(true);
+    closeDialog();
+  };
+  return (
+    <div class="form">
+      <p class="plain" dir="auto">
+        {text}
+      </p>
+      <DialogActions>
+        <button type="button" class="button primary" onClick={agree}>
+          {verb}
+        </button>
+      </DialogActions>
+    </div>
+  );
+}
+
+/** Puts an app's request to the person. It is refused while another dialog is open, which it must not replace. */
+export const askFirst = ({
+  title,
+  ...rest
+}: {
+  title: string;
+  text: string;
+  verb: string;
+}): Promise<boolean> =>
+  new Promise((answer) =>
+    shown.peek() ? answer(false) : openDialog(title, <Permission {...rest} answer={answer} />),
+  );
+
 /** Shows a link or token that the server gives only once. */
 export function showSecret(title: string, advice: ComponentChildren, secret: string): void {
   openDialog(

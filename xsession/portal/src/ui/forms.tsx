@@ -1,9 +1,10 @@
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
+import { useId, useState } from "preact/hooks";
 import type { ApiError } from "../api/client";
 import type { Action } from "./action";
 import { capitalised } from "./format";
 import { Notice } from "./states";
+import { toastError } from "./toasts";
 
 interface Control {
   id: string;
@@ -39,6 +40,33 @@ export function Check(props: { name: string; value?: string; label: string; hint
       <input type="checkbox" name={props.name} value={props.value} defaultChecked={props.on} />
       <span>
         {props.label}
+        {props.hint && <small>{props.hint}</small>}
+      </span>
+    </label>
+  );
+}
+
+/** A checkbox that takes effect at once. It shows the wish while `set` is under way. */
+export function Switch(props: {
+  label: string;
+  hint?: string;
+  on: boolean;
+  set(on: boolean): Promise<unknown>;
+}) {
+  const [wish, setWish] = useState<boolean>();
+  const change = () => {
+    if (wish !== undefined) return;
+    setWish(!props.on);
+    props
+      .set(!props.on)
+      .catch(toastError)
+      .finally(() => setWish(undefined));
+  };
+  return (
+    <label class="check">
+      <input type="checkbox" checked={wish ?? props.on} onChange={change} />
+      <span>
+        <bdi>{props.label}</bdi>
         {props.hint && <small>{props.hint}</small>}
       </span>
     </label>

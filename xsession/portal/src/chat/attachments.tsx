@@ -1,0 +1,69 @@
+import { FileText, Image, X } from "lucide-preact";
+import { tab } from "../api/boot";
+import { api } from "../api/client";
+import type { Attachment } from "../api/types";
+import { bytes } from "../ui/format";
+
+const uploaded = new WeakMap<File, { url: string; id: string }>();
+
+/** Their ids. Sending again after a refusal does not upload them again. */
+export async function uploadAll(url: string, files: File[]): Promise<string[]> {
+  const ids = [];
+  for (const file of files) {
+    let known = uploaded.get(file);
+    if (known?.url !== url)
+      known = { url, id: (await api.upload<Attachment>(`${url}attachments/`, file)).id };
+    uploaded.set(file, known);
+    ids.push(known.id);
+  }
+  return ids;
+}
+
+export function PendingFiles({ files, remove }: { files: File[]; remove(file: File): void }) {
+  if (!files.length) return null;
+  return (
+    <ul class="files" aria-label="Files to send">
+      {files.map((file, at) => (
+        <li key={at} class="file">
+          {file.type.startsWith("image/") ? <Image /> : <FileText />}
+          <bdi class="clip">{file.name}</bdi>
+          <button
+            type="button"
+            class="icon-button"
+            aria-label={`Remove ${file.name}`}
+            onClick={() => remove(file)}
+          >
+            <X />
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** With no `url`, as in an archive, the files are only named. */
+export function SentFiles({ files, url }: { files: Attachment[]; url?: string }) {
+  if (!files.length) return null;
+  return (
+    <ul class="files" aria-label="Attached files">
+      {files.map(({ id, name, media_type, size }) => {
+        const href = url && `/api/v1/${url}attachments/${id}/?tenant=${tab.tenant}`;
+        return (
+          <li key={id}>
+            {href && media_type.startsWith("image/") ? (
+              <a href={href} target="_blank" rel="noopener">
+                <img class="picture" src={href} alt={name} loading="lazy" />
+              </a>
+            ) : (
+              <a class="file" href={href} download>
+                <FileText />
+                <bdi class="clip">{name}</bdi>
+                <span class="hint">{bytes(size)}</span>
+              </a>
+            )}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

@@ -1,0 +1,147 @@
+import { Download, FileUp, Upload } from "lucide-preact";
+import { useEffect } from "preact/hooks";
+import { boot } from "../api/boot";
+import { api, download } from "../api/client";
+import { projects } from "../library/state";
+import { conversations } from "../state/conversations";
+import { Listing } from "../state/listing";
+import { isAdmin, may } from "../state/session";
+import { useAction } from "../ui/action";
+import { closeDialog, DialogActions, openDialog } from "../ui/dialogs";
+import { useFilePicker } from "../ui/files";
+import { Fold } from "../ui/fold";
+import { count, moment, plural } from "../ui/format";
+import { Field, Form, FormError, Submit, text } from "../ui/forms";
+import { Loaded } from "../ui/states";
+import { Heading, Row } from "./layout";
+
+interface Import {
+  id: string;
+  name: string;
+  status: "running" | "completed" | "failed";
+  progress: number;
+  imported: number;
+  skipped: number;
+  problems: { conversation: string | null; message: string }[];
+  created_at: string;
+}
+
+const imports = new Listing<Import>("imports/");
+
+function ImportRow({ job }: { job: Import }) {
+  const problems = job.problems.map(({ conversation, message }, at) => (
+    <p key={at}>
+      {conversation && <bdi>“{conversation}”: </bdi>}
+      {message}
+    </p>
+  ));
+  const detail = (
+    <>
+      {moment(job.created_at)} · {count(job.imported)} imported, {count(job.skipped)} skipped
+      {problems.length > 1 ? <Fold label={plural(problems.length, "problem")}>{problems}</Fold> : problems}
+    </>
+  );
+  return (
+    <Row
+      lead={<FileUp />}
+      title={job.name}
+      tags={job.status === "failed" && <span class="tag warning">Failed</span>}
+      detail={detail}
+    >
+      {job.status === "running" && <progress value={job.progress} aria-label="Importing" />}
+    </Row>
+  );
+}
+
+function Imports() {
+  const action = useAction();
+  const running = imports.rows.value?.some(({ status }) => status === "running");
+  useEffect(() => {
+    void Promise.all([conversations.refresh(), projects.load()]);
+    if (!running) return;
+    const timer = setInterval(imports.load, 1000);
+    return () => clearInterval(timer);
+  }, [running, imports.rows.value?.length]);
+  const send = (files: File[]) =>
+    action.run(async () => {
+      for (const file of files) await api.upload("imports/", file).then(imports.load);
+    });
+  const picker = useFilePicker(send);
+  const choose = (
+    <button type="button" class="button primary" aria-busy={action.busy} onClick={picker.open}>
+      <Upload />
+      {action.busy ? "Uploading…" : "Choose a file"}
+    </button>
+  );
+  return (
+    <>
+      <Heading title="Import" action={choose}>
+        An export of ChatGPT, Claude, LibreChat, Open WebUI or xsession, as you downloaded it. What is here
+        already is skipped.
+      </Heading>
+      {picker.input}
+      <FormError error={action.error} />
+      <Loaded from={imports}>
+        {(rows) =>
+          rows.length > 0 && (
+            <ul class="card" aria-label="Imports">
+              {rows.map((job) => (
+                <ImportRow key={job.id} job={job} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function TeamExport() {
+  const action = useAction();
+  const submit = async (data: FormData) => {
+    download(`export/?${new URLSearchParams({ of: "tenant", reason: text(data, "reason") })}`);
+    closeDialog();
+  };
+  return (
+    <Form action={action} submit={submit}>
+      <Field
+        label="Reason"
+        name="reason"
+        hint="This reads every member’s chats, so it goes into the audit log."
+      >
+        {(control) => <input {...control} required pattern=".*\S.*" maxLength={500} dir="auto" />}
+      </Field>
+      <DialogActions>
+        <Submit action={action}>Export</Submit>
+      </DialogActions>
+    </Form>
+  );
+}
+
+export function Data() {
+  return (
+    <>
+      {boot.chat && may("conversations:write") && <Imports />}
+      <Heading title="Export">
+        Chats with their files and versions, archives, projects and prompts, as a ZIP that imports again. It
+        holds no key.
+      </Heading>
+      <div class="inline">
+        <button type="button" class="button" onClick={() => download("export/")}>
+          <Download />
+          Export mine
+        </button>
+        {isAdmin.value && (
+          <button
+            type="button"
+            class="button"
+            onClick={() => openDialog("Export the whole team", <TeamExport />)}
+          >
+            <Download />
+            Export the whole team
+          </button>
+        )}
+      </div>
+    </>
+  );
+}
