@@ -20,7 +20,8 @@ result = {
 """
 OPEN = """
 turns = Turn.objects.filter(status__in=Turn.LIVE)
-result = [*(f"turn {row.id} is {row.status}" for row in turns), *(f"a {job.kind} job is left" for job in Job.objects.all())]
+result = [f"turn {row.id} is {row.status}" for row in turns]
+result += [f"a {job.kind} job is left" for job in Job.objects.all()]
 """
 
 

@@ -17,7 +17,7 @@ from tests.support.model import Say
 
 PATIENCE = 90
 FILLER = "There is more to say about this, and little of it will matter later. "
-OPERATIONS = {"turn": 8, "tool": 6, "compact": 2, "fork": 1, "archive": 2, "stop": 1}
+OPERATIONS = {"turn": 8, "tool": 6, "compact": 2, "fork": 1, "archive": 2, "cancel": 1}
 MOST_CONVERSATIONS = 3
 
 
@@ -157,7 +157,7 @@ class User(threading.Thread):
     def _tool(self, conversation):
         self._turn(conversation, "tool")
 
-    def _stop(self, conversation):
+    def _cancel(self, conversation):
         self._turn(conversation, "stop")
 
     def _compact(self, conversation):

@@ -12,7 +12,7 @@ def find(program):
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))
     # Other people's servers have environments of their own inside ours.
     found = debian or sorted(Path(__file__).parents[2].glob(f".venv/*/bin/{program}"))
-    return str(found[-1]) if found else shutil.which(program)
+    return str(found[-1]) if found else shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin")
 
 
 def need(program):

@@ -44,3 +44,14 @@ def local_shell(folder, auth):
     }
     environment = os.environ | {f"LOCAL_SHELL_MCP_{name}": str(value) for name, value in chosen.items()}
     return serving(port, [need("local-shell-mcp"), "--mode", "mcp"], env=environment, cwd=folder)
+
+
+def seaweedfs(folder):
+    """Its S3 gateway. Each of its four parts has an HTTP port and a gRPC port."""
+    ports = {part: free_port() for part in ("master", "volume", "filer", "s3")}
+    command = [need("weed"), "server", "-s3", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
+    command += ["-s3.ip.bind=127.0.0.1", "-s3.port.iceberg=0", "-master.telemetry=false"]
+    command += ["-master.volumeSizeLimitMB=16", "-volume.max=50"]
+    for part, port in ports.items():
+        command += [f"-{part}.port={port}", f"-{part}.port.grpc={free_port()}"]
+    return serving(ports["s3"], command, cwd=folder, stderr=subprocess.DEVNULL)

@@ -1,6 +1,7 @@
 """Whether this process has been told to end. It then finishes what it has, and takes on no more."""
 
 import asyncio
+import logging
 import signal
 import threading
 from collections.abc import Awaitable, Callable
@@ -8,6 +9,8 @@ from collections.abc import Awaitable, Callable
 from django.conf import settings
 
 from profiles.tenants.errors import Refusal
+
+logger = logging.getLogger(__name__)
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -28,6 +31,7 @@ class Ending:
     async def after(self, drain: Callable[[], Awaitable[None]]) -> None:
         await self._told.wait()
         begun.set()
+        logger.warning("Draining. A second signal ends this process at once.")
         waits = [asyncio.ensure_future(drain()), asyncio.ensure_future(self._hurried.wait())]
         await asyncio.wait(
             waits, timeout=settings.XSESSION_DRAIN_SECONDS, return_when=asyncio.FIRST_COMPLETED

@@ -42,5 +42,5 @@ def drop(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("chat", "0005_search")]
+    dependencies = [("chat", "0001_initial")]
     operations = [migrations.RunPython(create, drop)]

@@ -1,0 +1,20 @@
+# One process. The first-run link is in `docker compose logs`.
+name: xsession
+services:
+  web:
+    build: { context: .., dockerfile: deploy/Dockerfile }
+    image: xsession
+    restart: unless-stopped
+    # Longer than XSESSION_DRAIN_SECONDS, so that answers under way can finish.
+    stop_grace_period: 310s
+    environment:
+      XSESSION_PUBLIC_URL: ${XSESSION_PUBLIC_URL:-http://127.0.0.1:8000}
+      XSESSION_ALLOW_PRIVATE_ENDPOINTS: ${XSESSION_ALLOW_PRIVATE_ENDPOINTS:-false}
+      XSESSION_TRUSTED_PROXIES: ${XSESSION_TRUSTED_PROXIES:-0}
+    ports: ["127.0.0.1:8000:8000"]
+    volumes: ["data:/data"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/readyz')"]
+      interval: 10s
+volumes:
+  data:
