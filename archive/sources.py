@@ -33,6 +33,8 @@ class Source:
         self._packed = False
         self._packed = self._open().read(4) == zstandard.FRAME_HEADER
         start = self._open().read(LOOK)
+        if self._packed and not start:
+            raise document.damaged("it ends within its first block.")
         self.kind = "archive" if ARCHIVE_MARK.search(start) else "journal"
         if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise Refusal(

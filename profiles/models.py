@@ -53,4 +53,4 @@ class Profile(PublicRow):
     @property
     def request_fields(self) -> dict[str, object]:
         chosen = {"temperature": self.temperature, "reasoning_effort": self.reasoning_effort or None}
-        return {name: value for name, value in chosen.items() if value is not None} | dict(self.extra_fields)
+        return {**{name: value for name, value in chosen.items() if value is not None}, **self.extra_fields}

@@ -118,7 +118,8 @@ def test_an_archive_is_queued_held_restored_or_deleted_and_audited(stack, visit,
             expect(row(log, action)).to_contain_text(actor)
     with log.expect_download() as download:
         button(log, "Export as CSV").click()
-    exported = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    *exported, own = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    assert own["action"] == "audit.exported"
     assert len(exported) == row(log, "").count()
     assert exported[-1]["reason"] == "'=Spot check"
 

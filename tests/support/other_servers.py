@@ -46,7 +46,7 @@ def local_shell(folder, auth):
     return serving(port, [need("local-shell-mcp"), "--mode", "mcp"], env=environment, cwd=folder)
 
 
-def seaweedfs(folder):
+def seaweedfs(folder, credentials):
     """Its S3 gateway. Each of its four parts has an HTTP port and a gRPC port."""
     ports = {part: free_port() for part in ("master", "volume", "filer", "s3")}
     command = [need("weed"), "server", "-s3", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
@@ -54,4 +54,4 @@ def seaweedfs(folder):
     command += ["-master.volumeSizeLimitMB=16", "-volume.max=50"]
     for part, port in ports.items():
         command += [f"-{part}.port={port}", f"-{part}.port.grpc={free_port()}"]
-    return serving(ports["s3"], command, cwd=folder, stderr=subprocess.DEVNULL)
+    return serving(ports["s3"], command, env=os.environ | credentials, cwd=folder, stderr=subprocess.DEVNULL)

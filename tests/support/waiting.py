@@ -4,10 +4,12 @@ import time
 
 def wait_until(condition, what="the condition", timeout=60):
     """Returns the first true value of `condition()`."""
-    deadline = time.monotonic() + timeout
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"waited {timeout} s for {what}"
-        time.sleep(0.03)
+        waited = time.monotonic() - began
+        assert waited < timeout, f"waited {timeout} s for {what}"
+        # Asking often would take the CPU from what is waited for.
+        time.sleep(min(0.04 + waited / 4, 0.25))
     return value
 
 

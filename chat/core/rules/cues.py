@@ -120,7 +120,7 @@ def _spelling(language: str) -> re.Pattern[str]:
     runs = (
         f" {shape} ".replace(" *", "").replace("* ", "") for shape in LANGUAGES[language]["spelling"].split()
     )
-    return re.compile("|".join(runs).replace("*", r"\w{0,9}"))
+    return re.compile("|".join(runs).replace("_", " ").replace("*", r"\w{0,9}"))
 
 
 @cache

@@ -79,7 +79,7 @@ def score(reading: Reading, *, asked: bool = False) -> float:
     total = prior(found) + sum(fitted.get(feature, 0.0) for feature in features(reading, found))
     # Fitted weights know sentences. "Test 3" or a line of noise must show a listed sign as well.
     fragment = len(set(_words(reading))) < _FEW_WORDS + 2  # with the two ends
-    overruled = "question" in found or reading.places.get("idiom") == 0
+    overruled = "question" in found or reading.places.get("idiom") in (0, len(" §"))
     return min(total, prior(found)) if fragment or overruled else total
 
 

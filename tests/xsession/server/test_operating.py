@@ -102,11 +102,11 @@ def test_production_settings_pass_the_deployment_checks(new_stack):
 
 @pytest.mark.scaled_out
 def test_archives_and_imports_go_through_s3(new_stack, model, tmp_path):
-    with other_servers.seaweedfs(tmp_path) as endpoint:
-        credentials = {"aws_access_key_id": "any", "aws_secret_access_key": "any"}
+    credentials = {"aws_access_key_id": "made-up", "aws_secret_access_key": "made-up-secret"}
+    variables = {name.upper(): value for name, value in credentials.items()}
+    with other_servers.seaweedfs(tmp_path, variables) as endpoint:
         s3 = boto3.client("s3", endpoint_url=endpoint, region_name="us-east-1", **credentials)
         s3.create_bucket(Bucket="chats")
-        variables = {name.upper(): value for name, value in credentials.items()}
         stack = new_stack(
             XSESSION_ARCHIVE_URL="s3://chats/kept/",
             AWS_ENDPOINT_URL=endpoint,

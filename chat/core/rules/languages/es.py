@@ -154,7 +154,7 @@ CUES = {
         queda capital""",
     "pointing": """^^(eso|esto|ese|esa|este|esta) (esto|eso)$
         (el|la)_(primer*|segund*|tercer*|últim*|anterior)""",
-    "spelling": "*ción *ñ* *dad *iendo",
+    "spelling": "*ción *ñ* *dad *iendo no_uses",
     "place": "aquí acá en_(casa|este_proyecto|el_equipo|la_empresa|mi_empresa|la_oficina|esta_casa)",
     "order": "primero~(luego|después) al_(principio|final) antes_de_*r",
     "reason": "así_que por_(eso|lo_que|lo_tanto) porque ya_que",

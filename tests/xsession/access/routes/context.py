@@ -39,7 +39,7 @@ ROUTES = [
     Route("conversation-constraints", "GET", own(), conversation, scopes=READ),
     Route("conversation-constraints", "POST", own_write(201), conversation, RULE, scopes=WRITE),
     Route("conversation-compact", "POST", own_write(202), conversation, {}, scopes=WRITE),
-    Route("conversation-fork", "POST", own_write(201), conversation, {}, scopes=WRITE),
+    Route("conversation-fork", "POST", own_write(201), conversation, {}, scopes=f"{READ} {WRITE}"),
     Route(
         "conversation-messages",
         "POST",
