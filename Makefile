@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# uv, if it is in the environment, installs the same packages a minute sooner.
+INSTALL = $(if $(wildcard $(BIN)/uv),$(BIN)/uv pip install -q --python $(1),$(1) -m pip install -q)
 PORTAL := xsession/portal/static/portal/dist
 # The tests mostly wait for other processes, so more of them than cores can run at once.
-PYTEST := $(BIN)/pytest -q -n 4 --dist worksteal
+PYTEST := $(BIN)/pytest -q -n 3 --dist worksteal
 
 .PHONY: run test lint bench bench-memory faults
 
@@ -37,17 +39,17 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/python node_modules
-	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e .
+	$(call INSTALL,$(BIN)/python) -c constraints.txt -e .
 	touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python node_modules
-	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	$(call INSTALL,$(BIN)/python) -c constraints.txt -e '.[dev]'
 	touch .venv/.run $@
 
 # A tool server that the browser tests work against.
 .venv/local-shell-mcp: | $(BIN)/python
 	$(PYTHON) -m venv $@
-	$@/bin/pip install -q --disable-pip-version-check local-shell-mcp==5.1.4 || { rm -r $@; exit 1; }
+	$(call INSTALL,$@/bin/python) local-shell-mcp==5.1.4 || { rm -r $@; exit 1; }
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund

@@ -15,12 +15,12 @@ from bench.speed.measures import p95
 from bench.speed.ours import HISTORY
 from tests.browser.visitor import Visitor, answers, button, composer, send
 from tests.support.model import Say, ScriptedModel
-from tests.support.needs import find
+from tests.support.needs import chromium
 from tests.support.stack import Stack
 
 SECTION = """## Part {n}
 
-The **first** thing to know is that `part_{n}` holds a [link](https://example.com) and more words than it needs.
+The **first** thing to know is that `part_{n}` holds a [link](https://example.com) and more words than needed.
 
 - one point to make about it
 - and one more point
@@ -89,4 +89,4 @@ if __name__ == "__main__":
         ScriptedModel() as model,
         sync_playwright() as playwright,
     ):
-        run(stack.start(), model, playwright.chromium.launch(executable_path=find("chromium")))
+        run(stack.start(), model, playwright.chromium.launch(executable_path=chromium()))

@@ -1,5 +1,6 @@
 """`pytest` tests the one-process mode, and `pytest --scaled-out` the same on PostgreSQL and Redis."""
 
+import gc
 import os
 import shutil
 import tempfile
@@ -25,6 +26,7 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
+    gc.set_threshold(20_000)
     for name in os.environ.keys() - clean_environment().keys():
         del os.environ[name]
     data = tempfile.mkdtemp(prefix="xsession-test-")

@@ -1,5 +1,6 @@
 """The `xsession` command."""
 
+import gc
 import os
 import sys
 
@@ -33,6 +34,8 @@ Django's own commands work too: `xsession help --commands` lists them."""
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "xsession.settings"
+    # At the default of 700, collecting takes a tenth of the time to start, and of a request's.
+    gc.set_threshold(20_000)
     arguments = sys.argv[1:]
     if arguments in ([], ["-h"], ["--help"], ["help"]):
         print(USAGE)

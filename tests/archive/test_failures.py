@@ -113,6 +113,7 @@ def test_the_storage_or_the_disk_fails_at_any_operation(chat, files, move, error
     assert fail_each_in_turn(chat, files, error, inject) - {""} == {code}
 
 
+@pytest.mark.one_process
 def test_the_database_fails_at_any_write(chat, files, move):
     def inject(fault):
         def execute(run, sql, *rest):

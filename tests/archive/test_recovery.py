@@ -64,6 +64,7 @@ TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1
 STEPS = st.lists(st.tuples(st.sampled_from(["user", "assistant", "rule", "pin", "edit"]), TEXT), max_size=6)
 
 
+@pytest.mark.one_process
 @settings(max_examples=10, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(STEPS)
 def test_any_history_is_recovered_to_the_same_request(chat, steps):

@@ -22,7 +22,7 @@ def pytest_collection_modifyitems(items):
 # Not for the session: Playwright keeps an event loop running, which asyncio tests and the ORM refuse.
 @pytest.fixture(scope="package")
 def browser():
-    chromium = needs.need("chromium")
+    chromium = needs.chromium()
     assert BUNDLE.exists(), "The portal is not built: run `npm ci && npm run build`."
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:

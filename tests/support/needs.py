@@ -22,3 +22,8 @@ def need(program):
     if os.environ.get("CI"):
         pytest.fail(f"{program} is not installed, and CI must have it")
     pytest.skip(f"{program} is not installed")
+
+
+def chromium():
+    """Debian's headless build takes half the CPU of the whole browser."""
+    return find("chromium-headless-shell") or need("chromium")

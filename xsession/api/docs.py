@@ -1,8 +1,25 @@
-"""The page that shows the OpenAPI schema."""
+"""The OpenAPI schema, and the page that shows it."""
 
+from functools import cache
 from typing import Any
 
-from drf_spectacular.views import SpectacularSwaggerSplitView
+from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.utils import extend_schema
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+
+@cache
+def _schema() -> Any:
+    """Making it takes half a second, and anyone may ask for it."""
+    return SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+
+
+class SchemaView(SpectacularJSONAPIView):
+    @extend_schema(exclude=True)
+    def get(self, request: Request) -> Response:
+        return Response(_schema())
 
 
 class DocsView(SpectacularSwaggerSplitView):

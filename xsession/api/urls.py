@@ -1,6 +1,5 @@
 from django.conf import settings
 from django.urls import path
-from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
 from archive.api import ArchiveViewSet
@@ -21,7 +20,7 @@ from profiles.tenants.api.audit import AuditViewSet
 from profiles.tenants.api.people import InvitationViewSet, MemberViewSet
 from profiles.tenants.api.tokens import TokenViewSet
 from xsession.api.conversations import ConversationViewSet
-from xsession.api.docs import DocsView
+from xsession.api.docs import DocsView, SchemaView
 from xsession.api.me import MeViewSet, TenantViewSet
 from xsession.api.profiles import ProfileViewSet
 
@@ -58,7 +57,7 @@ urlpatterns = [
     path("usage/export/", UsageViewSet.as_view({"get": "export"}), name="usage-export"),
     path("usage/allowance/", UsageViewSet.as_view({"get": "allowance"}), name="usage-allowance"),
     path("export/", ExportViewSet.as_view({"get": "export"}), name="export"),
-    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("schema/", SchemaView.as_view(), name="schema"),
     path("docs/", DocsView.as_view(url_name="schema", authentication_classes=[]), name="docs"),
     *router.urls,
 ]

@@ -107,6 +107,7 @@ def test_a_zip_that_unpacks_past_the_limit_is_refused_at_once(team, settings):
     assert (refused.status_code, refused.json()["code"]) == (413, "import_too_large")
 
 
+@pytest.mark.one_process
 def test_a_history_far_past_the_window_goes_on_at_once_with_its_rules(api, model):
     rule = "Never use Docker in this project."
     assert outcome(api, encoded([long_chat("Long", 1500, first=rule)])) == ("completed", 1, 0)
@@ -115,6 +116,7 @@ def test_a_history_far_past_the_window_goes_on_at_once_with_its_rules(api, model
     assert rule in model.of("turn")[0].messages[0]["content"]
 
 
+@pytest.mark.one_process
 def test_an_import_that_is_killed_resumes_and_the_command_does_the_same(new_stack, tmp_path):
     stack = new_stack(XSESSION_LEASE_SECONDS="3").start()
     api = stack.client()

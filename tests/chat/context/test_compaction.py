@@ -180,6 +180,7 @@ def test_the_providers_count_corrects_the_estimate(talk, model):
     assert talk.get("context/")["correction"] == 1
 
 
+@pytest.mark.one_process
 def test_a_compaction_cut_by_a_crash_fails_and_changes_nothing(new_stack, model):
     stack = new_stack(XSESSION_LEASE_SECONDS="3").start()
     api = stack.client()

@@ -72,6 +72,7 @@ def as_core(sent):
     return Message(sent["role"], sent["content"] or "", "", calls, sent.get("tool_call_id", ""))
 
 
+@pytest.mark.one_process
 @pytest.mark.parametrize(("seed", "window"), [(1, 8192), (2, 8192), (3, 12_000), (4, 32_768)])
 def test_every_request_fits_no_original_changes_and_copies_build_the_same_request(team, seed, window):
     talk = Talk.in_process(team.member, context_window=window)

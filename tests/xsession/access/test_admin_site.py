@@ -122,6 +122,7 @@ def test_an_admin_sees_every_row_as_text_and_no_page_fails(team, rows, role):
     assert not LogEntry.objects.exists()
 
 
+@pytest.mark.one_process
 def test_an_auditor_reads_and_changes_nothing(team, rows):
     client = team.auditor.browser()
     before = contents(team.auditor)
@@ -135,6 +136,7 @@ def admin_of_both(team):
     return Person(team.outsider.email, "acme", "admin").browser()
 
 
+@pytest.mark.one_process
 def test_an_admin_in_another_tenant_finds_and_changes_nothing(team, rows):
     client = admin_of_both(team)
     before = contents(team.owner)

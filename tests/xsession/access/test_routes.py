@@ -35,7 +35,7 @@ def test_every_route_is_in_the_table():
 
 
 @pytest.mark.parametrize("route", ROUTES, ids=str)
-def test_access(team, route, monkeypatch):
+def test_access(team, route, monkeypatch, postgres):
     # It writes on another thread, which would wait for this test's transaction.
     monkeypatch.setattr("chat.tools.links.note", lambda *args, **seen: None)
     arguments = route.make(team)
@@ -50,6 +50,13 @@ def test_access(team, route, monkeypatch):
         return response.status_code
 
     people = {name: getattr(team, name) for name in CALLERS if name != "nobody"}
+    if postgres:
+        # The same code decides who may, so here it is enough that the route's queries run.
+        name = min(people, key=route.expected.get)
+        assert (
+            status(people[name].browser() if route.cookie_only else people[name].api) == route.expected[name]
+        )
+        return
     nobody = {"nobody": status(APIClient())}
     by_cookie = dict.fromkeys(CALLERS, 401) if route.token_only else route.expected
     assert {name: status(person.browser()) for name, person in people.items()} | nobody == by_cookie

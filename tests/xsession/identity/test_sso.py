@@ -183,6 +183,7 @@ def tampered(token):
     return f"{head}.{signature[::-1]}"
 
 
+@pytest.mark.one_process
 @pytest.mark.parametrize(
     ("path", "change", "reason"),
     [
