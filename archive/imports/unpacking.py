@@ -165,7 +165,7 @@ def _lines(text: io.TextIOWrapper) -> Iterator[Any]:
 def _conversations(values: Iterator[Any], name: str) -> Iterator[Item]:
     """An export has other files beside its conversations. Only a file with some can have bad ones."""
     strangers: list[Item] = []
-    known, number = False, 0
+    known, number, value = False, 0, {}
     try:
         for number, value in enumerate(values, 1):
             if read := reader_for(value):
@@ -182,9 +182,12 @@ def _conversations(values: Iterator[Any], name: str) -> Iterator[Item]:
                 strangers.clear()
             elif number > MOST_STRANGERS:
                 return
+        if value is None and not known:
+            raise ValueError("it is not valid JSON, or was cut short")
     except ValueError as error:
         if known or name == "The file" or "conversations" in name:
-            yield Unreadable(name, f"Nothing after item {number} can be read: {error}.")
+            what = f"Nothing after item {number}" if known else "Nothing"
+            yield Unreadable(name, f"{what} can be read: {error}.")
 
 
 def title_of(item: object) -> str:

@@ -98,6 +98,8 @@ def test_a_bad_conversation_is_named_and_the_others_arrive(api):
     for nonsense in (b"", b"name,age\n", b'{"a": 1}', png()):
         [problem] = ended(api, upload(api, nonsense))["problems"]
         assert "No conversation was found" in problem["message"]
+    [problem] = ended(api, upload(api, encoded(chatgpt())[:-20]))["problems"]
+    assert "not valid JSON" in problem["message"]
 
 
 def test_a_zip_that_unpacks_past_the_limit_is_refused_at_once(team, settings):
