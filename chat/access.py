@@ -5,6 +5,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from chat.models import Conversation, Message, Share, Turn
+from profiles.tenants import prepared
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
 from profiles.tenants.scopes import Scope
@@ -43,9 +44,14 @@ def readable_active_conversation(*, actor: Actor, conversation_id: UUID) -> Conv
     return _active(readable_conversation(actor=actor, conversation_id=conversation_id))
 
 
-def lock_conversation(conversation_id: UUID) -> Conversation | None:
+@prepared.select
+def _locked(conversation_id: UUID) -> QuerySet[Conversation]:
+    return Conversation.objects.select_for_update(no_key=True).filter(pk=conversation_id)
+
+
+def lock_conversation(conversation_id: UUID | str) -> Conversation | None:
     """Every change to a conversation takes this lock first, and that of a job after it."""
-    return next(iter(Conversation.objects.select_for_update(no_key=True).filter(pk=conversation_id)), None)
+    return next(iter(_locked(UUID(str(conversation_id)))), None)
 
 
 def lock_own_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:

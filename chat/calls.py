@@ -14,7 +14,7 @@ from chat.provider import Adapter, ChatCompletions, Endpoint, Reply
 from chat.usage.meter import record_usage
 from profiles.guard import guarded_session
 from profiles.models import Profile
-from profiles.services import api_key_of, usable_profiles
+from profiles.services import api_key_of, usable_profile
 from profiles.tenants.errors import Refusal
 
 
@@ -38,7 +38,7 @@ def adapter() -> Adapter:
 
 def profile_for(conversation: Conversation, profile_id: UUID | None) -> Profile:
     """Checked at each use: the profile may have been deleted, or be shared no longer."""
-    for profile in usable_profiles(conversation.owner_id).filter(pk=profile_id) if profile_id else ():
+    for profile in usable_profile(conversation.owner_id, profile_id) if profile_id else ():
         return profile
     raise Refusal("no_profile", "This conversation has no model that you can use. Choose one.", status=409)
 

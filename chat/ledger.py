@@ -12,6 +12,7 @@ from chat.core.tokens import estimate_message
 from chat.models import Conversation, Message
 from chat.search.index import index_messages
 from chat.stream import events
+from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 
 
@@ -48,12 +49,8 @@ def next_message(conversation: Conversation, **fields: Any) -> Message:
 
 def write(messages: Iterable[Message]) -> None:
     """Inserts the rows, or replaces their checkpoints."""
-    Message.objects.bulk_create(
-        messages,
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=["content", "reasoning", "tool_calls", "provider_fields", "partial", "tokens"],
-    )
+    growing = ("content", "reasoning", "tool_calls", "provider_fields", "partial", "tokens")
+    prepared.insert(*messages, replacing=growing)
 
 
 def append(conversation: Conversation, message: Message) -> Message:
@@ -63,7 +60,7 @@ def append(conversation: Conversation, message: Message) -> Message:
     index_messages(conversation, [message])
     conversation.head_id, conversation.last_seq = message.id, message.seq
     conversation.updated_at = timezone.now()
-    conversation.save(update_fields=["head", "last_seq", "updated_at"])
+    prepared.save(conversation, "head", "last_seq", "updated_at")
     events.emit(conversation, "message.created", message)
     return message
 

@@ -12,6 +12,7 @@ from profiles.addresses import BadAddress, normalise_base_url, origin
 from profiles.guard import EndpointRefused
 from profiles.models import Profile
 from profiles.sealed import read_secret, store_secret
+from profiles.tenants import prepared
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import forbidden, invalid, not_found
 from profiles.tenants.models import Tenant
@@ -20,6 +21,11 @@ from profiles.tenants.scopes import Scope
 
 def usable_profiles(principal_id: UUID) -> QuerySet[Profile]:
     return Profile.objects.filter(Q(owner_id=principal_id) | Q(shared=True))
+
+
+@prepared.select
+def usable_profile(principal_id: UUID, profile_id: UUID) -> QuerySet[Profile]:
+    return usable_profiles(principal_id).filter(pk=profile_id)
 
 
 def default_profile(principal_id: UUID) -> Profile | None:

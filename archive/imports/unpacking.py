@@ -165,7 +165,8 @@ def _lines(text: io.TextIOWrapper) -> Iterator[Any]:
 def _conversations(values: Iterator[Any], name: str) -> Iterator[Item]:
     """An export has other files beside its conversations. Only a file with some can have bad ones."""
     strangers: list[Item] = []
-    known, number, value = False, 0, {}
+    known, number = False, 0
+    value: Any = {}
     try:
         for number, value in enumerate(values, 1):
             if read := reader_for(value):

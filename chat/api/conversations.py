@@ -29,6 +29,7 @@ from chat.search.finding import matching_conversations
 from chat.search.query import parse
 from chat.serializers import ConversationSerializer, MessageSerializer, NewTurnSerializer, TurnSerializer
 from chat.sessions.ids import checked_id
+from chat.stream import events
 from chat.tools.api.conversations import ToolRoutes
 from chat.turns.services import start_turn
 from profiles.tenants.errors import invalid
@@ -151,4 +152,4 @@ class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRout
             attachments=attachments,
             idempotency_key=key,
         )
-        return Response(TurnSerializer(turn).data, status=202)
+        return Response(events.shown(turn), status=202)

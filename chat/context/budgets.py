@@ -8,6 +8,7 @@ from chat.core.tokens import estimate_request
 from chat.models import Conversation
 from chat.provider import ContextOverflow
 from profiles.models import DEFAULT_WINDOW, Profile
+from profiles.tenants import prepared
 
 SMALLEST_REMEMBERED = 2048
 
@@ -36,7 +37,7 @@ def correct_estimate(
         through_seq=max(message.seq for message in request.messages),
     )
     conversation.correction = {"model": profile.model, **asdict(correction)}
-    conversation.save(update_fields=["correction"])
+    prepared.save(conversation, "correction")
 
 
 def learn_from_overflow(

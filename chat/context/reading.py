@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
@@ -16,7 +17,8 @@ from chat.files.showing import takes_images, with_files
 from chat.models import Conversation, Message, Rule, Summary
 from chat.tools.offering import offering
 from profiles.models import Profile
-from profiles.services import usable_profiles
+from profiles.services import usable_profile
+from profiles.tenants import prepared
 
 REACH = 1.25
 """How many input limits of the tail are read."""
@@ -48,7 +50,7 @@ class State:
 def current_profile(conversation: Conversation) -> Profile | None:
     if conversation.profile_id is None:
         return None
-    return next(iter(usable_profiles(conversation.owner_id).filter(pk=conversation.profile_id)), None)
+    return next(iter(usable_profile(conversation.owner_id, conversation.profile_id)), None)
 
 
 def read_state(conversation: Conversation, profile: Profile | None) -> State:
@@ -76,18 +78,27 @@ def read_state(conversation: Conversation, profile: Profile | None) -> State:
 
 
 def summary_in_use(conversation: Conversation) -> Summary | None:
+    return next(iter(_newest_summary(conversation.id, conversation.head_id)), None)
+
+
+@prepared.select
+def _newest_summary(conversation: UUID, head_id: UUID | None) -> QuerySet[Summary]:
     holding = Summary.objects.filter(
         conversation=conversation, status=Summary.Status.COMMITTED, rolled_back=False, through__on_path=True
     )
     # A question that is to be answered again must be shown, not summarised.
-    unanswered = Q(through_id=conversation.head_id, through__role=Message.Role.USER)
-    return holding.exclude(unanswered).order_by("-through_seq", "-committed_at").first()
+    unanswered = Q(through_id=head_id, through__role=Message.Role.USER)
+    return holding.exclude(unanswered).order_by("-through_seq", "-committed_at")[:1]
+
+
+@prepared.select
+def _pinned(conversation: UUID) -> QuerySet[Message]:
+    return Message.objects.filter(conversation=conversation, pinned=True)
 
 
 def pins_of(conversation: Conversation) -> list[Message]:
     # Sorted here: asked for an order, SQLite would walk the whole path instead of the index of pins.
-    pins = Message.objects.filter(conversation=conversation, pinned=True)
-    return sorted((pin for pin in pins if pin.on_path), key=lambda pin: pin.seq)
+    return sorted((pin for pin in _pinned(conversation.id) if pin.on_path), key=lambda pin: pin.seq)
 
 
 def rules_on_path(conversation: Conversation) -> QuerySet[Rule]:
@@ -96,10 +107,15 @@ def rules_on_path(conversation: Conversation) -> QuerySet[Rule]:
     )
 
 
+@prepared.select
+def _newest_rules(conversation_id: UUID) -> QuerySet[Rule]:
+    return rules_on_path(Conversation(pk=conversation_id)).order_by("-number")[:RULES_READ]
+
+
 def rules_of(conversation: Conversation) -> list[Rule]:
     if not conversation.last_rule:
         return []
-    rules = list(rules_on_path(conversation).order_by("-number")[:RULES_READ])
+    rules = _newest_rules(conversation.id)
     if len(rules) == RULES_READ:
         rules += rules_on_path(conversation).order_by("-edited", "number")[:RULES_READ]
     return sorted(set(rules), key=lambda rule: rule.number)
@@ -115,14 +131,30 @@ def core_summary(summary: Summary | None) -> memory.Summary | None:
     return memory.Summary(summary.text, summary.through_seq, tuple(Fact(**fact) for fact in summary.facts))
 
 
+def _between(conversation_id: UUID, after: int, through: int) -> QuerySet[Message]:
+    # Given two lower bounds, SQLite may seek to the wrong one, so each query has just one.
+    return ledger.path(Conversation(pk=conversation_id)).filter(seq__gt=after, seq__lte=through)
+
+
+_messages = prepared.select(_between)
+
+
+@prepared.select
+def _sizes(
+    conversation_id: UUID, after: int, through: int, *, most: int
+) -> QuerySet[Message, tuple[int, str, int]]:
+    return (
+        _between(conversation_id, after, through).order_by("-seq").values_list("seq", "role", "tokens")[:most]
+    )
+
+
 def _tail(conversation: Conversation, after: int, budget: Budget) -> tuple[list[Message], bool]:
     """The stored estimates say how far back to read, so no text is fetched that cannot be sent."""
-    final = ledger.path(conversation).filter(seq__lte=conversation.last_seq)
-    # Given two lower bounds, SQLite may seek to the wrong one, so each query has just one.
-    uncovered = final.filter(seq__gt=after)
+    id, last = conversation.id, conversation.last_seq
     reach = int(budget.input_limit * REACH / min(budget.correction.ratio, 1))
-    most, result_limit = reach // MESSAGE_OVERHEAD + 1, budget.share(RESULT_SHARE)
-    sizes = list(uncovered.order_by("-seq").values_list("seq", "role", "tokens")[:most])
+    # Rounded up, so that conversations share its SQL.
+    most, result_limit = (reach // MESSAGE_OVERHEAD | 511) + 1, budget.share(RESULT_SHARE)
+    sizes = _sizes(id, after, last, most=most)
     turn_start = step_start = 0
     for seq, role, tokens in sizes:
         reach -= max(min(tokens, result_limit) if role == Message.Role.TOOL else tokens, MESSAGE_OVERHEAD)
@@ -132,12 +164,12 @@ def _tail(conversation: Conversation, after: int, budget: Budget) -> tuple[list[
         turn_start = seq if role == Message.Role.USER else turn_start
     else:
         if len(sizes) < most:
-            return list(uncovered), False
+            return _messages(id, after, last), False
     if turn_start:
-        return list(final.filter(seq__gte=turn_start)), True
+        return _messages(id, turn_start - 1, last), True
     # The current turn alone is too long: its question, and its newest steps.
-    asked = list(uncovered.filter(role=Message.Role.USER).order_by("-seq")[:1])
-    steps = list(final.filter(seq__gte=step_start or sizes[-1][0]))
+    asked = list(_between(id, after, last).filter(role=Message.Role.USER).order_by("-seq")[:1])
+    steps = _messages(id, (step_start or sizes[-1][0]) - 1, last)
     return [*asked, *steps], True
 
 

@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from chat import ledger
@@ -16,6 +17,7 @@ from chat.access import lock_conversation
 from chat.jobs.kinds import KINDS
 from chat.models import Conversation, Job, Message
 from chat.stream.drafts import Draft
+from profiles.tenants import prepared
 from profiles.tenants.models import Principal
 from profiles.tenants.scoping import all_tenants
 
@@ -28,10 +30,32 @@ def lease_end() -> datetime:
     return timezone.now() + timedelta(seconds=settings.XSESSION_LEASE_SECONDS)
 
 
+def _unclaimed(job_id: UUID) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job_id, lease=None, parked=False)
+
+
+_find = prepared.select(_unclaimed)
+
+
+@prepared.update
+def _take(job_id: UUID, lease: UUID, due_at: datetime, attempts: int) -> prepared.Change:
+    return _unclaimed(job_id), {"lease": lease, "due_at": due_at, "attempts": attempts}
+
+
+@prepared.update
+def _extend(job_id: UUID, lease: UUID | None, due_at: datetime) -> prepared.Change:
+    return Job.objects.filter(pk=job_id, lease=lease), {"due_at": due_at}
+
+
+@prepared.select
+def _running(kind: str, principal_id: UUID) -> QuerySet[Job, tuple[UUID]]:
+    return Job.objects.filter(kind=kind, principal_id=principal_id, lease__isnull=False).values_list("pk")
+
+
 @transaction.atomic
 def claim(job_id: UUID) -> tuple[Job, Any] | None:
     """Returns the job and what its `begin` made; None if it is taken, gone, or must wait."""
-    job = next(iter(Job.objects.filter(pk=job_id, lease=None, parked=False)), None)
+    job = next(iter(_find(job_id)), None)
     if job is None:
         return None
     kind = KINDS[job.kind]
@@ -39,10 +63,7 @@ def claim(job_id: UUID) -> tuple[Job, Any] | None:
         return None
     conversation = lock_conversation(job.conversation_id)
     job.lease, job.due_at, job.attempts = uuid.uuid4(), lease_end(), job.attempts + 1
-    unclaimed = Job.objects.filter(pk=job_id, lease=None, parked=False)
-    if conversation is None or not unclaimed.update(
-        lease=job.lease, due_at=job.due_at, attempts=job.attempts
-    ):
+    if conversation is None or not _take(job_id, job.lease, job.due_at, job.attempts):
         return None
     return job, kind.begin(job, conversation)
 
@@ -52,9 +73,7 @@ def fenced(job: Job) -> Iterator[Conversation]:
     """A transaction with the conversation locked, in which the job is certain to be still ours."""
     with transaction.atomic():
         conversation = lock_conversation(job.conversation_id)
-        if conversation is None or not Job.objects.filter(pk=job.pk, lease=job.lease).update(
-            due_at=lease_end()
-        ):
+        if conversation is None or not _extend(job.pk, job.lease, lease_end()):
             raise LeaseLost
         yield conversation
 
@@ -81,4 +100,4 @@ def renew(jobs: Sequence[Job], checkpoints: dict[UUID, tuple[Draft, Message]]) -
 def _running_for_principal(job: Job) -> int:
     if connection.features.has_select_for_update:
         Principal.objects.select_for_update(no_key=True).values("pk").get(pk=job.principal_id)
-    return Job.objects.filter(kind=job.kind, principal_id=job.principal_id, lease__isnull=False).count()
+    return len(_running(job.kind, job.principal_id))

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from celery import current_app
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 from redis import RedisError
@@ -13,6 +14,7 @@ from redis import RedisError
 from chat.jobs.kinds import KINDS
 from chat.models import Conversation, Job
 from chat.stream import bus
+from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 
 logger = logging.getLogger(__name__)
@@ -21,19 +23,24 @@ TASK = "xsession.run_job"
 DISPATCH_AGAIN = timedelta(seconds=5)
 
 
+@prepared.select
+def _writer(conversation_id: UUID) -> QuerySet[Job]:
+    return Job.objects.filter(conversation_id=conversation_id, holds_slot=True)
+
+
 def require_free_slot(conversation: Conversation) -> None:
     """For a writer that holds the conversation's lock, and is done when its transaction is."""
-    for kind in Job.objects.filter(conversation=conversation, holds_slot=True).values_list("kind", flat=True):
+    for job in _writer(conversation.id):
         raise Refusal(
             "conversation_busy",
-            f"This conversation is busy with another {kind}. Wait for it to end.",
+            f"This conversation is busy with another {job.kind}. Wait for it to end.",
             status=409,
         )
 
 
 def enqueue(*, kind: str, subject_id: UUID, conversation: Conversation, holds_slot: bool) -> Job:
     """The caller holds the conversation's lock and, to take the slot, has found it free."""
-    job = Job.objects.create(
+    job = Job(
         tenant_id=conversation.tenant_id,
         kind=kind,
         subject_id=subject_id,
@@ -42,6 +49,7 @@ def enqueue(*, kind: str, subject_id: UUID, conversation: Conversation, holds_sl
         holds_slot=holds_slot,
         due_at=timezone.now() + DISPATCH_AGAIN,
     )
+    prepared.insert(job)
     dispatch(job)
     return job
 
@@ -85,10 +93,15 @@ def unpark(job: Job) -> None:
     dispatch(job)
 
 
+@prepared.select
+def _first_waiting(kind: str, principal_id: UUID) -> QuerySet[Job]:
+    waiting = Job.objects.filter(kind=kind, principal_id=principal_id, lease=None, parked=False)
+    return waiting.order_by("created_at")[:1]
+
+
 def _make_way(job: Job) -> None:
     if KINDS[job.kind].per_principal:
-        waiting = Job.objects.filter(kind=job.kind, principal_id=job.principal_id, lease=None, parked=False)
-        for following in waiting.order_by("created_at")[:1]:
+        for following in _first_waiting(job.kind, job.principal_id):
             dispatch(following)
 
 

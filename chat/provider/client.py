@@ -14,7 +14,7 @@ from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from chat.core.messages import Request
-from chat.provider import failures, quirks
+from chat.provider import failures, pacing, quirks
 from chat.provider.adapter import ContextOverflow, Endpoint, ModelInfo, OnText, ProviderError, Reply
 from chat.provider.catalogue import read_models
 from chat.provider.encoding import encode, wire_name
@@ -151,7 +151,9 @@ class ChatCompletions:
     async def _read(self, response: aiohttp.ClientResponse, builder: ReplyBuilder) -> None:
         """Returns only if the provider said that the answer is over."""
         try:
-            if await self._pump(response.content, builder):
+            with pacing.counted():
+                done = await self._pump(response, builder)
+            if done:
                 # Reading to the body's end lets the next call use this connection.
                 with suppress(TimeoutError, *_BROKEN):
                     async with asyncio.timeout(0.05):
@@ -166,7 +168,7 @@ class ChatCompletions:
         if not builder.finish:
             raise failure
 
-    async def _pump(self, content: aiohttp.StreamReader, builder: ReplyBuilder) -> bool:
+    async def _pump(self, response: aiohttp.ClientResponse, builder: ReplyBuilder) -> bool:
         """The hot path. Returns whether [DONE] came."""
         events = EventReader()
         patience = self._silence * KEEP_ALIVE_FACTOR
@@ -180,7 +182,7 @@ class ChatCompletions:
         finished = in_trailer = False
         async with asyncio.timeout(self._silence + step) as deadline:
             while True:
-                received = await content.readany()
+                received = await response.content.readany()
                 for chunk in events.feed(received) if received else events.close():
                     if chunk is DONE:
                         return True
@@ -202,6 +204,8 @@ class ChatCompletions:
                 elif now - moved > step and not in_trailer:
                     moved = now
                     deadline.reschedule(now + self._silence + step)
+                if size and not in_trailer:
+                    await pacing.rest(response, received=len(received))
 
 
 def _with_usable_key(endpoint: Endpoint) -> Endpoint:

@@ -9,8 +9,6 @@ from chat.models import Message
 from chat.stream import bus
 
 TICK_SECONDS = 0.05
-BUSY_TICK_SECONDS = 0.1
-BUSY_STREAMS = 20
 
 
 class Draft:
@@ -63,17 +61,14 @@ class Draft:
 class _Ticker:
     def __init__(self) -> None:
         self._waiting: set[Draft] = set()
-        self._seconds = TICK_SECONDS
 
     def add(self, draft: Draft) -> None:
         if not self._waiting:
-            asyncio.get_running_loop().call_later(self._seconds, self._flush)
+            asyncio.get_running_loop().call_later(TICK_SECONDS, self._flush)
         self._waiting.add(draft)
 
     def _flush(self) -> None:
         drafts, self._waiting = self._waiting, set()
-        # Frames, not tokens, are what streaming costs, so a busy worker sends fewer and larger ones.
-        self._seconds = BUSY_TICK_SECONDS if len(drafts) > BUSY_STREAMS else TICK_SECONDS
         if notices := [notice for draft in drafts if not draft.final for notice in draft.take_notices()]:
             bus.publish_on_loop(bus.SOCKETS, notices)
 

@@ -16,6 +16,7 @@ from chat.models import Conversation, Event, Message, Rule, Summary, ToolRun, Tu
 from chat.serializers import ConversationSerializer, MessageSerializer, TurnSerializer
 from chat.stream import bus
 from chat.tools.serializers import ToolRunSerializer
+from profiles.tenants import prepared
 from profiles.tenants.models import PublicRow
 from profiles.tenants.scoping import all_tenants
 
@@ -39,14 +40,15 @@ PRUNE_BATCH = 2000
 def emit(conversation: Conversation, type: str, subject: PublicRow) -> None:
     """The caller holds the conversation's lock, so that numbers have no gap."""
     conversation.last_event += 1
-    conversation.save(update_fields=["last_event"])
-    event = Event.objects.create(
+    prepared.save(conversation, "last_event")
+    event = Event(
         tenant_id=conversation.tenant_id,
-        conversation=conversation,
+        conversation_id=conversation.id,
         seq=conversation.last_event,
         type=type,
         subject_id=subject.id,
     )
+    prepared.insert(event)
     frame = _frame(event, subject)
     notice = {
         "kind": "event",
@@ -57,6 +59,11 @@ def emit(conversation: Conversation, type: str, subject: PublicRow) -> None:
         "frame": text if len(text := encode(frame)) <= LARGEST_CARRIED else None,
     }
     transaction.on_commit(lambda: bus.publish(bus.SOCKETS, notice))
+
+
+def shown(turn: Turn) -> Any:
+    """A new serializer would copy all of its fields."""
+    return SUBJECTS["turn"][1].to_representation(turn)
 
 
 def encode(frame: Frame) -> str:

@@ -1,6 +1,7 @@
 """Each change to the record of a call. The caller holds the conversation's lock."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
@@ -100,7 +101,7 @@ def end(conversation: Conversation, run: ToolRun) -> None:
     audit(Actor(conversation.owner), "tool_call.ended", run, status=run.status)
 
 
-def close(conversation: Conversation, runs: QuerySet[ToolRun], why: str) -> None:
+def close(conversation: Conversation, runs: Iterable[ToolRun], why: str) -> None:
     """Whatever ends the work, each of its calls gets a result."""
     for run in runs:
         if not run.result:

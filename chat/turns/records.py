@@ -3,6 +3,7 @@
 import logging
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from chat import ledger, metrics
@@ -11,6 +12,7 @@ from chat.models import Conversation, Job, ModelCall, ToolRun, Turn
 from chat.stream import events
 from chat.tools import runs
 from chat.turns import titles
+from profiles.tenants import prepared
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +28,7 @@ _WHY_CALLS_END = {
 def mark_running(conversation: Conversation, turn: Turn) -> None:
     event = "turn.resumed" if turn.started_at else "turn.started"
     turn.status, turn.started_at = Turn.Status.RUNNING, turn.started_at or timezone.now()
-    turn.save(update_fields=["status", "started_at"])
+    prepared.save(turn, "status", "started_at")
     events.emit(conversation, event, turn)
 
 
@@ -51,6 +53,11 @@ def add_usage(turn: Turn, call: ModelCall) -> None:
     turn.usage_estimated |= call.estimated
 
 
+@prepared.select
+def _open_runs(conversation_id: UUID, turn_id: UUID) -> QuerySet[ToolRun]:
+    return runs.open_runs(Conversation(pk=conversation_id)).filter(turn_id=turn_id)
+
+
 def end_turn(
     conversation: Conversation,
     turn: Turn,
@@ -60,10 +67,10 @@ def end_turn(
     error_code: str = "",
     error_message: str = "",
 ) -> None:
-    runs.close(conversation, runs.open_runs(conversation).filter(turn=turn), _WHY_CALLS_END[status])
+    runs.close(conversation, _open_runs(conversation.id, turn.id), _WHY_CALLS_END[status])
     turn.status, turn.ended_at = status, timezone.now()
     turn.finish_reason, turn.error_code, turn.error_message = finish_reason[:64], error_code, error_message
-    turn.save()
+    prepared.save(turn)
     events.emit(conversation, "turn.ended", turn)
     metrics.count_on_commit(f"turns.{status}")
     fields = {

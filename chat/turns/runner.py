@@ -1,8 +1,10 @@
 """A turn on the worker: model step, tools, budget check, next step. `steps.Loop` decides and stores."""
 
 import asyncio
+from uuid import UUID
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from chat import calls, metrics, runtime
 from chat.context import compaction
@@ -14,13 +16,19 @@ from chat.provider import ProviderError
 from chat.tools import remote, sending
 from chat.turns import records
 from chat.turns.steps import Call, Listing, Loop, Next, Outcome, Step, Wait
+from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 
 POLL_SECONDS = 0.1
 
 
+@prepared.select
+def _turn(turn_id: UUID) -> QuerySet[Turn]:
+    return Turn.objects.filter(pk=turn_id)
+
+
 def begin(job: Job, conversation: Conversation) -> tuple[Loop, Next] | None:
-    turn = Turn.objects.get(pk=job.subject_id)
+    [turn] = _turn(job.subject_id)
     records.mark_running(conversation, turn)
     try:
         profile = calls.profile_for(conversation, turn.profile_id)

@@ -16,6 +16,7 @@ from chat.messages import lock_with_message
 from chat.models import Conversation, Job, Message, Turn
 from chat.turns import records
 from chat.usage.allowance import require_allowance
+from profiles.tenants import prepared
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
 
@@ -103,15 +104,16 @@ def start(
     """The caller holds the conversation's lock, and has found the slot free."""
     profile = profile_for(conversation, profile_id or conversation.profile_id)
     require_allowance(conversation.owner_id)
-    turn = Turn.objects.create(
+    turn = Turn(
         tenant_id=actor.tenant_id,
         conversation=conversation,
         principal=actor.principal,
         profile_id=profile.id,
         idempotency_key=idempotency_key.strip(),
     )
+    prepared.insert(turn)
     conversation.last_turn, conversation.client = turn, client
-    conversation.save(update_fields=["last_turn", "client"])
+    prepared.save(conversation, "last_turn", "client")
     if content is not None:
         message = ledger.next_message(conversation, turn=turn, role=Message.Role.USER, content=content)
         give(conversation, message, attachments)

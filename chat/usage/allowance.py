@@ -7,12 +7,13 @@ from typing import Literal
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Q, Sum
+from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
 from chat.models import Meter, Quota
 from chat.usage.meter import month_of
 from profiles.money import from_nanos, plain
+from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 
 WARN_PERCENT = 80
@@ -76,11 +77,15 @@ def require_allowance(principal_id: UUID) -> Allowance:
     return allowance
 
 
+@prepared.select
+def _quotas(member: str) -> QuerySet[Quota]:
+    return Quota.objects.filter(subject__in=[Quota.TENANT, Quota.MEMBERS, member])
+
+
 def allowance_of(principal_id: UUID) -> Allowance:
     month = month_of(timezone.now())
     resets_at = datetime.combine((month + timedelta(days=31)).replace(day=1), time(), UTC)
-    subjects = [Quota.TENANT, Quota.MEMBERS, str(principal_id)]
-    quotas = {quota.subject: quota for quota in Quota.objects.filter(subject__in=subjects)}
+    quotas = {quota.subject: quota for quota in _quotas(str(principal_id))}
     if not quotas:
         return Allowance([], resets_at)
     meters, own = Meter.objects.filter(month=month), Q(principal_id=principal_id)

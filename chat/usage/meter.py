@@ -11,6 +11,7 @@ from chat.core.messages import Usage
 from chat.models import Meter, ModelCall
 from profiles.models import Profile
 from profiles.money import to_nanos
+from profiles.tenants import prepared
 
 # An endpoint may report any number, and the sums must still fit the database's integers.
 MOST_TOKENS = 10**8
@@ -34,7 +35,7 @@ def record_usage(
 ) -> ModelCall:
     """The cost is fixed now: a later change of price leaves it alone."""
     prompt, completion = min(usage.prompt_tokens, MOST_TOKENS), min(usage.completion_tokens, MOST_TOKENS)
-    call = ModelCall.objects.create(
+    call = ModelCall(
         tenant_id=profile.tenant_id,
         principal_id=principal_id,
         conversation_id=conversation_id,
@@ -47,16 +48,20 @@ def record_usage(
         estimated=estimated,
         cost_nanos=_cost(profile, prompt, completion),
     )
+    prepared.insert(call)
     # No row for the whole tenant: every turn in it would wait for that one row's lock.
-    key = {"tenant_id": call.tenant_id, "month": month_of(call.created_at), "principal_id": principal_id}
-    added = {
-        "tokens": F("tokens") + prompt + completion,
-        "cost_nanos": F("cost_nanos") + (call.cost_nanos or 0),
-    }
-    if not Meter.objects.filter(**key).update(**added):
-        Meter.objects.bulk_create([Meter(**key)], ignore_conflicts=True)
-        Meter.objects.filter(**key).update(**added)
+    month, amounts = month_of(call.created_at), (prompt + completion, call.cost_nanos or 0)
+    if not _add(principal_id, *amounts, month=month):
+        first = Meter(tenant_id=call.tenant_id, month=month, principal_id=principal_id)
+        Meter.objects.bulk_create([first], ignore_conflicts=True)
+        _add(principal_id, *amounts, month=month)
     return call
+
+
+@prepared.update
+def _add(principal_id: UUID, tokens: int, cost_nanos: int, *, month: date) -> prepared.Change:
+    added = {"tokens": F("tokens") + tokens, "cost_nanos": F("cost_nanos") + cost_nanos}
+    return Meter.objects.filter(month=month, principal_id=principal_id), added
 
 
 def _cost(profile: Profile, prompt: int, completion: int) -> int | None:

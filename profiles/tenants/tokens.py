@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from profiles.audit import log
+from profiles.tenants import prepared
 from profiles.tenants.actor import Actor, announce_access_change
 from profiles.tenants.errors import invalid, not_found
 from profiles.tenants.models import Principal, Token
@@ -25,18 +26,19 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def usable_tokens() -> QuerySet[Token]:
-    unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
-    return Token.objects.filter(unexpired, revoked_at=None, principal__is_active=True)
+@prepared.select
+def _usable(hashed: str, now: datetime) -> QuerySet[Token]:
+    unexpired = Q(expires_at=None) | Q(expires_at__gt=now)
+    usable = Token.objects.filter(unexpired, revoked_at=None, principal__is_active=True)
+    return usable.select_related("principal__user").filter(digest=hashed)
 
 
 def actor_for_token(secret: str, *, address: str) -> Actor | None:
     with all_tenants():
-        found = usable_tokens().select_related("principal__user").filter(digest=digest(secret))
-        token = next(iter(found), None)
+        now = timezone.now()
+        token = next(iter(_usable(digest(secret), now)), None)
         if token is None:
             return None
-        now = timezone.now()
         if token.last_used_at is None or now - token.last_used_at > LAST_USED_PRECISION:
             with transaction.atomic():
                 Token.objects.filter(pk=token.pk).update(last_used_at=now)

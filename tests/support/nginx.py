@@ -9,9 +9,8 @@ from tests.support.stack import ROOT
 from tests.support.waiting import free_port
 
 
-@contextlib.contextmanager
-def nginx(folder, port, upstreams):
-    """Yields the certificate's path."""
+def make_certificate(folder):
+    """Writes fullchain.pem and privkey.pem, for 127.0.0.1."""
     certificate = [need("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost"]
     certificate += [
         "-addext",
@@ -22,6 +21,12 @@ def nginx(folder, port, upstreams):
         "fullchain.pem",
     ]
     subprocess.run(certificate, cwd=folder, check=True, capture_output=True)
+
+
+@contextlib.contextmanager
+def nginx(folder, port, upstreams):
+    """Yields the certificate's path."""
+    make_certificate(folder)
     site = (ROOT / "deploy/nginx.conf").read_text()
     for theirs, ours in {
         "listen 80": f"listen 127.0.0.1:{free_port()}",

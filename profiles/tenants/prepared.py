@@ -1,0 +1,167 @@
+"""Queries whose SQL is made once. Every turn runs about fifty, and the ORM spends several times longer on
+building each than the database does on running it.
+
+A prepared function runs on stand-ins, once for each combination of argument types and kind of tenant scope.
+So it must only pass its positional arguments on to the ORM, and take the time as one of them. Keyword
+arguments are constants, each value of which gets SQL of its own.
+"""
+
+import contextlib
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any, ParamSpec, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db.models import Model, QuerySet, sql
+from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django_scopes import get_scope
+
+from profiles.tenants.scoping import tenant_scope
+
+P = ParamSpec("P")
+Row = TypeVar("Row")
+Change = tuple[QuerySet[Any], dict[str, Any]]
+"""The rows, and their new values."""
+
+
+def select(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
+    """For instances, with `select_related` or not, or for the tuples of `values_list`."""
+
+    @lru_cache(maxsize=64)
+    def prepare(kinds: tuple[type, ...], **constants: Any) -> tuple[_Statement, Callable[[Any], Any]]:
+        with _stand_ins(kinds) as values:
+            found: Any = build(*values[1:], **constants)
+        compiler = found.query.get_compiler(DEFAULT_DB_ALIAS)
+        return _Statement(compiler, values), _reader(compiler, tuples=found._fields is not None)
+
+    def run(*arguments: Any, **constants: Any) -> list[Row]:
+        values = (_tenant(), *arguments)
+        statement, read = prepare(tuple(map(type, values)), **constants)
+        with statement.run(values) as cursor:
+            return list(read(cursor.fetchall()))
+
+    return run
+
+
+def update(build: Callable[P, Change]) -> Callable[P, int]:
+    """The result is the number of rows."""
+
+    @lru_cache(maxsize=64)
+    def prepare(kinds: tuple[type, ...], **constants: Any) -> _Statement:
+        with _stand_ins(kinds) as values:
+            found, changes = build(*values[1:], **constants)
+        query: Any = found.query.chain(sql.UpdateQuery)
+        query.add_update_values(changes)
+        return _Statement(query.get_compiler(DEFAULT_DB_ALIAS), values)
+
+    def run(*arguments: Any, **constants: Any) -> int:
+        values = (_tenant(), *arguments)
+        with prepare(tuple(map(type, values)), **constants).run(values) as cursor:
+            return int(cursor.rowcount)
+
+    return run
+
+
+def save(row: Model, *names: str) -> None:
+    """Writes those fields of a row that exists, or all of them."""
+    every = (field for field in row._meta.concrete_fields if not field.primary_key)
+    fields: list[Any] = [*(map(row._meta.get_field, names) if names else every), row._meta.pk]
+    *changed, key = (f'"{field.column}" = %s' for field in fields)
+    _write(f'UPDATE "{row._meta.db_table}" SET {", ".join(changed)} WHERE {key}', [row], fields)
+
+
+def insert(*rows: Model, replacing: Sequence[str] = ()) -> None:
+    """A row that exists has the fields in `replacing` written. An automatic id is not read back."""
+    if not rows:
+        return
+    meta = rows[0]._meta
+    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
+    columns, marks = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
+    changes = ", ".join(f'"{name}" = EXCLUDED."{name}"' for name in replacing)
+    conflict = changes and f" ON CONFLICT (id) DO UPDATE SET {changes}"
+    _write(f'INSERT INTO "{meta.db_table}" ({columns}) VALUES ({marks}){conflict}', rows, fields)
+    for row in rows:
+        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+def _write(text: str, rows: Sequence[Model], fields: Sequence[Any]) -> None:
+    connection = connections[DEFAULT_DB_ALIAS]
+    values = [
+        [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields] for row in rows
+    ]
+    with transaction.mark_for_rollback_on_error(), connection.cursor() as cursor:
+        if len(values) == 1:
+            cursor.execute(text, values[0])
+        else:
+            cursor.executemany(text, values)
+
+
+class _Statement:
+    def __init__(self, compiler: Any, stand_ins: Sequence[Any]) -> None:
+        self._text, self._parameters = text, parameters = compiler.as_sql()
+        places = {_stored(value): at for at, value in enumerate(stand_ins) if isinstance(value, _VARYING)}
+        self._slots = [(slot, places[value]) for slot, value in enumerate(parameters) if value in places]
+        if set(places.values()) != {at for _, at in self._slots}:
+            raise TypeError(f"An argument, or the tenant, did not reach this SQL as it was given: {text}")
+
+    @contextlib.contextmanager
+    def run(self, values: Sequence[Any]) -> Iterator[Any]:
+        parameters = list(self._parameters)
+        for slot, at in self._slots:
+            parameters[slot] = _stored(values[at])
+        with transaction.mark_for_rollback_on_error(), connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+            cursor.execute(self._text, parameters)
+            yield cursor
+
+
+_VARYING = (uuid.UUID, str, int, datetime)
+
+
+def _tenant() -> object:
+    """Outside any scope None, with which the ORM itself refuses to build the query."""
+    scope = get_scope()
+    return scope.get("tenant") if scope.get("_enabled", True) else ...
+
+
+@contextlib.contextmanager
+def _stand_ins(kinds: Sequence[type]) -> Iterator[list[Any]]:
+    values = [
+        {
+            uuid.UUID: uuid.uuid4(),
+            str: f"text {uuid.uuid4()}",
+            int: 1_234_567_000 + at,
+            datetime: datetime(1901, 1, 1 + at, tzinfo=UTC),
+            type(None): None,
+            type(...): ...,
+        }[kind]
+        for at, kind in enumerate(kinds)
+    ]
+    with tenant_scope(values[0]) if isinstance(values[0], uuid.UUID) else contextlib.nullcontext():
+        yield values
+
+
+def _stored(value: Any) -> Any:
+    connection = connections[DEFAULT_DB_ALIAS]
+    if isinstance(value, uuid.UUID) and not connection.features.has_native_uuid_field:
+        return value.hex
+    return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
+
+
+def _reader(compiler: Any, *, tuples: bool) -> Callable[[Any], Iterator[Any]]:
+    converters = compiler.get_converters([column for column, _, _ in compiler.select])
+    if tuples:
+        return lambda rows: map(tuple, compiler.apply_converters(rows, converters))
+    model, own = compiler.klass_info["model"], compiler.klass_info["select_fields"]
+    names = [compiler.select[at][0].target.attname for at in own]
+    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+
+    def instances(rows: Any) -> Iterator[Model]:
+        for row in compiler.apply_converters(rows, converters):
+            made = model.from_db(DEFAULT_DB_ALIAS, names, row[own[0] : own[-1] + 1])
+            for populator in related:
+                populator.populate(row, made)
+            yield made
+
+    return instances
