@@ -3,7 +3,7 @@
 import random
 from pydoc_data.topics import topics
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from chat import ledger
@@ -46,3 +46,5 @@ def fill(conversation, count):
     Message.objects.bulk_create(messages, batch_size=1000)
     Summary.objects.bulk_create(summaries, batch_size=1000)
     conversation.save()
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("ANALYZE")  # as autovacuum would within a minute

@@ -72,14 +72,15 @@ async def first_token(product, mock):
 
 async def turns_at_once(product, mock, tabs):
     """A failed turn is counted as one, and its lag as endless."""
-    before = product.cpu_seconds()
-    turns = await asyncio.gather(*(tab.ask(WORDS) for tab in tabs))
+    # Of many turns, the first must still be streaming when the last one starts.
+    words, before = max(WORDS, 4 * len(tabs)), product.cpu_seconds()
+    turns = await asyncio.gather(*(tab.ask(words) for tab in tabs))
     await asyncio.sleep(0.5)
     cpu = product.cpu_seconds() - before
     async with product.http.get(f"{mock}/started") as response:
         started = await response.json()
-    whole = [turn for turn in turns if not turn.failed and turn.text.split() == answer(WORDS).split()]
-    lags = [turn.last - started[turn.tag] - (WORDS - 1) / RATE for turn in whole]
+    whole = [turn for turn in turns if not turn.failed and turn.text.split() == answer(words).split()]
+    lags = [turn.last - started[turn.tag] - (words - 1) / RATE for turn in whole]
     edges = sorted([(turn.first, 1) for turn in whole] + [(turn.last, -1) for turn in whole])
     streaming = peak = 0
     for _, change in edges:

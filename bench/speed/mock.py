@@ -22,6 +22,22 @@ def answer(count):
     return "".join(f" w{number:05d}" for number in range(count))
 
 
+def _stream(transport, start, count, rate):
+    """One write for each word, from a timer: a coroutine would take a core from the product under test."""
+    loop = asyncio.get_running_loop()
+    ended = loop.create_future()
+
+    def send(number):
+        if number == count or transport.is_closing():
+            return ended.set_result(None)
+        word = WORD % number
+        transport.write(b"%x\r\n%s\r\n" % (len(word), word))
+        return loop.call_at(start + min(number + 1, count - 1) / rate, send, number + 1)
+
+    send(0)
+    return ended
+
+
 async def complete(request):
     body = await request.json()
     options = dict(re.findall(r"\b(n|rate|tag)=(\w+)", str(body["messages"][-1]["content"])))
@@ -31,9 +47,7 @@ async def complete(request):
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
     await response.prepare(request)
     STARTED[options.get("tag")] = start = time.monotonic()
-    for number in range(int(options.get("n", 5))):
-        await asyncio.sleep(start + number / int(options.get("rate", 50)) - time.monotonic())
-        await response.write(WORD % number)
+    await _stream(request.transport, start, int(options.get("n", 5)), int(options.get("rate", 50)))
     await response.write_eof((event(finish="stop") + DONE).encode())
     return response
 
