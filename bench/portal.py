@@ -1,7 +1,7 @@
 """How smooth the portal stays, in Chromium: `python -m bench.portal`.
 
-It opens a conversation of 10,000 messages, scrolls back through 500 of them, and then types while an answer
-of 20,000 words of Markdown arrives at about 500 a second.
+It opens a conversation of 10,000 messages, scrolls back 120,000 pixels, and then types while an answer of
+20,000 words of Markdown arrives at about 500 a second.
 """
 
 import contextlib
@@ -66,17 +66,20 @@ def run(stack, model, browser):
 
     with frames(page, "scrolling back"):
         page.mouse.move(800, 400)
-        while page.evaluate("document.querySelectorAll('.message').length") < 500:
+        for _ in range(200):
             page.mouse.wheel(0, -600)
             page.wait_for_timeout(30)
 
+    page.reload()
     sections = 20_000 // len(SECTION.split()) + 1
     model.queue(Say("".join(SECTION.format(n=n) for n in range(sections)), pace=0.001))
     send(page, "Write at length.")
     button(page, "Stop").wait_for()
     composer(page).focus()
     with frames(page, "a long answer"):
-        while page.evaluate("""!!document.querySelector("button[aria-label='Stop']")"""):
+        for _ in range(600):
+            if not page.evaluate("""!!document.querySelector("button[aria-label='Stop']")"""):
+                break
             page.keyboard.type("x")
             page.wait_for_timeout(200)
     assert f"Part {sections - 1}" in answers(page).last.inner_text()

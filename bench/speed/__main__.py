@@ -53,7 +53,8 @@ async def main(options, mock):
     makers = [lambda *common: XSession(*common, scaled_out=options.scaled_out)]
     if options.peer:
         makers.append(lambda *common: OpenWebUI(*common, program=options.peer))
-    connector = aiohttp.TCPConnector(limit=0)
+    # The peer closes an idle connection after 5 s, and a request that met that would count against it.
+    connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=2)
     async with aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar()) as http:
         for make in makers:
             with tempfile.TemporaryDirectory() as folder:
