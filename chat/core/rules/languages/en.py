@@ -18,7 +18,7 @@ CUES = {
     "standing": """from_(now|here|this_point|today)(_on*)? (going|moving)_forward in_(the_)?future
         henceforth whenever wherever (every|each|any)_time anytime as_a_rule by_default at_all_times
         throughout (keep|bear)_in_mind ^remember don't_forget for_the_rest_of no_matter
-        under_(no|any)_circumstances (house|ground|hard|golden|one|the|our|my|standing)_rule policy
+        under_(no|any)_circumstances (house|ground|hard|golden|one|the|our|my|standing)_rule policy(?=_(is|says|requires)) (our|company|by|per)_policy
         non_negotiable no_exceptions (whole|entire)_(chat|conversation|thread)
         in_this_(chat|conversation|thread) in_general (when|if)_you_(?!were|said|can$)* if_in_doubt
         when_in_doubt unless until_(i|further) make_sure ^ensure be_sure without_(asking|exception)

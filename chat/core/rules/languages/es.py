@@ -18,7 +18,7 @@ CUES = {
     "standing": """a_partir_de_(ahora|hoy|aquí|ya) en_adelante desde_ahora en_lo_sucesivo cada_vez_que
         siempre_que por_defecto por_norma (ten|tené|tenga)*_(en_cuenta|presente) ^recuerda
         no_(te_)?olvides ^acuérdate bajo_ning* en_ningún_(caso|momento) en_todo_momento pase_lo_que_pase
-        sin_excepci* regla norma política innegociable asegúrate toda_la_conversación
+        sin_excepci* regla norma política(?=_(es|dice)) (nuestra|por)_política innegociable asegúrate toda_la_conversación
         (cuando|si)_(no_)?(me_)?(?!las|mis|es_)*(as|es|ás) salvo_que a_menos_que en_caso_de_duda
         en_general el_resto_de_la (hemos|he)_(acordado|decidido|quedado|prometido) acordamos quedamos_en
         ^(tod[oa]s?|cada|cualquier)_(?!bien|claro|correcto|el_mundo|salió)*

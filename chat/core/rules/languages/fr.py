@@ -17,7 +17,7 @@ CUES = {
     "standing": """désormais dorénavant à_partir_de_maintenant à_l_avenir pour_la_suite chaque_fois
         systématiquement par_défaut (garde|gardez)_(en_tête|à_l_esprit) ^retiens ^(rappelle|souviens)_toi
         n_oublie*_pas tiens_compte en_aucun_cas aucun_prétexte quoi_qu_il sans_exception règle consigne
-        politique non_négociable assure_toi ^veille_à (quand|si|lorsque|dès_que)_(tu|vous) sauf_si
+        politique(?=_(est|dit)) notre_politique non_négociable assure_toi ^veille_à (quand|si|lorsque|dès_que)_(tu|vous) sauf_si
         en_cas_de_doute en_général toute_la_conversation (a|avons|ai)_(convenu|décidé|promis|acté)
         ^(tous|toutes|chaque)_(?!à_|va|le_monde|est_(bon|clair|ok)|marche|s_est|de_suite)*
         ^(toute?)_(?!à_|va|le_monde|est_(bon|clair|ok)|marche|s_est|de_suite)*

@@ -15,7 +15,7 @@ CUES = {
     "request": "puoi potresti",
     "standing": """(ora|adesso|qui|oggi)_in_(poi|avanti) in_futuro ogni_volta di_default di_regola
         ^ricorda(ti)? tieni_(presente|conto|a_mente) non_dimenticare in_nessun_caso per_nessun*
-        senza_eccezion* regola policy tassativ* assicurati (quando|se)_(non_)?(mi_)?(?!gli|mi_|i_)*i
+        senza_eccezion* regola policy(?=_(è|dice)) (nostra|per)_policy tassativ* assicurati (quando|se)_(non_)?(mi_)?(?!gli|mi_|i_)*i
         a_meno_che nel_dubbio in_generale (abbiamo|ho)_(deciso|concordato|stabilito|promesso)
         ^(tutt[oie]|ogni|qualsiasi)_(?!bene|chiaro|ok|a_posto)* (in|per)_(tutt[ie]|ogni|qualsiasi)
         ^(solo|soltanto) ovunque sappi_che""",

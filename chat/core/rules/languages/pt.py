@@ -16,7 +16,7 @@ CUES = {
     "request": "^(você_)?(pode|podes|poderia|consegue)",
     "standing": """a_partir_de_(agora|hoje) em_diante daqui_(pra|para)_(a_)?frente (toda|cada)_vez_que
         sempre_que por_padrão ^lembr(e|a|ando) não_(se_|te_)?esqueças? em_(conta|mente) hipótese
-        de_jeito_nenhum sem_exceç* regra norma política inegociável certifique ^garanta
+        de_jeito_nenhum sem_exceç* regra norma política(?=_(é|diz)) (nossa|por)_política inegociável certifique ^garanta
         (quando|se)_(você_)?(não_)?(me_)?(for|*[aei]r|*res) a_menos_que na_dúvida em_geral conversa_toda
         toda_a_conversa combinamos decidimos ficou_(combinado|decidido)
         ^(tod[oa]s?|tudo|cada|qualquer)_(?!bem|certo|mundo|ok|claro)*
