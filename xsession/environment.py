@@ -48,6 +48,12 @@ def bucket(url: str) -> dict[str, Any]:
     return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
 
 
+def redis_url() -> str:
+    if (url := text("REDIS_URL")) and not url.startswith(("redis://", "rediss://")):
+        raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://.")
+    return url
+
+
 def database(default_file: str) -> dict[str, Any]:
     config: dict[str, Any] = {"NAME": default_file}
     url = text("DATABASE_URL")

@@ -75,7 +75,7 @@ STORAGES: dict[str, Any] = {
 if XSESSION_ARCHIVE_URL := env.text("XSESSION_ARCHIVE_URL"):
     STORAGES["archives"] = env.bucket(XSESSION_ARCHIVE_URL)
 
-REDIS_URL = env.text("REDIS_URL")
+REDIS_URL = env.redis_url()
 XSESSION_SCALED_OUT = bool(REDIS_URL)
 CACHES: dict[str, Any] = {
     "default": {

@@ -135,17 +135,20 @@ class _Importer:
     def _recover(self, item: unpacking.Ours) -> bool:
         entry = self._belongings.entry_of(item.name)
         owner, identity, count = self._belongings.owner_of(entry), None, 0
-        for section, values in Source(item.file):
+        for section, values in (source := Source(item.file)):
             identity = (values["id"], values.get("head_id")) if section is CONVERSATION else identity
             count += section in MOVED
         origin = writing.origin_of(identity, count)
-        if writing.is_here(owner, origin):
+        # Of a whole export, what its owner still has is no news. A single file is asked for, as a copy.
+        if writing.is_here(owner, origin) or (entry and identity and writing.is_kept(owner, identity[0])):
             return False
 
         def arrived(conversation: Conversation) -> None:
             conversation.origin, conversation.project = origin, self._belongings.project_of(entry)
             conversation.save(update_fields=["origin", "project"])
             self._arrived(conversation)
+            for notice in source.notices:
+                self._save(problems=self._with_problem(conversation.title, notice))
             if entry.get("archived") is True:
                 archive_conversation(actor=Actor(owner), conversation_id=conversation.id)
 
@@ -159,10 +162,13 @@ class _Importer:
 
     def _skip(self, name: str = "", message: str = "") -> None:
         """With no message, one that was here already."""
-        problem = {"conversation": text(name)[:200] or "Untitled", "message": message}
-        problems = [*self._job.problems, problem][:MOST_PROBLEMS] if message else self._job.problems
+        problems = self._with_problem(name, message) if message else self._job.problems
         with transaction.atomic():
             self._count(skipped=self._job.skipped + 1, problems=problems)
+
+    def _with_problem(self, name: str, message: str) -> list[dict[str, str]]:
+        problem = {"conversation": text(name)[:200] or "Untitled", "message": message}
+        return [*self._job.problems, problem][:MOST_PROBLEMS]
 
     def _count(self, **changes: object) -> None:
         self._save(attempts=0, progress=min(round(self._unpacker.progress(), 3), 0.999), **changes)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 
@@ -31,6 +32,11 @@ def origin_of(*parts: object) -> str:
 def is_here(owner: Principal, origin: str) -> bool:
     here = Conversation.objects.filter(origin=origin, owner=owner)
     return here.exclude(status=Conversation.Status.DELETING).exists()
+
+
+def is_kept(owner: Principal, conversation_id: UUID) -> bool:
+    kept = Conversation.objects.filter(pk=conversation_id, owner=owner)
+    return kept.exclude(status=Conversation.Status.DELETING).exists()
 
 
 def store(owner: Principal, foreign: Foreign, arrived: Arrived) -> bool:

@@ -1,6 +1,4 @@
-from collections.abc import Sequence
 from typing import Any
-from uuid import UUID
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -18,7 +16,7 @@ from chat.access import (
 )
 from chat.api.base import IDEMPOTENCY_KEY
 from chat.api.context import ContextRoutes
-from chat.api.messages import NewMessageSerializer, PathMessageSerializer
+from chat.api.messages import NewMessageSerializer, PathMessageSerializer, RegenerateSerializer
 from chat.api.search import QUERY
 from chat.api.shares import ShareRoutes
 from chat.conversations import create_conversation, update_conversation
@@ -137,19 +135,20 @@ class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRout
         """Stores the message and starts the model's answer."""
         return self._start(**self.parse(NewTurnSerializer))
 
-    @extend_schema(request=None, responses={202: TurnSerializer}, parameters=[IDEMPOTENCY_KEY])
+    @extend_schema(
+        request=RegenerateSerializer, responses={202: TurnSerializer}, parameters=[IDEMPOTENCY_KEY]
+    )
     @action(detail=True, methods=["post"], url_path="continue", url_name="continue")
     def continue_(self, request: Request, id: str) -> Response:
         """Starts a turn with no new message: finishes an answer that was cut, or tries a failed one again."""
-        return self._start(content=None)
+        return self._start(content=None, **self.parse(RegenerateSerializer))
 
-    def _start(self, *, content: str | None, attachments: Sequence[UUID] = ()) -> Response:
+    def _start(self, **asked: Any) -> Response:
         key = self.request.headers.get("Idempotency-Key", "")
         turn = start_turn(
             actor=self.actor,
             conversation_id=self.object_id,
-            content=content,
-            attachments=attachments,
             idempotency_key=key,
+            **asked,
         )
         return Response(events.shown(turn), status=202)

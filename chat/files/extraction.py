@@ -65,7 +65,9 @@ def extract(name: str, data: bytes) -> Extracted:
     except Exception:  # each parser has errors of its own, and lets built-in ones through
         raise _unreadable(name, "It is damaged, or is not text, PDF, DOCX or an image.") from None
     if not text.strip():
-        raise _unreadable(name, "It holds no text. Attach a scanned page as an image.")
+        raise _unreadable(
+            name, "It holds no text." + " Attach a scanned page as an image." * (media_type == PDF)
+        )
     return Extracted(name, Attachment.Kind.DOCUMENT, media_type, UNSTORABLE.sub("", text), data)
 
 

@@ -23,7 +23,9 @@ class ProjectSerializer(serializers.Serializer[Project]):
     name = serializers.CharField(max_length=200)
     system_prompt = TextField(allow_blank=True, required=False)
     rules = serializers.ListField(
-        child=serializers.CharField(max_length=2000),
+        child=serializers.CharField(
+            max_length=2000, error_messages={"max_length": "One has over 2,000 characters."}
+        ),
         max_length=200,
         required=False,
         help_text="Standing rules.",

@@ -30,6 +30,8 @@ async def rest(response: aiohttp.ClientResponse, *, received: int) -> None:
     transport = response.connection and response.connection.transport
     if not beat or received > BULK_BYTES or not transport or transport.is_closing():
         return
+    # Paused above TLS, the socket would still be read, into a buffer that a reset throws away.
+    transport = getattr(getattr(transport, "_ssl_protocol", None), "_transport", None) or transport
     transport.pause_reading()
     try:
         await asyncio.sleep(beat - asyncio.get_running_loop().time() % beat)

@@ -30,6 +30,7 @@ def start_turn(
     conversation_id: UUID,
     content: str | None,
     attachments: Sequence[UUID] = (),
+    profile_id: UUID | None = None,
     idempotency_key: str = "",
 ) -> Turn:
     """With no content, the model goes on from the head: after a Stop, a crash or a failure."""
@@ -39,7 +40,14 @@ def start_turn(
     if content is None and conversation.head_id is None:
         raise Refusal("nothing_to_continue", "This conversation has no message yet.", status=409)
     queue.require_free_slot(conversation)
-    return start(actor, conversation, content, attachments=attachments, idempotency_key=idempotency_key)
+    return start(
+        actor,
+        conversation,
+        content,
+        attachments=attachments,
+        profile_id=profile_id,
+        idempotency_key=idempotency_key,
+    )
 
 
 @transaction.atomic

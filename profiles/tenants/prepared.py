@@ -16,7 +16,7 @@ from typing import Any, ParamSpec, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import Model, QuerySet, sql
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
-from django_scopes import get_scope
+from django_scopes import ScopeError, get_scope
 
 from profiles.tenants.scoping import tenant_scope
 
@@ -31,10 +31,8 @@ def select(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
 
     @lru_cache(maxsize=64)
     def prepare(kinds: tuple[type, ...], **constants: Any) -> tuple[_Statement, Callable[[Any], Any]]:
-        with _stand_ins(kinds) as values:
-            found: Any = build(*values[1:], **constants)
-        compiler = found.query.get_compiler(DEFAULT_DB_ALIAS)
-        return _Statement(compiler, values), _reader(compiler, tuples=found._fields is not None)
+        statement = _Statement(lambda values: build(*values, **constants).query, kinds)
+        return statement, _reader(statement.compiler)
 
     def run(*arguments: Any, **constants: Any) -> list[Row]:
         values = (_tenant(), *arguments)
@@ -50,11 +48,13 @@ def update(build: Callable[P, Change]) -> Callable[P, int]:
 
     @lru_cache(maxsize=64)
     def prepare(kinds: tuple[type, ...], **constants: Any) -> _Statement:
-        with _stand_ins(kinds) as values:
-            found, changes = build(*values[1:], **constants)
-        query: Any = found.query.chain(sql.UpdateQuery)
-        query.add_update_values(changes)
-        return _Statement(query.get_compiler(DEFAULT_DB_ALIAS), values)
+        def query_of(values: list[Any]) -> Any:
+            found, changes = build(*values, **constants)
+            query: Any = found.query.chain(sql.UpdateQuery)
+            query.add_update_values(changes)
+            return query
+
+        return _Statement(query_of, kinds)
 
     def run(*arguments: Any, **constants: Any) -> int:
         values = (_tenant(), *arguments)
@@ -99,12 +99,19 @@ def _write(text: str, rows: Sequence[Model], fields: Sequence[Any]) -> None:
 
 
 class _Statement:
-    def __init__(self, compiler: Any, stand_ins: Sequence[Any]) -> None:
-        self._text, self._parameters = text, parameters = compiler.as_sql()
-        places = {_stored(value): at for at, value in enumerate(stand_ins) if isinstance(value, _VARYING)}
-        self._slots = [(slot, places[value]) for slot, value in enumerate(parameters) if value in places]
-        if set(places.values()) != {at for _, at in self._slots}:
-            raise TypeError(f"An argument, or the tenant, did not reach this SQL as it was given: {text}")
+    def __init__(self, query_of: Callable[[list[Any]], Any], kinds: Sequence[type]) -> None:
+        """It is built twice, on other stand-ins, so that an argument which was worked into it shows."""
+        builds = []
+        for start in (0, len(kinds)):
+            with _stand_ins(kinds, start) as values:
+                self.compiler = query_of(values[1:]).get_compiler(DEFAULT_DB_ALIAS)
+            self._text, parameters = self.compiler.as_sql()
+            places = {_stored(value): at for at, value in enumerate(values) if isinstance(value, _VARYING)}
+            self._slots = [(slot, places[value]) for slot, value in enumerate(parameters) if value in places]
+            self._parameters = [None if value in places else value for value in parameters]
+            builds.append((self._text, self._slots, self._parameters))
+        if builds[0] != builds[1] or set(places.values()) != {at for _, at in self._slots}:
+            raise TypeError(f"An argument, or the tenant, did not reach this SQL as given: {self._text}")
 
     @contextlib.contextmanager
     def run(self, values: Sequence[Any]) -> Iterator[Any]:
@@ -120,13 +127,17 @@ _VARYING = (uuid.UUID, str, int, datetime)
 
 
 def _tenant() -> object:
-    """Outside any scope None, with which the ORM itself refuses to build the query."""
+    """Its id, or an ellipsis for all tenants."""
     scope = get_scope()
-    return scope.get("tenant") if scope.get("_enabled", True) else ...
+    if tenant := scope.get("tenant") if scope.get("_enabled", True) else ...:
+        return tenant
+    raise ScopeError("A tenant's scope needs to be active for this query.")
 
 
 @contextlib.contextmanager
-def _stand_ins(kinds: Sequence[type]) -> Iterator[list[Any]]:
+def _stand_ins(kinds: Sequence[type], start: int) -> Iterator[list[Any]]:
+    if unknown := set(kinds) - {*_VARYING, type(None), type(...)}:
+        raise TypeError(f"Pass {unknown} to a prepared query by keyword, as a constant.")
     values = [
         {
             uuid.UUID: uuid.uuid4(),
@@ -136,7 +147,7 @@ def _stand_ins(kinds: Sequence[type]) -> Iterator[list[Any]]:
             type(None): None,
             type(...): ...,
         }[kind]
-        for at, kind in enumerate(kinds)
+        for at, kind in enumerate(kinds, start)
     ]
     with tenant_scope(values[0]) if isinstance(values[0], uuid.UUID) else contextlib.nullcontext():
         yield values
@@ -149,9 +160,9 @@ def _stored(value: Any) -> Any:
     return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
 
 
-def _reader(compiler: Any, *, tuples: bool) -> Callable[[Any], Iterator[Any]]:
+def _reader(compiler: Any) -> Callable[[Any], Iterator[Any]]:
     converters = compiler.get_converters([column for column, _, _ in compiler.select])
-    if tuples:
+    if compiler.query.values_select:
         return lambda rows: map(tuple, compiler.apply_converters(rows, converters))
     model, own = compiler.klass_info["model"], compiler.klass_info["select_fields"]
     names = [compiler.select[at][0].target.attname for at in own]

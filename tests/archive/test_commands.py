@@ -61,9 +61,9 @@ def test_a_backup_taken_while_serving_comes_up_in_an_empty_folder(stack, model, 
         assert api.say(live, "Chat goes on")["status"] == "completed"
         assert api.get(f"archives/{held}/")["progress"] == 0
 
-    assert "It holds the key file" in stack.command("backup", str(tmp_path))
+    assert "It holds the key file" in stack.command("backup", f"{tmp_path}/new/")
 
-    [file] = tmp_path.iterdir()
+    [file] = tmp_path.glob("new/*")
     assert file.stat().st_mode & 0o777 == 0o600
     (tmp_path / "second").mkdir()
     second = Stack(tmp_path / "second")

@@ -227,3 +227,53 @@ def test_every_page_is_accessible_and_fits_a_narrow_phone(visit, stack, api, mod
             "[...document.querySelectorAll('html, .page, .composer')].map(e => e.scrollWidth - e.clientWidth)"
         )
         assert not any(page.evaluate(over)), address
+
+
+def test_a_draft_keeps_its_files_and_a_path_and_stays_on_a_phones_screen(visit, stack, api):
+    api.post("prompts/", name="Review", text="Review this")
+    project = api.post("projects/", name="Atlas")["id"]
+    conversation = api.conversation(
+        title="A long title for a narrow screen", project=project, session_id="job-1"
+    )
+    api.post(f"conversations/{conversation}/shares/", member=None)
+    page = visit(stack, api, viewport={"width": 360, "height": 700}).open(f"/c/{conversation}/")
+    expect(button(page, "Shared")).to_be_visible()
+    page.locator(".composer input[type=file]").set_input_files(
+        [file(f"notes-number-{n}.txt", b"x") for n in range(22)]
+    )
+    expect(page.get_by_text("Those from notes-number-20.txt on were left out.")).to_be_visible()
+    expect(button(page, "Send")).to_be_in_viewport(ratio=1)
+    composer(page).press("/")
+    page.get_by_label("Find a prompt").fill("etc/hosts")
+    page.keyboard.press("Escape")
+    page.get_by_role("link", name="Project Atlas").click()
+    page.go_back()
+    expect(page.get_by_role("list", name="Files to send").get_by_role("listitem")).to_have_count(20)
+    page.reload()
+    expect(page.get_by_text("Attach again: notes-number-0.txt")).to_be_visible()
+    expect(composer(page)).to_have_value("/etc/hosts")
+
+
+def test_escape_stops_another_models_answer_and_that_model_continues_it(visitor, api, model):
+    conversation = api.conversation(title="Compare")
+    api.profile(model, name="Large", model="scripted-large")
+    api.say(conversation, "Hi")
+    page = visitor.open(f"/c/{conversation}/")
+    model.queue(Say("one two three", pause_after=2), "Python هي لغة برمجة جميلة.")
+    choose(page, "Regenerate with", "Large")
+    expect(answers(page)).to_contain_text("one two")
+    page.get_by_label("Messages").focus()
+    page.keyboard.press("Escape")
+    button(page, "Continue").click()
+    expect(page.get_by_text("لغة")).to_have_attribute("dir", "rtl")
+    assert model.of("turn")[-1].body["model"] == "scripted-large"
+
+
+def test_a_refused_file_is_named_and_holds_up_no_other(visitor, api):
+    visitor.tolerate("status of 400")
+    page = visitor.open(f"/projects/{api.post('projects/', name='Atlas')['id']}/")
+    with page.expect_file_chooser() as chooser:
+        button(page, "Add files").click()
+    chooser.value.set_files([file("logo.png", png()), file("last.txt", b"Text")])
+    expect(page.get_by_role("alert")).to_contain_text("logo.png: A project holds documents.")
+    expect(button(page, "Remove last.txt")).to_be_visible()

@@ -1,5 +1,6 @@
 """Every error as {"code", "message"}, with "fields" for validation."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +16,15 @@ CODES = {401: "not_authenticated", 403: "forbidden", 404: "not_found"}
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if response := _response_to(error, context):
+        # A refusal may quote the input, which may hold half a character.
+        response.data = json.loads(
+            json.dumps(response.data, ensure_ascii=False, default=str).encode(errors="replace")
+        )
+    return response
+
+
+def _response_to(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refusal):
         return Response(error.body(), status=error.status, headers=error.headers)
     response = views.exception_handler(error, context)

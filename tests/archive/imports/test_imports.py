@@ -161,6 +161,8 @@ def test_a_tenants_export_imports_again_whole(api, stack, model):
     assert zipfile.ZipFile(io.BytesIO(api.request("GET", "export/").content)).namelist() == ["xsession.json"]
     data = api.request("GET", "export/?of=tenant&reason=Moving").content
 
+    assert outcome(api, data) == ("completed", 0, 2)
+
     admin = stack.client()
     admin.profile(model, shared=True)
     stack.command("adduser", member.email, "--tenant", admin.tenant, "--role", "member")
@@ -193,4 +195,7 @@ def test_one_conversation_as_markdown_and_as_json(api):
     whole = api.request("GET", path + "export/?format=json")
     assert len(whole.json()["messages"]) == 5
     assert outcome(api, whole.content) == ("completed", 1, 0)
-    assert outcome(api, api.request("GET", path + "journal/").content) == ("completed", 0, 1)
+    journal = api.request("GET", path + "journal/").content
+    assert outcome(api, journal) == ("completed", 0, 1)
+    cut = ended(api, upload(api, journal[:-400]))
+    assert (cut["imported"], "torn" in cut["problems"][0]["message"]) == (1, True)

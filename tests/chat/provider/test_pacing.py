@@ -1,5 +1,7 @@
 import asyncio
+import socket
 import ssl
+import struct
 
 import aiohttp
 import pytest
@@ -15,16 +17,16 @@ WORDS = [f"w{number} " for number in range(30)]
 
 
 @pytest.mark.parametrize("tls", [False, True])
-@pytest.mark.parametrize("keep_alive", [False, True])
+@pytest.mark.parametrize("ending", ["keep alive", "close", "reset"])
 async def test_streams_that_are_read_in_beats_arrive_whole_and_leave_usable_connections(
-    tls, keep_alive, tmp_path
+    tls, ending, tmp_path
 ):
     streams, serving, trusting = 2 * pacing.STREAMS_A_STEP, None, True
     together = asyncio.Barrier(streams)
 
     async def answer(request):
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
-        if not keep_alive:
+        if ending == "close":
             response.force_close()
         await response.prepare(request)
         await together.wait()
@@ -32,6 +34,11 @@ async def test_streams_that_are_read_in_beats_arrive_whole_and_leave_usable_conn
             await response.write(event({"content": word}).encode())
             await asyncio.sleep(0.005)
         await response.write_eof((event(finish="stop") + DONE).encode())
+        if ending == "reset":
+            raw = request.transport.get_extra_info("socket")
+            await asyncio.sleep(0.02)
+            raw.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            request.transport.abort()
         return response
 
     if tls:
@@ -48,7 +55,7 @@ async def test_streams_that_are_read_in_beats_arrive_whole_and_leave_usable_conn
             ChatCompletions(session, silence_seconds=20),
             Endpoint(str(server.make_url("/v1")), "m", ""),
         )
-        for _ in range(2):
+        for _ in range(1 if ending == "reset" else 2):
             asked = (
                 adapter.complete(endpoint, Request((Message("user", "Hi"),)), purpose="turn")
                 for _ in range(streams)

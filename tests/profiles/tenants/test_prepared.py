@@ -43,4 +43,4 @@ def test_an_update_stays_in_its_tenant(team):
 
 def test_an_argument_that_would_be_frozen_into_the_sql_is_refused(team):
     with team.member.scope(), pytest.raises(TypeError, match="did not reach"):
-        prepared.select(lambda seq: Conversation.objects.filter(last_seq=seq + 1))(3)
+        prepared.select(lambda seq: Conversation.objects.filter(last_seq__range=(seq, seq + 1)))(3)

@@ -40,6 +40,7 @@ def test_json_with_a_byte_order_mark_and_no_trailing_slash_is_the_same_request(t
         ("post", "conversations/", "null", 400, "invalid"),
         ("post", "conversations/", '{"title": "\\u0000"}', 400, "invalid"),
         ("post", "conversations/", '{"system_prompt": "\\ud800"}', 400, "invalid"),
+        ("post", "tool-servers/", '{"approval": "\\ud800"}', 400, "invalid"),
         ("post", "conversations/", '{"profile": "nope"}', 400, "invalid"),
         ("post", "tokens/", '{"name": "t", "expires_at": "9999-12-31T23:59:59-12:00"}', 400, "invalid"),
         ("get", "conversations/?cursor=junk", "", 400, "invalid"),

@@ -43,6 +43,7 @@ def test_the_first_run_makes_private_files_and_one_owner(tmp_path):
         ({"REDIS_URL": "redis://127.0.0.1:1"}, "PostgreSQL"),
         ({"XSESSION_CHAT_ENABLED": "maybe"}, "XSESSION_CHAT_ENABLED"),
         ({"XSESSION_PUBLIC_URL": "chat.example.com"}, "XSESSION_PUBLIC_URL"),
+        ({"REDIS_URL": "localhost:6379"}, "REDIS_URL must start"),
         ({"XSESSION_ENCRYPTION_KEYS": "short"}, "XSESSION_ENCRYPTION_KEYS"),
     ],
 )

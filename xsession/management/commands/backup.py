@@ -14,7 +14,11 @@ class Command(OperatorCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "target", nargs="?", default=".", type=path, help="a new file, or a folder; by default, this one"
+            "target",
+            nargs="?",
+            default=".",
+            type=path,
+            help="a new .zip file, or a folder; by default, this one",
         )
 
     def prepare(self) -> None:
@@ -22,7 +26,11 @@ class Command(OperatorCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         target: Path = options["target"]
-        if target.is_dir():
+        if target.is_dir() or not (target.suffix or target.exists()):
+            try:
+                target.mkdir(mode=0o700, parents=True, exist_ok=True)
+            except OSError as error:
+                raise CommandError(f"Cannot make the folder {target}: {error.strerror}.") from None
             target /= f"xsession-{timezone.now():%Y%m%d-%H%M%S}.zip"
         contents = make_backup(target)
         self.stdout.write(

@@ -77,7 +77,22 @@ export const api = {
   upload<T>(path: string, file: File): Promise<T> {
     const form = new FormData();
     form.set("file", file);
-    return json("POST", path, form);
+    return json<T>("POST", path, form).catch((error: ApiError) => {
+      const reason = error.about("file") ?? error.message;
+      throw new ApiError(
+        error.status,
+        error.code,
+        reason.includes(file.name) ? reason : `${file.name}: ${reason}`,
+      );
+    });
+  },
+
+  /** One that is refused does not hold up the others. */
+  async uploadEach(path: string, files: File[], after: () => unknown): Promise<void> {
+    const refusals: string[] = [];
+    for (const file of files)
+      await api.upload(path, file).then(after, (error) => refusals.push(error.message));
+    if (refusals.length) throw new ApiError(400, "refused", refusals.join(" "));
   },
 
   /** Every page of a short list. */

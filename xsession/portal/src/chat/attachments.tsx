@@ -1,10 +1,40 @@
 import { FileText, Image, X } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { tab } from "../api/boot";
-import { api } from "../api/client";
+import { ApiError, api } from "../api/client";
 import type { Attachment } from "../api/types";
+import { remembered } from "../state/session";
 import { bytes } from "../ui/format";
+import { toastError } from "../ui/toasts";
 
 const uploaded = new WeakMap<File, { url: string; id: string }>();
+
+const MOST_FILES = 20;
+const waiting = new Map<string, File[]>();
+
+/** A draft's files. They outlast a visit to another page; after a reload, `lost` has their names. */
+export function usePendingFiles(draft: string) {
+  const key = `files:${draft}`;
+  const [files, show] = useState(() => waiting.get(key) ?? []);
+  const [lost, setLost] = useState(() => (waiting.has(key) ? "" : remembered.get(key)));
+  const change = (how: (now: File[]) => File[]) => {
+    const wanted = how(waiting.get(key) ?? []);
+    const kept = wanted.slice(0, MOST_FILES);
+    if (wanted.length > MOST_FILES)
+      toastError(
+        new ApiError(
+          400,
+          "too_many_files",
+          `A message takes ${MOST_FILES} files. Those from ${wanted[MOST_FILES]?.name} on were left out.`,
+        ),
+      );
+    waiting.set(key, kept);
+    remembered.set(key, kept.map(({ name }) => name).join(", "));
+    show(kept);
+    setLost("");
+  };
+  return { files, lost, change };
+}
 
 /** Their ids. Sending again after a refusal does not upload them again. */
 export async function uploadAll(url: string, files: File[]): Promise<string[]> {

@@ -1,12 +1,13 @@
 import { useSignal } from "@preact/signals";
-import { Ellipsis, MessageSquareOff } from "lucide-preact";
+import { Ellipsis, Folder, MessageSquareOff } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { WorkspaceButton, WorkspacePanel } from "../apps/workspace";
 import { Moved } from "../archives/moved";
 import { panelOpen } from "../context/memory";
 import { MeterButton } from "../context/meter";
 import { ContextPanel } from "../context/panel";
-import { nameOf, teammates } from "../library/share";
+import { nameOf, SharedChip, teammates } from "../library/share";
+import { projects } from "../library/state";
 import { SessionChip } from "../sessions/attach";
 import { TopBar } from "../shell/top-bar";
 import { titleOf } from "../state/conversations";
@@ -51,6 +52,17 @@ function ReadingOnly({ thread, owner }: { thread: Thread; owner: string }) {
         Shared by <bdi>{nameOf(owner)}</bdi>, to read and to watch.
       </Notice>
     </div>
+  );
+}
+
+function ProjectChip({ id }: { id: string | null }) {
+  const project = projects.rows.value?.find((each) => each.id === id);
+  if (!project) return null;
+  return (
+    <a class="chip session-chip" href={`/projects/${id}/`} aria-label={`Project ${project.name}`}>
+      <Folder />
+      <bdi class="clip roomy">{project.name}</bdi>
+    </a>
   );
 }
 
@@ -115,6 +127,8 @@ export function ChatPage({ id }: { id: string }) {
         <TopBar title={titleOf(conversation)}>
           {mine && (
             <>
+              <ProjectChip id={conversation.project} />
+              <SharedChip conversation={conversation} />
               <SessionChip conversation={conversation} />
               <WorkspaceButton thread={thread} open={workspace} />
               <Menu label="Chat actions" trigger={<Ellipsis />}>

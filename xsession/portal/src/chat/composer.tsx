@@ -8,8 +8,9 @@ import { useAction } from "../ui/action";
 import { useDrop, useFilePicker } from "../ui/files";
 import { FormError, isPlainEnter } from "../ui/forms";
 import { Menu, MenuItem } from "../ui/menu";
+import { Notice } from "../ui/states";
 import { QuotaWarning } from "../usage/allowance";
-import { PendingFiles } from "./attachments";
+import { PendingFiles, usePendingFiles } from "./attachments";
 
 // With an on-screen keyboard Enter is the only way to a new line, and focus would cover half the page.
 const touch = matchMedia("(pointer: coarse)");
@@ -31,7 +32,7 @@ export function Composer(props: {
   const [text, setText] = useState(() => remembered.get(key));
   const input = useRef<HTMLTextAreaElement>(null);
   const sending = useAction();
-  const [files, setFiles] = useState<File[]>([]);
+  const { files, lost, change: setFiles } = usePendingFiles(props.draft);
   const empty = !text.trim() && !files.length;
   const attach = (more: File[]) => {
     sending.clear();
@@ -87,16 +88,24 @@ export function Composer(props: {
     else if (event.key === "/" && !text && !event.ctrlKey && !event.metaKey && prompts.rows.value?.length) {
       event.preventDefault();
       choosePrompt(insert);
-    } else if (event.key === "Escape" && !event.isComposing) props.stop?.();
+    } else if (event.key === "Escape" && !event.isComposing && !event.shiftKey) props.stop?.();
   };
 
   return (
     <div class="composer-area">
       <QuotaWarning busy={sending.busy || !!props.stop} hidden={sending.error?.code === "quota_exceeded"} />
+      {lost && (
+        <Notice tone="warning">
+          Files do not outlast a reload. Attach again: <bdi>{lost}</bdi>
+        </Notice>
+      )}
       <FormError error={sending.error} />
       <form class={dropping ? "composer dropping" : "composer"} onSubmit={submit}>
         {picker.input}
-        <PendingFiles files={files} remove={(gone) => setFiles(files.filter((file) => file !== gone))} />
+        <PendingFiles
+          files={files}
+          remove={(gone) => setFiles((now) => now.filter((file) => file !== gone))}
+        />
         <textarea
           ref={input}
           id="composer"
@@ -128,6 +137,7 @@ export function Composer(props: {
           {props.stop ? (
             <button
               key="stop"
+              id="stop"
               type="button"
               class="send"
               aria-label="Stop"

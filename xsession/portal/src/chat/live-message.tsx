@@ -78,12 +78,16 @@ function Versions({ message, thread }: Props) {
   const { versions = [] } = message;
   if (versions.length < 2 || !thread.mine.value) return null;
   const at = versions.indexOf(message.id);
+  const focusArrow = () => {
+    const shown = versions.map((id) => document.getElementById(`m-${id}`)).find(Boolean);
+    shown?.querySelector<HTMLElement>(".versions button:enabled")?.focus({ preventScroll: true });
+  };
   const step = (label: string, icon: typeof ChevronLeft, id?: string) => (
     <IconButton
       label={label}
       icon={icon}
       disabled={!id || thread.live.value}
-      onClick={() => id && thread.select(id)}
+      onClick={() => id && thread.select(id).then(() => requestAnimationFrame(focusArrow))}
     />
   );
   return (
@@ -123,7 +127,7 @@ function OtherModels({ message, thread }: Props) {
         <MenuItem
           key={id}
           disabled={thread.live.value}
-          onSelect={() => thread.regenerate(message.id, id).catch(toastError)}
+          onSelect={() => thread.regenerate(message.id, id).then(focusComposer, toastError)}
         >
           {name}
         </MenuItem>
@@ -181,7 +185,7 @@ export function LiveMessage({
           label="Regenerate"
           icon={RefreshCw}
           disabled={busy}
-          onClick={() => thread.regenerate(message.id)}
+          onClick={() => thread.regenerate(message.id).then(focusComposer)}
         />
       )}
       {message.role === "assistant" && <OtherModels {...props} />}

@@ -50,6 +50,7 @@ export class Thread {
   private branching = false;
   /** This tab is moving the head, and will load the result itself. */
   private selecting = false;
+  private borrowed?: { turn?: string; profile?: string; instead?: string | null };
 
   constructor(readonly id: string) {
     this.url = `conversations/${id}/`;
@@ -167,12 +168,17 @@ export class Thread {
     await this.send(content);
   }
 
-  readonly resume = () => this.ask(`${this.url}continue/`);
+  /** An answer that another model began is that model's to finish, unless the chat's own was changed since. */
+  readonly resume = () => {
+    const { turn, profile, instead } = this.borrowed ?? {};
+    const same = turn === this.turn.value?.id && instead === this.conversation.value?.profile;
+    return this.askModel(`${this.url}continue/`, same ? profile : undefined);
+  };
 
   readonly edit = (id: string, content: string) => this.ask(`messages/${id}/edit/`, { content });
 
   async regenerate(id: string, profile?: string): Promise<void> {
-    await this.ask(`messages/${id}/regenerate/`, { profile });
+    await this.askModel(`messages/${id}/regenerate/`, profile);
     this.replaced.value = id;
   }
 
@@ -192,6 +198,11 @@ export class Thread {
     const page = await api.get<Page<Message>>(url);
     await this.toolkit.readFor(page.results);
     return page;
+  }
+
+  private async askModel(path: string, profile?: string): Promise<void> {
+    await this.ask(path, { profile });
+    this.borrowed = { turn: this.turn.value?.id, profile, instead: this.conversation.value?.profile };
   }
 
   private async ask(path: string, fields: Record<string, unknown> = {}): Promise<void> {

@@ -64,10 +64,7 @@ export const editProject = (project?: Project) =>
 function Files({ url }: { url: string }) {
   const files = useMemo(() => new Listing<{ id: string; name: string; characters: number }>(url), [url]);
   const action = useAction();
-  const add = (chosen: File[]) =>
-    action.run(async () => {
-      for (const file of chosen) await api.upload(url, file).then(files.load);
-    });
+  const add = (chosen: File[]) => action.run(() => api.uploadEach(url, chosen, files.load));
   const picker = useFilePicker(add);
   return (
     <>

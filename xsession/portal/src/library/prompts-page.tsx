@@ -53,7 +53,7 @@ export function choosePrompt(insert: (text: string) => void): void {
     label: `Just write /${typed}`,
     run: () => insert(`/${typed}`),
   });
-  openDialog("Saved prompts", <Chooser label="Find a prompt" choices={choices} last={last} />);
+  openDialog("Saved prompts", <Chooser label="Find a prompt" choices={choices} last={last} keep />);
 }
 
 function PromptRow({ prompt }: { prompt: Prompt }) {

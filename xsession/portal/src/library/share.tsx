@@ -1,4 +1,5 @@
-import { useMemo } from "preact/hooks";
+import { Users } from "lucide-preact";
+import { useEffect } from "preact/hooks";
 import { api } from "../api/client";
 import type { Conversation, Member } from "../api/types";
 import { Listing } from "../state/listing";
@@ -15,9 +16,29 @@ export function nameOf(id: string): string {
   return member?.name || member?.email || "a teammate";
 }
 
+const known = new Map<string, Listing<{ id: string; member: string | null }>>();
+
+function sharesOf({ id }: Conversation) {
+  const url = `conversations/${id}/shares/`;
+  const shares = known.get(id) ?? new Listing(url);
+  known.set(id, shares);
+  return { url, shares };
+}
+
+export function SharedChip({ conversation }: { conversation: Conversation }) {
+  const { shares } = sharesOf(conversation);
+  useEffect(() => void shares.load(), [shares]);
+  if (!shares.rows.value?.length) return null;
+  return (
+    <button type="button" class="chip set" aria-label="Shared" onClick={() => askToShare(conversation)}>
+      <Users />
+      <span class="roomy">Shared</span>
+    </button>
+  );
+}
+
 function Sharing({ conversation }: { conversation: Conversation }) {
-  const url = `conversations/${conversation.id}/shares/`;
-  const shares = useMemo(() => new Listing<{ id: string; member: string | null }>(url), [url]);
+  const { url, shares } = sharesOf(conversation);
   const link = `${location.origin}/c/${conversation.id}/`;
   const row = (member: string | null, label: string, hint?: string) => {
     const share = shares.rows.value?.find((each) => each.member === member);

@@ -45,13 +45,19 @@ export function element<K extends keyof HTMLElementTagNameMap>(tag: K, className
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
+/** By most of the letters: the first one alone misjudges an Arabic sentence that opens with a Latin name. */
+function direction(text: string): string {
+  const count = (letters: RegExp) => text.slice(0, 500).match(letters)?.length ?? 0;
+  return 2 * count(/[\p{sc=Arabic}\p{sc=Hebrew}]/gu) > count(/\p{L}/gu) ? "rtl" : "auto";
+}
+
 export function renderBlock(token: Token): HTMLElement {
   const block = element("div", "block");
   block.append(DOMPurify.sanitize(marked.parser([token]), POLICY) ?? "");
   for (const link of block.querySelectorAll("a[href]")) {
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer nofollow" });
   }
-  for (const part of block.children) part.setAttribute("dir", "auto");
+  for (const part of block.children) part.setAttribute("dir", direction(part.textContent));
   for (const table of block.querySelectorAll("table")) frameTable(table);
   for (const pre of block.querySelectorAll("pre")) frameCode(pre);
   for (const formula of block.querySelectorAll<HTMLElement>("code.maths")) typeset(formula);

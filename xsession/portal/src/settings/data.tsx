@@ -8,7 +8,7 @@ import { Listing } from "../state/listing";
 import { isAdmin, may } from "../state/session";
 import { useAction } from "../ui/action";
 import { closeDialog, DialogActions, openDialog } from "../ui/dialogs";
-import { useFilePicker } from "../ui/files";
+import { useDrop, useFilePicker } from "../ui/files";
 import { Fold } from "../ui/fold";
 import { count, moment, plural } from "../ui/format";
 import { Field, Form, FormError, Submit, text } from "../ui/forms";
@@ -62,10 +62,8 @@ function Imports() {
     const timer = setInterval(imports.load, 1000);
     return () => clearInterval(timer);
   }, [running, imports.rows.value?.length]);
-  const send = (files: File[]) =>
-    action.run(async () => {
-      for (const file of files) await api.upload("imports/", file).then(imports.load);
-    });
+  const send = (files: File[]) => action.run(() => api.uploadEach("imports/", files, imports.load));
+  useDrop(send);
   const picker = useFilePicker(send);
   const choose = (
     <button type="button" class="button primary" aria-busy={action.busy} onClick={picker.open}>
@@ -76,8 +74,8 @@ function Imports() {
   return (
     <>
       <Heading title="Import" action={choose}>
-        An export of ChatGPT, Claude, LibreChat, Open WebUI or xsession, as you downloaded it. What is here
-        already is skipped.
+        An export of ChatGPT, Claude, LibreChat, Open WebUI or xsession, as you downloaded it: choose it, or
+        drop it here. What is here already is skipped.
       </Heading>
       {picker.input}
       <FormError error={action.error} />

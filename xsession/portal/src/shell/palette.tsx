@@ -87,7 +87,10 @@ export const openPalette = () =>
 
 const COMMANDS: Record<string, () => void> = {
   KeyK: openPalette,
-  ShiftKeyO: () => navigate("/"),
+  ShiftKeyO() {
+    navigate("/");
+    focusComposer();
+  },
   KeyB: () => showSidebar(!sidebarShown.value),
   Slash: showKeys,
 };
@@ -101,4 +104,9 @@ export function shortcut(event: KeyboardEvent): void {
     command();
   } else if (event.key === "Escape" && event.shiftKey) focusComposer();
   else if (event.key === "Escape" && phone.value && sidebarShown.value) showSidebar(false);
+  else if (
+    event.key === "Escape" &&
+    !(event.target as Element).closest("input, textarea, aside, .fullscreen")
+  )
+    document.getElementById("stop")?.click();
 }

@@ -4,6 +4,7 @@ import { tab } from "../api/boot";
 import { api, download } from "../api/client";
 import type { Message, ToolCall } from "../api/types";
 import { InlineApp } from "../apps/app-frame";
+import { focusComposer } from "../chat/composer";
 import { LongText } from "../chat/long-text";
 import type { Thread } from "../chat/thread";
 import { ToolLabel, ToolUse } from "../chat/tool-calls";
@@ -26,7 +27,10 @@ const duration = (ms: number) => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixe
 
 function Approval({ run }: { run: Run }) {
   const action = useAction();
-  const deny = (data: FormData) => api.post(`tool-calls/${run.id}/deny/`, { reason: text(data, "reason") });
+  // Not to the next approval: a second Enter would answer it unread.
+  const decide = (verb: string, body = {}) =>
+    api.post(`tool-calls/${run.id}/${verb}/`, body).then(() => run.message && focusComposer());
+  const deny = (data: FormData) => decide("deny", { reason: text(data, "reason") });
   return (
     <section class="approval" aria-label={`Approval of ${run.name}`}>
       <h3>
@@ -48,11 +52,7 @@ function Approval({ run }: { run: Run }) {
           <button type="submit" class="button">
             Deny
           </button>
-          <button
-            type="button"
-            class="button primary"
-            onClick={() => action.run(() => api.post(`tool-calls/${run.id}/approve/`))}
-          >
+          <button type="button" class="button primary" onClick={() => action.run(() => decide("approve"))}>
             Approve
           </button>
         </div>

@@ -13,8 +13,13 @@ export interface Choice {
 const MOST_SHOWN = 40;
 const folded = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
-/** In a dialog: a list that typing narrows. `last` is offered whatever was typed. */
-export function Chooser(props: { label: string; choices(): Choice[]; last?(typed: string): Choice }) {
+/** In a dialog: a list that typing narrows. `last` is offered whatever was typed; with `keep`, Esc picks it. */
+export function Chooser(props: {
+  label: string;
+  choices(): Choice[];
+  last?(typed: string): Choice;
+  keep?: boolean;
+}) {
   const id = useId();
   const [typed, setTyped] = useState("");
   const [place, setPlace] = useState(0);
@@ -29,6 +34,11 @@ export function Chooser(props: { label: string; choices(): Choice[]; last?(typed
     choice.run();
   };
   const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key === "Escape" && props.keep && typed) {
+      event.preventDefault();
+      event.stopPropagation();
+      return choose(shown.at(-1));
+    }
     const step = { ArrowDown: 1, ArrowUp: shown.length - 1 }[event.key];
     if (step === undefined && !isPlainEnter(event)) return;
     event.preventDefault();

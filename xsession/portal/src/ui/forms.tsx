@@ -80,7 +80,7 @@ export function FormError({ error, shown = [] }: { error: ApiError | null; shown
   const others = fields.filter((field) => !shown.includes(field));
   if (fields.length && !others.length) return null;
   const named = (field: string) =>
-    field === "non_field_errors" ? "" : `${capitalised(field.replaceAll("_", " "))}: `;
+    field === "non_field_errors" ? "" : `${capitalised(field.replace(/\.\d+$/, "").replaceAll("_", " "))}: `;
   const text = others.map((field) => named(field) + error.about(field)).join(" ");
   return <Notice tone="error">{text || error.message}</Notice>;
 }
