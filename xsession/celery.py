@@ -71,7 +71,7 @@ if settings.XSESSION_SCALED_OUT:
         broker_transport_options={"socket_connect_timeout": 2, "max_retries": 0},
     )
 else:
-    app.conf.update(broker_url="memory://", broker_transport="xsession.celery:WakingTransport")
+    app.conf.update(broker_url="memory://localhost", broker_transport="xsession.celery:WakingTransport")
 app.set_default()
 
 WORKER_OPTIONS: dict[str, Any] = {

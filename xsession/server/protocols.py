@@ -121,17 +121,24 @@ class Channel(http.HTTPChannel):
 
     def admits(self, size: int) -> bool:
         if size > self._limit and not self._refused:
-            self._refuse()
+            message = (
+                f"The request is above the limit of {self._limit:,} bytes, which follows {self._setting}."
+            )
+            self._refuse(b"413 Content Too Large", message, self._limit)
         return not self._refused
 
-    def _refuse(self) -> None:
+    def lineLengthExceeded(self, line: bytes) -> None:
+        """Twisted would close the connection without a word."""
+        message = f"The address, or a header, is above the limit of {self.MAX_LENGTH:,} bytes."
+        self._refuse(b"414 URI Too Long", message, self.MAX_LENGTH)
+
+    def _refuse(self, status: bytes, message: str, limit: int) -> None:
         self._refused = True
-        message = f"The request is above the limit of {self._limit:,} bytes, which follows {self._setting}."
-        body = json.dumps({"code": "request_too_large", "message": message, "limit": self._limit}).encode()
+        body = json.dumps({"code": "request_too_large", "message": message, "limit": limit}).encode()
         transport: Any = self.transport
         transport.write(
-            b"HTTP/1.1 413 Content Too Large\r\nContent-Type: application/json\r\nConnection: close\r\n"
-            b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+            b"HTTP/1.1 %s\r\nContent-Type: application/json\r\nConnection: close\r\n"
+            b"Content-Length: %d\r\n\r\n%s" % (status, len(body), body)
         )
         # Most clients read only after they have sent all, and closing now would reset their connection.
         asyncio.get_running_loop().call_later(LINGER_SECONDS, transport.abortConnection)

@@ -34,6 +34,8 @@ def rows_of_each_kind(api, model):
     wait_until(lambda: api.get(f"archives/{archive}/")["status"] == "stored")
     path = f"conversations/{conversation}/"
     return {
+        # First, so that the conversation below stays live for the other routes.
+        "conversations/.id./archive": api.conversation(title="Spare"),
         "conversations": conversation,
         "turns": turn["id"],
         "archives": archive,

@@ -103,3 +103,9 @@ def test_an_oversized_request_of_no_stated_length_is_not_kept(new_stack):
 
     assert refused.status_code == 413
     assert server.memory_info().rss - before < 20 * 2**20
+
+
+@pytest.mark.one_process
+def test_an_overlong_address_is_refused_in_words(api):
+    refused = api.request("GET", "search/", params={"q": "x" * 100_000})
+    assert (refused.status_code, refused.json()["code"]) == (414, "request_too_large")
