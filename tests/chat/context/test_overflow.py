@@ -8,6 +8,8 @@ from tests.chat.context.talk import Talk, told
 from tests.chat.provider.test_cases import CASES, play
 from tests.support.model import ANSWER, Fail
 
+pytestmark = pytest.mark.one_process
+
 OVERFLOWS = [name for name in CASES if name.startswith("overflow")]
 
 

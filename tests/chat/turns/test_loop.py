@@ -8,6 +8,8 @@ from tests.chat.context.talk import Talk, prose
 from tests.chat.provider.test_cases import CASES, play
 from tests.support.model import ANSWER, Fail, Say
 
+pytestmark = pytest.mark.one_process
+
 READ = ("read_conversation", {"message": 1})
 
 

@@ -19,6 +19,8 @@ from tests.support.stack import ROOT
 from tests.support.tooling import audit_rows
 from tests.xsession.identity.test_oauth import Person
 
+pytestmark = pytest.mark.one_process
+
 
 @contextlib.asynccontextmanager
 async def agent(api):
@@ -113,7 +115,6 @@ def test_a_conversation_can_choose_the_same_tools(stack, api, model):
     assert ended == ["session_start", "session_report"]
 
 
-@pytest.mark.one_process
 def test_the_examples_in_the_docs(stack, model):
     api = stack.client()
     api.profile(model, name="Mine")

@@ -5,6 +5,8 @@ from tests.support.model import Fail, Say
 from tests.support.waiting import wait_until
 from tests.xsession.gateway.talking import WEATHER, ask, said, user
 
+pytestmark = pytest.mark.one_process
+
 BOTH = pytest.mark.parametrize("stream", [False, True])
 
 

@@ -14,6 +14,8 @@ from tests.support.oidc import running_provider
 from tests.support.stack import ROOT
 from tests.xsession.identity.people import PASSWORD, Browser, audited, next_code
 
+pytestmark = pytest.mark.one_process
+
 DISCOVERY, LINK = "/.well-known/openid-configuration", "/accounts/sso/link/"
 
 
@@ -183,7 +185,6 @@ def tampered(token):
     return f"{head}.{signature[::-1]}"
 
 
-@pytest.mark.one_process
 @pytest.mark.parametrize(
     ("path", "change", "reason"),
     [

@@ -10,6 +10,8 @@ from profiles.tenants import passwords
 from tests.support.stack import new_key
 from tests.xsession.identity.people import PASSWORD, Browser, audited, next_code, recovery_codes
 
+pytestmark = pytest.mark.one_process
+
 CODE_PAGE, SETUP_PAGE = "/accounts/two-step/code/", "/accounts/two-step/setup/"
 
 
