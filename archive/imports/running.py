@@ -140,7 +140,8 @@ class _Importer:
             count += section in MOVED
         origin = writing.origin_of(identity, count)
         # Of a whole export, what its owner still has is no news. A single file is asked for, as a copy.
-        if writing.is_here(owner, origin) or (entry and identity and writing.is_kept(owner, identity[0])):
+        kept = entry and identity and writing.is_here(owner, pk=identity[0])
+        if kept or writing.is_here(owner, origin=origin):
             return False
 
         def arrived(conversation: Conversation) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 from typing import Any
-from uuid import UUID
 
 from django.db import transaction
 
@@ -29,20 +28,15 @@ def origin_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()
 
 
-def is_here(owner: Principal, origin: str) -> bool:
-    here = Conversation.objects.filter(origin=origin, owner=owner)
+def is_here(owner: Principal, **which: object) -> bool:
+    here = Conversation.objects.filter(owner=owner, **which)
     return here.exclude(status=Conversation.Status.DELETING).exists()
-
-
-def is_kept(owner: Principal, conversation_id: UUID) -> bool:
-    kept = Conversation.objects.filter(pk=conversation_id, owner=owner)
-    return kept.exclude(status=Conversation.Status.DELETING).exists()
 
 
 def store(owner: Principal, foreign: Foreign, arrived: Arrived) -> bool:
     """False if it was imported before. One that has grown since then arrives as a new conversation."""
     origin = origin_of(foreign.key, [(node.key, node.parent, node.bits) for node in foreign.nodes])
-    if is_here(owner, origin):
+    if is_here(owner, origin=origin):
         return False
     conversation = Conversation(
         tenant_id=owner.tenant_id,
