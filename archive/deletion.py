@@ -2,9 +2,9 @@
 
 from uuid import UUID
 
-from archive import purging
 from archive.access import lock_archive_for, lock_for, require_stored
-from archive.retention.gate import clear_deletion, deletion_attempt
+from archive.holds.gate import clear_deletion, deletion_attempt
+from archive.moves import purging
 from chat.jobs import queue
 from chat.models import Job
 from chat.stream.hub import recheck_sockets

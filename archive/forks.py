@@ -10,14 +10,15 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from archive import purging, records, rows, steps
-from archive.content import CONVERSATION, MESSAGES, MOVED, MOVED_MODELS, Section
-from archive.records import Values
-from archive.recovery import adopted
-from chat.access import lock_conversation, readable_active_conversation
+from archive.format import records
+from archive.format.content import CONVERSATION, MESSAGES, MOVED, MOVED_MODELS, Section
+from archive.format.records import Values
+from archive.moves import purging, rows, steps
+from archive.moves.recovery import adopted
+from chat.conversations.access import lock_conversation, readable_active_conversation
+from chat.index import writer
 from chat.jobs import leases, queue
 from chat.models import Attachment, Conversation, Job, Message, Rule, Summary, ToolRun, Turn
-from chat.search import index
 from chat.sessions.services import attach
 from profiles.services import default_profile, usable_profiles
 from profiles.tenants.actor import Actor
@@ -45,7 +46,7 @@ def fork_conversation(*, actor: Actor, conversation_id: UUID, through_seq: int |
         with leases.fenced(job):
             fork.status = Conversation.Status.ACTIVE
             fork.save(update_fields=["status"])
-            index.index_title(fork)
+            writer.index_title(fork)
             queue.finish(job)
             if fork.session_id:
                 attach(actor=actor, conversation=fork)

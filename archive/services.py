@@ -7,15 +7,15 @@ from uuid import UUID
 
 from django.db import transaction
 
-from archive import steps
 from archive.access import lock_archive_for, lock_for, require_stored
 from archive.models import Archive
+from archive.moves import steps
 from archive.retention.models import Review
-from chat.access import lock_conversation
+from chat.conversations.access import lock_conversation
+from chat.index.terms import fold
 from chat.jobs import queue
 from chat.jobs.kinds import KINDS
 from chat.models import Conversation, Job
-from chat.search.terms import fold
 from chat.stream import events
 from profiles.audit.log import Who
 from profiles.services import usable_profiles

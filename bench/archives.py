@@ -33,8 +33,8 @@ def fill(conversation_id, count, prose_file):
     """Runs in the stack's console."""
     from django.db import transaction
 
+    from chat.index.writer import index_messages
     from chat.models import Conversation, Message, ModelCall, Turn
-    from chat.search.index import index_messages
 
     prose = Path(prose_file).read_text() if prose_file else " ".join(topics[name] for name in sorted(topics))
     characters, chance = itertools.cycle(" ".join(prose.split())), random.Random(1)

@@ -64,8 +64,8 @@ def insert(template, varying, rows):
 def load(people, messages):
     from django.db import transaction
 
+    from chat.index.terms import spaced, terms_of
     from chat.models import Conversation, Message, Piece
-    from chat.search.terms import spaced, terms_of
 
     # No one has the same text twice.
     pool = [(each, spaced(terms_of(each))) for each in map(text, range(messages // 10))]
@@ -119,9 +119,10 @@ def measure(messages):
     from django.core.management import call_command
     from django.db import connection, transaction
 
+    from chat.index import writer
+    from chat.index.engines import engine
     from chat.models import Conversation, Message
-    from chat.search import index, upkeep
-    from chat.search.engines import engine
+    from chat.search import upkeep
     from tests.support.team import Person
 
     def get(person, route, query):
@@ -156,8 +157,8 @@ def measure(messages):
         conversation = Conversation.objects.filter(owner=people[1].principal).first()
         with transaction.atomic():
             said = (Message(content=text(1), created_at=datetime.now(UTC)) for _ in itertools.count())
-            print("index a message:", timed(lambda: index.index_messages(conversation, [next(said)]), 200))
-            index.remove_conversation(conversation)
+            print("index a message:", timed(lambda: writer.index_messages(conversation, [next(said)]), 200))
+            writer.remove_conversation(conversation)
         print("scrub:", timed(upkeep.scrub))
 
 

@@ -6,7 +6,7 @@ class ChatConfig(AppConfig):
 
     def ready(self) -> None:
         # Importing these registers their kinds of job, and the Celery task.
+        from chat.actions import app_calls  # noqa: F401
         from chat.context import summariser  # noqa: F401
         from chat.jobs import tasks  # noqa: F401
-        from chat.tools import app_calls  # noqa: F401
         from chat.turns import runner, titles  # noqa: F401

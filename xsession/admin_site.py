@@ -29,7 +29,7 @@ class TenantAdminSite(admin.AdminSite):
     enable_nav_sidebar = False
 
     def has_permission(self, request: HttpRequest) -> bool:
-        from profiles.tenants.admin_base import may_review
+        from profiles.admin.base import may_review
 
         return may_review(request)
 
@@ -44,7 +44,7 @@ class TenantAdminSite(admin.AdminSite):
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
         @wraps(view)
         def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-            from profiles.tenants.admin_base import acting
+            from profiles.admin.base import acting
 
             # PostgreSQL cannot even compare with such a text.
             if "%00" in request.get_full_path():
@@ -58,7 +58,7 @@ class TenantAdminSite(admin.AdminSite):
         return super().admin_view(checked, cacheable)
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
-        from profiles.tenants.admin_base import acting, may_manage
+        from profiles.admin.base import acting, may_manage
         from profiles.tenants.scopes import ROLE_SCOPES, Scope
         from profiles.tenants.signin import reachable
 
@@ -81,7 +81,7 @@ class TenantAdminSite(admin.AdminSite):
         return []
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
-        from archive.retention.overview import figures
+        from archive.policies.overview import figures
 
         return super().index(request, figures())
 

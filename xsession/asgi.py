@@ -11,8 +11,8 @@ from django.core.handlers.asgi import ASGIHandler
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.urls import re_path
 
+from chat.api.socket.consumer import ConversationConsumer
 from chat.runtime import Threads
-from chat.stream.consumer import ConversationConsumer
 from xsession.gateway.deferred import Deferred
 
 in_web_thread = Threads("web", 12)

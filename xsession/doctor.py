@@ -16,7 +16,7 @@ from django.utils import timezone
 from filelock import FileLock, Timeout
 from redis import RedisError
 
-from archive import storage
+from archive.moves import storage
 from chat import metrics
 from chat.models import Job
 from profiles import keyring, sealed

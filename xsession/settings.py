@@ -64,7 +64,7 @@ STORAGES: dict[str, Any] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     "archives": {
-        "BACKEND": "archive.storage.SyncedStorage",
+        "BACKEND": "archive.moves.storage.SyncedStorage",
         "OPTIONS": {
             "location": Path(env.text("XSESSION_ARCHIVE_DIR") or XSESSION_DATA_DIR / "archives").expanduser(),
             "file_permissions_mode": 0o600,
@@ -184,7 +184,7 @@ IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN = 90 * 24 * 3600
 IDP_OIDC_RATE_LIMITS = {"device_user_code": "10/m/user"}
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["profiles.tenants.api.authentication.ActorAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["profiles.api.authentication.ActorAuthentication"],
     "DEFAULT_PARSER_CLASSES": ["xsession.api.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "xsession.api.paging.NewestFirst",
@@ -206,7 +206,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
     "ENUM_NAME_OVERRIDES": {
         "RoleEnum": "profiles.tenants.scopes.Role",
-        "GrantableRoleEnum": "profiles.identity.api.signin.ROLES",
+        "GrantableRoleEnum": "profiles.api.signin.ROLES",
         "MessageRoleEnum": "chat.models.Message.Role",
         "SummaryStatusEnum": "chat.models.Summary.Status",
         "ArchiveStatusEnum": "archive.models.Archive.Status",

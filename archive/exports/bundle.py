@@ -10,9 +10,10 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from archive import journal, storage
+from archive.exports import journal
 from archive.models import Archive
-from archive.verification import relied_on
+from archive.moves import storage
+from archive.moves.verification import relied_on
 from chat.models import Conversation, Project, ProjectFile, Prompt
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from uuid import UUID
 
-from archive import document, journal
-from archive.content import BY_TYPE, CONVERSATION
-from chat import ledger
-from chat.access import access_active_conversation, readable_active_conversation
+from archive.exports import journal
+from archive.format import document
+from archive.format.content import BY_TYPE, CONVERSATION
+from chat.conversations import ledger
+from chat.conversations.access import access_active_conversation, readable_active_conversation
 from chat.models import Conversation, Message
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from chat.serializers import UNSTORABLE
+from chat.core.text import UNSTORABLE
 
 YEAR_5138 = 1e11
 """In seconds. A later time is taken to be in milliseconds."""

@@ -5,9 +5,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from archive import storage
 from archive.imports import tasks, unpacking
 from archive.models import Import
+from archive.moves import storage
 from chat.files.extraction import tidy_name
 from chat.jobs import queue
 from profiles.tenants.actor import Actor

@@ -7,7 +7,7 @@ from celery import shared_task
 from django.db import close_old_connections
 from django.utils import timezone
 
-from archive.imports import running
+from archive.imports import importer
 from archive.models import Import
 from chat import runtime
 from chat.jobs.worker import worker
@@ -37,10 +37,10 @@ def run_imports() -> None:
 def _run(tenant_id: UUID, import_id: UUID) -> None:
     try:
         with tenant_scope(tenant_id):
-            if job := running.claim(import_id):
-                running.run(job, go_on=lambda: not worker.draining)
+            if job := importer.claim(import_id):
+                importer.run(job, go_on=lambda: not worker.draining)
             for ended in Import.objects.filter(pk=import_id, ended_at__isnull=False).exclude(file=""):
-                running.discard_upload(ended)
+                importer.discard_upload(ended)
     except Exception:
         logger.exception("Import %s stopped, and goes on when its lease ends", import_id)
     finally:

@@ -13,9 +13,10 @@ from typing import IO, Any
 import zstandard
 from django.conf import settings
 
-from archive import records, storage
+from archive.format import records
+from archive.format.scanner import Scanner
 from archive.imports.formats import Reader, reader_for
-from archive.scanner import Scanner
+from archive.moves import storage
 from profiles.tenants.errors import Refusal
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")

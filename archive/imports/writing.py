@@ -8,14 +8,14 @@ from typing import Any
 
 from django.db import transaction
 
-from archive import purging, rows, steps
-from archive.content import BY_NAME
-from archive.imports.arranging import arrange
+from archive.format.content import BY_NAME
 from archive.imports.foreign import Foreign
-from chat import ledger
+from archive.imports.ordering import arrange
+from archive.moves import purging, rows, steps
+from chat.conversations import ledger
+from chat.index import writer
 from chat.jobs import leases, queue
 from chat.models import Conversation
-from chat.search import index
 from chat.turns.titles import first_words
 from profiles.services import default_profile
 from profiles.tenants.models import Principal
@@ -71,7 +71,7 @@ def store(owner: Principal, foreign: Foreign, arrived: Arrived) -> bool:
             with leases.fenced(job):
                 conversation.status, conversation.origin = Conversation.Status.ACTIVE, origin
                 conversation.save(update_fields=["status", "origin"])
-                index.index_title(conversation)
+                writer.index_title(conversation)
                 queue.finish(job)
                 arrived(conversation)
         except Exception:

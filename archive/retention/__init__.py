@@ -1,1 +1,1 @@
-"""What is kept, and who may end that: policies, the review queue, legal holds and the second admin."""
+"""The tables of policies, reviews and holds."""

@@ -59,7 +59,7 @@ def copies_are_whole(run, state):
         ):
             yield f"conversation {id} ({row['status']}) is not whole"
     yield from run.stack.python(
-        "from archive.verification import verify_archives\nresult = verify_archives().problems"
+        "from archive.moves.verification import verify_archives\nresult = verify_archives().problems"
     )
 
 

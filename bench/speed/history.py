@@ -6,7 +6,7 @@ from pydoc_data.topics import topics
 from django.db import connection, transaction
 from django.utils import timezone
 
-from chat import ledger
+from chat.conversations import ledger
 from chat.core.tokens import estimate_message
 from chat.models import Message, Summary
 from tests.support.model import SUMMARY

@@ -1,0 +1,1 @@
+"""The REST views, their serializers, and the websocket."""

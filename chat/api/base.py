@@ -6,7 +6,7 @@ from rest_framework.fields import BooleanField
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 
-from profiles.tenants.api.base import ActorViewSet
+from profiles.api.base import ActorViewSet
 from profiles.tenants.errors import invalid
 from profiles.tenants.scopes import Scope
 

@@ -7,12 +7,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat.access import access_active_conversation
 from chat.api.base import ChatViewSet
-from chat.context import overview, reading, rules, summaries
-from chat.context.serializers import ConstraintSerializer, ContextSerializer, SummarySerializer
+from chat.api.serializers.context import ConstraintSerializer, ContextSerializer, SummarySerializer
+from chat.api.serializers.conversations import TextField
+from chat.context import overview, rules, snapshot, summaries
+from chat.conversations.access import access_active_conversation
 from chat.models import Conversation, Rule, Summary
-from chat.serializers import TextField
 
 RECALL = OpenApiParameter("recall", bool, description="False leaves out the two built-in tools.")
 
@@ -63,7 +63,7 @@ class ContextRoutes(ChatViewSet):
     def constraints(self, request: Request, id: str) -> Response:
         """The rules on the path to the head, newest first, including those that a later one reversed."""
         return self.page(
-            reading.rules_on_path(self.active_conversation()), ConstraintSerializer, ordering="-number"
+            snapshot.rules_on_path(self.active_conversation()), ConstraintSerializer, ordering="-number"
         )
 
     @extend_schema(request=ConstraintSerializer, responses={201: ConstraintSerializer})

@@ -7,28 +7,33 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat import ledger, tree
-from chat.access import (
+from chat.actions.conversations import create_conversation, update_conversation
+from chat.actions.messages import append_message
+from chat.api.attachments import AttachmentRoutes
+from chat.api.base import IDEMPOTENCY_KEY
+from chat.api.context import ContextRoutes
+from chat.api.conversation_tools import ToolRoutes
+from chat.api.messages import NewMessageSerializer, PathMessageSerializer, RegenerateSerializer
+from chat.api.search import QUERY
+from chat.api.serializers.conversations import (
+    ConversationSerializer,
+    MessageSerializer,
+    NewTurnSerializer,
+    TurnSerializer,
+)
+from chat.api.shares import ShareRoutes
+from chat.conversations import ledger, tree
+from chat.conversations.access import (
     own_conversations,
     readable_active_conversation,
     readable_conversation,
     shared_conversations,
 )
-from chat.api.base import IDEMPOTENCY_KEY
-from chat.api.context import ContextRoutes
-from chat.api.messages import NewMessageSerializer, PathMessageSerializer, RegenerateSerializer
-from chat.api.search import QUERY
-from chat.api.shares import ShareRoutes
-from chat.conversations import create_conversation, update_conversation
-from chat.files.api import AttachmentRoutes
-from chat.messages import append_message
 from chat.models import Conversation
 from chat.search.finding import matching_conversations
 from chat.search.query import parse
-from chat.serializers import ConversationSerializer, MessageSerializer, NewTurnSerializer, TurnSerializer
 from chat.sessions.ids import checked_id
 from chat.stream import events
-from chat.tools.api.conversations import ToolRoutes
 from chat.turns.services import start_turn
 from profiles.tenants.errors import invalid
 

@@ -7,21 +7,21 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat import tree
-from chat.access import access_message
+from chat.actions.messages import MOST_CALLS, select_version, set_pinned
 from chat.api.base import IDEMPOTENCY_KEY, ChatViewSet
-from chat.core.messages import ToolCall
-from chat.messages import MOST_CALLS, select_version, set_pinned
-from chat.models import Message
-from chat.serializers import (
+from chat.api.serializers.conversations import (
     ConversationSerializer,
     MessageSerializer,
     NewTurnSerializer,
     TextField,
     TurnSerializer,
 )
+from chat.conversations import tree
+from chat.conversations.access import access_message
+from chat.core.messages import ToolCall
+from chat.models import Message
 from chat.turns.services import redo_turn
-from profiles.tenants.api.base import ChoiceField
+from profiles.api.base import ChoiceField
 
 
 @extend_schema_field({"oneOf": [{"type": "object"}, {"type": "string"}]})

@@ -7,9 +7,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat import sharing
+from chat.api.attachments import UUID_PATTERN
 from chat.api.base import ChatViewSet
-from chat.files.api import UUID_PATTERN
+from chat.conversations import sharing
 from chat.models import Share
 
 

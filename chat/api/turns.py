@@ -3,12 +3,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat.access import access_turn
 from chat.api.base import ChatViewSet
+from chat.api.serializers.conversations import TurnSerializer
+from chat.api.serializers.tool_calls import DecisionSerializer
+from chat.conversations.access import access_turn
 from chat.models import Turn
-from chat.serializers import TurnSerializer
-from chat.tools.approvals import decide_turn
-from chat.tools.serializers import DecisionSerializer
+from chat.turns.approvals import decide_turn
 from chat.turns.services import stop_turn
 
 

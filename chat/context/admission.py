@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from chat import ledger
-from chat.context import reading
+from chat.context import snapshot
 from chat.context.budgets import budget_of
+from chat.context.offering import offering
+from chat.conversations import ledger
 from chat.core.budget import Budget, TooLarge
 from chat.core.memory import Context
 from chat.core.request import check_turn, to_unpin, verbatim_limit, verbatim_size
-from chat.files.showing import with_files
+from chat.files.for_model import with_files
 from chat.models import Conversation, Message, Rule
-from chat.tools.offering import offering
 from profiles.models import Profile
 from profiles.tenants.errors import Refusal
 
@@ -19,14 +19,14 @@ def admit_message(conversation: Conversation, profile: Profile | None, message: 
     """Returns the rules, which were read for this and which the message's own will be compared with."""
     ledger.check_size(message.content, what="message", code="turn_too_large")
     budget = budget_of(conversation, profile)
-    pins = reading.pins_of(conversation) if conversation.head_id else []
-    rules = reading.rules_of(conversation)
+    pins = snapshot.pins_of(conversation) if conversation.head_id else []
+    rules = snapshot.rules_of(conversation)
     offered = offering(conversation, profile, budget)
     context = Context(
         system=offered.system(conversation.instructions),
         tools=offered.tools,
         pins=[ledger.to_core(pin) for pin in pins],
-        rules=[reading.core_rule(rule) for rule in rules],
+        rules=[snapshot.core_rule(rule) for rule in rules],
         recall_tools=offered.recall,
     )
     try:
@@ -49,14 +49,14 @@ def too_large(
 
 
 def admit_verbatim(conversation: Conversation, pins: Sequence[Message]) -> None:
-    budget = budget_of(conversation, reading.current_profile(conversation))
+    budget = budget_of(conversation, snapshot.current_profile(conversation))
     if refusal := _verbatim_refusal(conversation.instructions, pins, budget):
         raise refusal
 
 
 def admit_pin(conversation: Conversation, message: Message) -> None:
-    limit = verbatim_limit(budget_of(conversation, reading.current_profile(conversation)))
-    taken = verbatim_size(conversation.instructions, map(ledger.to_core, reading.pins_of(conversation)))
+    limit = verbatim_limit(budget_of(conversation, snapshot.current_profile(conversation)))
+    taken = verbatim_size(conversation.instructions, map(ledger.to_core, snapshot.pins_of(conversation)))
     size, room = verbatim_size("", [ledger.to_core(message)]), max(limit - taken, 0)
     if size > room:
         raise Refusal(

@@ -7,9 +7,10 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from chat import ledger, metrics
-from chat.context import reading
-from chat.context.reading import State
+from chat import metrics
+from chat.context import snapshot
+from chat.context.snapshot import State
+from chat.conversations import ledger
 from chat.core.budget import TooLarge
 from chat.core.compaction import Outcome, plan_cut
 from chat.core.request import Built, build
@@ -35,7 +36,7 @@ class Review:
 
 def review(conversation: Conversation, profile: Profile | None) -> Review:
     """Builds the next request, with the prepared summary if its time has come. Raises `TooLarge`."""
-    state = reading.read_state(conversation, profile)
+    state = snapshot.read_state(conversation, profile)
     built = build(state.context, state.budget)
     pending = _pending(conversation).first() if built.should_prepare else None
     if pending and pending.status == Summary.Status.PREPARED and built.should_commit:
@@ -68,7 +69,7 @@ def prepare_if_due(conversation: Conversation, profile: Profile | None, reviewed
 
 def check(conversation: Conversation, *, prepare: bool = True) -> None:
     """Acts on the pressure between turns."""
-    profile = reading.current_profile(conversation)
+    profile = snapshot.current_profile(conversation)
     with suppress(TooLarge):
         reviewed = review(conversation, profile)
         if prepare:
@@ -121,7 +122,7 @@ def record_outcome(summary: Summary, outcome: Outcome, text: str) -> None:
 
 
 def is_stale(conversation: Conversation, summary: Summary) -> bool:
-    in_use = reading.summary_in_use(conversation)
+    in_use = snapshot.summary_in_use(conversation)
     same_base = (in_use.id if in_use else None) == summary.base_id
     return not (same_base and _on_path(summary).filter(pk=summary.through_id).exists())
 

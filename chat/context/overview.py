@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from chat import ledger
 from chat.calls import profile_for
-from chat.context import admission, reading
-from chat.context.reading import State
+from chat.context import admission, snapshot
+from chat.context.snapshot import State
+from chat.conversations import ledger
 from chat.core.budget import COMMIT_AT, COMPACT_AT, PREPARE_AT, TooLarge
 from chat.core.constraints import standing
 from chat.core.memory import Context
 from chat.core.request import Built, build, verbatim_size
-from chat.files.showing import with_pictures
+from chat.files.for_model import with_pictures
 from chat.models import Conversation, Summary
 from chat.provider import Endpoint, encode
 
@@ -35,7 +35,7 @@ def built_or_refused(conversation: Conversation, state: State) -> Built:
 def next_request(conversation: Conversation, *, recall: bool = True) -> dict[str, Any]:
     """The Chat Completions body of the next model call."""
     profile = profile_for(conversation, conversation.profile_id)
-    state = reading.read_state(conversation, profile)
+    state = snapshot.read_state(conversation, profile)
     if not recall:
         state = replace(state, context=replace(state.context, recall_tools=()))
     endpoint = Endpoint(
@@ -58,7 +58,7 @@ def notices_of(state: State, built: Built) -> Iterator[Notice]:
             "Some older messages were left out to fit the window, and no summary covers them. "
             "Rules and pins were kept, and every message is still stored.",
         )
-    if built.rules_left_out or len(state.rules) >= 2 * reading.RULES_READ:
+    if built.rules_left_out or len(state.rules) >= 2 * snapshot.RULES_READ:
         yield notice(
             "constraints_left_out",
             "The rules have outgrown their share of the window, so some were left out. "
@@ -71,7 +71,7 @@ def notice(code: str, message: str) -> Notice:
 
 
 def describe(conversation: Conversation) -> dict[str, Any]:
-    state = reading.read_state(conversation, reading.current_profile(conversation))
+    state = snapshot.read_state(conversation, snapshot.current_profile(conversation))
     budget = state.budget
     holding = {rule.number for rule in standing(state.context.rules)}
     return {

@@ -6,10 +6,10 @@ from uuid import UUID
 
 from django.db import transaction
 
-from chat import ledger
-from chat.access import lock_active_conversation
-from chat.context import reading
+from chat.context import snapshot
 from chat.context.budgets import budget_of
+from chat.conversations import ledger
+from chat.conversations.access import lock_active_conversation
 from chat.core import constraints
 from chat.core.budget import RULES_SHARE
 from chat.core.tokens import estimate_text
@@ -25,7 +25,7 @@ def record_rules(conversation: Conversation, message: Message, known: Sequence[R
     if not texts:
         return
     earlier = [
-        reading.core_rule(rule) for rule in (reading.rules_of(conversation) if known is None else known)
+        snapshot.core_rule(rule) for rule in (snapshot.rules_of(conversation) if known is None else known)
     ]
     if added := constraints.adopt(texts, earlier, seq=message.seq, number=conversation.last_rule + 1):
         Rule.objects.bulk_create(_row(conversation, rule, message.id) for rule in added)
@@ -83,7 +83,7 @@ def _locked(actor: Actor, rule_id: UUID) -> tuple[Conversation, Rule]:
 
 def _admit(conversation: Conversation, text: str) -> None:
     size = estimate_text(text)
-    limit = budget_of(conversation, reading.current_profile(conversation)).share(RULES_SHARE) // 2
+    limit = budget_of(conversation, snapshot.current_profile(conversation)).share(RULES_SHARE) // 2
     if size > limit:
         raise Refusal(
             "constraint_too_large",
@@ -94,7 +94,7 @@ def _admit(conversation: Conversation, text: str) -> None:
 
 
 def _reversed(conversation: Conversation, text: str, number: int) -> tuple[int, ...]:
-    holding = constraints.standing([reading.core_rule(rule) for rule in reading.rules_of(conversation)])
+    holding = constraints.standing([snapshot.core_rule(rule) for rule in snapshot.rules_of(conversation)])
     return constraints.reversed_by(text, [rule for rule in holding if rule.number < number])
 
 

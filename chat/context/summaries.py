@@ -4,12 +4,12 @@ from uuid import UUID
 
 from django.db import transaction
 
-from chat import ledger
-from chat.access import lock_active_conversation
 from chat.calls import profile_for
-from chat.context import compaction, reading
+from chat.context import compaction, snapshot
 from chat.context.budgets import budget_of
 from chat.context.overview import built_or_refused
+from chat.conversations import ledger
+from chat.conversations.access import lock_active_conversation
 from chat.core.compaction import Fold
 from chat.jobs import queue
 from chat.models import Conversation, Summary
@@ -30,11 +30,11 @@ def compact(*, actor: Actor, conversation_id: UUID, external: bool = False) -> S
     """An external compaction holds no slot while its client thinks: its commit is fenced instead."""
     conversation = _lock_free(actor, conversation_id)
     profile = (
-        reading.current_profile(conversation)
+        snapshot.current_profile(conversation)
         if external
         else profile_for(conversation, conversation.profile_id)
     )
-    state = reading.read_state(conversation, profile)
+    state = snapshot.read_state(conversation, profile)
     origin = Summary.Origin.EXTERNAL if external else Summary.Origin.MANUAL
     summary = compaction.plan(conversation, state, built_or_refused(conversation, state), origin)
     if summary is None:
@@ -46,7 +46,7 @@ def compact(*, actor: Actor, conversation_id: UUID, external: bool = False) -> S
         compaction.cancel_pending(conversation)
         compaction.start(conversation, summary, holds_slot=True)
         return summary
-    fold = Fold(state.context.summary, reading.covered_by(summary), state.budget, max_pieces=1)
+    fold = Fold(state.context.summary, snapshot.covered_by(summary), state.budget, max_pieces=1)
     compaction.cover_through(summary, fold.through_seq)
     summary.prompt = "\n\n".join(message.content for message in fold.request().messages)
     summary.source_tokens = fold.source_tokens
@@ -113,10 +113,10 @@ def _judge(summary: Summary, text: str) -> bool | None:
     """Fills in the verdicts, before any lock is taken. None if its messages are no longer on the path."""
     ledger.check_size(text, what="summary", code="summary_too_large")
     conversation = summary.conversation
-    budget = budget_of(conversation, reading.current_profile(conversation))
+    budget = budget_of(conversation, snapshot.current_profile(conversation))
     try:
-        fold = Fold(reading.core_summary(summary.base), reading.covered_by(summary), budget)
-    except reading.PathChanged:
+        fold = Fold(snapshot.core_summary(summary.base), snapshot.covered_by(summary), budget)
+    except snapshot.PathChanged:
         return None
     outcome = fold.accept_whole(text, by_user=summary.origin == Summary.Origin.CORRECTION)
     summary.source_tokens = fold.source_tokens
@@ -138,6 +138,6 @@ def _lock_free(actor: Actor, conversation_id: UUID) -> Conversation:
 
 def _lock_in_use(actor: Actor, summary: Summary) -> Conversation:
     conversation = _lock_free(actor, summary.conversation_id)
-    if reading.summary_in_use(conversation) != summary:
+    if snapshot.summary_in_use(conversation) != summary:
         raise Refusal("summary_not_in_use", "Only the summary in use can be changed.", status=409)
     return conversation

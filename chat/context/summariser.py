@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from chat import calls, runtime
-from chat.context import budgets, compaction, reading
+from chat.context import budgets, compaction, snapshot
 from chat.core import memory
 from chat.core.budget import Budget
 from chat.core.compaction import Fold, Outcome
@@ -41,7 +41,7 @@ def _begin(job: Job, conversation: Conversation) -> _Work | None:
         queue.finish(job)
         return None
     summary.model = profile.model
-    previous = reading.core_summary(summary.base)
+    previous = snapshot.core_summary(summary.base)
     return _Work(summary, previous, profile, endpoint, budgets.budget_of(conversation, profile))
 
 
@@ -50,7 +50,7 @@ async def _run(running: Running, work: _Work | None) -> None:
         return
     job = running.job
     try:
-        fold = await _in_thread(Fold, work.previous, reading.covered_by(work.summary), work.budget)
+        fold = await _in_thread(Fold, work.previous, snapshot.covered_by(work.summary), work.budget)
         while True:
             request = fold.request()
             purpose = ModelCall.Purpose.SUMMARY.value
@@ -64,7 +64,7 @@ async def _run(running: Running, work: _Work | None) -> None:
         await runtime.in_database(
             _store_error, job, work, request, ProviderError(refusal.code, refusal.message)
         )
-    except reading.PathChanged:
+    except snapshot.PathChanged:
         await runtime.in_database(_store_stale, job, work)
     except ProviderError as error:
         await runtime.in_database(_store_error, job, work, request, error)

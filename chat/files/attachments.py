@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from chat.access import lock_active_conversation, readable_conversation
+from chat.conversations.access import lock_active_conversation, readable_conversation
 from chat.files.extraction import Extracted, extract
 from chat.models import Attachment, AttachmentPart, Conversation, Message
 from profiles.tenants.actor import Actor

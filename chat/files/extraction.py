@@ -10,8 +10,8 @@ from pathlib import PureWindowsPath
 
 from django.conf import settings
 
+from chat.core.text import UNSTORABLE
 from chat.models import Attachment
-from chat.serializers import UNSTORABLE
 from profiles.tenants.errors import Refusal
 
 PDF = "application/pdf"

@@ -12,8 +12,8 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from chat import ledger
-from chat.access import lock_conversation
+from chat.conversations import ledger
+from chat.conversations.access import lock_conversation
 from chat.jobs.kinds import KINDS
 from chat.models import Conversation, Job, Message
 from chat.stream.drafts import Draft

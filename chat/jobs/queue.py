@@ -11,9 +11,9 @@ from django.utils import timezone
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
+from chat import bus
 from chat.jobs.kinds import KINDS
 from chat.models import Conversation, Job
-from chat.stream import bus
 from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 

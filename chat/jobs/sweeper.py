@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from chat import metrics, runtime
-from chat.access import lock_conversation
+from chat.conversations.access import lock_conversation
 from chat.jobs import queue
 from chat.jobs.kinds import KINDS
 from chat.models import Job

@@ -8,12 +8,11 @@ from uuid import UUID
 
 from django.db import close_old_connections
 
-from chat import log_context, metrics, runtime
+from chat import bus, log_context, metrics, runtime
 from chat.jobs import leases, queue
 from chat.jobs.kinds import KINDS, Running
 from chat.jobs.line import Line
 from chat.models import Job
-from chat.stream import bus
 from profiles.tenants.scoping import tenant_scope
 
 logger = logging.getLogger(__name__)

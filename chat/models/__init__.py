@@ -1,10 +1,12 @@
 from chat.models.conversations import Conversation, Message, Share, Turn
 from chat.models.files import Attachment, AttachmentPart
-from chat.models.memory import Rule, Summary
+from chat.models.gateway import Mark
 from chat.models.operations import Event, Job, ModelCall
 from chat.models.projects import Project, ProjectFile, Prompt
-from chat.models.search import Mark, Piece, Removal
+from chat.models.rules import Rule
+from chat.models.search import Piece, Removal
 from chat.models.sessions import LogicalSession, SessionReport
+from chat.models.summaries import Summary
 from chat.models.tools import ToolLink, ToolRun, ToolServer
 from chat.models.usage import Meter, Quota
 

@@ -7,7 +7,7 @@ from profiles.tenants.models import Principal, TenantRow
 
 
 class Piece(TenantRow):
-    """The terms of a title, or of a bounded stretch of a message. Only `chat.search.index` writes it."""
+    """The terms of a title, or of a bounded stretch of a message. Only `chat.index.writer` writes it."""
 
     owner = models.ForeignKey(
         Principal, models.DO_NOTHING, db_index=False, db_constraint=False, related_name="+"
@@ -27,14 +27,3 @@ class Piece(TenantRow):
 
 class Removal(models.Model):
     """Pieces were removed, and their words are in the index's pages until it is scrubbed."""
-
-
-class Mark(TenantRow):
-    """A digest of the history up to one message, as an OpenAI client sees it. Made when first needed."""
-
-    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+", db_index=False)
-    seq = models.PositiveBigIntegerField()
-    digest = models.CharField(max_length=32, db_index=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["conversation", "seq"], name="one_mark")]

@@ -9,11 +9,11 @@ from uuid import UUID
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Substr
 
+from chat.index.engines import engine
+from chat.index.terms import PIECE
 from chat.models import Conversation, Piece
-from chat.search.engines import engine
 from chat.search.query import Needle
 from chat.search.snippets import snippet_of
-from chat.search.terms import PIECE
 from profiles.tenants.actor import Actor
 from profiles.tenants.scopes import Scope
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from chat.search.terms import UNSPACED, WORD, fold, spaced, terms_of
+from chat.index.terms import UNSPACED, WORD, fold, spaced, terms_of
 from profiles.tenants.errors import invalid
 
 LONGEST = 400

@@ -5,8 +5,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from chat.index.terms import TERM, fold, spaced
 from chat.search.query import Needle
-from chat.search.terms import TERM, fold, spaced
 
 BEFORE = 60
 LENGTH = 240

@@ -9,10 +9,10 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from chat import runtime
-from chat.access import lock_conversation
+from chat.conversations.access import lock_conversation
+from chat.index import writer
+from chat.index.engines import engine
 from chat.models import Conversation, Message, Piece, Removal
-from chat.search import index
-from chat.search.engines import engine
 from profiles.tenants.scoping import all_tenants
 
 SCRUB_SECONDS = 5
@@ -90,11 +90,11 @@ def _has_drifted(conversation_id: UUID) -> bool:
                     message__in=_final_messages(conversation).values("pk")
                 )
                 return strays.exists() or _differ(
-                    stored.filter(message=None), index.title_pieces(conversation)
+                    stored.filter(message=None), writer.title_pieces(conversation)
                 )
             stretch = _final_messages(conversation).filter(seq__range=(after + 1, after + STRETCH))
             wanted = (
-                piece for row in stretch.iterator(20) for piece in index.message_pieces(conversation, row)
+                piece for row in stretch.iterator(20) for piece in writer.message_pieces(conversation, row)
             )
             if _differ(stored.filter(message__in=stretch.values("pk")), wanted):
                 return True
@@ -112,7 +112,7 @@ def _differ(stored: QuerySet[Piece], wanted: Iterator[Piece]) -> bool:
 def _index_again(conversation_id: UUID) -> None:
     conversation = lock_conversation(conversation_id)
     if conversation and conversation.status in {Conversation.Status.ACTIVE, Conversation.Status.ARCHIVED}:
-        index.remove_conversation(conversation)
+        writer.remove_conversation(conversation)
         if conversation.status == Conversation.Status.ACTIVE:
-            index.index_title(conversation)
-            index.index_messages(conversation, _final_messages(conversation).iterator(20))
+            writer.index_title(conversation)
+            writer.index_messages(conversation, _final_messages(conversation).iterator(20))

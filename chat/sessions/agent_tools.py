@@ -7,15 +7,15 @@ from typing import Any
 from django.db import transaction
 from rest_framework import serializers
 
-from chat import ledger
-from chat.access import readable_conversation, shared_conversations
+from chat.api.serializers.sessions import SessionReportSerializer, SessionSerializer
+from chat.conversations import ledger
+from chat.conversations.access import readable_conversation, shared_conversations
 from chat.core.memory import quoted
 from chat.core.messages import Tool
 from chat.models import Conversation, LogicalSession
 from chat.search.finding import hits_of, matching_pieces, pieces_with
 from chat.search.query import parse
 from chat.sessions import services
-from chat.sessions.shapes import SessionReportSerializer, SessionSerializer
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid
 from profiles.tenants.scopes import Scope

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from chat.access import own_conversations
+from chat.conversations.access import own_conversations
 from chat.models import Conversation, LogicalSession, SessionReport
 from chat.sessions.ids import tidy_id
 from chat.stream import events

@@ -4,9 +4,9 @@ import asyncio
 import copy
 import time
 
+from chat import bus
 from chat.core.messages import TextField
 from chat.models import Message
-from chat.stream import bus
 
 TICK_SECONDS = 0.05
 

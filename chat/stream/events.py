@@ -11,11 +11,11 @@ from django.db import transaction
 from django.utils import timezone
 from rest_framework.serializers import BaseSerializer
 
-from chat.context.serializers import ConstraintSerializer, SummarySerializer
+from chat import bus
+from chat.api.serializers.context import ConstraintSerializer, SummarySerializer
+from chat.api.serializers.conversations import ConversationSerializer, MessageSerializer, TurnSerializer
+from chat.api.serializers.tool_calls import ToolRunSerializer
 from chat.models import Conversation, Event, Message, Rule, Summary, ToolRun, Turn
-from chat.serializers import ConversationSerializer, MessageSerializer, TurnSerializer
-from chat.stream import bus
-from chat.tools.serializers import ToolRunSerializer
 from profiles.tenants import prepared
 from profiles.tenants.models import PublicRow
 from profiles.tenants.scoping import all_tenants

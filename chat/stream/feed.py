@@ -10,7 +10,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from uuid import UUID
 
-from chat import ledger, runtime
+from chat import runtime
+from chat.conversations import ledger
 from chat.models import Conversation, Message, Turn
 from chat.stream import events
 from chat.stream.hub import hub

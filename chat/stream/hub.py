@@ -10,9 +10,8 @@ from django.db import transaction
 from django.db.models import F
 from django.dispatch import receiver
 
-from chat import runtime
+from chat import bus, runtime
 from chat.models import Conversation, Message
-from chat.stream import bus
 from chat.stream.live import LiveAnswer
 from profiles.tenants.actor import access_changed
 from profiles.tenants.scoping import all_tenants

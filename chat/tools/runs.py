@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from chat import ledger
+from chat.conversations import ledger
 from chat.models import Conversation, Message, ToolRun
 from chat.stream import events
 from chat.tools import results

@@ -6,7 +6,8 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from chat import ledger, metrics
+from chat import metrics
+from chat.conversations import ledger
 from chat.jobs import queue
 from chat.models import Conversation, Job, ModelCall, ToolRun, Turn
 from chat.stream import events

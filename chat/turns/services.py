@@ -6,13 +6,13 @@ from uuid import UUID
 
 from django.db import transaction
 
-from chat import ledger, tree
-from chat.access import access_turn, lock_active_conversation, lock_own_conversation
+from chat.actions.messages import lock_with_message
 from chat.calls import profile_for
 from chat.context import admission, rules
+from chat.conversations import ledger, tree
+from chat.conversations.access import access_turn, lock_active_conversation, lock_own_conversation
 from chat.files.attachments import give
 from chat.jobs import queue
-from chat.messages import lock_with_message
 from chat.models import Conversation, Job, Message, Turn
 from chat.turns import records
 from chat.usage.allowance import require_allowance

@@ -5,22 +5,23 @@ from uuid import UUID
 
 from django.conf import settings
 
-from chat import calls, ledger
-from chat.context import admission, budgets, compaction, overview, reading
+from chat import calls
+from chat.context import admission, budgets, compaction, offering, overview, snapshot
+from chat.context.client_request import ClientRequest
+from chat.conversations import ledger
 from chat.core.budget import PREPARE_AT, TooLarge
 from chat.core.request import Built, shrink
 from chat.core.tokens import estimate_request
-from chat.files.showing import with_pictures
+from chat.files.for_model import with_pictures
 from chat.jobs import queue
 from chat.models import Conversation, Job, Message, ModelCall, ToolRun, ToolServer, Turn
 from chat.provider import ContextOverflow, Endpoint, ProviderError, Reply
 from chat.provider.quirks import NO_IMAGES, NO_TOOLS
 from chat.stream.drafts import Draft
-from chat.tools import offering, runs, sending
+from chat.tools import runs, sending
 from chat.tools.remote import Remote
 from chat.tools.servers import chosen_servers
-from chat.turns import records, toolbox
-from chat.turns.client import ClientRequest
+from chat.turns import records, tool_calls
 from chat.usage.allowance import require_allowance
 from profiles.models import Profile
 from profiles.tenants.errors import Refusal
@@ -145,10 +146,10 @@ class Loop:
         if step.built.request.tools and NO_TOOLS in outcome.quirks:
             self._tell(overview.NO_TOOLS)
         if NO_IMAGES in outcome.quirks and any(message.images for message in step.built.request.messages):
-            self._tell(reading.NO_IMAGES)
+            self._tell(snapshot.NO_IMAGES)
         if outcome.tool_calls:
             self.turn.save()  # the counts and the usage so far must outlive this worker
-            toolbox.record_calls(conversation, self.profile, answer, outcome.tool_calls)
+            tool_calls.record_calls(conversation, self.profile, answer, outcome.tool_calls)
             return self.go_on(conversation)
         self._end(conversation, Turn.Status.COMPLETED, finish_reason=outcome.finish_reason)
         if self._may_be_due(step.built, outcome, answer):
@@ -157,7 +158,7 @@ class Loop:
 
     def store_result(self, conversation: Conversation, run: ToolRun) -> None:
         if not run.result:
-            toolbox.run_built_in(conversation, self.profile, run)
+            tool_calls.run_built_in(conversation, self.profile, run)
         self.turn.tool_calls += 1
         self.turn.save(update_fields=["tool_calls"])
         runs.end(conversation, run)
@@ -221,7 +222,7 @@ class Loop:
 
     def _too_large(self, conversation: Conversation, error: TooLarge) -> Next:
         budget = budgets.budget_of(conversation, self.profile)
-        refusal = admission.too_large(error, conversation, reading.pins_of(conversation), budget)
+        refusal = admission.too_large(error, conversation, snapshot.pins_of(conversation), budget)
         return self.fail(conversation, ProviderError("context_overflow", refusal.message))
 
     def _tell(self, notice: overview.Notice) -> None:
@@ -261,7 +262,7 @@ class Loop:
             self.guessed_window = int((refused.tokens + refused.budget.output_reserve) * 0.7)
             budgets.assume_window(self.profile, self.guessed_window)
 
-    def _smaller(self, state: reading.State, built: Built) -> Built | None:
+    def _smaller(self, state: snapshot.State, built: Built) -> Built | None:
         refused, error = self.overflows[-1]
         growth = estimate_request(built.request) - estimate_request(refused.request)
         if growth < 0:

@@ -5,14 +5,15 @@ import contextlib
 import re
 from dataclasses import dataclass
 
-from chat import calls, ledger, runtime
+from chat import calls, runtime
+from chat.conversations import ledger
 from chat.core.messages import Message as CoreMessage
 from chat.core.messages import Request
+from chat.index.writer import index_title
 from chat.jobs import leases, queue
 from chat.jobs.kinds import Kind, Running, register
 from chat.models import Conversation, Job, Message, ModelCall
 from chat.provider import Endpoint, ProviderError, Reply
-from chat.search.index import index_title
 from chat.stream import events
 from chat.usage.allowance import require_allowance
 from profiles.models import Profile

@@ -7,9 +7,9 @@ from uuid import UUID
 from django.db.models import Max
 from django_scopes import scope, scopes_disabled
 
+from profiles.audit.batches import batches
 from profiles.audit.log import digest
 from profiles.audit.models import Chain, Entry
-from profiles.audit.reading import batches
 
 
 @dataclass(frozen=True)

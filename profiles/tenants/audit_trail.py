@@ -6,9 +6,9 @@ from django.db.models import Q, QuerySet
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from profiles.audit.batches import batches
 from profiles.audit.export import FORMATS
 from profiles.audit.models import Entry
-from profiles.audit.reading import batches
 from profiles.tenants.actor import Actor
 from profiles.tenants.models import Tenant
 from profiles.tenants.scopes import Scope

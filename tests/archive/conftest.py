@@ -18,6 +18,6 @@ def chat(team, files, monkeypatch, settings):
     from tests.archive.sample import Chat
 
     settings.XSESSION_REQUESTS_PER_MINUTE = 0
-    monkeypatch.setattr("archive.rows.ROWS", 4)
+    monkeypatch.setattr("archive.moves.rows.ROWS", 4)
     with all_tenants():
         yield Chat(team.member)

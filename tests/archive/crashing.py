@@ -24,8 +24,8 @@ def main():
     sys.path[0] = str(Path(__file__).parents[2])
     os.environ["DJANGO_SETTINGS_MODULE"] = "xsession.settings"
     django.setup()
-    from archive import rows, steps, storage
-    from archive.content import MESSAGES
+    from archive.format.content import MESSAGES
+    from archive.moves import rows, steps, storage
     from xsession import cli
 
     def some_messages_are_left(job, progress):

@@ -8,9 +8,10 @@ import zstandard
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from archive import content, rows, storage
+from archive.format import content
 from archive.models import Archive
-from chat.access import lock_conversation
+from archive.moves import rows, storage
+from chat.conversations.access import lock_conversation
 from chat.models import Conversation, Job, ModelCall, Piece, Summary, ToolRun
 
 SECRET = "quokkaberry"

@@ -6,10 +6,11 @@ from itertools import pairwise
 import pytest
 import zstandard
 
-from archive import document, reading
+from archive.format import document
 from archive.models import Archive
+from archive.moves import preview
+from archive.moves.verification import verify_archives
 from archive.services import archive_by_policy, archive_conversation
-from archive.verification import verify_archives
 from chat.jobs import queue
 from chat.models import Conversation, Job, ModelCall, Summary
 from profiles.audit.models import Entry
@@ -94,7 +95,7 @@ def test_an_archive_reads_like_the_live_conversation(chat, monkeypatch, frame):
     assert read == live
     assert chat.person.api.get(f"/api/v1/archives/{id}/messages/?cursor=x").status_code == 400
     for after in range(8):
-        found = reading.messages_after(Archive.objects.get(), after=after, size=3)
+        found = preview.messages_after(Archive.objects.get(), after=after, size=3)
         assert [message.seq for message in found] == list(range(after + 1, 7))[:3]
 
 

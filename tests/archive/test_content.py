@@ -3,7 +3,7 @@
 from django.apps import apps
 from django.db import models
 
-from archive import content, records
+from archive.format import content, records
 from chat.models import Conversation
 
 SECTIONS = {section.model: section for section in content.BY_NAME.values()}

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
-from archive import storage
-from archive.pause import holding_off_moves
+from archive.moves import storage
+from archive.moves.backup_lock import holding_off_moves
 from chat.models import Event, ModelCall
 from chat.search import upkeep
 from profiles.audit.models import Entry

@@ -11,9 +11,9 @@ import pytest
 from django.core.files.storage import storages
 from django.db import OperationalError, connection, transaction
 
-from archive import steps, storage
 from archive.models import Archive
-from archive.verification import verify_archives
+from archive.moves import steps, storage
+from archive.moves.verification import verify_archives
 from chat.jobs.leases import LeaseLost
 from chat.models import Job
 from profiles.tenants.errors import Refusal
@@ -27,8 +27,8 @@ FULL = OSError(errno.ENOSPC, "No space left on device")
 
 @contextmanager
 def undone(files):
-    saved = files.with_name("saved")
-    files.mkdir(exist_ok=True)
+    saved = storage.with_name("saved")
+    storage.mkdir(exist_ok=True)
     shutil.copytree(files, saved)
     with transaction.atomic():
         yield

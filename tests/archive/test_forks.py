@@ -1,6 +1,7 @@
 import pytest
 
-from archive import forks, rows
+from archive import forks
+from archive.moves import rows
 from chat.models import Conversation, Message
 from tests.chat.context.talk import Talk
 from tests.support.model import Say

@@ -7,9 +7,10 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from archive import rows, scanner
-from archive.journal import export_journal
-from archive.recovery import recover_conversation
+from archive.exports.journal import export_journal
+from archive.format import scanner
+from archive.moves import rows
+from archive.moves.recovery import recover_conversation
 from chat.core import journal
 from chat.models import Conversation, Job, Message, Rule, Summary, ToolRun, Turn
 from chat.search import upkeep
@@ -152,7 +153,9 @@ def test_a_record_that_is_there_twice_leaves_nothing(chat):
 
 def test_a_recovery_that_dies_is_removed_by_a_worker(chat, monkeypatch):
     before, data = counts(), chat.journal()
-    monkeypatch.setattr("archive.recovery._mend_pointers", lambda job: (_ for _ in ()).throw(SystemExit))
+    monkeypatch.setattr(
+        "archive.moves.recovery._mend_pointers", lambda job: (_ for _ in ()).throw(SystemExit)
+    )
     with pytest.raises(SystemExit):
         recover_conversation(actor=chat.person.actor, file=io.BytesIO(data))
     assert (Message.objects.count(), chat.found()) == (12, 1)

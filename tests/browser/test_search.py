@@ -5,7 +5,7 @@ from tests.support.model import ANSWER
 
 LONG_CHAT = """
 from django.db import transaction
-from chat import ledger
+from chat.conversations import ledger
 with transaction.atomic():
     conversation = Conversation.objects.get(pk={id!r})
     for number in range(1, 121):

@@ -1,6 +1,6 @@
 """Archives for tests in process, where no worker runs: the test takes a job's steps itself."""
 
-from archive import steps
+from archive.moves import steps
 from chat.jobs import leases
 from chat.models import Job
 from profiles.tenants.scoping import all_tenants

@@ -2,8 +2,8 @@
 
 from django.db import transaction
 
-from chat import ledger
-from chat.access import lock_conversation
+from chat.conversations import ledger
+from chat.conversations.access import lock_conversation
 
 
 class Searcher:

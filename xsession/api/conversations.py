@@ -8,15 +8,15 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from archive.api import ConversationMoves
+from archive.api.archives import ConversationMoves
+from archive.api.exports import ConversationExport
 from archive.deletion import delete_conversation
-from archive.exports.api import ConversationExport
 from archive.forks import fork_conversation
 from archive.services import archive_conversation
+from chat.actions.conversations import update_conversation
 from chat.api import conversations
-from chat.conversations import update_conversation
-from chat.serializers import ConversationSerializer
-from profiles.tenants.api.base import ChoiceField
+from chat.api.serializers.conversations import ConversationSerializer
+from profiles.api.base import ChoiceField
 from profiles.tenants.errors import Refusal
 
 

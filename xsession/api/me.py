@@ -8,9 +8,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from profiles.api.base import ActorViewSet
 from profiles.models import Profile
 from profiles.services import set_default_profile
-from profiles.tenants.api.base import ActorViewSet
 from profiles.tenants.members import rename_tenant
 from profiles.tenants.models import Tenant
 from profiles.tenants.scopes import Role, Scope

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from chat.probe import probe
-from profiles import api
+from profiles.api import profiles
 
 
 class OfferedModelSerializer(serializers.Serializer[Any]):
@@ -17,7 +17,7 @@ class OfferedModelSerializer(serializers.Serializer[Any]):
 
 class ProbeSerializer(serializers.Serializer[Any]):
     base_url = serializers.CharField(max_length=2000)
-    api_key = api.ApiKeyField()
+    api_key = profiles.ApiKeyField()
     profile = serializers.UUIDField(
         write_only=True, required=False, help_text="Use this profile's stored key."
     )
@@ -27,7 +27,7 @@ class ProbeSerializer(serializers.Serializer[Any]):
     models = OfferedModelSerializer(many=True, read_only=True)
 
 
-class ProfileViewSet(api.ProfileViewSet):
+class ProfileViewSet(profiles.ProfileViewSet):
     @extend_schema(request=ProbeSerializer, responses=ProbeSerializer)
     @action(detail=False, methods=["post"])
     def probe(self, request: Request) -> Response:

@@ -28,7 +28,7 @@ class AutoSchema(openapi.AutoSchema):
 
 
 class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
-    target_class = "profiles.tenants.api.authentication.ActorAuthentication"
+    target_class = "profiles.api.authentication.ActorAuthentication"
     name = "bearer"
 
     def get_security_definition(self, auto_schema: openapi.AutoSchema) -> dict[str, str]:

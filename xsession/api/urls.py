@@ -2,23 +2,23 @@ from django.conf import settings
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from archive.api import ArchiveViewSet
-from archive.exports.api import ExportViewSet
-from archive.imports.api import ImportViewSet
+from archive.api.archives import ArchiveViewSet
+from archive.api.exports import ExportViewSet
+from archive.api.imports import ImportViewSet
 from chat.api.context import ConstraintViewSet, SummaryViewSet
 from chat.api.messages import MessageViewSet
+from chat.api.projects import ProjectViewSet, PromptViewSet
 from chat.api.search import SearchViewSet
+from chat.api.sessions import SessionViewSet
+from chat.api.tool_calls import ToolCallViewSet
+from chat.api.tool_servers import ToolServerViewSet
 from chat.api.turns import TurnViewSet
-from chat.library.api import ProjectViewSet, PromptViewSet
-from chat.sessions.api import SessionViewSet
-from chat.tools.api.calls import ToolCallViewSet
-from chat.tools.api.servers import ToolServerViewSet
-from chat.usage.api import QuotaViewSet, UsageViewSet
-from profiles.identity.api.oauth import GrantViewSet, ServiceViewSet
-from profiles.identity.api.signin import ProviderViewSet, SignInViewSet
-from profiles.tenants.api.audit import AuditViewSet
-from profiles.tenants.api.people import InvitationViewSet, MemberViewSet
-from profiles.tenants.api.tokens import TokenViewSet
+from chat.api.usage import QuotaViewSet, UsageViewSet
+from profiles.api.audit import AuditViewSet
+from profiles.api.oauth import GrantViewSet, ServiceViewSet
+from profiles.api.people import InvitationViewSet, MemberViewSet
+from profiles.api.signin import ProviderViewSet, SignInViewSet
+from profiles.api.tokens import TokenViewSet
 from xsession.api.conversations import ConversationViewSet
 from xsession.api.docs import DocsView, SchemaView
 from xsession.api.me import MeViewSet, TenantViewSet

@@ -14,8 +14,8 @@ from chat.stream.feed import Feed
 from profiles.tenants.errors import Refusal, not_found
 from profiles.tenants.scoping import tenant_scope
 from xsession.gateway import errors, history
-from xsession.gateway.answering import Ending
-from xsession.gateway.passing import finish_reason_of
+from xsession.gateway.chat_response import Ending
+from xsession.gateway.passthrough import finish_reason_of
 from xsession.gateway.storing import Again, Exchange, Started
 from xsession.server import draining
 

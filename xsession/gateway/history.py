@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from chat.access import lock_conversation
+from chat.conversations.access import lock_conversation
 from chat.models import Conversation, Mark, Message, ToolRun, Turn
 from chat.tools.arguments import parse_arguments
 

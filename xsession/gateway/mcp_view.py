@@ -11,7 +11,7 @@ from django.views.decorators.csrf import csrf_exempt
 from chat.sessions.agent_tools import TOOLS
 from profiles.tenants.errors import Refusal, forbidden
 from profiles.tenants.scopes import Scope
-from xsession.gateway import door
+from xsession.gateway import authentication
 from xsession.gateway.deferred import Deferred
 
 
@@ -24,9 +24,9 @@ def mcp(request: HttpRequest) -> HttpResponse:
             != settings.XSESSION_PUBLIC_URL
         ):
             raise forbidden("A page of another origin may not call this server.")
-        actor = door.admit(request, method="POST", scope=Scope.CONVERSATIONS_READ)
+        actor = authentication.admit(request, method="POST", scope=Scope.CONVERSATIONS_READ)
         if tool := TOOLS.get(_tool_called(request.body)):
-            door.require(request, actor, tool.scope)
+            authentication.require(request, actor, tool.scope)
     except Refusal as refusal:
         return JsonResponse(refusal.body(), status=refusal.status, headers=refusal.headers)
     # Here, on a thread, and only once it is needed: the SDK takes a second and 30 MB to import.

@@ -7,19 +7,19 @@ from uuid import UUID
 
 from django.db import transaction
 
-from chat import ledger, tree
-from chat.access import lock_active_conversation, own_conversations
+from chat.actions.conversations import create_conversation, update_conversation
 from chat.context import admission, rules
-from chat.conversations import create_conversation, update_conversation
+from chat.context.client_request import ClientRequest
+from chat.conversations import ledger, tree
+from chat.conversations.access import lock_active_conversation, own_conversations
 from chat.files import attachments
 from chat.models import Conversation, Event, Job, Message, Turn
 from chat.turns import services
-from chat.turns.client import ClientRequest
 from profiles.models import Profile
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid
 from xsession.gateway import history, parts
-from xsession.gateway.asking import Asked, Said, check_results
+from xsession.gateway.chat_request import Asked, Said, check_results
 
 BATCH = 100
 LIMITS = {

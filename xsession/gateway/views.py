@@ -15,11 +15,11 @@ from profiles.services import usable_profiles
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scopes import Scope
-from xsession.gateway import asking, door, errors
-from xsession.gateway.answering import Answer, Source
+from xsession.gateway import authentication, chat_request, errors
+from xsession.gateway.chat_response import Answer, Source
 from xsession.gateway.deferred import Deferred
 from xsession.gateway.following import follow
-from xsession.gateway.passing import PassThrough
+from xsession.gateway.passthrough import PassThrough
 from xsession.gateway.storing import Exchange
 from xsession.server import draining
 
@@ -40,28 +40,28 @@ def _openai(view: View) -> View:
 
 @_openai
 def models(request: HttpRequest) -> HttpResponse:
-    actor = door.admit(request, method="GET", scope=Scope.PROFILES_READ)
+    actor = authentication.admit(request, method="GET", scope=Scope.PROFILES_READ)
     by_name = {profile.name: profile for profile in reversed(_profiles(actor))}
     return JsonResponse({"object": "list", "data": [_model(by_name[name]) for name in sorted(by_name)]})
 
 
 @_openai
 def model(request: HttpRequest, name: str) -> HttpResponse:
-    actor = door.admit(request, method="GET", scope=Scope.PROFILES_READ)
+    actor = authentication.admit(request, method="GET", scope=Scope.PROFILES_READ)
     return JsonResponse(_model(_profile_named(actor, name)))
 
 
 @_openai
 def completions(request: HttpRequest) -> HttpResponse:
-    actor = door.admit(request, method="POST", scope=Scope.CONVERSATIONS_WRITE)
+    actor = authentication.admit(request, method="POST", scope=Scope.CONVERSATIONS_WRITE)
     if draining.begun.is_set():
         raise draining.refusal()
-    asked = asking.parse(request.body)
+    asked = chat_request.parse(request.body)
     profile = _profile_named(actor, asked.model)
     warning = require_allowance(actor.principal.id).message
     source: Source
     if session_id := request.headers.get("X-Session-Id", "").strip():
-        door.require(request, actor, Scope.CONVERSATIONS_READ)
+        authentication.require(request, actor, Scope.CONVERSATIONS_READ)
         retry = (
             request.headers.get("X-Stainless-Retry-Count", "0") != "0" or "Idempotency-Key" in request.headers
         )

@@ -6,8 +6,8 @@ from django.apps import apps
 from django.db import connection, models
 
 from archive.deletion import delete_conversation
+from archive.holds.holds import lift_hold, place_hold
 from archive.models import Archive
-from archive.retention.holds import lift_hold, place_hold
 from archive.retention.models import Hold, Review
 from chat.models import Conversation, Message
 from profiles.tenants.errors import Refusal

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from archive.retention import policies, tasks
+from archive.policies import policies, tasks
 from archive.retention.models import Policy, Review
 from tests.archive.retention import desk
 from tests.archive.retention.desk import CONVERSATIONS, QUEUE, act, status

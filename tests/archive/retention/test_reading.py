@@ -1,8 +1,8 @@
 import pytest
 
-from archive import storage
 from archive.models import Archive
-from archive.retention import reading
+from archive.moves import storage
+from archive.policies import transcripts
 from chat.models import Message
 from tests.archive.retention import desk
 from tests.archive.retention.desk import CONVERSATIONS
@@ -15,7 +15,7 @@ def reads(team):
 
 @pytest.mark.parametrize("archived", [False, True])
 def test_reading_needs_a_reason_and_each_page_is_recorded(team, monkeypatch, archived):
-    monkeypatch.setattr(reading, "PAGE_MESSAGES", 2)
+    monkeypatch.setattr(transcripts, "PAGE_MESSAGES", 2)
     id = desk.chat(team.member, text="<b>marmalade</b>")
     for role, text in (("assistant", "quince"), ("user", "damson")):
         team.member.create(f"conversations/{id}/messages/", role=role, content=text)

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from archive.journal import export_journal
-from archive.recovery import recover_conversation
+from archive.exports.journal import export_journal
+from archive.moves.recovery import recover_conversation
 from chat.core.messages import Message, ToolCall
 from chat.models import Message as Stored
 from tests.chat.context.talk import Talk, told

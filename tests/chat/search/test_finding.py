@@ -4,8 +4,8 @@ import unicodedata
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from chat.index.terms import PIECE
 from chat.models import Conversation, Message
-from chat.search.terms import PIECE
 from tests.support.searcher import Searcher
 
 TEXTS = [

@@ -7,10 +7,11 @@ import pytest
 from django.core.management import call_command
 from django.db import connection, transaction
 
-from chat import ledger
+from chat.conversations import ledger
+from chat.index import terms, writer
+from chat.index.engines import engine
 from chat.models import Conversation, Message, Piece, Removal
-from chat.search import index, terms, upkeep
-from chat.search.engines import engine
+from chat.search import upkeep
 from tests.support.searcher import Searcher
 from tests.support.waiting import wait_until
 
@@ -104,8 +105,8 @@ DAMAGE = {
     "a changed message": lambda row: Message.objects.update(content="other words"),
     "a changed title": lambda row: Conversation.objects.update(title="Other"),
     "a lost message": lambda row: Message.objects.filter(seq=2).delete(),
-    "a lost piece": lambda row: index.remove_batch(row, 1),
-    "a doubled piece": lambda row: index.index_messages(row, Message.objects.filter(seq=1)),
+    "a lost piece": lambda row: writer.remove_batch(row, 1),
+    "a doubled piece": lambda row: writer.index_messages(row, Message.objects.filter(seq=1)),
 }
 
 
@@ -143,7 +144,7 @@ def stored_bytes():
 
 
 def test_deleted_words_leave_the_storage_and_their_space_is_reused(transactional_db, me, monkeypatch):
-    monkeypatch.setattr("chat.search.engines.Fts5.PAGES_A_STEP", 3)
+    monkeypatch.setattr("chat.index.engines.Fts5.PAGES_A_STEP", 3)
     chance, sizes = random.Random(0), []
     kept = me.write("a kept sentence")
     for _ in range(3):

@@ -5,8 +5,6 @@ import json
 
 import pytest
 
-from profiles.audit import reading
-
 
 def get(person, path="", **params):
     return person.api.get(f"/api/v1/audit/{path}", params)
@@ -44,7 +42,7 @@ def test_a_bad_filter_is_named_and_exports_nothing(team, bad):
 
 
 def test_an_export_ends_with_its_own_row_and_can_be_checked_elsewhere(team, monkeypatch):
-    monkeypatch.setattr(reading, "BATCH", 3)
+    monkeypatch.setattr(batches, "BATCH", 3)
     team.admin.actor.audit("test", team.member.principal, reason="İki\u2028satır\n", note="理由")
     rows = [json.loads(line) for line in exported(team.auditor).splitlines()]
     assert [row["seq"] for row in rows] == list(range(1, len(rows) + 1))

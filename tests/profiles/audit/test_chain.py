@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 from django.db import connection, models, transaction
 
-from profiles.audit import log, reading
+from profiles.audit import batches, log
 from profiles.audit.models import AppendOnlyError, Chain, Entry
 from profiles.audit.verify import chained_tenants, verify_chain
 from profiles.tenants.models import Tenant
@@ -22,7 +22,7 @@ def unguarded(tenant_id, **where):
 
 @pytest.fixture
 def tenant(db, monkeypatch):
-    monkeypatch.setattr(reading, "BATCH", 2)
+    monkeypatch.setattr(batches, "BATCH", 2)
     tenant_id = uuid4()
     for number in range(5):
         write(tenant_id, f"причина 理由 {number}")

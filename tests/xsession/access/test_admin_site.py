@@ -12,8 +12,8 @@ from django.urls import URLResolver, reverse
 from django.utils import timezone
 from rest_framework.test import APIClient
 
+from profiles.admin.base import ReadOnlyAdmin
 from profiles.audit.models import Entry
-from profiles.tenants.admin_base import ReadOnlyAdmin
 from profiles.tenants.models import Principal, Tenant, User
 from tests.support.team import Person
 

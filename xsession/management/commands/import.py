@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from archive.imports import running
+from archive.imports import importer
 from archive.imports.services import start_import
 from archive.models import Import
 from profiles.tenants import accounts
@@ -35,8 +35,8 @@ class Command(OperatorCommand):
             self._job, self._told = job, time.monotonic()
             # A running server may get to it first.
             while job.status == Import.Status.RUNNING:
-                if claimed := running.claim(job.id):
-                    running.run(claimed, go_on=self._tell)
+                if claimed := importer.claim(job.id):
+                    importer.run(claimed, go_on=self._tell)
                 else:
                     time.sleep(0.2)
                     self._tell()

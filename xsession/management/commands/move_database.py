@@ -6,7 +6,7 @@ from django.core.management import CommandParser
 from profiles import keyring
 from xsession import datafolder
 from xsession.management.base import OperatorCommand
-from xsession.moving import move_database
+from xsession.move_database import move_database
 from xsession.server.startup import hold_data_folder
 
 

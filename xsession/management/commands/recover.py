@@ -3,9 +3,9 @@ from uuid import UUID
 
 from django.core.management import CommandError, CommandParser
 
-from archive.content import CONVERSATION
-from archive.recovery import recover_conversation
-from archive.sources import Source
+from archive.format.content import CONVERSATION
+from archive.format.sources import Source
+from archive.moves.recovery import recover_conversation
 from profiles.audit.log import OPERATOR
 from profiles.tenants import accounts
 from profiles.tenants.actor import Actor

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from archive.verification import verify_archives
+from archive.moves.verification import verify_archives
 from chat.search import upkeep
 from profiles.audit.verify import chained_tenants, verify_chain
 from profiles.tenants.models import Tenant

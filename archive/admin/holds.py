@@ -1,0 +1,96 @@
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from archive.admin import filters, listing
+from archive.holds import holds
+from archive.retention.models import Hold
+from chat.models import Conversation
+from profiles.admin.base import ReadOnlyAdmin, acting, may_manage
+from profiles.admin.forms import ReasonForm, ask, row_action
+from profiles.tenants.actor import Actor
+
+TENANT = "tenant"
+
+
+class HoldForm(ReasonForm):
+    covers = forms.ChoiceField(
+        choices=lambda: [
+            ("", "Choose…"),
+            (TENANT, "The whole tenant"),
+            *((each.id, str(each)) for each in filters.everyone()),
+        ],
+        help_text="To hold one conversation, choose it under Conversations or in the review queue.",
+    )
+    field_order = ["covers", "reason"]
+
+
+@row_action(
+    "Lift the hold",
+    explanation="What it covers can be deleted again, unless another hold covers it.",
+    applies=lambda hold: not hold.lifted_at,
+)
+def lift(actor: Actor, hold: Hold, reason: str) -> str:
+    holds.lift_hold(actor=actor, hold_id=hold.id, reason=reason)
+    return "lifted."
+
+
+@admin.register(Hold)
+class HoldAdmin(ReadOnlyAdmin):
+    section, position = "Retention", 13
+    explanation = "While a hold stands, nobody can delete what it covers: not its owner, and not an admin."
+    list_display = ("covers", "reason", "placed_by", "placed", "state")
+    readonly_fields = fields = (*list_display, "conversation_id", "lifted_by")
+    list_filter = (
+        filters.choice_filter(
+            "state",
+            lambda: {"lifted": ("Lifted", ~Q(lifted_at=None)), "all": ("All", Q())},
+            unset=("In force", lambda: Q(lifted_at=None)),
+        ),
+    )
+    search_fields = ("reason", "member__user__email")
+    actions = (lift,)
+    ordering = ("-created_at",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        title = Conversation.objects.filter(pk=OuterRef("conversation_id")).values("title")
+        holds: QuerySet[Any] = super().get_queryset(request).annotate(title=Subquery(title))
+        return holds.select_related("member__user", "placed_by__user")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return may_manage(request)
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        if not may_manage(request):
+            raise PermissionDenied
+        form = HoldForm(request.POST or None)
+        if not form.is_valid():
+            explanation = "It also covers conversations that are started later."
+            label = "Place a legal hold"
+            return ask(self, request, title=label, explanation=explanation, form=form, submit=label)
+        covers = form.cleaned_data["covers"]
+        member_id = None if covers == TENANT else UUID(covers)
+        holds.place_hold(actor=acting(request), member_id=member_id, reason=form.cleaned_data["reason"])
+        messages.success(request, "The hold is in force.")
+        return redirect(self.url("changelist"))
+
+    def name_of(self, row: Any) -> str:
+        return self.covers(row)
+
+    def covers(self, hold: Any) -> str:
+        return f"Conversation: {hold.title}" if hold.title else str(hold)
+
+    @admin.display(ordering="created_at")
+    def placed(self, hold: Hold) -> str:
+        return f"{hold.created_at:%Y-%m-%d}"
+
+    def state(self, hold: Hold) -> str:
+        return listing.badges(
+            (f"Lifted {hold.lifted_at:%Y-%m-%d}", "") if hold.lifted_at else ("In force", "danger")
+        )

@@ -1,0 +1,140 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+
+from archive.admin import filters, listing
+from archive.policies import policies
+from archive.retention.models import Policy
+from profiles.admin.base import ReadOnlyAdmin, acting, may_manage
+from profiles.admin.forms import PlainForm, ask, row_action
+from profiles.tenants.actor import Actor
+
+MOST_DAYS = 36_500
+PREVIEW_ROWS = 10
+
+
+class PolicyForm(PlainForm):
+    name = forms.CharField(max_length=100)
+    member_id = forms.TypedChoiceField(
+        label="Covers",
+        choices=lambda: [("", "Everyone"), *((each.id, str(each)) for each in filters.everyone())],
+        required=False,
+        empty_value=None,
+    )
+    archive_after_days = forms.IntegerField(
+        label="Archive after days idle",
+        help_text="Since the last message or restore. Leave it empty to archive nothing.",
+        min_value=1,
+        max_value=MOST_DAYS,
+        required=False,
+    )
+    review_after_days = forms.IntegerField(
+        label="Queue for review after days archived",
+        help_text="0 queues every archive at once. Leave it empty to queue nothing.",
+        min_value=0,
+        max_value=MOST_DAYS,
+        required=False,
+    )
+    enabled = forms.BooleanField(label="Run it on the schedule", initial=True, required=False)
+
+    def clean(self) -> None:
+        spans = [self.cleaned_data.get(name) for name in ("archive_after_days", "review_after_days")]
+        if spans == [None, None] and not self.errors:
+            raise forms.ValidationError("Give at least one of the two numbers of days.")
+
+
+def preview(policy: Policy) -> dict[str, Any]:
+    idle, old = policies.to_archive(policy), policies.to_review(policy)
+    return {
+        "idle": idle.aggregate(count=Count("pk"), messages=Sum("last_seq", default=0)),
+        "old": old.aggregate(count=Count("pk"), bytes=Sum("size", default=0)),
+        "idle_rows": idle.select_related("owner__user")[:PREVIEW_ROWS],
+        "old_rows": old.select_related("owner__user", "conversation")[:PREVIEW_ROWS],
+    }
+
+
+@row_action("Run now", explanation="It archives and queues what its preview shows.", form=PlainForm)
+def run(actor: Actor, policy: Policy) -> str:
+    archived, queued = policies.run_now(actor=actor, policy=policy)
+    return f"run: {archived} being archived, {queued} queued for review."
+
+
+@row_action("Remove the policy", explanation="What it archived or queued stays as it is.", danger=True)
+def remove(actor: Actor, policy: Policy, reason: str) -> str:
+    policies.remove_policy(actor=actor, policy_id=policy.id, reason=reason)
+    return "removed."
+
+
+@admin.register(Policy)
+class PolicyAdmin(ReadOnlyAdmin):
+    section, position = "Retention", 12
+    explanation = "A policy archives what is idle, and queues old archives for review. It never deletes."
+    list_display = ("name", "covers", "archives_after", "queues_after", "state", "last_run_at")
+    readonly_fields = fields = list_display[1:]
+    list_select_related = ("member__user",)
+    actions = (run, remove)
+    ordering = ("name",)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return may_manage(request)
+
+    def get_urls(self) -> list[URLPattern]:
+        edit = self.admin_site.admin_view(self.edit_view)
+        return [path("<str:object_id>/edit/", edit, name="retention_policy_edit"), *super().get_urls()]
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        return self.edit_view(request)
+
+    def edit_view(self, request: HttpRequest, object_id: str | None = None) -> HttpResponse:
+        if not may_manage(request):
+            raise PermissionDenied
+        policy = self.row(request, object_id) if object_id else None
+        form = PolicyForm(request.POST or None, initial=policy and vars(policy))
+        if form.is_valid() and "confirmed" in request.POST:
+            saved = policies.save_policy(
+                actor=acting(request), policy_id=policy and policy.id, **form.cleaned_data
+            )
+            messages.success(request, "The policy is saved.")
+            return redirect(self.url("change", saved.id))
+        return ask(
+            self,
+            request,
+            template="admin/retention/policy_form.html",
+            title="Change a policy" if policy else "Add a policy",
+            explanation=self.explanation,
+            form=form,
+            preview=form.is_valid() and preview(Policy(**form.cleaned_data)),
+        )
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        policy = self.row(request, object_id)
+        links = [("Change", self.url("edit", policy.id))] if may_manage(request) else []
+        return super().change_view(request, object_id, form_url, {"preview": preview(policy), "links": links})
+
+    def covers(self, policy: Policy) -> str:
+        return str(policy.member or "Everyone")
+
+    def archives_after(self, policy: Policy) -> str:
+        return (
+            "never"
+            if policy.archive_after_days is None
+            else f"{policies.days(policy.archive_after_days)} idle"
+        )
+
+    def queues_after(self, policy: Policy) -> str:
+        return (
+            "never"
+            if policy.review_after_days is None
+            else f"{policies.days(policy.review_after_days)} archived"
+        )
+
+    def state(self, policy: Policy) -> str:
+        return listing.badges(("Scheduled", "") if policy.enabled else ("Paused", "warning"))

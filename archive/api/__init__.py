@@ -1,0 +1,1 @@
+"""The REST views for archives, imports and exports."""

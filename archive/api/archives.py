@@ -1,0 +1,142 @@
+"""The REST routes for archives, and those of a conversation that lead here."""
+
+import shutil
+from typing import IO
+
+from django.db.models import QuerySet
+from django.http import FileResponse, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import parsers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from archive.access import access_archive, own_archives
+from archive.api.serializers import ArchiveFilter, ArchiveSerializer, ProfileChoice, RecoveredSerializer
+from archive.deletion import delete_archive
+from archive.exports.journal import export_journal
+from archive.models import Archive
+from archive.moves import storage
+from archive.moves.preview import download_archive, message_page
+from archive.moves.recovery import recover_conversation
+from archive.services import archive_conversation, restore_archive
+from chat.api.base import UPLOAD, AnyAccept, ChatViewSet
+from chat.api.serializers.conversations import MessageSerializer
+from chat.index.terms import fold
+from profiles.tenants.errors import invalid
+
+NDJSON, ZSTD = "application/x-ndjson", "application/zstd"
+
+
+class ArchiveViewSet(ChatViewSet):
+    serializer_class = ArchiveSerializer
+    queryset = Archive.objects.none()
+
+    def get_queryset(self) -> QuerySet[Archive]:
+        return own_archives(self.actor).defer("spans")
+
+    @extend_schema(parameters=[ArchiveFilter])
+    def list(self, request: Request) -> Response:
+        """Those that hold their conversation, or are moving it, unless another `status` is asked for."""
+        query = ArchiveFilter(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        wanted = query.validated_data
+        archives = self.get_queryset().filter(
+            status__in=[wanted["status"]] if wanted.get("status") else Archive.CURRENT
+        )
+        if wanted.get("conversation"):
+            archives = archives.filter(conversation_id=wanted["conversation"])
+        for word in fold(wanted.get("title", "")).split():
+            archives = archives.filter(folded_title__contains=word)
+        return self.page(archives, ArchiveSerializer, ordering="-created_at")
+
+    def retrieve(self, request: Request, id: str) -> Response:
+        return Response(ArchiveSerializer(access_archive(actor=self.actor, archive_id=self.object_id)).data)
+
+    def destroy(self, request: Request, id: str) -> Response:
+        """Deletes the archived conversation for good."""
+        delete_archive(actor=self.actor, archive_id=self.object_id)
+        return Response(status=204)
+
+    @extend_schema(responses=MessageSerializer(many=True))
+    @action(detail=True)
+    def messages(self, request: Request, id: str) -> Response:
+        """The path to the head, newest first, read from the file."""
+        archive = access_archive(actor=self.actor, archive_id=self.object_id)
+        cursor = request.query_params.get("cursor", "").strip()
+        if cursor and not (cursor.isdecimal() and len(cursor) < 20):
+            raise invalid("cursor", "This cursor is not one that the server gave out.")
+        size = self.paginator.get_page_size(request)  # type: ignore[union-attr]
+        page = message_page(archive, before=int(cursor) if cursor else None, size=size)
+        following = None
+        if page and page[-1].parent_id:
+            following = replace_query_param(request.build_absolute_uri(), "cursor", page[-1].seq)
+        return Response(
+            {"results": list(map(MessageSerializer().to_representation, page)), "next": following}
+        )
+
+    @extend_schema(responses={(200, ZSTD): OpenApiTypes.BINARY})
+    @action(detail=True, content_negotiation_class=AnyAccept)
+    def download(self, request: Request, id: str) -> FileResponse:
+        """The `.json.zst`, once it has been checked against its checksum."""
+        archive, file = download_archive(actor=self.actor, archive_id=self.object_id)
+        name = slugify(archive.conversation.title, allow_unicode=True)[:60] or str(archive.conversation_id)
+        response = FileResponse(file, as_attachment=True, filename=f"{name}.json.zst", content_type=ZSTD)
+        response.block_size = storage.PIECE
+        return response
+
+    @extend_schema(request=ProfileChoice, responses={202: ArchiveSerializer})
+    @action(detail=True, methods=["post"])
+    def restore(self, request: Request, id: str) -> Response:
+        """The conversation comes back under its old id, and is listed once it is whole."""
+        archive = restore_archive(actor=self.actor, archive_id=self.object_id, **self.parse(ProfileChoice))
+        return Response(ArchiveSerializer(archive).data, status=202)
+
+
+class ConversationMoves(ChatViewSet):
+    @extend_schema(request=None, responses={202: ArchiveSerializer})
+    @action(detail=True, methods=["post"])
+    def archive(self, request: Request, id: str) -> Response:
+        """Takes the conversation out of the list and the search index, and stores it as a file."""
+        archive = archive_conversation(actor=self.actor, conversation_id=self.object_id)
+        return Response(ArchiveSerializer(archive).data, status=202)
+
+    @extend_schema(responses={(200, NDJSON): OpenApiTypes.STR})
+    @action(detail=True, content_negotiation_class=AnyAccept)
+    def journal(self, request: Request, id: str) -> StreamingHttpResponse:
+        """All of the conversation as NDJSON, from which `recover` rebuilds it."""
+        response = StreamingHttpResponse(
+            export_journal(actor=self.actor, conversation_id=self.object_id), content_type=NDJSON
+        )
+        response["Content-Disposition"] = str(content_disposition_header(True, f"{self.object_id}.ndjson"))
+        return response
+
+    @extend_schema(
+        request={NDJSON: OpenApiTypes.BINARY, "multipart/form-data": UPLOAD},
+        responses={201: RecoveredSerializer},
+        parameters=[OpenApiParameter("profile", OpenApiTypes.UUID, description="Replaces the file's own.")],
+    )
+    @action(detail=False, methods=["post"], parser_classes=[parsers.MultiPartParser])
+    def recover(self, request: Request) -> Response:
+        """Makes a new conversation from a journal or an archive: the body itself, or its part `file`."""
+        choice = ProfileChoice(data=request.query_params)
+        choice.is_valid(raise_exception=True)
+        with _uploaded(request) as file:
+            recovered = recover_conversation(actor=self.actor, file=file, **choice.validated_data)
+        return Response(RecoveredSerializer(recovered.conversation, context=vars(recovered)).data, status=201)
+
+
+def _uploaded(request: Request) -> IO[bytes]:
+    if request.content_type.lower().startswith("multipart/"):
+        if "file" not in request.FILES:
+            raise invalid("file", "Send the journal or the archive in a part named file.")
+        upload: IO[bytes] = request.FILES["file"].file
+        return upload
+    with storage.reporting():
+        file = storage.scratch()
+        shutil.copyfileobj(request._request, file)
+    return file

@@ -1,0 +1,57 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from archive.models import Archive
+from chat.api.serializers.conversations import ConversationSerializer, TurnErrorSerializer
+from chat.models import Conversation
+from profiles.api.base import ChoiceField
+
+
+class ArchiveSerializer(serializers.Serializer[Archive]):
+    id = serializers.UUIDField()
+    conversation = serializers.UUIDField(source="conversation_id")
+    title = serializers.CharField(source="conversation.title", allow_blank=True)
+    profile = serializers.UUIDField(
+        source="conversation.profile_id",
+        allow_null=True,
+        help_text="Null if it is gone: restore with another.",
+    )
+    status = serializers.ChoiceField(Archive.Status.choices)
+    progress = serializers.FloatField(help_text="From 0 to 1, while it is pending or restoring.")
+    error = serializers.SerializerMethodField(help_text="Why the latest move failed.")
+    message_count = serializers.IntegerField()
+    size = serializers.IntegerField(help_text="The file's bytes.")
+    sha256 = serializers.CharField(allow_blank=True)
+    reason = serializers.CharField(allow_blank=True, help_text="Given by the admin or policy that moved it.")
+    last_message_at = serializers.DateTimeField(source="conversation.updated_at")
+    created_at = serializers.DateTimeField()
+    stored_at = serializers.DateTimeField(allow_null=True)
+
+    @extend_schema_field(TurnErrorSerializer(allow_null=True))
+    def get_error(self, archive: Archive) -> dict[str, str] | None:
+        return {"code": archive.error_code, "message": archive.error_message} if archive.error_code else None
+
+
+class ArchiveFilter(serializers.Serializer[Any]):
+    title = serializers.CharField(
+        required=False, max_length=400, help_text="Words that the title contains, in any letter case."
+    )
+    status = ChoiceField(Archive.Status.choices, required=False)
+    conversation = serializers.UUIDField(required=False)
+
+
+class ProfileChoice(serializers.Serializer[Any]):
+    profile = serializers.UUIDField(source="profile_id", required=False, allow_null=True)
+
+
+class RecoveredSerializer(ConversationSerializer):
+    message_count = serializers.SerializerMethodField()
+    notices = serializers.SerializerMethodField(help_text="What was dropped or replaced on the way.")
+
+    def get_message_count(self, conversation: Conversation) -> int:
+        return int(self.context["messages"])
+
+    def get_notices(self, conversation: Conversation) -> list[str]:
+        return list(self.context["notices"])

@@ -1,0 +1,1 @@
+"""The stored formats: the archive's file and the journal."""

@@ -1,0 +1,1 @@
+"""What stops a deletion: legal holds and the second admin."""

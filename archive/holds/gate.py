@@ -1,0 +1,77 @@
+"""What every deletion must pass: no legal hold and, where the tenant asks for it, a second admin."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from archive.holds.holds import holds_on
+from archive.holds.safeguard import lock_safeguard
+from archive.retention.models import Review
+from chat.models import Conversation
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import Refusal
+from profiles.tenants.scopes import Scope
+
+APPROVAL_REQUIRED = "approval_required"
+
+
+class Stopped(Refusal):
+    """A refusal that leaves a record."""
+
+
+@contextmanager
+def deletion_attempt() -> Iterator[None]:
+    """A transaction that still commits when the gate stops it, so that the attempt is on record."""
+    with transaction.atomic():
+        try:
+            yield
+            return
+        except Stopped as refusal:
+            stopped = refusal
+    raise stopped
+
+
+def clear_deletion(*, actor: Actor, conversation: Conversation, reason: str | None) -> None:
+    """Call it in a `deletion_attempt`, with the conversation locked and nothing changed yet."""
+    safeguard, reason = lock_safeguard(conversation.tenant_id), (reason or "").strip()
+    holds = holds_on(conversation_id=conversation.id, owner_id=conversation.owner_id)
+    if held := list(holds.values_list("pk", flat=True)):
+        actor.audit("conversation.deletion_blocked", conversation, reason=reason, holds=held)
+        raise Stopped("legal_hold", "A legal hold keeps this conversation from being deleted.", status=409)
+    place = Review.objects.filter(conversation=conversation)
+    if safeguard.second_admin:
+        request = place.filter(requested_seq=conversation.last_seq).first()
+        if request is None:
+            _request(actor, conversation, reason)
+        if (
+            request is None
+            or request.requested_by == actor.principal
+            or Scope.TENANT_WRITE not in actor.scopes
+        ):
+            raise Stopped(
+                APPROVAL_REQUIRED,
+                "Here a deletion needs two people. It is in the review queue, for an admin to approve.",
+                status=409,
+            )
+        actor.audit(
+            "conversation.deletion_approved",
+            conversation,
+            reason=reason,
+            requested_by=str(request.requested_by),
+        )
+    place.delete()
+
+
+def _request(actor: Actor, conversation: Conversation, reason: str) -> None:
+    Review.objects.update_or_create(
+        tenant_id=conversation.tenant_id,
+        conversation=conversation,
+        defaults={
+            "reason": reason or "Its owner asked to delete it.",
+            "keep_until": None,
+            "requested_by": actor.principal,
+            "requested_seq": conversation.last_seq,
+        },
+    )
+    actor.audit("conversation.deletion_requested", conversation, reason=reason)

@@ -1,0 +1,75 @@
+"""Legal holds. A hold and a deletion take the same lock, so one of them is wholly first."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from archive.holds.safeguard import lock_safeguard
+from archive.retention.models import Hold
+from chat.models import Conversation
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import Refusal, invalid, not_found
+from profiles.tenants.models import Principal
+from profiles.tenants.scopes import Scope
+
+
+def holds_on(*, conversation_id: Any, owner_id: Any) -> QuerySet[Hold]:
+    """Takes ids, or references to an outer query's columns."""
+    return Hold.objects.filter(
+        Q(conversation_id=conversation_id) | Q(member_id=owner_id) | Q(conversation_id=None, member=None),
+        lifted_at=None,
+    )
+
+
+@transaction.atomic
+def place_hold(
+    *, actor: Actor, reason: str, conversation_id: UUID | None = None, member_id: UUID | None = None
+) -> Hold:
+    """With neither id it holds the whole tenant. A former member can be held too."""
+    _require_admin(actor, reason)
+    lock_safeguard(actor.tenant_id)
+    kept = Conversation.objects.exclude(status=Conversation.Status.DELETING)
+    if conversation_id and not kept.filter(pk=conversation_id).exists():
+        raise not_found("conversation")
+    if member_id and not Principal.objects.filter(pk=member_id).exists():
+        raise not_found("member")
+    hold = Hold.objects.create(
+        tenant_id=actor.tenant_id,
+        conversation_id=conversation_id,
+        member_id=member_id,
+        reason=reason,
+        placed_by=actor.principal,
+    )
+    actor.audit("hold.placed", hold, reason=reason, **_coverage(hold))
+    return hold
+
+
+@transaction.atomic
+def lift_hold(*, actor: Actor, hold_id: UUID, reason: str) -> None:
+    _require_admin(actor, reason)
+    lock_safeguard(actor.tenant_id)
+    hold = Hold.objects.filter(pk=hold_id).first()
+    if hold is None:
+        raise not_found("hold")
+    if hold.lifted_at:
+        raise Refusal("hold_lifted", "This hold was already lifted.", status=409)
+    hold.lifted_at, hold.lifted_by = timezone.now(), actor.principal
+    hold.save()
+    actor.audit("hold.lifted", hold, reason=reason, **_coverage(hold))
+
+
+def _require_admin(actor: Actor, reason: str) -> None:
+    actor.require(Scope.TENANT_WRITE)
+    if not reason.strip():
+        raise invalid("reason", "Give a reason. It goes into the audit log.")
+
+
+def _coverage(hold: Hold) -> dict[str, object]:
+    if hold.conversation_id:
+        return {"conversation": hold.conversation_id}
+    return (
+        {"member": hold.member_id, "email": str(hold.member)} if hold.member else {"tenant": hold.tenant_id}
+    )

@@ -1,0 +1,1 @@
+"""The jobs that move a conversation's rows out, back, or away for good."""

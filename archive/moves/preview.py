@@ -1,0 +1,55 @@
+"""Reading a stored archive without restoring it. Whoever calls this for an admin audits the read."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from itertools import chain, islice
+from typing import IO
+from uuid import UUID
+
+from archive.access import access_archive, require_stored
+from archive.format.content import MESSAGES
+from archive.format.document import Span, read_span
+from archive.format.records import Record, to_values
+from archive.models import Archive
+from archive.moves import rows, storage
+from chat.models import Message
+from profiles.tenants.actor import Actor
+
+
+def message_page(archive: Archive, *, before: int | None = None, size: int) -> list[Message]:
+    """Unsaved messages of the path to the head, newest first, whose `seq` is below `before`."""
+    below = archive.conversation.last_seq + 1 if before is None else before
+    spans = [span for span in _spans(archive) if span.first_seq < below]
+    return _read(archive, spans, lambda record: record["on_path"] and record["seq"] < below, size, True)
+
+
+def messages_after(archive: Archive, *, after: int, size: int) -> list[Message]:
+    """Unsaved messages of every version, oldest first."""
+    spans = _spans(archive)
+    first = max(bisect_right(spans, after + 1, key=lambda span: span.first_seq) - 1, 0)
+    return _read(archive, spans[first:], lambda record: record["seq"] > after, size, False)
+
+
+def download_archive(*, actor: Actor, archive_id: UUID) -> tuple[Archive, IO[bytes]]:
+    """The file has been checked against its checksum. The caller closes it."""
+    archive = access_archive(actor=actor, archive_id=archive_id)
+    require_stored(archive)
+    file = storage.fetch(archive)
+    actor.audit("conversation.exported", archive.conversation, format="archive", archive=archive.id)
+    return archive, file
+
+
+def _spans(archive: Archive) -> list[Span]:
+    require_stored(archive)
+    return [Span(*span) for span in archive.spans]
+
+
+def _read(
+    archive: Archive, spans: list[Span], wanted: Callable[[Record], bool], size: int, backwards: bool
+) -> list[Message]:
+    with storage.opened(archive.file) as file:
+        found = chain.from_iterable(
+            read_span(file, span, backwards=backwards) for span in (spans[::-1] if backwards else spans)
+        )
+        page = list(islice(filter(wanted, found), size))
+    return [rows.build(archive.conversation, MESSAGES, to_values(MESSAGES, record)) for record in page]

@@ -1,0 +1,72 @@
+"""Removing all that is left of a conversation whose deletion is decided, or whose recovery was cut."""
+
+import logging
+import time
+
+from django.db import transaction
+
+from archive.models import Archive
+from archive.moves import rows, steps, storage
+from archive.moves.backup_lock import backup_is_running
+from archive.moves.steps import Steps
+from chat.index.engines import empty_the_log
+from chat.jobs import leases, queue
+from chat.models import Conversation, Job
+from profiles.tenants.scoping import tenant_scope
+
+logger = logging.getLogger(__name__)
+
+PATIENCE_SECONDS = 2
+
+
+def start(conversation: Conversation) -> None:
+    """In the caller's transaction, with the conversation locked. All but the largest are gone on return."""
+    job = steps.lease_now(steps.DELETION, conversation)
+    _hide(job)
+    has_file = Archive.objects.filter(conversation=conversation).exclude(file="").exists()
+    if conversation.last_seq <= rows.ROWS and not has_file:
+        for _ in purge(job):
+            pass
+    else:
+        transaction.on_commit(lambda: attempt(job))
+
+
+def attempt(job: Job) -> None:
+    """Does what it can in a moment, and leaves the rest to a worker."""
+    deadline, remaining = time.monotonic() + PATIENCE_SECONDS, purge(job)
+    try:
+        with tenant_scope(job.tenant_id):
+            while time.monotonic() < deadline and not backup_is_running():
+                if next(remaining, True):
+                    return
+                # Python's locks are not fair: without a pause, waiting writers would not get their turn.
+                time.sleep(0.002)
+        leases.release([job])
+    except Exception as error:
+        logger.warning("The deletion of %s goes on when its lease ends: %r", job.conversation_id, error)
+
+
+def purge(job: Job) -> Steps:
+    archives = Archive.objects.filter(conversation_id=job.conversation_id)
+    _hide(job)
+    yield
+    for name in archives.exclude(file="").values_list("file", flat=True):
+        storage.delete(name)
+    for _ in rows.remove(job):
+        yield
+    with leases.fenced(job) as conversation:
+        archives.delete()
+        queue.finish(job)
+        conversation.delete()
+        transaction.on_commit(empty_the_log)
+
+
+def _hide(job: Job) -> None:
+    with leases.fenced(job):
+        Conversation.objects.filter(pk=job.conversation_id).update(
+            status=Conversation.Status.DELETING, title="", system_prompt=""
+        )
+        Archive.objects.filter(conversation_id=job.conversation_id).update(folded_title="")
+
+
+steps.register(steps.DELETION, purge)

@@ -1,0 +1,1 @@
+"""Retention policies, and the admin's review of what they find."""

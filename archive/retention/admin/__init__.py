@@ -1,5 +1,0 @@
-"""Retention's pages in the Django admin."""
-
-from archive.retention.admin import conversations, holds, policies, queue, safeguard
-
-__all__ = ["conversations", "holds", "policies", "queue", "safeguard"]

@@ -1,0 +1,1 @@
+"""Changes to a conversation that touch several of its parts."""

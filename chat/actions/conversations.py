@@ -1,0 +1,72 @@
+"""Making a conversation, and changing its settings."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from chat.context import admission, compaction, snapshot
+from chat.conversations.access import lock_active_conversation
+from chat.conversations.ledger import check_size
+from chat.index.writer import index_title
+from chat.models import Conversation, Project
+from chat.sessions.services import attach
+from chat.stream import events
+from chat.tools.servers import check_choice
+from profiles.services import default_profile, usable_profiles
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import invalid
+from profiles.tenants.scopes import Scope
+
+
+@transaction.atomic
+def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversation:
+    actor.require(Scope.CONVERSATIONS_WRITE)
+    conversation = Conversation(tenant_id=actor.tenant_id, owner=actor.principal)
+    _apply(conversation, values)
+    if conversation.profile_id is None:
+        conversation.profile = default_profile(actor.principal.id)
+    if conversation.instructions:
+        admission.admit_verbatim(conversation, [])
+    conversation.save(force_insert=True)
+    if conversation.title:
+        index_title(conversation)
+    if conversation.session_id:
+        attach(actor=actor, conversation=conversation)
+    return conversation
+
+
+@transaction.atomic
+def update_conversation(*, actor: Actor, conversation_id: UUID, changes: Mapping[str, Any]) -> Conversation:
+    """A live turn goes on with the profile that it started with."""
+    conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+    before, session_id = (conversation.profile_id, conversation.instructions), conversation.session_id
+    _apply(conversation, changes)
+    conversation.save(update_fields=changes.keys())
+    if "title" in changes:
+        index_title(conversation)
+    events.emit(conversation, "conversation.updated", conversation)
+    if (conversation.profile_id, conversation.instructions) != before:
+        admission.admit_verbatim(conversation, snapshot.pins_of(conversation))
+        if conversation.profile_id != before[0]:
+            # Another model may well manage the summary that the last one could not.
+            compaction.forgive(conversation)
+        compaction.check_if_idle(conversation)
+    if conversation.session_id != session_id:
+        attach(actor=actor, conversation=conversation)
+    return conversation
+
+
+def _apply(conversation: Conversation, values: Mapping[str, Any]) -> None:
+    profile_id = values.get("profile_id")
+    if profile_id and not usable_profiles(conversation.owner_id).filter(pk=profile_id).exists():
+        raise invalid("profile", "No such profile.")
+    project_id = values.get("project_id")
+    if project_id and not Project.objects.filter(pk=project_id, owner_id=conversation.owner_id).exists():
+        raise invalid("project", "No such project.")
+    if values.get("tool_servers"):
+        check_choice(conversation, values["tool_servers"])
+    check_size(values.get("system_prompt", ""), what="system prompt", code="system_prompt_too_large")
+    for name, value in values.items():
+        setattr(conversation, name, value)

@@ -1,0 +1,1 @@
+"""The shapes that REST and the websocket take and show."""

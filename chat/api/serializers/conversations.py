@@ -1,0 +1,137 @@
+"""The shapes that REST and the websocket share."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from chat.core.text import UNSTORABLE
+from chat.models import Attachment, Conversation, Message, Turn
+from chat.sessions.ids import SessionIdField
+from chat.tools.arguments import parse_arguments
+
+
+class TextField(serializers.CharField):
+    """Long text, kept exactly as it was typed."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(trim_whitespace=False, **kwargs)
+        # The stock checks for these characters take a third of a second on a large message.
+        self.validators = []
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        if found := UNSTORABLE.search(data):
+            raise serializers.ValidationError(
+                f"Character {found.start() + 1} is U+{ord(found[0]):04X}, which is not text. Remove it."
+            )
+        if not self.allow_blank and not data.strip():
+            self.fail("blank")
+        return data
+
+
+class TurnErrorSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField()
+    message = serializers.CharField()
+
+
+class NoticeSerializer(TurnErrorSerializer):
+    pass
+
+
+class UsageSerializer(serializers.Serializer[Turn]):
+    prompt_tokens = serializers.IntegerField()
+    completion_tokens = serializers.IntegerField()
+
+
+class TurnSerializer(serializers.Serializer[Turn]):
+    id = serializers.UUIDField()
+    conversation = serializers.UUIDField(source="conversation_id")
+    profile = serializers.UUIDField(source="profile_id", allow_null=True)
+    status = serializers.ChoiceField(Turn.Status.choices)
+    finish_reason = serializers.SerializerMethodField()
+    error = serializers.SerializerMethodField()
+    usage = UsageSerializer(source="*")
+    usage_estimated = serializers.BooleanField(help_text="The provider reported no usage for some call.")
+    notices = NoticeSerializer(many=True, help_text="What the user should know, such as messages left out.")
+    created_at = serializers.DateTimeField()
+    started_at = serializers.DateTimeField(allow_null=True)
+    ended_at = serializers.DateTimeField(allow_null=True)
+
+    def get_finish_reason(self, turn: Turn) -> str | None:
+        return turn.finish_reason or None
+
+    @extend_schema_field(TurnErrorSerializer(allow_null=True))
+    def get_error(self, turn: Turn) -> dict[str, str] | None:
+        return {"code": turn.error_code, "message": turn.error_message} if turn.error_code else None
+
+
+class ToolCallSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField()
+    name = serializers.CharField()
+    arguments = serializers.SerializerMethodField(help_text="Empty where the model wrote no valid object.")
+
+    def get_arguments(self, call: dict[str, Any]) -> dict[str, Any]:
+        return parse_arguments(call["arguments"]) or {}
+
+
+class AttachmentSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField(help_text="The file is at `conversations/{id}/attachments/{this}/`.")
+    name = serializers.CharField()
+    kind = serializers.ChoiceField(Attachment.Kind.choices)
+    media_type = serializers.CharField()
+    size = serializers.IntegerField()
+    characters = serializers.IntegerField(help_text="Of a document's text.")
+
+
+class MessageSerializer(serializers.Serializer[Message]):
+    id = serializers.UUIDField()
+    seq = serializers.IntegerField()
+    turn = serializers.UUIDField(source="turn_id", allow_null=True)
+    role = serializers.ChoiceField(Message.Role.choices)
+    content = serializers.CharField(allow_blank=True)
+    reasoning = serializers.CharField(allow_blank=True)
+    profile = serializers.UUIDField(source="profile_id", allow_null=True)
+    model = serializers.CharField(allow_blank=True)
+    tool_calls = ToolCallSerializer(many=True)
+    tool_call_id = serializers.SerializerMethodField()
+    attachments = AttachmentSerializer(many=True)
+    partial = serializers.BooleanField()  # type: ignore[assignment]
+    pinned = serializers.BooleanField()
+    created_at = serializers.DateTimeField()
+    parent = serializers.UUIDField(source="parent_id", allow_null=True)  # type: ignore[assignment]
+
+    def get_tool_call_id(self, message: Message) -> str | None:
+        return message.tool_call_id or None
+
+
+class ConversationSerializer(serializers.Serializer[Conversation]):
+    id = serializers.UUIDField(read_only=True)
+    title = serializers.CharField(max_length=200, allow_blank=True, required=False)
+    profile = serializers.UUIDField(
+        source="profile_id", allow_null=True, required=False, help_text="By default, the tenant's default."
+    )
+    system_prompt = TextField(allow_blank=True, required=False)
+    session_id = SessionIdField(help_text="The logical session. An unknown id is registered; null detaches.")
+    tool_servers = serializers.ListField(child=serializers.UUIDField(), max_length=20, required=False)
+    session_tools = serializers.BooleanField(required=False, help_text="Offer the tools that `/mcp` serves.")
+    project = serializers.UUIDField(source="project_id", allow_null=True, required=False)
+    pinned = serializers.BooleanField(required=False)
+    owner = serializers.UUIDField(source="owner_id", read_only=True)
+    head = serializers.UUIDField(source="head_id", read_only=True, allow_null=True)
+    status = serializers.ChoiceField(Conversation.Status.choices, read_only=True)
+    last_turn = TurnSerializer(read_only=True, allow_null=True)
+    event_seq = serializers.IntegerField(
+        source="last_event", read_only=True, help_text="Pass it as `after` to the websocket."
+    )
+    created_at = serializers.DateTimeField(read_only=True)
+    updated_at = serializers.DateTimeField(read_only=True)
+
+    def validate_tool_servers(self, ids: list[Any]) -> list[str]:
+        return list(dict.fromkeys(map(str, ids)))
+
+
+class NewTurnSerializer(serializers.Serializer[Any]):
+    content = TextField(allow_blank=True, help_text="It may be blank beside an attachment.")
+    attachments = serializers.ListField(child=serializers.UUIDField(), max_length=20, required=False)

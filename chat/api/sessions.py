@@ -1,0 +1,88 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from chat.api.base import ChatViewSet
+from chat.api.serializers.conversations import ConversationSerializer
+from chat.api.serializers.sessions import SessionReportSerializer, SessionSerializer
+from chat.models import LogicalSession
+from chat.sessions import remote_state, services
+
+
+class RemoteStateSerializer(serializers.Serializer[remote_state.Report]):
+    server = serializers.UUIDField(source="server.id")
+    server_name = serializers.CharField(source="server.name")
+    state = serializers.DictField(allow_null=True, help_text="Null if it is away, or does not know the id.")
+    message = serializers.CharField(allow_blank=True, help_text="Why there is no state.")
+
+
+class RemoteStatesSerializer(serializers.Serializer[Any]):
+    servers = RemoteStateSerializer(many=True)
+
+
+SESSION_ID = OpenApiParameter("id", str, "path")
+
+
+class SessionViewSet(mixins.ListModelMixin, ChatViewSet):
+    serializer_class = SessionSerializer
+    queryset = LogicalSession.objects.none()
+    lookup_value_regex = "[^/]+"
+
+    def get_queryset(self) -> QuerySet[LogicalSession]:
+        return services.known_sessions(self.actor)
+
+    def session(self) -> LogicalSession:
+        return services.access_session(actor=self.actor, session_id=self.kwargs["id"])
+
+    def create(self, request: Request) -> Response:
+        session = services.create_session(actor=self.actor, values=self.parse(SessionSerializer))
+        return Response(self.get_serializer(session).data, status=201)
+
+    @extend_schema(parameters=[SESSION_ID])
+    def retrieve(self, request: Request, id: str) -> Response:
+        return Response(self.get_serializer(self.session()).data)
+
+    @extend_schema(parameters=[SESSION_ID])
+    def partial_update(self, request: Request, id: str) -> Response:
+        changes = self.parse(SessionSerializer, partial=True)
+        session = services.update_session(actor=self.actor, session_id=id, changes=changes)
+        return Response(self.get_serializer(session).data)
+
+    @extend_schema(parameters=[SESSION_ID])
+    def destroy(self, request: Request, id: str) -> Response:
+        """For its creator or an admin. Its conversations are detached, and kept."""
+        services.delete_session(actor=self.actor, session_id=id)
+        return Response(status=204)
+
+    @extend_schema(parameters=[SESSION_ID], responses=ConversationSerializer(many=True))
+    @action(detail=True)
+    def conversations(self, request: Request, id: str) -> Response:
+        """The caller's own conversations that are attached to it."""
+        attached = services.attached_conversations(actor=self.actor, session=self.session())
+        return self.page(attached.select_related("last_turn"), ConversationSerializer, ordering="-created_at")
+
+    @extend_schema(parameters=[SESSION_ID], responses=RemoteStatesSerializer)
+    @action(detail=True)
+    def remote(self, request: Request, id: str) -> Response:
+        """What the tool servers of the caller's attached conversations report for this id."""
+        found = remote_state.reports_on(actor=self.actor, session=self.session())
+        return Response(RemoteStatesSerializer({"servers": found}).data)
+
+    @extend_schema(parameters=[SESSION_ID], responses=SessionReportSerializer(many=True))
+    @action(detail=True)
+    def reports(self, request: Request, id: str) -> Response:
+        return self.page(services.reports_of(self.session()), SessionReportSerializer, ordering="-created_at")
+
+    @extend_schema(
+        parameters=[SESSION_ID], request=SessionReportSerializer, responses={201: SessionReportSerializer}
+    )
+    @reports.mapping.post
+    def report(self, request: Request, id: str) -> Response:
+        """Records what was done, and may set the session's status and progress."""
+        made = services.report(actor=self.actor, session_id=id, **self.parse(SessionReportSerializer))
+        return Response(SessionReportSerializer(made).data, status=201)

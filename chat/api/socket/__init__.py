@@ -1,0 +1,1 @@
+"""The websocket of a conversation."""

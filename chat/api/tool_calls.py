@@ -1,0 +1,70 @@
+import base64
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from chat.api.base import ChatViewSet
+from chat.api.serializers.tool_calls import DecisionSerializer, ToolRunSerializer
+from chat.models import ToolRun
+from chat.tools import results
+from chat.turns import approvals
+from profiles.tenants.errors import Refusal, not_found
+
+
+class ToolCallViewSet(ChatViewSet):
+    serializer_class = ToolRunSerializer
+    queryset = ToolRun.objects.none()
+
+    def run(self) -> ToolRun:
+        return approvals.access_run(actor=self.actor, run_id=self.object_id)
+
+    def retrieve(self, request: Request, id: str) -> Response:
+        return Response(ToolRunSerializer(self.run()).data)
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(detail=True)
+    def result(self, request: Request, id: str) -> Response:
+        """MCP's whole CallToolResult: `content`, `structuredContent`, `isError` and `_meta`."""
+        run = self.run()
+        if not run.result:
+            raise Refusal("no_result_yet", "This call has not ended.", status=409)
+        return Response(run.result | ({"_meta": run.result_meta} if run.result_meta else {}))
+
+    @extend_schema(
+        responses={(200, "image/*"): OpenApiTypes.BINARY}, parameters=[OpenApiParameter("index", int, "path")]
+    )
+    @action(detail=True, url_path=r"images/(?P<index>[0-9]{1,6})")
+    def image(self, request: Request, id: str, index: str) -> HttpResponse:
+        run = approvals.readable_run(actor=self.actor, run_id=self.object_id)
+        try:
+            image = results.images_of(run.result)[int(index)]
+            data = base64.b64decode(image["data"])
+        except (IndexError, ValueError):
+            raise not_found("image") from None
+        return HttpResponse(data, content_type=image["mimeType"])
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def approve(self, request: Request, id: str) -> Response:
+        return self._decide(approve=True)
+
+    @extend_schema(request=DecisionSerializer, responses=ToolRunSerializer)
+    @action(detail=True, methods=["post"])
+    def deny(self, request: Request, id: str) -> Response:
+        """The model is told, and the turn goes on."""
+        return self._decide(approve=False, **self.parse(DecisionSerializer))
+
+    def _decide(self, *, approve: bool, reason: str = "") -> Response:
+        run = self.run()
+        approvals.decide(
+            actor=self.actor,
+            conversation_id=run.conversation_id,
+            run_id=run.id,
+            approve=approve,
+            reason=reason,
+        )
+        return Response(ToolRunSerializer(self.run()).data)

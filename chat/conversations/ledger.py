@@ -1,0 +1,87 @@
+"""Adding to a conversation's messages, and reading them. Writers hold the conversation's lock."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from chat.core import messages as core
+from chat.core.tokens import estimate_message
+from chat.index.writer import index_messages
+from chat.models import Conversation, Message
+from chat.stream import events
+from profiles.tenants import prepared
+from profiles.tenants.errors import Refusal
+
+
+def check_size(text: str, *, what: str, code: str, setting: str = "XSESSION_MAX_MESSAGE_BYTES") -> None:
+    size, limit = len(text.encode()), getattr(settings, setting)
+    if size > limit:
+        raise Refusal(
+            code,
+            f"This {what} is {size:,} bytes, and the limit is {limit:,} ({setting}).",
+            status=413,
+            extra={"size": size, "limit": limit},
+        )
+
+
+def path(conversation: Conversation) -> QuerySet[Message]:
+    """From the root to the head, and the checkpoint of an answer that is arriving."""
+    return Message.objects.filter(conversation=conversation, on_path=True).order_by("seq")
+
+
+def checkpoint_of(conversation: Conversation) -> Message | None:
+    return next(iter(Message.objects.filter(conversation=conversation, seq=conversation.last_seq + 1)), None)
+
+
+def next_message(conversation: Conversation, **fields: Any) -> Message:
+    """An unsaved child of the head."""
+    return Message(
+        tenant_id=conversation.tenant_id,
+        conversation_id=conversation.id,
+        seq=conversation.last_seq + 1,
+        parent_id=conversation.head_id,
+        **fields,
+    )
+
+
+def write(messages: Iterable[Message]) -> None:
+    """Inserts the rows, or replaces their checkpoints."""
+    growing = ("content", "reasoning", "tool_calls", "provider_fields", "partial", "tokens")
+    prepared.insert(*messages, replacing=growing)
+
+
+def append(conversation: Conversation, message: Message) -> Message:
+    """Makes a message from `next_message` final, and the head."""
+    message.tokens = estimate_message(to_core(message))
+    write([message])
+    index_messages(conversation, [message])
+    conversation.head_id, conversation.last_seq = message.id, message.seq
+    conversation.updated_at = timezone.now()
+    prepared.save(conversation, "head", "last_seq", "updated_at")
+    events.emit(conversation, "message.created", message)
+    return message
+
+
+def stored_call(call: core.ToolCall) -> dict[str, Any]:
+    return {"id": call.id, "name": call.name, "arguments": call.arguments, "extra": dict(call.extra)}
+
+
+def to_core(message: Message) -> core.Message:
+    """Its files are only named. `chat/files/for_model.py` puts in what they hold."""
+    named = "".join(f"[Attached: {file['name']}]\n" for file in message.attachments)
+    return core.Message(
+        role=message.role,  # type: ignore[arg-type]
+        content=named + message.content,
+        reasoning=message.reasoning,
+        tool_calls=tuple(core.ToolCall(**call) for call in message.tool_calls),
+        tool_call_id=message.tool_call_id,
+        seq=message.seq,
+        profile=str(message.profile_id or ""),
+        extra=message.provider_fields,
+        partial=message.partial,
+        pinned=message.pinned,
+        tokens=message.tokens,
+    )

@@ -1,0 +1,79 @@
+"""A project gives its owner's conversations a common system prompt, standing rules and files."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from chat.conversations.ledger import check_size
+from chat.files.extraction import extract
+from chat.models import Attachment, Project, ProjectFile
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import invalid, not_found
+from profiles.tenants.scopes import Scope
+
+MOST_FILES = 20
+
+
+def own_projects(actor: Actor) -> QuerySet[Project]:
+    return Project.objects.filter(owner=actor.principal)
+
+
+def access_project(*, actor: Actor, project_id: UUID, to_edit: bool = False) -> Project:
+    actor.require(Scope.CONVERSATIONS_WRITE if to_edit else Scope.CONVERSATIONS_READ)
+    for project in own_projects(actor).filter(pk=project_id):
+        return project
+    raise not_found("project")
+
+
+@transaction.atomic
+def save_project(*, actor: Actor, project_id: UUID | None, values: Mapping[str, Any]) -> Project:
+    actor.require(Scope.CONVERSATIONS_WRITE)
+    project = Project(tenant_id=actor.tenant_id, owner=actor.principal)
+    if project_id:
+        project = access_project(actor=actor, project_id=project_id, to_edit=True)
+    check_size(values.get("system_prompt", ""), what="system prompt", code="system_prompt_too_large")
+    for name, value in values.items():
+        setattr(project, name, value)
+    project.save()
+    return project
+
+
+@transaction.atomic
+def delete_project(*, actor: Actor, project_id: UUID) -> None:
+    """Its conversations are kept, outside any project."""
+    project = access_project(actor=actor, project_id=project_id, to_edit=True)
+    actor.audit("project.deleted", project)
+    project.delete()
+
+
+def files_of(project: Project) -> QuerySet[ProjectFile]:
+    return ProjectFile.objects.filter(project=project).defer("text")
+
+
+def add_file(*, actor: Actor, project_id: UUID, name: str, data: bytes) -> ProjectFile:
+    """It replaces a file of the same name."""
+    file = extract(name, data)
+    if file.kind != Attachment.Kind.DOCUMENT:
+        raise invalid("file", "A project holds documents. Attach an image to a message.")
+    with transaction.atomic():
+        project = access_project(actor=actor, project_id=project_id, to_edit=True)
+        files_of(project).filter(name=file.name).delete()
+        if files_of(project).count() >= MOST_FILES:
+            raise invalid("file", f"A project holds at most {MOST_FILES} files. Remove one first.")
+        return ProjectFile.objects.create(
+            tenant_id=actor.tenant_id,
+            project=project,
+            name=file.name,
+            characters=len(file.text),
+            text=file.text,
+        )
+
+
+@transaction.atomic
+def remove_file(*, actor: Actor, project_id: UUID, file_id: UUID) -> None:
+    project = access_project(actor=actor, project_id=project_id, to_edit=True)
+    if not files_of(project).filter(pk=file_id).delete()[0]:
+        raise not_found("file")

@@ -1,0 +1,1 @@
+"""The REST views for people, tokens, sign-in, the audit log and model profiles."""

@@ -1,0 +1,162 @@
+import json
+import math
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from profiles import services
+from profiles.api.base import ActorViewSet
+from profiles.models import LARGEST_WINDOW, SMALLEST_WINDOW, Profile
+from profiles.money import MoneyField
+from profiles.tenants.scopes import Scope
+
+SERVER_FIELDS = {
+    "model",
+    "messages",
+    "stream",
+    "stream_options",
+    "tools",
+    "n",
+    "max_tokens",
+    "max_completion_tokens",
+}
+LARGEST_FIELDS = 16_000
+
+
+class ApiKeyField(serializers.CharField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(
+            write_only=True, required=False, allow_blank=True, allow_null=True, max_length=8000, **kwargs
+        )
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        return super().run_validation("" if data is None else data)
+
+    def to_internal_value(self, data: Any) -> str:
+        key = super().to_internal_value(data).strip("\ufeff\u200b")
+        if key.lower().startswith("bearer "):
+            key = key[len("bearer ") :].strip()
+        if not (key.isascii() and key.isprintable()):
+            raise serializers.ValidationError(
+                "The key holds a line break or a non-ASCII character. Copy it again."
+            )
+        return key
+
+
+def window_field() -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=SMALLEST_WINDOW, max_value=LARGEST_WINDOW, required=False)
+
+
+class ProfileSerializer(serializers.Serializer[Profile]):
+    id = serializers.UUIDField(read_only=True)
+    name = serializers.CharField(max_length=200)
+    base_url = serializers.CharField(max_length=2000)
+    model = serializers.CharField(max_length=200)
+    api_key = ApiKeyField()
+    has_api_key = serializers.SerializerMethodField()
+    context_window = window_field()
+    max_output_tokens = serializers.IntegerField(
+        min_value=1, max_value=LARGEST_WINDOW, required=False, allow_null=True
+    )
+    safety_reserve = serializers.IntegerField(
+        min_value=0,
+        max_value=LARGEST_WINDOW,
+        required=False,
+        allow_null=True,
+        help_text="Null: 1/32 of the window.",
+    )
+    observed_window = serializers.IntegerField(
+        read_only=True,
+        allow_null=True,
+        help_text="A smaller window that the provider enforced. Saving `context_window` forgets it.",
+    )
+    input_price = MoneyField(required=False, allow_null=True, help_text="For a million prompt tokens.")
+    output_price = MoneyField(required=False, allow_null=True, help_text="For a million completion tokens.")
+    tools = serializers.BooleanField(required=False)
+    images = serializers.BooleanField(required=False, help_text="It is sent attached images.")
+    temperature = serializers.FloatField(min_value=0, max_value=2, required=False, allow_null=True)
+    reasoning_effort = serializers.CharField(
+        max_length=32, required=False, allow_blank=True, help_text="As the provider names it, such as low."
+    )
+    extra_fields = serializers.DictField(required=False, help_text="Added to the body of every request.")
+    shared = serializers.BooleanField(required=False)
+    is_default = serializers.BooleanField(read_only=True)
+    owner = serializers.UUIDField(source="owner_id", read_only=True)
+    editable = serializers.SerializerMethodField()
+    created_at = serializers.DateTimeField(read_only=True)
+
+    def validate_temperature(self, temperature: float | None) -> float | None:
+        if temperature is not None and math.isnan(temperature):
+            raise serializers.ValidationError("A valid number is required.")
+        return temperature
+
+    def validate_reasoning_effort(self, effort: str) -> str:
+        return effort.lower()[:32]
+
+    def validate_extra_fields(self, fields: dict[str, Any]) -> dict[str, Any]:
+        if taken := sorted(SERVER_FIELDS & fields.keys()):
+            raise serializers.ValidationError(f"The server sets {', '.join(taken)} itself.")
+        try:
+            text = json.dumps(fields, ensure_ascii=False, allow_nan=False).encode()
+        except (ValueError, RecursionError):
+            raise serializers.ValidationError("They hold NaN, or a character that is not text.") from None
+        if len(text) > LARGEST_FIELDS or b"\\u0000" in text:
+            raise serializers.ValidationError(f"They are at most {LARGEST_FIELDS:,} bytes, with no NUL.")
+        return fields
+
+    def get_has_api_key(self, profile: Profile) -> bool:
+        return bool(profile.sealed_key)
+
+    def get_editable(self, profile: Profile) -> bool:
+        return services.may_edit(self.context["view"].actor, profile)
+
+
+class BulkModelSerializer(serializers.Serializer[Any]):
+    model = serializers.CharField(max_length=200)
+    name = serializers.CharField(max_length=200, required=False)
+    context_window = window_field()
+
+
+class BulkSerializer(serializers.Serializer[Any]):
+    base_url = serializers.CharField(max_length=2000)
+    api_key = ApiKeyField()
+    shared = serializers.BooleanField(required=False)
+    models = serializers.ListField(child=BulkModelSerializer(), allow_empty=False, max_length=200)
+
+
+class ProfileViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorViewSet):
+    read_scope = Scope.PROFILES_READ
+    write_scope = Scope.PROFILES_WRITE
+    serializer_class = ProfileSerializer
+    queryset = Profile.objects.none()
+
+    def get_queryset(self) -> QuerySet[Profile]:
+        return services.usable_profiles(self.actor.principal.id)
+
+    def create(self, request: Request) -> Response:
+        [profile] = services.create_profiles(actor=self.actor, specs=[self.parse(ProfileSerializer)])
+        return Response(self.get_serializer(profile).data, status=201)
+
+    def partial_update(self, request: Request, id: str) -> Response:
+        changes = self.parse(ProfileSerializer, partial=True)
+        profile = services.update_profile(actor=self.actor, profile_id=self.object_id, changes=changes)
+        return Response(self.get_serializer(profile).data)
+
+    def destroy(self, request: Request, id: str) -> Response:
+        """Conversations that used it are kept, and need another profile before their next turn."""
+        services.delete_profile(actor=self.actor, profile_id=self.object_id)
+        return Response(status=204)
+
+    @extend_schema(request=BulkSerializer, responses={201: ProfileSerializer(many=True)})
+    @action(detail=False, methods=["post"], pagination_class=None)
+    def bulk(self, request: Request) -> Response:
+        """Adds several models of one endpoint, with one key: all of them or none."""
+        common = self.parse(BulkSerializer)
+        specs = [{"name": model["model"], **common, **model} for model in common.pop("models")]
+        profiles = services.create_profiles(actor=self.actor, specs=specs)
+        return Response(self.get_serializer(profiles, many=True).data, status=201)
