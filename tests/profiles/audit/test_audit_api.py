@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from profiles.audit import batches
+
 
 def get(person, path="", **params):
     return person.api.get(f"/api/v1/audit/{path}", params)
