@@ -17,7 +17,7 @@ _UNSPACED = (
 # Python's \w leaves out the vowel signs of the Indic scripts.
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
 TERM = re.compile(
-    rf"(?=([{_UNSPACED}]{{1,2}}|{_LETTER}{{1,{LONGEST_TERM}}}|[^\s\x00-\x1f\x7f]))(?:{_LETTER}++|.)"
+    rf"(?=([{_UNSPACED}]{{1,2}}|{_LETTER}{{1,{LONGEST_TERM}}}|[^\s\x00-\x1f\x7f]))(?:{_LETTER}+|.)"
 )
 """Its group is a word, a sign, or an unspaced character with the one that follows it."""
 WORD = re.compile(_LETTER)

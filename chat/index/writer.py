@@ -14,6 +14,18 @@ from chat.models import Conversation, Message, Piece, Removal
 
 BATCH = 200
 
+Prepared = list[tuple[int, str]]
+
+
+def prepare(text: str) -> Prepared:
+    """Works out a text's terms. Call it before the write transaction, and off the event loop."""
+    return [(start, spaced(terms)) for start, stretch in pieces_of(text) if (terms := terms_of(stretch))]
+
+
+def add(conversation: Conversation, message: Message, prepared: Prepared) -> None:
+    """Indexes a final message, with what `prepare` made of its content."""
+    _insert(_pieces(conversation, message.id, prepared, message.created_at))
+
 
 def index_messages(conversation: Conversation, messages: Iterable[Message]) -> None:
     """For final messages that are not indexed yet; never for the checkpoint of an arriving answer."""
@@ -37,27 +49,26 @@ def remove_conversation(conversation: Conversation) -> None:
 
 
 def message_pieces(conversation: Conversation, message: Message) -> Iterator[Piece]:
-    return _pieces(conversation, message.id, message.content, message.created_at)
+    return _pieces(conversation, message.id, prepare(message.content), message.created_at)
 
 
 def title_pieces(conversation: Conversation) -> Iterator[Piece]:
-    return _pieces(conversation, None, conversation.title, conversation.created_at)
+    return _pieces(conversation, None, prepare(conversation.title), conversation.created_at)
 
 
 def _pieces(
-    conversation: Conversation, message_id: UUID | None, text: str, said_at: datetime
+    conversation: Conversation, message_id: UUID | None, prepared: Prepared, said_at: datetime
 ) -> Iterator[Piece]:
-    for start, stretch in pieces_of(text):
-        if terms := terms_of(stretch):
-            yield Piece(
-                tenant_id=conversation.tenant_id,
-                owner_id=conversation.owner_id,
-                conversation_id=conversation.id,
-                message_id=message_id,
-                start=start,
-                said_at=said_at,
-                terms=spaced(terms),
-            )
+    for start, terms in prepared:
+        yield Piece(
+            tenant_id=conversation.tenant_id,
+            owner_id=conversation.owner_id,
+            conversation_id=conversation.id,
+            message_id=message_id,
+            start=start,
+            said_at=said_at,
+            terms=terms,
+        )
 
 
 @transaction.atomic(savepoint=False)
