@@ -4,17 +4,30 @@ from profiles.sealed import SealedField
 from profiles.tenants.models import Principal, PublicRow
 
 DEFAULT_WINDOW = 32_768
-SMALLEST_WINDOW = 8_192
+SMALLEST_WINDOW = 2_048
 LARGEST_WINDOW = 1_000_000
 
 
 class Profile(PublicRow):
-    """A model at an OpenAI-compatible endpoint, and the key to call it with."""
+    """A model at an endpoint, and the key to call it with."""
+
+    class Protocol(models.TextChoices):
+        CHAT = "chat"
+        RESPONSES = "responses"
+        ANTHROPIC = "anthropic"
+
+    class Kind(models.TextChoices):
+        CHAT = "chat"
+        EMBEDDING = "embedding"
 
     owner = models.ForeignKey(Principal, models.PROTECT, related_name="+")
     name = models.CharField(max_length=200)
     base_url = models.CharField(max_length=2000)
     model = models.CharField(max_length=200)
+    protocol = models.CharField(max_length=16, choices=Protocol, default=Protocol.CHAT)
+    kind = models.CharField(max_length=16, choices=Kind, default=Kind.CHAT)
+    # Writes this profile's summaries and titles.
+    summary_profile = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     sealed_key = SealedField(blank=True, editable=False)
     context_window = models.PositiveIntegerField(default=DEFAULT_WINDOW)
     max_output_tokens = models.PositiveIntegerField(null=True, blank=True)
@@ -24,6 +37,10 @@ class Profile(PublicRow):
     # For a million tokens.
     input_price = models.DecimalField(max_digits=15, decimal_places=6, null=True, blank=True)
     output_price = models.DecimalField(max_digits=15, decimal_places=6, null=True, blank=True)
+    # Null: the input price.
+    cached_price = models.DecimalField(max_digits=15, decimal_places=6, null=True, blank=True)
+    cache_write_price = models.DecimalField(max_digits=15, decimal_places=6, null=True, blank=True)
+    web_search = models.BooleanField(default=False)
     tools = models.BooleanField(default=True)
     images = models.BooleanField(default=True)
     temperature = models.FloatField(null=True, blank=True)

@@ -15,12 +15,22 @@ from profiles.sealed import read_secret, store_secret
 from profiles.tenants import prepared
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import forbidden, invalid, not_found
-from profiles.tenants.models import Tenant
-from profiles.tenants.scopes import Scope
+from profiles.tenants.models import Principal, Tenant
+from profiles.tenants.scopes import ROLE_SCOPES, Scope
+
+
+def visible_profiles(principal_id: UUID) -> QuerySet[Profile]:
+    """The principal's own profiles and the shared ones, of every kind."""
+    return Profile.objects.filter(Q(owner_id=principal_id) | Q(shared=True))
 
 
 def usable_profiles(principal_id: UUID) -> QuerySet[Profile]:
-    return Profile.objects.filter(Q(owner_id=principal_id) | Q(shared=True))
+    """The profiles that the principal can chat with."""
+    return visible_profiles(principal_id).filter(kind="chat")
+
+
+def embedding_profiles(principal_id: UUID) -> QuerySet[Profile]:
+    return visible_profiles(principal_id).filter(kind="embedding")
 
 
 @prepared.select
@@ -33,19 +43,34 @@ def default_profile(principal_id: UUID) -> Profile | None:
     return usable_profiles(principal_id).order_by("-is_default", "-created_at").first()
 
 
+def summary_profile_of(principal_id: UUID, profile: Profile) -> Profile:
+    """The profile that writes summaries and titles for `profile`: the one that it names, or else itself."""
+    if profile.summary_profile_id is None:
+        return profile
+    return usable_profiles(principal_id).filter(pk=profile.summary_profile_id).first() or profile
+
+
 def may_edit(actor: Actor, profile: Profile) -> bool:
+    """A private profile is its owner's to change; a shared one, only a current admin's."""
     if Scope.PROFILES_WRITE not in actor.scopes:
         return False
-    return profile.owner_id == actor.principal.id or Scope.TENANT_WRITE in actor.scopes
+    own = profile.owner_id == actor.principal.id
+    if not profile.shared:
+        return own
+    return Scope.TENANT_WRITE in actor.scopes or (own and _is_admin(actor.principal))
+
+
+def _is_admin(principal: Principal) -> bool:
+    return Scope.TENANT_WRITE in ROLE_SCOPES[principal.role]
 
 
 def require_editor(actor: Actor, profile: Profile) -> None:
     if not may_edit(actor, profile):
-        raise forbidden("Only its owner or an admin can change a shared profile.")
+        raise forbidden("Only an admin can change a shared profile.")
 
 
 def access_profile(*, actor: Actor, profile_id: UUID, to_edit: bool = False) -> Profile:
-    found = usable_profiles(actor.principal.id).filter(pk=profile_id)
+    found = visible_profiles(actor.principal.id).filter(pk=profile_id)
     profile = (found.select_for_update(no_key=True) if to_edit else found).first()
     if profile is None:
         raise not_found("profile")
@@ -122,8 +147,9 @@ def set_default_profile(*, actor: Actor, profile_id: UUID | None) -> None:
     if Profile.objects.filter(is_default=True).values_list("pk", flat=True).first() == profile_id:
         return
     Profile.objects.filter(is_default=True).update(is_default=False)
-    if profile_id and not Profile.objects.filter(pk=profile_id, shared=True).update(is_default=True):
-        raise invalid("default_profile", "The default must be a profile that is shared with the tenant.")
+    chosen = Profile.objects.filter(shared=True, kind=Profile.Kind.CHAT)
+    if profile_id and not chosen.filter(pk=profile_id).update(is_default=True):
+        raise invalid("default_profile", "The default must be a chat model that is shared with the tenant.")
     actor.audit("tenant.default_profile_changed", tenant, profile=profile_id)
 
 
@@ -140,6 +166,16 @@ def _apply(actor: Actor, profile: Profile, values: Mapping[str, Any]) -> list[st
         setattr(profile, name, values[name])
     if "shared" in changed and profile.shared and Scope.TENANT_WRITE not in actor.scopes:
         raise forbidden("Only an admin can share a profile with the tenant.")
+    if "shared" in changed and not profile.shared and not _is_admin(profile.owner):
+        # The team's key must not become the private key of someone who is an admin no longer.
+        profile.owner = actor.principal
+        changed.append("owner")
+    if {"summary_profile_id", "shared"} & set(changed):
+        _check_summary_profile(profile)
+    if {"kind", "shared"} & set(changed):
+        _drop_as_summary_profile(profile)
+    if profile.web_search and profile.protocol == Profile.Protocol.CHAT:
+        raise invalid("web_search", "The provider's web search needs the protocol responses or anthropic.")
     if (profile.max_output_tokens or 0) > profile.context_window * 3 // 4:
         raise invalid(
             "max_output_tokens",
@@ -155,10 +191,31 @@ def _apply(actor: Actor, profile: Profile, values: Mapping[str, Any]) -> list[st
     if profile.observed_window and ("context_window" in values or {"base_url", "model"} & set(changed)):
         profile.observed_window = None
         changed.append("observed_window")
-    profile.is_default &= profile.shared
-    if {"base_url", "model", "tools", "images"} & set(changed):
+    profile.is_default &= profile.shared and profile.kind == Profile.Kind.CHAT
+    if {"base_url", "model", "protocol", "tools", "images"} & set(changed):
         profile.quirks = []
     if api_key is not None:
         store_secret(profile, "sealed_key", api_key)
         changed.append("api_key")
     return changed
+
+
+def _check_summary_profile(profile: Profile) -> None:
+    if profile.summary_profile_id is None:
+        return
+    others = usable_profiles(profile.owner_id).exclude(pk=profile.pk)
+    writer = others.filter(pk=profile.summary_profile_id).select_for_update(no_key=True).first()
+    if writer is None:
+        raise invalid("summary_profile", "Choose another chat model that you can use.")
+    if profile.shared and not writer.shared:
+        # Colleagues' histories would go to an address that one person controls.
+        raise invalid("summary_profile", "A shared profile's summaries must be written by a shared one.")
+
+
+def _drop_as_summary_profile(profile: Profile) -> None:
+    """Profiles that may no longer name this one go back to writing their own summaries."""
+    naming = Profile.objects.filter(summary_profile_id=profile.pk)
+    if profile.kind != Profile.Kind.CHAT:
+        naming.update(summary_profile=None)
+    elif not profile.shared:
+        naming.exclude(owner_id=profile.owner_id, shared=False).update(summary_profile=None)

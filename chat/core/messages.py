@@ -47,6 +47,36 @@ class Tool:
 
 
 @dataclass(frozen=True, slots=True)
+class Sampling:
+    """How the model is to write. What is left unset is the profile's choice, or else the provider's."""
+
+    temperature: float | None = None
+    top_p: float | None = None
+    stop: tuple[str, ...] = ()
+    reasoning_effort: str = ""
+    """none, minimal, low, medium, high, or another word that the provider knows."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolChoice:
+    mode: Literal["auto", "none", "required"] = "auto"
+    name: str = ""
+    """With `required`: the one tool that must be called."""
+    parallel: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class JsonFormat:
+    """Asks for JSON. It is left out where the endpoint refuses it, so check the answer all the same."""
+
+    schema: Mapping[str, Any] | None = None
+    """None for any object."""
+    name: str = "answer"
+    strict: bool = True
+    """Providers then want every property `required`, and `additionalProperties: false`."""
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     """One model call, already within the budget and the providers' rules on order."""
 
@@ -54,10 +84,20 @@ class Request:
     tools: tuple[Tool, ...] = ()
     max_output_tokens: int | None = None
     fields: Mapping[str, Any] = field(default_factory=dict)
-    """Further members of the body, such as a temperature."""
+    """Further members of the body, in the words of the endpoint's own protocol."""
+    sampling: Sampling = Sampling()
+    tool_choice: ToolChoice = ToolChoice()
+    response_format: JsonFormat | None = None
+    stable_messages: int = 0
+    """How many leading messages the next turn will send unchanged. With 0, no caching is asked for."""
 
 
 @dataclass(frozen=True, slots=True)
 class Usage:
     prompt_tokens: int
+    """The whole prompt, with the tokens read from the cache and those written to it."""
     completion_tokens: int
+    """The whole output, with its reasoning."""
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    reasoning_tokens: int = 0

@@ -1,10 +1,10 @@
 """What the rest of the product knows of a model provider."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from chat.core.messages import Request, TextField, ToolCall, Usage
+from chat.core.messages import Request, Sampling, TextField, ToolCall, Usage
 
 OnText = Callable[[TextField, str], None]
 
@@ -18,6 +18,10 @@ class Endpoint:
     quirks: frozenset[str] = frozenset()
     fields: Mapping[str, Any] = field(default_factory=dict)
     """Added to every body."""
+    protocol: str = "chat"
+    sampling: Sampling = field(default_factory=Sampling)
+    """What a request does not set itself."""
+    web_search: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +42,13 @@ class Reply:
 class ModelInfo:
     id: str
     context_window: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Embeddings:
+    vectors: list[list[float]]
+    """One for each text, in order, all of one length."""
+    usage: Usage | None = None
 
 
 class ProviderError(Exception):
@@ -78,3 +89,8 @@ class Adapter(Protocol):
 
     async def list_models(self, endpoint: Endpoint) -> list[ModelInfo]:
         """What the endpoint offers. `endpoint.model` is not used."""
+
+    async def embed(
+        self, endpoint: Endpoint, texts: Sequence[str], *, dimensions: int | None = None
+    ) -> Embeddings:
+        """One call to /embeddings. Raises ContextOverflow if a text or the batch is too long."""

@@ -4,7 +4,7 @@ import asyncio
 import json
 import math
 import random
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -15,8 +15,17 @@ from yarl import URL
 
 from chat.core.messages import Request
 from chat.provider import failures, pacing, quirks
-from chat.provider.adapter import ContextOverflow, Endpoint, ModelInfo, OnText, ProviderError, Reply
+from chat.provider.adapter import (
+    ContextOverflow,
+    Embeddings,
+    Endpoint,
+    ModelInfo,
+    OnText,
+    ProviderError,
+    Reply,
+)
 from chat.provider.catalogue import read_models
+from chat.provider.embeddings import read_embeddings
 from chat.provider.encoding import encode, wire_name
 from chat.provider.events import DONE, EventReader
 from chat.provider.failures import Complaint
@@ -32,6 +41,7 @@ TRAILER_SECONDS = 3
 """How long usage may follow the finish."""
 LISTING_SECONDS = 20
 MAX_LISTING_BYTES = 16 << 20
+MAX_EMBEDDINGS_BYTES = 64 << 20
 MAX_ERROR_BYTES = 256 << 10
 _TIMEOUT = aiohttp.ClientTimeout(total=None, connect=CONNECT_SECONDS)
 _BROKEN = (aiohttp.ClientError, HttpProcessingError)
@@ -94,6 +104,31 @@ class ChatCompletions:
         except TimeoutError:
             error = failures.silent(seconds)
         raise error
+
+    async def embed(
+        self, endpoint: Endpoint, texts: Sequence[str], *, dimensions: int | None = None
+    ) -> Embeddings:
+        endpoint = _with_usable_key(endpoint)
+        body = {"model": endpoint.model, "input": list(texts), **endpoint.fields}
+        if dimensions:
+            body["dimensions"] = dimensions
+        waits: list[float] = []
+        while True:
+            try:
+                async with self._open(endpoint, "embeddings", "embedding", body) as response:
+                    async with asyncio.timeout(self._silence):
+                        document = await _document(response, MAX_EMBEDDINGS_BYTES)
+                return read_embeddings(document, len(texts))
+            except Complaint as complaint:
+                error = complaint.explain(endpoint.api_key)
+            except TimeoutError:
+                error = failures.silent(self._silence)
+            except ProviderError as failure:
+                error = failure
+            if (wait := self._wait(error, "embedding", waits)) is None:
+                raise error from None
+            waits.append(wait)
+            await asyncio.sleep(wait)
 
     def _wait(self, error: ProviderError, purpose: str, waits: list[float]) -> float | None:
         """Seconds until the next attempt, or None to give up."""

@@ -32,6 +32,11 @@ def encode(request: Request, endpoint: Endpoint) -> dict[str, Any]:
     if request.max_output_tokens is not None:
         name = "max_completion_tokens" if quirks.MAX_COMPLETION_TOKENS in endpoint.quirks else "max_tokens"
         body[name] = min([request.max_output_tokens, *quirks.output_caps(endpoint.quirks)])
+    if (wanted := request.response_format) and quirks.NO_JSON_FORMAT not in endpoint.quirks:
+        schema = {"name": wanted.name, "schema": wanted.schema, "strict": wanted.strict}
+        body["response_format"] = (
+            {"type": "json_schema", "json_schema": schema} if wanted.schema else {"type": "json_object"}
+        )
     body |= {**endpoint.fields, **request.fields}
     if not body.get("tools"):
         for name in ("tools", "tool_choice", "parallel_tool_calls"):

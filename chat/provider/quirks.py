@@ -8,6 +8,7 @@ MAX_COMPLETION_TOKENS = "max_completion_tokens"
 NO_STREAM_OPTIONS = "no_stream_options"
 NO_SYSTEM_ROLE = "no_system_role"
 NO_TOOLS = "no_tools"
+NO_JSON_FORMAT = "no_json_format"
 NO_IMAGES = "no_images"
 NO_PROVIDER_FIELDS = "no_provider_fields"
 SHORT_CALL_IDS = "short_call_ids"
@@ -24,6 +25,7 @@ _UNWANTED = re.compile(
 _CAP = re.compile(r"(?:at most|less than or equal to|<=|\d >|\[1,)\s*`?(\d{3,7})\b")
 _SIGNS = {
     NO_STREAM_OPTIONS: r"stream_options|include_usage",
+    NO_JSON_FORMAT: r"response.format|json.schema|structured output",
     NO_SYSTEM_ROLE: r"system (role|messages?) (is |are )?not supported|not support 'system'"
     r"|developer instruction is not enabled",
     NO_TOOLS: r"not support (tool|function call)|(tools?|tool calling|tool use)\W+(is |are )?not supported"

@@ -57,6 +57,16 @@ class ProfileSerializer(serializers.Serializer[Profile]):
     name = serializers.CharField(max_length=200)
     base_url = serializers.CharField(max_length=2000)
     model = serializers.CharField(max_length=200)
+    protocol = serializers.ChoiceField(Profile.Protocol.choices, required=False)
+    kind = serializers.ChoiceField(
+        Profile.Kind.choices, required=False, help_text="No conversation can use an `embedding` model."
+    )
+    summary_profile = serializers.UUIDField(
+        source="summary_profile_id",
+        required=False,
+        allow_null=True,
+        help_text="Another profile that writes this one's summaries and titles.",
+    )
     api_key = ApiKeyField()
     has_api_key = serializers.SerializerMethodField()
     context_window = window_field()
@@ -77,6 +87,13 @@ class ProfileSerializer(serializers.Serializer[Profile]):
     )
     input_price = MoneyField(required=False, allow_null=True, help_text="For a million prompt tokens.")
     output_price = MoneyField(required=False, allow_null=True, help_text="For a million completion tokens.")
+    cached_price = MoneyField(
+        required=False, allow_null=True, help_text="For a million read from the cache. Null: `input_price`."
+    )
+    cache_write_price = MoneyField(
+        required=False, allow_null=True, help_text="For a million written to the cache. Null: `input_price`."
+    )
+    web_search = serializers.BooleanField(required=False, help_text="The provider may search the web.")
     tools = serializers.BooleanField(required=False)
     images = serializers.BooleanField(required=False, help_text="It is sent attached images.")
     temperature = serializers.FloatField(min_value=0, max_value=2, required=False, allow_null=True)
@@ -119,11 +136,13 @@ class ProfileSerializer(serializers.Serializer[Profile]):
 class BulkModelSerializer(serializers.Serializer[Any]):
     model = serializers.CharField(max_length=200)
     name = serializers.CharField(max_length=200, required=False)
+    kind = serializers.ChoiceField(Profile.Kind.choices, required=False)
     context_window = window_field()
 
 
 class BulkSerializer(serializers.Serializer[Any]):
     base_url = serializers.CharField(max_length=2000)
+    protocol = serializers.ChoiceField(Profile.Protocol.choices, required=False)
     api_key = ApiKeyField()
     shared = serializers.BooleanField(required=False)
     models = serializers.ListField(child=BulkModelSerializer(), allow_empty=False, max_length=200)
@@ -136,7 +155,7 @@ class ProfileViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorView
     queryset = Profile.objects.none()
 
     def get_queryset(self) -> QuerySet[Profile]:
-        return services.usable_profiles(self.actor.principal.id)
+        return services.visible_profiles(self.actor.principal.id)
 
     def create(self, request: Request) -> Response:
         [profile] = services.create_profiles(actor=self.actor, specs=[self.parse(ProfileSerializer)])

@@ -32,7 +32,7 @@ def test_a_pasted_address_and_key_are_cleaned(team):
     [
         ("base_url", "http://localhost:11434/v1", "XSESSION_ALLOW_PRIVATE_ENDPOINTS"),
         ("base_url", "https://127.0.0.1/v1", "XSESSION_ALLOW_PRIVATE_ENDPOINTS"),
-        ("context_window", 8_191, "8192"),
+        ("context_window", 2_047, "2048"),
         ("context_window", 1_000_001, "1000000"),
         ("max_output_tokens", 32_000, "window"),
         ("api_key", "sk-one\nHeader: two", "line break"),
