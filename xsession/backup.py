@@ -18,10 +18,9 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
-from archive.moves import storage
-from archive.moves.backup_lock import holding_off_moves
 from archive.moves.verification import relied_on
-from profiles import keyring
+from profiles import keyring, storage
+from profiles.backup_lock import holding_off_moves
 from profiles.files import sync_folder
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants

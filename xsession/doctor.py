@@ -16,10 +16,9 @@ from django.utils import timezone
 from filelock import FileLock, Timeout
 from redis import RedisError
 
-from archive.moves import storage
 from chat import metrics
 from chat.models import Job
-from profiles import keyring, sealed
+from profiles import keyring, sealed, storage
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants
 from xsession import environment

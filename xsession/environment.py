@@ -45,7 +45,7 @@ def bucket(url: str) -> dict[str, Any]:
         raise ImproperlyConfigured("XSESSION_ARCHIVE_URL must be like s3://bucket or s3://bucket/folder.")
     # Without a size, a file that is read is held in memory whole.
     options = {"bucket_name": place.netloc, "location": place.path.strip("/"), "max_memory_size": 4 << 20}
-    return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+    return {"BACKEND": "profiles.bucket.BucketStorage", "OPTIONS": options}
 
 
 def redis_url() -> str:

@@ -64,7 +64,7 @@ STORAGES: dict[str, Any] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     "archives": {
-        "BACKEND": "archive.moves.storage.SyncedStorage",
+        "BACKEND": "profiles.storage.FolderStorage",
         "OPTIONS": {
             "location": Path(env.text("XSESSION_ARCHIVE_DIR") or XSESSION_DATA_DIR / "archives").expanduser(),
             "file_permissions_mode": 0o600,

@@ -20,13 +20,13 @@ from archive.api.serializers import ArchiveFilter, ArchiveSerializer, ProfileCho
 from archive.deletion import delete_archive
 from archive.exports.journal import export_journal
 from archive.models import Archive
-from archive.moves import storage
 from archive.moves.preview import download_archive, message_page
 from archive.moves.recovery import recover_conversation
 from archive.services import archive_conversation, restore_archive
 from chat.api.base import UPLOAD, AnyAccept, ChatViewSet
 from chat.api.serializers.conversations import MessageSerializer
 from chat.index.terms import fold
+from profiles import storage
 from profiles.tenants.errors import invalid
 
 NDJSON, ZSTD = "application/x-ndjson", "application/zstd"

@@ -12,9 +12,10 @@ from django.db.models import Q
 
 from archive.exports import journal
 from archive.models import Archive
-from archive.moves import storage
+from archive.moves.fetching import fetch
 from archive.moves.verification import relied_on
 from chat.models import Conversation, Project, ProjectFile, Prompt
+from profiles import storage
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
 from profiles.tenants.scopes import Scope
@@ -82,7 +83,7 @@ def _files(tenant_id: UUID, manifest: dict[str, Any]) -> Iterator[tuple[str, Ite
             ).exists()
         try:
             if archive:
-                with storage.fetch(archive) as file:
+                with fetch(archive) as file:
                     yield f"conversations/{entry['id']}.json.zst", iter(lambda: file.read(storage.PIECE), b"")
             elif conversation and conversation.status == Conversation.Status.ACTIVE:
                 yield f"conversations/{entry['id']}.ndjson", journal.journal_of(conversation)

@@ -19,11 +19,11 @@ from archive.imports import unpacking, writing
 from archive.imports.foreign import BadConversation, text
 from archive.imports.manifest import Belongings
 from archive.models import Import
-from archive.moves import storage
 from archive.moves.recovery import recover_conversation
 from archive.services import archive_conversation
 from chat.jobs.leases import LeaseLost, lease_end
 from chat.models import Conversation
+from profiles import storage
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import tenant_scope

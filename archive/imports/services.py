@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from archive.imports import tasks, unpacking
 from archive.models import Import
-from archive.moves import storage
 from chat.files.extraction import tidy_name
 from chat.jobs import queue
+from profiles import storage
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
 from profiles.tenants.scopes import Scope

@@ -16,7 +16,7 @@ from django.conf import settings
 from archive.format import records
 from archive.format.scanner import Scanner
 from archive.imports.formats import Reader, reader_for
-from archive.moves import storage
+from profiles import storage
 from profiles.tenants.errors import Refusal
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")

@@ -8,10 +8,12 @@ from django.utils import timezone
 from archive.format import document, records
 from archive.format.content import CONVERSATION, MESSAGES, SECTIONS
 from archive.models import Archive
-from archive.moves import rows, steps, storage
+from archive.moves import rows, steps
+from archive.moves.fetching import fetch
 from archive.moves.steps import Steps
 from chat.jobs import leases, queue
 from chat.models import Conversation, Job
+from profiles import storage
 from profiles.tenants.errors import Refusal
 
 WRITTEN, VERIFIED = 0.5, 0.6
@@ -87,7 +89,7 @@ def _copy(job: Job, archive: Archive) -> Steps:
     archive.message_count = expected[MESSAGES.name]
     yield
     found: Counter[str] = Counter()
-    with storage.fetch(archive) as copy:
+    with fetch(archive) as copy:
         for section, values in rows.batched(document.read(copy)):
             found[section.name] += len(values)
             yield
@@ -101,7 +103,7 @@ def _copy(job: Job, archive: Archive) -> Steps:
 def _check_again(job: Job, archive: Archive) -> None:
     """After a restart, no further row is removed until the file is known to be there still."""
     try:
-        storage.fetch(archive).close()
+        fetch(archive).close()
     except Refusal as refusal:
         archive.error_code, archive.error_message = refusal.code, refusal.message
         archive.failed_at = timezone.now()

@@ -11,8 +11,10 @@ from archive.format.content import MESSAGES
 from archive.format.document import Span, read_span
 from archive.format.records import Record, to_values
 from archive.models import Archive
-from archive.moves import rows, storage
+from archive.moves import rows
+from archive.moves.fetching import fetch
 from chat.models import Message
+from profiles import storage
 from profiles.tenants.actor import Actor
 
 
@@ -34,7 +36,7 @@ def download_archive(*, actor: Actor, archive_id: UUID) -> tuple[Archive, IO[byt
     """The file has been checked against its checksum. The caller closes it."""
     archive = access_archive(actor=actor, archive_id=archive_id)
     require_stored(archive)
-    file = storage.fetch(archive)
+    file = fetch(archive)
     actor.audit("conversation.exported", archive.conversation, format="archive", archive=archive.id)
     return archive, file
 

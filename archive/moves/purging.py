@@ -6,12 +6,13 @@ import time
 from django.db import transaction
 
 from archive.models import Archive
-from archive.moves import rows, steps, storage
-from archive.moves.backup_lock import backup_is_running
+from archive.moves import rows, steps
 from archive.moves.steps import Steps
 from chat.index.engines import empty_the_log
 from chat.jobs import leases, queue
 from chat.models import Conversation, Job
+from profiles import storage
+from profiles.backup_lock import backup_is_running
 from profiles.tenants.scoping import tenant_scope
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,8 @@ from archive.format import document
 from archive.format.content import MESSAGES, MOVED, Section
 from archive.format.records import Values
 from archive.models import Archive
-from archive.moves import rows, steps, storage
+from archive.moves import rows, steps
+from archive.moves.fetching import fetch
 from archive.moves.steps import Steps
 from chat.index import writer
 from chat.jobs import leases
@@ -36,7 +37,7 @@ def _clear(job: Job) -> Steps:
 
 def _copy(job: Job, archive: Archive) -> Steps:
     document.check_size(archive.unpacked_size)
-    with storage.fetch(archive) as file:
+    with fetch(archive) as file:
         yield from _clear(job)
         messages = 0
         for section, batch in rows.batched(document.read(file)):

@@ -10,14 +10,14 @@ from uuid import UUID
 from django.utils import timezone
 
 from archive.models import Archive
-from archive.moves import storage
-from archive.moves.backup_lock import backup_is_running
 from chat import runtime
 from chat.jobs import kinds, leases, queue
 from chat.jobs.guarded import fenced
 from chat.models import Conversation, Job
 from chat.stream import events
+from profiles import storage
 from profiles.audit import log
+from profiles.backup_lock import backup_is_running
 from profiles.tenants.errors import Refusal
 
 logger = logging.getLogger(__name__)

@@ -9,8 +9,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from archive.format import document
 from archive.format.content import MESSAGES
 from archive.models import Archive, Import
-from archive.moves import storage
+from archive.moves.fetching import fetch
 from chat.models import Conversation
+from profiles import storage
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants
 
@@ -45,7 +46,7 @@ def verify_archives() -> Findings:
 
 def _problem_with(archive: Archive) -> str:
     try:
-        with storage.fetch(archive) as file:
+        with fetch(archive) as file:
             counts = Counter(section.name for section, _ in document.read(file))
     except Refusal as refusal:
         return refusal.message

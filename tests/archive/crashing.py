@@ -25,7 +25,8 @@ def main():
     os.environ["DJANGO_SETTINGS_MODULE"] = "xsession.settings"
     django.setup()
     from archive.format.content import MESSAGES
-    from archive.moves import rows, steps, storage
+    from archive.moves import rows, steps
+    from profiles import storage
     from xsession import cli
 
     def some_messages_are_left(job, progress):

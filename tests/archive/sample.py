@@ -10,9 +10,11 @@ from django.utils import timezone
 
 from archive.format import content
 from archive.models import Archive
-from archive.moves import rows, storage
+from archive.moves import rows
+from archive.moves.fetching import fetch
 from chat.conversations.access import lock_conversation
 from chat.models import Conversation, Job, ModelCall, Piece, Summary, ToolRun
+from profiles import storage
 
 SECRET = "quokkaberry"
 AWKWARD = f'{SECRET} "quoted",\n{{"a":1}},\r\n\\u0000 \u2028 İı 中文 🦊 \t'
@@ -96,7 +98,7 @@ class Chat:
         if self.rows() == self.original:
             return True
         stored = Archive.objects.get(conversation=self.id, status__in=Archive.CURRENT)
-        with storage.fetch(stored) as file:
+        with fetch(stored) as file:
             held = unpacked(file.read())
         return all(len(held[name]) == len(found) for name, found in self.original.items())
 

@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
-from archive.moves import storage
-from archive.moves.backup_lock import holding_off_moves
 from chat.models import Event, ModelCall
 from chat.search import upkeep
+from profiles import storage
 from profiles.audit.models import Entry
+from profiles.backup_lock import holding_off_moves
 from tests.archive.sample import SECRET, counts
 from tests.support import moves
 

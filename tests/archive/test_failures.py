@@ -12,10 +12,11 @@ from django.core.files.storage import storages
 from django.db import OperationalError, connection, transaction
 
 from archive.models import Archive
-from archive.moves import steps, storage
+from archive.moves import steps
 from archive.moves.verification import verify_archives
 from chat.jobs.leases import LeaseLost
 from chat.models import Job
+from profiles import storage
 from profiles.tenants.errors import Refusal
 from tests.archive.sample import counts
 from tests.support import moves

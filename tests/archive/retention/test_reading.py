@@ -1,9 +1,9 @@
 import pytest
 
 from archive.models import Archive
-from archive.moves import storage
 from archive.policies import transcripts
 from chat.models import Message
+from profiles import storage
 from tests.archive.retention import desk
 from tests.archive.retention.desk import CONVERSATIONS
 from tests.support import moves

@@ -1,21 +1,21 @@
-"""Archive files, through the storage named `archives` in Django's `STORAGES`."""
+"""Saves, reads and deletes files, in a folder or on S3: the storage named `archives` in `STORAGES`.
+
+It holds archives, attached files and uploads that wait to be imported. Every failure is a `Refusal`.
+"""
 
 import errno
-import hashlib
 import logging
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, storages
 
-from archive.format.document import damaged
-from archive.models import Archive
 from profiles.files import sync_folder
 from profiles.tenants.errors import Refusal
 
@@ -24,7 +24,11 @@ logger = logging.getLogger(__name__)
 PIECE = 1 << 20
 
 
-class SyncedStorage(FileSystemStorage):
+class Missing(Refusal):
+    """The storage works, and has no file of this name."""
+
+
+class FolderStorage(FileSystemStorage):
     """A saved file survives a power cut, as an object does once S3 has accepted it."""
 
     def _save(self, name: str, content: Any) -> str:
@@ -32,25 +36,29 @@ class SyncedStorage(FileSystemStorage):
         path = Path(self.path(saved))
         with path.open("rb") as file:
             os.fsync(file.fileno())
-        # The tenant's folder, and the storage's own, may both be new.
-        for folder in path.parents[:3]:
+        # Each folder above it may be new, the storage's own included.
+        for folder in path.parents[: saved.count("/") + 2]:
             with suppress(PermissionError):
                 sync_folder(folder)
         return saved
 
+    def read_start(self, name: str, size: int) -> bytes:
+        with self.open(name) as file:
+            return bytes(file.read(size))
+
 
 @contextmanager
 def reporting() -> Iterator[None]:
-    """Each kind of storage has errors of its own, whose text may name a bucket or a path."""
+    """Turns a storage's own errors, whose text may name a bucket or a path, into a `Refusal`."""
     try:
         yield
     except Refusal:
         raise
     except FileNotFoundError:
         message = "The archive's file is missing. An operator can bring it back from a backup."
-        raise Refusal("archive_missing", message, status=409) from None
+        raise Missing("archive_missing", message, status=409) from None
     except Exception as error:
-        logger.warning("The archive storage failed: %r", error)
+        logger.warning("The storage failed: %r", error)
         raise failure(error) from None
 
 
@@ -61,13 +69,15 @@ def failure(error: Exception) -> Refusal:
 
 
 def scratch() -> IO[bytes]:
-    """It has no name, so a crash leaves nothing. The system's own temporary folder may be in memory."""
+    """Opens a temporary file in the data folder. It has no name, so a crash leaves nothing."""
     return tempfile.TemporaryFile(dir=settings.XSESSION_DATA_DIR)
 
 
 def save(name: str, content: IO[bytes]) -> None:
+    """Stores a new file. An upload that has a temporary path is moved there, not copied."""
     with reporting():
-        if (saved := storages["archives"].save(name, File(content))) != name:
+        file = content if isinstance(content, File) else File(content)
+        if (saved := storages["archives"].save(name, file)) != name:
             delete(saved)
             raise FileExistsError(name)
 
@@ -78,23 +88,10 @@ def opened(name: str) -> Iterator[IO[bytes]]:
         yield file
 
 
-def fetch(archive: Archive) -> IO[bytes]:
-    """A local copy of the file, which has the recorded checksum. The caller closes it."""
-    digest, size = hashlib.sha256(), 0
-    with opened(archive.file) as file:
-        copy = scratch()
-        try:
-            while size <= archive.size and (piece := file.read(PIECE)):
-                digest.update(piece)
-                size += copy.write(piece)
-            if digest.hexdigest() != archive.sha256:
-                raise damaged("its checksum is not the one recorded when it was written.")
-            copy.seek(0)
-        except BaseException:
-            with suppress(OSError):
-                copy.close()
-            raise
-    return copy
+def read_start(name: str, size: int) -> bytes:
+    """Reads a file's first `size` bytes, at a cost that does not grow with the file."""
+    with reporting():
+        return cast(FolderStorage, storages["archives"]).read_start(name, size)
 
 
 def delete(name: str) -> None:
