@@ -17,6 +17,10 @@ from profiles.tenants.scopes import ROLE_SCOPES
 access_changed = Signal()
 """Sent after a commit that may have taken access from `principal_id`, so that open sockets are checked."""
 
+member_removed = Signal()
+"""Sent with `principal` when a member or a service is deactivated, in that transaction and tenant scope.
+It comes before the audit row, so a receiver may still lock conversations."""
+
 
 @dataclass(frozen=True)
 class Actor:

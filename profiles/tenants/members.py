@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from profiles.audit import log
-from profiles.tenants.actor import Actor, announce_access_change
+from profiles.tenants.actor import Actor, announce_access_change, member_removed
 from profiles.tenants.errors import Refusal, forbidden, not_found
 from profiles.tenants.models import Grant, Invitation, Principal, Tenant, Token, User
 from profiles.tenants.scopes import Role, Scope
@@ -93,13 +93,19 @@ def remove_member(*, actor: Actor, member_id: UUID) -> None:
     member = access_member(member_id)
     require_rank(actor, member.role)
     _keep_an_owner(member)
-    member.is_active = False
-    member.save(update_fields=["is_active"])
+    deactivate(member)
     ended = Grant.objects.filter(principal=member, revoked_at=None).update(revoked_at=timezone.now())
     revoked = Token.objects.filter(principal=member, revoked_at=None).update(revoked_at=timezone.now())
     Invitation.objects.filter(invited_by=member).delete()
-    announce_access_change(member.id)
     actor.audit("member.removed", member, email=str(member), tokens_revoked=revoked, grants_revoked=ended)
+
+
+def deactivate(principal: Principal) -> None:
+    """Switches off a member or a service, and ends its sockets and running work."""
+    principal.is_active = False
+    principal.save(update_fields=["is_active"])
+    member_removed.send(Principal, principal=principal)
+    announce_access_change(principal.id)
 
 
 @transaction.atomic

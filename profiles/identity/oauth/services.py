@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from profiles.identity.oauth import clients, grants
+from profiles.tenants import members
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid, not_found
 from profiles.tenants.models import Grant, Principal
@@ -68,5 +69,5 @@ def remove_service(*, actor: Actor, service_id: UUID) -> None:
     grant = access_service(service_id)
     grants.end(grant)
     Client.objects.filter(pk=grant.client_id).delete()
-    Principal.objects.filter(pk=service_id).update(is_active=False)
+    members.deactivate(grant.principal)
     actor.audit("service.removed", grant.principal, name=grant.name)
