@@ -2,7 +2,6 @@
 
 import posixpath
 
-from botocore.exceptions import ClientError
 from storages.backends.s3 import S3Storage
 
 
@@ -12,7 +11,5 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         stored = self.bucket.Object(posixpath.join(self.location, name))
         try:
             return bytes(stored.get(Range=f"bytes=0-{size - 1}")["Body"].read())
-        except ClientError as error:
-            if error.response["ResponseMetadata"]["HTTPStatusCode"] == 404:
-                raise FileNotFoundError(name) from None
-            raise
+        except stored.meta.client.exceptions.NoSuchKey:
+            raise FileNotFoundError(name) from None

@@ -28,8 +28,8 @@ FULL = OSError(errno.ENOSPC, "No space left on device")
 
 @contextmanager
 def undone(files):
-    saved = storage.with_name("saved")
-    storage.mkdir(exist_ok=True)
+    saved = files.with_name("saved")
+    files.mkdir(exist_ok=True)
     shutil.copytree(files, saved)
     with transaction.atomic():
         yield
