@@ -22,6 +22,7 @@ from chat.core.messages import ToolCall
 from chat.models import Message
 from chat.turns.services import redo_turn
 from profiles.api.base import ChoiceField
+from profiles.strict_input import refuse_unknown
 
 
 @extend_schema_field({"oneOf": [{"type": "object"}, {"type": "string"}]})
@@ -33,6 +34,8 @@ class ArgumentsField(TextField):
 
 
 class NewToolCallSerializer(serializers.Serializer[Any]):
+    ignored_fields = ("function", "type", "index")
+
     id = serializers.CharField(max_length=500)
     name = serializers.CharField(max_length=500)
     arguments = ArgumentsField(
@@ -42,11 +45,15 @@ class NewToolCallSerializer(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> ToolCall:
         # A call copied from a Chat Completions answer has its name and arguments one level down.
         if isinstance(data, dict) and isinstance(data.get("function"), dict):
+            refuse_unknown(data["function"], ("name", "arguments"))
             data = data | data["function"]
         return ToolCall(**super().to_internal_value(data))
 
 
 class NewMessageSerializer(serializers.Serializer[Any]):
+    # A message that is copied from a Chat Completions answer has these.
+    ignored_if_empty = ("refusal", "annotations", "audio", "function_call")
+
     role = ChoiceField(Message.Role.choices)
     content = TextField(allow_blank=True, allow_null=True, required=False)
     reasoning = TextField(allow_blank=True, allow_null=True, required=False)

@@ -1,13 +1,15 @@
 import json
 from typing import Any
 
+from profiles.strict_input import parse_json
+
 
 def parse_arguments(text: str) -> dict[str, Any] | None:
     """None unless the text is one JSON object that can be sent on. No text at all means no arguments."""
     try:
-        arguments = json.loads(text.strip() or "{}")
+        arguments = parse_json(text.strip() or "{}")
         # NaN and half a surrogate pair parse, but cannot be written again.
         json.dumps(arguments, allow_nan=False, ensure_ascii=False).encode()
-    except (ValueError, RecursionError):
+    except ValueError:
         return None
     return arguments if isinstance(arguments, dict) else None

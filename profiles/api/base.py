@@ -1,13 +1,19 @@
-"""What every REST view shares: who is calling, their scope and their rate."""
+"""What every REST view shares: who is calling, their scope and rate, and strict reading of their input."""
 
-from typing import Any, ClassVar
+import io
+import json
+from typing import IO, Any, ClassVar
 from uuid import UUID
 
 from django.db.models import QuerySet
 from rest_framework import exceptions, permissions, serializers, viewsets
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from profiles.api import read_only
+from profiles.api.declared import declared_by, refuse_undeclared
+from profiles.strict_input import refuse_unknown_fields
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import not_found
 from profiles.tenants.rate import count_request
@@ -31,6 +37,11 @@ class ActorViewSet(viewsets.GenericViewSet[Any]):
         if scope:
             self.actor.require(scope)
 
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if self.action in self.action_map.values():
+            refuse_undeclared(request, declared_by(self))
+
     @property
     def object_id(self) -> UUID:
         try:
@@ -39,9 +50,28 @@ class ActorViewSet(viewsets.GenericViewSet[Any]):
             raise not_found("object") from None
 
     def parse(self, form: type[serializers.BaseSerializer[Any]], *, partial: bool = False) -> dict[str, Any]:
-        serializer = form(data=self.request.data, partial=partial)
+        """The body's values. It refuses an unknown field, and a read-only one that it would pass over."""
+        body = self.request.data
+        serializer: Any = form(data=body, partial=partial)
+        writable = {name for name, field in serializer.fields.items() if not field.read_only}
+        unwritable = (declared_by(self).shown | set(serializer.fields)) - writable
+        refuse_unknown_fields(serializer, body, besides=unwritable)
+        if isinstance(body, dict) and (sent := {name: body[name] for name in body if name in unwritable}):
+            if self.request.method == "POST":
+                read_only.refuse_unless_copied(sent)
+            else:
+                read_only.refuse_changes(sent, self._as_it_is_read())
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
+
+    def _as_it_is_read(self) -> dict[str, Any]:
+        if not hasattr(self, "retrieve"):
+            return dict(self.kwargs)
+        return dict(json.loads(JSONRenderer().render(self.retrieve(self.request, **self.kwargs).data)))
+
+    def raw_body(self) -> IO[bytes]:
+        """The body as a file that can be read again. Under `xsession serve` it is not a copy."""
+        return getattr(self.request, "body_file", None) or io.BytesIO(self.request.read())
 
     def parse_query(self, form: type[serializers.BaseSerializer[Any]]) -> dict[str, Any]:
         """A blank parameter counts as left out."""

@@ -17,6 +17,12 @@ class NewestFirst(pagination.CursorPagination):
     def get_ordering(self, request: Request, queryset: QuerySet[Any], view: Any) -> tuple[str, ...]:
         return (view.ordering,)
 
+    def get_page_size(self, request: Request) -> int:
+        given = request.query_params.get("page_size", "").strip() or str(self.page_size)
+        if not (given.isdecimal() and len(given) < 20 and int(given)):
+            raise invalid("page_size", f"page_size is a whole number from 1 to {self.max_page_size}.")
+        return min(int(given), self.max_page_size)
+
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any] | None:
         try:
             return super().paginate_queryset(queryset, request, view)

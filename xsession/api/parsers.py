@@ -1,7 +1,8 @@
-import json
 from typing import IO, Any
 
 from rest_framework import exceptions, parsers
+
+from profiles.strict_input import parse_json
 
 
 class JSONParser(parsers.BaseParser):
@@ -11,6 +12,6 @@ class JSONParser(parsers.BaseParser):
 
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
         try:
-            return json.load(stream)
-        except (ValueError, RecursionError) as error:
+            return parse_json(stream.read())
+        except ValueError as error:
             raise exceptions.ParseError(f"The body is not valid JSON: {error}") from None

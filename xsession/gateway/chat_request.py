@@ -1,13 +1,13 @@
 """A Chat Completions request, checked and taken apart."""
 
 import hashlib
-import json
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from chat.core.messages import Message, Tool, ToolCall
 from chat.core.text import UNSTORABLE
+from profiles.strict_input import parse_json
 from profiles.tenants.errors import Refusal, invalid
 
 T = TypeVar("T")
@@ -44,8 +44,8 @@ class Asked:
 
 def parse(raw: bytes) -> Asked:
     try:
-        body = json.loads(raw, parse_constant=_not_json)
-    except (ValueError, RecursionError) as error:
+        body = parse_json(raw, parse_constant=_not_json)
+    except ValueError as error:
         raise Refusal("parse_error", f"The body is not valid JSON: {error}") from None
     body = {name: value for name, value in _a(dict, body, "body").items() if value is not None}
     for name in NOT_OFFERED:

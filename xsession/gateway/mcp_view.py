@@ -1,14 +1,13 @@
 """`/mcp`: who is calling is settled here, and the SDK then speaks the protocol."""
 
 import importlib
-import json
-from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from chat.sessions.agent_tools import TOOLS
+from profiles.strict_input import parse_json
 from profiles.tenants.errors import Refusal, forbidden
 from profiles.tenants.scopes import Scope
 from xsession.gateway import authentication
@@ -36,7 +35,10 @@ def mcp(request: HttpRequest) -> HttpResponse:
 
 def _tool_called(body: bytes) -> str:
     try:
-        message: Any = json.loads(body)
+        message = parse_json(body)
+    except ValueError as error:
+        raise Refusal("parse_error", f"The body is not valid JSON: {error}") from None
+    try:
         return str(message["params"]["name"]) if message["method"] == "tools/call" else ""
-    except (ValueError, RecursionError, LookupError, TypeError):
+    except (LookupError, TypeError):
         return ""

@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST
 from oauthlib.oauth2 import OAuth2Error, RevocationEndpoint
 
 from profiles.identity.oauth import clients, grants
+from profiles.strict_input import parse_json
 from profiles.tenants.errors import Refusal
 from profiles.tenants.signin import client_address
 
@@ -53,7 +54,7 @@ def endpoint(view: Endpoint) -> Endpoint:
 @endpoint
 def register(request: HttpRequest) -> HttpResponse:
     _limit(request)
-    return JsonResponse(clients.register(json.loads(request.body)), status=201)
+    return JsonResponse(clients.register(parse_json(request.body)), status=201)
 
 
 @endpoint

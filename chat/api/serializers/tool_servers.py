@@ -106,6 +106,9 @@ class AuthorizationSerializer(serializers.Serializer[Any]):
 
 
 class CallbackSerializer(serializers.Serializer[Any]):
+    # Authorization servers add these to a redirect.
+    ignored_fields = ("scope", "session_state", "error", "error_description", "error_uri")
+
     state = serializers.CharField(max_length=200)
     code = serializers.CharField(max_length=8000, allow_blank=True, default="")
     iss = serializers.CharField(max_length=2000, allow_blank=True, default="")
