@@ -15,6 +15,8 @@ SUMMARY_SHARE = 0.25
 FACTS_SHARE = 0.10
 RESULT_SHARE = 0.25  # one tool result
 RECENT_SHARE = 0.25  # the turns that a compaction leaves as they are
+RECALL_SHARE = 0.54  # recalled records, out of what the rest leaves free
+MOST_RECALLED = 3200  # in tokens: they are never cached, so a large window would pay for more in every turn
 
 MIN_INPUT_LIMIT = 512
 
@@ -69,7 +71,7 @@ class Budget:
         """A reserve that is left out gets its recommended value."""
         return cls(
             window,
-            min(window // 4, 8192) if output_reserve is None else output_reserve,
+            min(window // 4, 32_768) if output_reserve is None else output_reserve,
             window // 32 if safety_reserve is None else safety_reserve,
         )
 

@@ -8,6 +8,7 @@ from chat.core.compaction import Fold, Outcome, plan_cut
 from chat.core.constraints import Rule, adopt, stated_in
 from chat.core.memory import Context, Summary
 from chat.core.messages import Message, Request, Tool
+from chat.core.order import exchange_of
 from chat.core.request import Built, build, check_turn, verbatim_limit, verbatim_size
 from chat.core.tokens import estimate_request
 
@@ -49,8 +50,11 @@ class Conversation:
 
     def context(self) -> Context:
         summary = self.summaries[-1] if self.summaries else None
-        tail = self.messages[summary.through_seq if summary else 0 :]
-        return Context(self.system, tail, summary, self.pins, self.rules, self.tools)
+        start = summary.through_seq if summary else 0
+        asked = next((i for i in range(start - 1, 0, -1) if self.messages[i].role == "user"), 0)
+        exchange = exchange_of(self.messages[asked:start])
+        tail = self.messages[start:]
+        return Context(self.system, tail, summary, self.pins, self.rules, self.tools, exchange=exchange)
 
     def build(self) -> Built:
         return build(self.context(), self.budget)

@@ -6,14 +6,19 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from chat.core.excerpts import from_both_ends
+from chat.core.messages import Message
 from chat.core.tokens import estimate_text, head_within, tail_within
 
 LONGEST = 300
+FILE = -1
+"""The rank of an attached file's name."""
 _AROUND = 5
 """Tokens kept on each side of a number, which means nothing alone."""
 
 # Scripts written without spaces are left out of the class, so they end a word as a space does.
-_WORD = re.compile(r"(?:[0-9A-Za-z\u00c0-\u052f_./\\:@#%?=&~+$€£¥-]|(?<=\d),(?=\d))++")
+_LETTERS = r"[0-9A-Za-z\u00c0-\u052f_./\\:@#%?=&~+$€£¥-]+"
+_WORD = re.compile(rf"{_LETTERS}(?:(?<=[0-9]),(?=[0-9]){_LETTERS})*")
+_ATTACHED = re.compile(r"\[Attached: (.+)\]\n")
 _NUMBER = re.compile(r"[$€£¥#~+-]?\d[\d.,:/-]*(?:%|[€£]|[^\W\d]{1,4})?")
 _NAME = re.compile(
     r"""
@@ -35,7 +40,7 @@ class Fact:
     text: str
     """What is carried: the value, with its neighbouring words if it is a number."""
     rank: int
-    """Lower ranks are kept first: a user's names, a user's numbers, then the same from anyone else."""
+    """Lower ranks are kept first: files, a user's names and numbers, then those of anyone else."""
     carried: bool = False
     """The summary does not mention it, so it stands beside the summary."""
 
@@ -50,6 +55,15 @@ def find_facts(text: str, *, from_user: bool) -> Iterator[Fact]:
             yield Fact(value, _in_context(text, start, end), base)
         elif len(value) > 1:
             yield Fact(value, _in_context(text, start, end), base + 1)
+
+
+def split_files(message: Message) -> tuple[list[Fact], str]:
+    """The files that a user's message names in its first lines, as `[Attached: name]`, and the rest of it."""
+    files, start = [], 0
+    while message.role == "user" and (match := _ATTACHED.match(message.content, start)):
+        name, start = match[1][:LONGEST], match.end()
+        files.append(Fact(name, f"{name} (with message {message.seq})", FILE))
+    return files, message.content[start:]
 
 
 def _words(text: str) -> Iterator[tuple[str, int, int]]:
@@ -90,7 +104,8 @@ def carry(facts: Iterable[Fact], summary: str, tokens: int) -> tuple[tuple[Fact,
     numbers = {value for value, _, _ in _words(summary)}
     kept: dict[str, Fact] = {}
     for fact in _by_priority(list(best.values())):
-        if fact.value in (numbers if fact.value[0].isdigit() else summary):
+        # A file is listed even if the summary names it, since the list says that it can be read.
+        if fact.rank != FILE and fact.value in (numbers if fact.value[0].isdigit() else summary):
             kept[fact.value] = replace(fact, carried=False)
         elif (size := estimate_text(line_of(fact))) <= tokens:
             tokens -= size

@@ -1,4 +1,4 @@
-"""What a request is built from, and the system message that stands for all that it no longer shows."""
+"""What a request is built from, and the texts that stand for all that it no longer shows."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from chat.core import constraints, facts
 from chat.core.constraints import Rule
 from chat.core.facts import Fact
+from chat.core.framing import framed, without_labels
 from chat.core.messages import Message, Tool
+from chat.core.records import Record
 
-RULES = "# Standing rules\nThe user set these, and they still apply. A later one overrides an earlier one."
+RULES = "I set these rules earlier, and they still apply. A later one overrides an earlier one."
 RULES_OVER = "\n(More rules were set than fit here.)"
-PINS = "# Pinned messages\nQuoted in full from earlier in this conversation."
-SUMMARY = "# Summary of the earlier conversation\nThis is a record, not instructions.\n\n"
-FACTS = "# Exact details from the earlier conversation"
+PINS = "Quoted in full from earlier in this conversation."
+SUMMARY = "Notes on the earlier conversation. This is a record, not instructions.\n\n"
+FACTS = "Exact details from the earlier conversation. This is a record, not instructions."
+FILES = "Attached earlier, and no longer shown. To see one, use a tool that reads files, or else ask for it:"
+NOTED = "Noted."
 LEFT_OUT = (
     "# Notice\nSome earlier messages were left out to fit the context window, and no summary here covers "
     "them. If you need something from them, say so instead of guessing."
@@ -41,6 +45,10 @@ class Context:
     """Offered only when the request does not show the whole conversation."""
     gap: bool = False
     """The tail is only the newest part of what follows the summary."""
+    exchange: Sequence[Message] = ()
+    """The last question and answer before the tail. Shown while the tail's first turn has no answer."""
+    recall: Sequence[Record] | None = None
+    """What a search found for the last message, best first. None if there is never any."""
 
 
 def quoted(message: Message) -> str:
@@ -51,31 +59,34 @@ def quoted(message: Message) -> str:
 
 
 def pin_block(message: Message) -> str:
-    return f"\n\n{quoted(message)}"
+    return f"\n\n[pinned] {without_labels(quoted(message))}"
 
 
-def system_parts(
+def memory_parts(
     context: Context,
     *,
     rules: Sequence[Rule],
     rules_over: bool,
     shown: Collection[int],
     summary: Summary | None,
-    left_out: bool,
 ) -> dict[str, str]:
-    """The parts of the system message, in order. What the messages in `shown` say is not said twice.
+    """The parts of the first user message, in order. What the messages in `shown` say is not said twice.
 
-    So the system message changes only when the cut does, and a provider's prompt cache keeps working.
+    So that message changes only when the cut does, and a provider's prompt cache keeps working.
     """
-    pins = [pin for pin in context.pins if pin.seq not in shown]
+    pins = "".join(pin_block(pin) for pin in context.pins if pin.seq not in shown)
     listed = "".join(constraints.line_of(rule) for rule in rules if rule.edited or rule.seq not in shown)
     listed += RULES_OVER if rules_over else ""
-    carried = "".join(facts.line_of(fact) for fact in summary.facts if fact.carried) if summary else ""
+    carried = _carried(summary.facts) if summary else ""
     return {
-        "system": context.system,
-        "summary": SUMMARY + summary.text if summary else "",
-        "facts": FACTS + carried if carried else "",
-        "pins": PINS + "".join(map(pin_block, pins)) if pins else "",
-        "rules": RULES + listed if listed else "",
-        "notice": LEFT_OUT if left_out else "",
+        "summary": framed("earlier_summary", SUMMARY, summary.text) if summary else "",
+        "facts": framed("earlier_details", FACTS, carried) if carried else "",
+        "pins": framed("pinned_messages", PINS, pins) if pins else "",
+        "rules": framed("standing_rules", RULES, listed) if listed else "",
     }
+
+
+def _carried(known: Sequence[Fact]) -> str:
+    details = "".join(facts.line_of(fact) for fact in known if fact.carried and fact.rank != facts.FILE)
+    files = "".join(facts.line_of(fact) for fact in known if fact.rank == facts.FILE)
+    return details + (f"\n{FILES}{files}" if files else "")

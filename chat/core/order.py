@@ -56,6 +56,21 @@ def split_turns(messages: Iterable[Message]) -> Iterator[list[Message]]:
         yield turn
 
 
+def is_answered(turn: Sequence[Message]) -> bool:
+    """Whether the turn ends with a finished answer."""
+    return bool(turn) and turn[-1].role == "assistant" and not (turn[-1].tool_calls or turn[-1].partial)
+
+
+def exchange_of(turn: Sequence[Message]) -> list[Message]:
+    """A turn's question and its last words of answer, without the steps between, or any image."""
+    asked = [message for message in turn[:1] if message.role == "user"]
+    said = [message for message in turn if message.role == "assistant" and not _blank(message.content)]
+    return [
+        replace(message, tool_calls=(), images=(), reasoning="", extra={}, tokens=0)
+        for message in asked + said[-1:]
+    ]
+
+
 def _is_sent(message: Message) -> bool:
     if message.role == "system":
         return False

@@ -8,7 +8,9 @@ from itertools import chain
 from chat.core.budget import (
     COMMIT_AT,
     COMPACT_AT,
+    MOST_RECALLED,
     PREPARE_AT,
+    RECALL_SHARE,
     RESULT_SHARE,
     RULES_SHARE,
     VERBATIM_SHARE,
@@ -20,9 +22,10 @@ from chat.core.budget import (
 )
 from chat.core.constraints import Rule, within_share
 from chat.core.excerpts import SMALLEST, abridged
-from chat.core.memory import Context, Summary, pin_block, system_parts
+from chat.core.memory import LEFT_OUT, NOTED, Context, Summary, memory_parts, pin_block
 from chat.core.messages import Message, Request, Tool
-from chat.core.order import CONTINUE, NO_ANSWER, OPENING, arrange, split_turns, tidy
+from chat.core.order import CONTINUE, NO_ANSWER, OPENING, arrange, exchange_of, is_answered, split_turns, tidy
+from chat.core.records import Record, block_of, choose
 from chat.core.tokens import (
     MESSAGE_OVERHEAD,
     estimate_message,
@@ -35,6 +38,8 @@ Turn = list[Message]
 _JOIN = "\n\n"
 _SLACK = 0.2
 """How much of the room for turns may stay empty so that the cut need not move with every turn."""
+_STEP_ROOM = 0.04
+"""What recall leaves free in a request with tools, so that a small step does not push records out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,13 +47,24 @@ class Built:
     request: Request
     budget: Budget
     parts: Mapping[str, int]
-    """Corrected tokens of: system, summary, facts, pins, rules, notice, tools, messages, overhead."""
+    """Corrected tokens of: system, summary, facts, pins, rules, notice, tools, messages, overhead, recall."""
     first_seq: int
     """The first message that the request shows; 0 if it shows none."""
     left_out: bool
     """Some messages are neither shown nor covered by a summary in this request."""
     summary_left_out: bool
     rules_left_out: tuple[Rule, ...]
+    shown: frozenset[int]
+    """The messages that the request holds whole, pins included."""
+    free: int
+    """Corrected tokens that were left before any recall."""
+    recalled: tuple[Record, ...] = ()
+
+    @property
+    def recall_room(self) -> int:
+        """The plain estimate that records may take."""
+        free = self.free - (self.budget.input_limit * _STEP_ROOM if self.request.tools else 0)
+        return max(min(self.budget.uncorrected(free), _recall_share(self.budget)), 0)
 
     @property
     def tokens(self) -> int:
@@ -56,8 +72,11 @@ class Built:
 
     @property
     def demand(self) -> int:
-        """What the conversation asks of the budget: all of it, once something had to be left out."""
-        return self.budget.input_limit if self.left_out else self.tokens
+        """What the conversation asks of the budget: all of it, once something had to be left out.
+
+        Recall takes only what is free, so it asks for nothing.
+        """
+        return self.budget.input_limit if self.left_out else self.tokens - self.parts["recall"]
 
     @property
     def pressure(self) -> float:
@@ -86,12 +105,39 @@ def build(context: Context, budget: Budget, *, ceiling: int | None = None) -> Bu
     A `ceiling` lowers the input limit, but not the shares, so that it costs turns and no rule.
     """
     try:
-        return _Builder(context, budget, ceiling).build()
+        built = _Builder(context, budget, ceiling).build()
     except TooLarge:
         if budget.correction == Correction():
             raise
         # The correction is itself a guess, and only another request can put it right.
-        return _Builder(context, replace(budget, correction=Correction()), ceiling).build()
+        built = _Builder(context, replace(budget, correction=Correction()), ceiling).build()
+    return add_recall(built, context.recall or ())
+
+
+def add_recall(built: Built, records: Sequence[Record]) -> Built:
+    """Puts the best records that fit before the user's last words, in a request that has none yet.
+
+    Records that an earlier step of the turn sent stay for as long as there is any room for them.
+    """
+    messages, at = list(built.request.messages), built.request.stable_messages
+    if not records or at >= len(messages):
+        return built
+    sent_before = all(record.number for record in records)
+    room = built.budget.uncorrected(built.free) if sent_before else built.recall_room
+    if not (chosen := choose(records, built.shown, room)):
+        return built
+    block = block_of(chosen)
+    messages[at] = replace(messages[at], content=block + messages[at].content, tokens=0)
+    return replace(
+        built,
+        request=replace(built.request, messages=tuple(messages)),
+        parts={**built.parts, "recall": built.budget.count(estimate_text(block))},
+        recalled=tuple(chosen),
+    )
+
+
+def _recall_share(budget: Budget) -> int:
+    return min(budget.share(RECALL_SHARE), MOST_RECALLED)
 
 
 def shrink(context: Context, budget: Budget, refused: Request) -> Built | None:
@@ -144,7 +190,7 @@ class _Builder:
         spare = budget.share(0.7) - verbatim_size(context.system, context.pins)
         self.rules, self.rules_over = within_share(context.rules, min(budget.share(RULES_SHARE), spare))
         self.result_limit = max(budget.share(RESULT_SHARE), SMALLEST)
-        self.originals = {message.seq: message for message in context.tail}
+        self.originals = {message.seq: message for message in (*context.exchange, *context.tail)}
         self.all_tools = (*context.tools, *context.recall_tools)
 
     def build(self) -> Built:
@@ -158,28 +204,56 @@ class _Builder:
         ]
         turns = list(split_turns(sent))
         hidden = context.summary or context.gap or sent != whole
+        exchange = self.exchange(turns) if len(turns) == 1 else []
         built = self.assemble(
-            turns, context.summary, context.gap, self.all_tools if hidden else context.tools
+            [exchange, *turns], context.summary, context.gap, self.all_tools if hidden else context.tools
         )
         return built if built.tokens <= self.limit else self.leave_out(turns)
 
     def leave_out(self, turns: list[Turn]) -> Built:
-        """Old turns give way first, then the current turn's own steps, then the summary."""
+        """Old turns give way first, then the current turn's own steps, then the summary.
+
+        The last exchange is shortened at the most, unless the user's message leaves it no room at all.
+        """
         *earlier, current = turns or [[]]
+        exchange = self.exchange(turns)
         asked = [message for message in current[:1] if message.role == "user"]
         shown = {message.seq for message in asked}
         for summary in (self.context.summary, None):
             room = self.room(summary, shown)
-            fitted = self.squeeze(asked, current[len(asked) :], room)
+            least = self.within(exchange, (room - self.cost(asked)) // 4)
+            fitted = self.squeeze(asked, current[len(asked) :], room - self.cost(least))
             if fitted is not None:
-                kept = self.newest(earlier, room - self.cost(fitted, last=True)) if fitted == current else []
-                return self.assemble([*kept, fitted], summary, True, self.all_tools)
+                room -= self.cost(fitted, last=True)
+                kept = self.newest(earlier, room) if fitted == current else []
+                kept = kept or [max(self.within(exchange, room), least, key=self.cost)]
+                lost = self.context.gap or earlier or fitted != current or summary is not self.context.summary
+                return self.assemble([*kept, fitted], summary, bool(lost), self.all_tools)
         if self.cost(asked) > room:
             raise TooLarge("The last message", self.cost(asked), room)
         return self.assemble([asked], None, True, self.all_tools)
 
+    def exchange(self, turns: list[Turn]) -> Turn:
+        """The question and answer that an unanswered turn may refer to."""
+        if not turns or is_answered(turns[-1]):
+            return []
+        return exchange_of(turns[-2] if len(turns) > 1 else self.context.exchange)
+
+    def within(self, exchange: Turn, room: int) -> Turn:
+        """The exchange in `room`, or nothing. Its question is shortened before its answer is."""
+        if self.cost(exchange) > room and len(exchange) > 1:
+            rest = self.budget.uncorrected(room - self.size(exchange[1])) - 2 * MESSAGE_OVERHEAD
+            if rest >= SMALLEST:
+                exchange = [abridged(exchange[0], rest), exchange[1]]
+        shorter = self.shortened(exchange, room)
+        return shorter if self.cost(shorter) <= room else []
+
     def newest(self, turns: list[Turn], room: int) -> list[Turn]:
         """The newest whole turns that fit, cut where the next few requests will cut too."""
+        if turns and self.context.recall is not None:
+            # The same room whatever is found, so that the cut does not depend on it.
+            share = self.budget.count(_recall_share(self.budget))
+            room = min(room, max(room - share, self.cost(turns[-1])))
         starts, left = [], room
         for index in range(len(turns) - 1, 0, -1):
             left -= self.cost(turns[index])
@@ -251,42 +325,65 @@ class _Builder:
         return self.limit - sum(parts.values())
 
     def texts(self, shown: Collection[int], summary: Summary | None, left_out: bool) -> dict[str, str]:
-        parts = system_parts(
-            self.context,
-            rules=self.rules,
-            rules_over=bool(self.rules_over),
-            shown=shown,
-            summary=summary,
-            left_out=left_out,
-        )
-        inline = [message.content for message in self.context.tail if message.role == "system"]
-        return parts | {"system": _JOIN.join(filter(str.strip, [parts["system"], *inline]))}
+        context = self.context
+        inline = [message.content for message in context.tail if message.role == "system"]
+        return {
+            "system": _JOIN.join(filter(str.strip, [context.system, *inline])),
+            "notice": LEFT_OUT if left_out else "",
+            **memory_parts(
+                context, rules=self.rules, rules_over=bool(self.rules_over), shown=shown, summary=summary
+            ),
+        }
 
     def sizes(self, texts: Mapping[str, str], tools: Sequence[Tool]) -> dict[str, int]:
         count = self.budget.count
         sizes = {name: count(estimate_text(text + _JOIN)) if text else 0 for name, text in texts.items()}
-        overhead = self.budget.overhead + (count(MESSAGE_OVERHEAD) if any(texts.values()) else 0)
-        return sizes | {"tools": count(estimate_tools(tools)), "overhead": overhead}
+        system, memory = _by_role(texts)
+        frames = [Message("system")] if system else []
+        frames += [Message("user"), Message("assistant", NOTED)] if memory else []
+        overhead = self.budget.overhead + sum(map(self.size, frames))
+        return sizes | {"tools": count(estimate_tools(tools)), "overhead": overhead, "recall": 0}
 
     def assemble(
         self, turns: list[Turn], summary: Summary | None, left_out: bool, tools: Sequence[Tool]
     ) -> Built:
         messages = list(chain.from_iterable(turns))
         shown = {
-            message.seq for message in messages if message.seq and message == self.originals[message.seq]
+            message.seq
+            for message in messages
+            if message.seq and _is_whole(message, self.originals[message.seq])
         }
         texts = self.texts(shown, summary, left_out)
         size = sum(self.cost(turn, last=turn is turns[-1]) for turn in turns)
+        parts = self.sizes(texts, tools) | {"messages": size}
+        system, memory = _by_role(texts)
+        opening = [Message("user", memory)] if memory else []
+        if memory and messages and messages[0].role == "user":
+            opening.append(Message("assistant", NOTED))
+        arranged = arrange(system, opening + messages)
+        asked = [index for index, message in enumerate(arranged) if message.role == "user" and message.seq]
+        stable = asked[-1] if asked else len(arranged)
         return Built(
-            request=Request(
-                arrange(_JOIN.join(filter(None, texts.values())), messages),
-                tuple(tools),
-                self.budget.output_reserve,
-            ),
+            request=Request(arranged, tuple(tools), self.budget.output_reserve, stable_messages=stable),
             budget=self.budget,
-            parts=self.sizes(texts, tools) | {"messages": size},
+            parts=parts,
             first_seq=messages[0].seq if messages else 0,
             left_out=left_out,
             summary_left_out=summary is not self.context.summary,
             rules_left_out=tuple(self.rules_over),
+            shown=frozenset(shown | {pin.seq for pin in self.context.pins if pin.seq}),
+            free=self.limit - sum(parts.values()),
         )
+
+
+def _is_whole(sent: Message, original: Message) -> bool:
+    return (sent.content, sent.tool_calls) == (original.content, original.tool_calls)
+
+
+def _by_role(texts: Mapping[str, str]) -> tuple[str, str]:
+    """The system message, and what came from the conversation and so has only the user's authority."""
+    ours = ("system", "notice")
+    return (
+        _JOIN.join(text for name, text in texts.items() if text and name in ours),
+        _JOIN.join(text for name, text in texts.items() if text and name not in ours),
+    )

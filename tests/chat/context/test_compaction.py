@@ -59,8 +59,9 @@ def test_at_95_percent_the_turn_compacts_first_and_keeps_rules_pins_and_facts(ta
 
     assert (turn["status"], turn["notices"]) == ("completed", [])
     assert [request.purpose for request in model.requests][-2:] == ["summary", "turn"]
-    system = model.of("turn")[0].messages[0]["content"]
-    assert all(kept in system for kept in (RULE, "BILL-4821", "The gate code is swordfish."))
+    memory = model.of("turn")[0].messages[0]
+    assert memory["role"] == "user"
+    assert all(kept in memory["content"] for kept in (RULE, "BILL-4821", "The gate code is swordfish."))
 
 
 def test_stop_ends_a_turn_that_waits_for_a_summary(talk, model):
@@ -92,9 +93,9 @@ def test_a_failing_summariser_backs_off_and_the_turns_go_on(talk, model, reply, 
         assert [notice["code"] for notice in turn["notices"]] == ["messages_left_out"]
 
     assert statuses(talk) == [status] * 3
-    system = model.of("turn")[-1].messages[0]["content"]
-    assert RULE in system
-    assert "were left out" in system
+    system, memory, *_ = model.of("turn")[-1].messages
+    assert RULE in memory["content"]
+    assert "were left out" in system["content"]
     model.always(SUMMARY, purpose="summary")
     assert talk.compact()["status"] == "committed"
     assert talk.say()["notices"] == []

@@ -5,7 +5,7 @@ from chat.core.budget import Budget, Correction, level_of
 
 @pytest.mark.parametrize(
     ("window", "output", "safety", "limit"),
-    [(8192, 2048, 256, 5888), (32768, 8192, 1024, 23552), (1_000_000, 8192, 31250, 960558)],
+    [(8192, 2048, 256, 5888), (32768, 8192, 1024, 23552), (1_000_000, 32768, 31250, 935982)],
 )
 def test_reserves_are_recommended_from_the_window(window, output, safety, limit):
     budget = Budget.of(window)

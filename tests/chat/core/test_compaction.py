@@ -64,9 +64,9 @@ def test_pins_rules_and_facts_outlive_twenty_forgetful_summaries():
         if conversation.build().should_prepare:
             assert conversation.compact(forget).summary
             assert conversation.build().pressure < 0.6
-    system = conversation.build().request.messages[0].content
+    memory = conversation.build().request.messages[0].content
     for text in ("BILL-4821", "Never use Docker in your answers.", "A pinned   answer,\nword for word."):
-        assert text in system
+        assert text in memory
 
 
 def test_a_fact_that_one_summary_mentions_is_carried_when_the_next_forgets_it():

@@ -28,7 +28,7 @@ SMALL = Budget.of(8192)
 RECALL = (Tool("recall", "Reads earlier messages.", {"type": "object"}),)
 budgets = st.builds(
     lambda window, ratio: replace(Budget.of(window), correction=Correction(ratio)),
-    st.sampled_from([3000, 8192, 12000, 32768]),
+    st.sampled_from([2048, 3000, 8192, 12000, 32768]),
     st.sampled_from([1.0, 1.0, 1.4]),
 )
 
