@@ -5,8 +5,9 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from archive.models import Archive
-from chat.conversations.access import lock_conversation, lock_own_conversation
+from chat.conversations.access import lock_own_conversation
 from chat.models import Conversation
+from chat.models.locks import lock_conversation
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
 from profiles.tenants.scopes import Scope

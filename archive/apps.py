@@ -7,5 +7,12 @@ class ArchiveConfig(AppConfig):
     def ready(self) -> None:
         # Importing these registers their kinds of job, and the Celery task.
         from archive.imports import tasks  # noqa: F401
+        from archive.models import Archive, Import
         from archive.moves import archiving, purging, restoring  # noqa: F401
         from archive.policies import tasks as scheduled  # noqa: F401
+        from chat.conversations import inventory
+
+        inventory.register(Archive, owner="owner", fields="file folded_title")
+        inventory.register(Import, owner="owner", fields="name file problems")
+        for name in ("Hold", "Policy", "Review", "Safeguard"):
+            inventory.NOT_CONTENT[f"retention.{name}"] = "an admin's decision on what is kept"

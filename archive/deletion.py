@@ -5,6 +5,7 @@ from uuid import UUID
 from archive.access import lock_archive_for, lock_for, require_stored
 from archive.holds.gate import clear_deletion, deletion_attempt
 from archive.moves import purging
+from chat.conversations import inventory
 from chat.jobs import queue
 from chat.models import Job
 from chat.stream.hub import recheck_sockets
@@ -24,6 +25,7 @@ def delete_conversation(*, actor: Actor, conversation_id: UUID, reason: str | No
     """A live turn loses its lease, and so ends. Usage rows and the audit trail stay."""
     conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=reason)
     clear_deletion(actor=actor, conversation=conversation, reason=reason)
+    inventory.before_delete(conversation)
     for job in Job.objects.filter(conversation=conversation):
         queue.request_stop(job)
         queue.finish(job)

@@ -15,10 +15,11 @@ from archive.format.content import CONVERSATION, MESSAGES, MOVED, MOVED_MODELS, 
 from archive.format.records import Values
 from archive.moves import purging, rows, steps
 from archive.moves.recovery import adopted
-from chat.conversations.access import lock_conversation, readable_active_conversation
+from chat.conversations.access import readable_active_conversation
 from chat.index import writer
 from chat.jobs import leases, queue
 from chat.models import Attachment, Conversation, Job, Message, Rule, Summary, ToolRun, Turn
+from chat.models.locks import lock_conversation
 from chat.sessions.services import attach
 from profiles.services import default_profile, usable_profiles
 from profiles.tenants.actor import Actor

@@ -11,11 +11,11 @@ from archive.access import lock_archive_for, lock_for, require_stored
 from archive.models import Archive
 from archive.moves import steps
 from archive.retention.models import Review
-from chat.conversations.access import lock_conversation
 from chat.index.terms import fold
 from chat.jobs import queue
 from chat.jobs.kinds import KINDS
 from chat.models import Conversation, Job
+from chat.models.locks import lock_conversation
 from chat.stream import events
 from profiles.audit.log import Who
 from profiles.services import usable_profiles
@@ -68,7 +68,8 @@ def _start_archiving(conversation: Conversation, who: Who, reason: str | None) -
     queue.require_free_slot(conversation)
     # A title or a background summary takes no slot, and would write behind the copy.
     for job in Job.objects.filter(conversation=conversation).exclude(kind=steps.DISCARD):
-        KINDS[job.kind].abandon(job, conversation)
+        if abandon := KINDS[job.kind].abandon:
+            abandon(job, conversation)
         queue.finish(job)
     conversation.status = Conversation.Status.ARCHIVING
     archive = Archive(

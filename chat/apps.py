@@ -5,8 +5,9 @@ class ChatConfig(AppConfig):
     name = "chat"
 
     def ready(self) -> None:
-        # Importing these registers their kinds of job, and the Celery task.
+        # Importing these registers their jobs, their periodic work and their receivers.
         from chat.actions import app_calls  # noqa: F401
         from chat.context import summariser  # noqa: F401
         from chat.jobs import tasks  # noqa: F401
-        from chat.turns import runner, titles  # noqa: F401
+        from chat.search import upkeep  # noqa: F401
+        from chat.turns import loop, stop, titles  # noqa: F401

@@ -1,21 +1,115 @@
-"""Calling a profile's model, and accounting for the call."""
+"""One model call, whoever makes it: the policy, the quota, the adapter and the usage row."""
 
+import asyncio
 import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from aiohttp import ClientSession
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 
-from chat.core.messages import Message, Request, Usage
-from chat.core.tokens import estimate_message, estimate_request
-from chat.models import Conversation, ModelCall
-from chat.provider import Adapter, ChatCompletions, Endpoint, Reply
-from chat.usage.meter import record_usage
+from chat import runtime
+from chat.core.messages import Message, Request, TextField, Usage
+from chat.core.tokens import estimate_message, estimate_request, estimate_text
+from chat.models import ModelCall
+from chat.provider import Adapter, Endpoint, ProviderError, Reply, adapter_for
+from chat.provider.adapter import OnText
+from chat.usage import meter
+from chat.usage.allowance import require_allowance
 from profiles.guard import guarded_session
 from profiles.models import Profile
-from profiles.services import api_key_of, usable_profile
+from profiles.services import api_key_of, embedding_profiles, usable_profile
+from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
+from profiles.tenants.models import Principal
+from profiles.tenants.scopes import ROLE_SCOPES, Scope
+
+_settling: set[asyncio.Task[ModelCall]] = set()
+
+
+@dataclass(frozen=True)
+class Payer:
+    """Whose call it is, and what it is for."""
+
+    principal_id: UUID
+    purpose: ModelCall.Purpose
+    conversation_id: UUID | None = None
+    turn_id: UUID | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    reply: Reply | None
+    """None if the call failed or was stopped."""
+    error: ProviderError | None
+    usage: ModelCall
+
+
+async def call_model(
+    payer: Payer,
+    profile: Profile,
+    request: Request,
+    *,
+    on_text: OnText | None = None,
+    stop: asyncio.Event | None = None,
+    learn: bool = True,
+) -> Outcome:
+    """Calls the model, and meters the call however it ends. Raises `Refusal` if it may not be made.
+
+    Setting `stop` ends it early. With `learn`, what the endpoint turned out to need is kept on the profile.
+    """
+    endpoint, call = await runtime.in_database(_open, payer, profile, lambda: estimate_request(request))
+    heard: list[str] = []
+    reply = error = None
+
+    def hear(field: TextField, text: str) -> None:
+        heard.append(text)
+        if on_text:
+            on_text(field, text)
+
+    try:
+        work = adapter(endpoint).complete(endpoint, request, purpose=payer.purpose.value, on_text=hear)
+        reply = await (runtime.unless(stop, work) if stop else work)
+    except ProviderError as failure:
+        error = failure
+    finally:
+        settling = _settle_anyway(call, profile, reply, error, heard, learn)
+    return Outcome(reply, error, await asyncio.shield(settling))
+
+
+async def embed(payer: Payer, profile: Profile, texts: Sequence[str]) -> list[list[float]]:
+    """A vector for each text, under the same checks and meter. Raises `Refusal` or `ProviderError`."""
+    endpoint, call = await runtime.in_database(_open, payer, profile, lambda: sum(map(estimate_text, texts)))
+    usage = error = None
+    try:
+        embeddings = await adapter(endpoint).embed(endpoint, texts)
+        usage = embeddings.usage
+    except ProviderError as failure:
+        error = failure
+        raise
+    finally:
+        settling = _settle_anyway(call, profile, usage and Reply(usage=usage), error, [], False)
+    await asyncio.shield(settling)
+    return embeddings.vectors
+
+
+def require_may_call(principal_id: UUID) -> None:
+    """Refuses someone who has been removed, or given a role that cannot chat."""
+    if not any(Scope.CONVERSATIONS_WRITE in ROLE_SCOPES[role] for (role,) in _active_role(principal_id)):
+        raise Refusal("forbidden", "This member may no longer use models and tools here.", status=403)
+
+
+def settle_lost_calls(conversation_id: UUID, turn_id: UUID, text: str) -> list[ModelCall]:
+    """Settles the call of a turn whose worker died, by the text that was saved. Returns all of its calls."""
+    made = ModelCall.objects.filter(conversation_id=conversation_id, turn_id=turn_id)
+    for call in made.filter(settled=False):
+        profile = Profile.objects.filter(pk=call.profile_id).first()
+        meter.settle_call(call.id, profile, Usage(call.prompt_tokens, estimate_text(text)), estimated=True)
+    return list(made.all())
 
 
 @functools.cache
@@ -24,21 +118,23 @@ def session() -> ClientSession:
 
 
 async def close() -> None:
+    await asyncio.gather(*_settling, return_exceptions=True)
     await session().close()
 
 
-def adapter() -> Adapter:
+def adapter(endpoint: Endpoint) -> Adapter:
     """Only for coroutines on the runtime's loop, to which its connection pool belongs."""
-    return ChatCompletions(
+    return adapter_for(
+        endpoint,
         session(),
         silence_seconds=settings.XSESSION_SILENCE_SECONDS,
         max_answer_bytes=settings.XSESSION_MAX_ANSWER_BYTES,
     )
 
 
-def profile_for(conversation: Conversation, profile_id: UUID | None) -> Profile:
-    """Checked at each use: the profile may have been deleted, or be shared no longer."""
-    for profile in usable_profile(conversation.owner_id, profile_id) if profile_id else ():
+def profile_for(principal_id: UUID, profile_id: UUID | None) -> Profile:
+    """The profile, if the principal may still use it: it may have been deleted, or be shared no longer."""
+    for profile in usable_profile(principal_id, profile_id) if profile_id else ():
         return profile
     raise Refusal("no_profile", "This conversation has no model that you can use. Choose one.", status=409)
 
@@ -51,58 +147,63 @@ def endpoint_of(profile: Profile) -> Endpoint:
         profile=str(profile.id),
         quirks=frozenset(profile.quirks),
         fields=profile.request_fields,
+        protocol=profile.protocol,
+        web_search=profile.web_search,
     )
 
 
-def record_call(
-    *,
-    conversation: Conversation,
-    profile: Profile,
-    purpose: str,
-    request: Request,
-    reply: Reply,
-    turn_id: UUID | None = None,
-) -> ModelCall:
-    """A call made for a conversation, on its owner's account."""
-    return account(
-        principal_id=conversation.owner_id,
+@prepared.select
+def _active_role(principal_id: UUID) -> QuerySet[Principal, tuple[str]]:
+    return Principal.objects.filter(pk=principal_id, is_active=True).values_list("role")
+
+
+def _open(payer: Payer, profile: Profile, estimate: Callable[[], int]) -> tuple[Endpoint, ModelCall]:
+    require_may_call(payer.principal_id)
+    if payer.purpose != ModelCall.Purpose.EMBEDDING:
+        profile_for(payer.principal_id, profile.id)
+    elif not embedding_profiles(payer.principal_id).filter(pk=profile.id).exists():
+        raise Refusal("no_profile", "The embedding model was deleted, or is shared no longer.", status=409)
+    require_allowance(payer.principal_id)
+    return endpoint_of(profile), meter.open_call(
+        principal_id=payer.principal_id,
         profile=profile,
-        purpose=purpose,
-        request=request,
-        reply=reply,
-        conversation_id=conversation.id,
-        turn_id=turn_id,
+        purpose=payer.purpose,
+        prompt_tokens=estimate(),
+        conversation_id=payer.conversation_id,
+        turn_id=payer.turn_id,
     )
 
 
-@transaction.atomic(savepoint=False)
-def account(
-    *,
-    principal_id: UUID,
+def _settle_anyway(*settled: Any) -> asyncio.Task[ModelCall]:
+    """Settles in a task of its own: a call that is cancelled has still been paid for."""
+    task = asyncio.create_task(runtime.in_database(_settle, *settled))
+    _settling.add(task)
+    task.add_done_callback(_settling.discard)
+    return task
+
+
+def _settle(
+    call: ModelCall,
     profile: Profile,
-    purpose: str,
-    request: Request,
-    reply: Reply,
-    conversation_id: UUID | None = None,
-    turn_id: UUID | None = None,
+    reply: Reply | None,
+    error: ProviderError | None,
+    heard: list[str],
+    learn: bool,
 ) -> ModelCall:
-    """Stores the usage, estimated if none was reported, and what was learned about the endpoint."""
-    usage = reply.usage or Usage(
-        estimate_request(request),
-        estimate_message(Message("assistant", reply.reasoning + reply.content, tool_calls=reply.tool_calls)),
-    )
-    call = record_usage(
-        principal_id=principal_id,
-        profile=profile,
-        purpose=purpose,
-        usage=usage,
-        estimated=reply.usage is None,
-        conversation_id=conversation_id,
-        turn_id=turn_id,
-    )
-    # After the meter: a turn goes on to lock the profile, so this must be the order here too.
-    if reply.quirks != set(profile.quirks):
-        profile.quirks = sorted(reply.quirks)
-        same_endpoint = Profile.objects.filter(pk=profile.pk, base_url=profile.base_url, model=profile.model)
-        same_endpoint.update(quirks=profile.quirks)
-    return call
+    reply = reply or (error.partial if error else None)
+    if reply and reply.usage:
+        usage, estimated = reply.usage, False
+    elif error and not (reply or heard) and error.code != "provider_timeout":
+        # The endpoint turned the request away, or was never reached.
+        usage, estimated = Usage(0, 0), False
+    else:
+        said = Message("assistant", "".join(heard), tool_calls=reply.tool_calls if reply else ())
+        usage, estimated = Usage(call.prompt_tokens, estimate_message(said) if heard or reply else 0), True
+    with transaction.atomic():
+        if learn and reply and reply.quirks != set(profile.quirks):
+            profile.quirks = sorted(reply.quirks)
+            same_endpoint = Profile.objects.filter(
+                pk=profile.pk, base_url=profile.base_url, model=profile.model
+            )
+            same_endpoint.update(quirks=profile.quirks)
+        return meter.settle_call(call.id, profile, usage, estimated=estimated)

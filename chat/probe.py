@@ -51,9 +51,9 @@ def probe(
 async def _try(endpoint: Endpoint) -> list[ModelInfo]:
     async with asyncio.timeout(SECONDS):
         if not endpoint.model:
-            return await adapter().list_models(endpoint)
+            return await adapter(endpoint).list_models(endpoint)
         try:
-            await adapter().complete(
+            await adapter(endpoint).complete(
                 endpoint, Request((Message("user", "Say OK."),), max_output_tokens=16), purpose="turn"
             )
         except ProviderError as error:
@@ -61,7 +61,7 @@ async def _try(endpoint: Endpoint) -> list[ModelInfo]:
             if not (error.partial and error.partial.finish_reason):
                 raise
         try:
-            return await adapter().list_models(endpoint)
+            return await adapter(endpoint).list_models(endpoint)
         except ProviderError:
             # Some endpoints chat but list nothing.
             return []

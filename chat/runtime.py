@@ -39,6 +39,8 @@ class Threads:
 in_database = Threads("database", 4)
 """For short transactions."""
 
+unlocked = Threads("unlocked", 4)
+"""For reading and computing with no transaction, which so never waits behind a writer."""
 in_background = Threads("background", 2)
 """For long work, which must not hold up a turn."""
 
@@ -81,3 +83,17 @@ async def repeat(step: Callable[[], Awaitable[object]], *, seconds: float) -> No
         except Exception:
             logger.exception("A periodic step failed")
         await asyncio.sleep(max(seconds - (clock() - started), seconds / 10))
+
+
+async def unless(stop: asyncio.Event, work: Coroutine[Any, Any, T]) -> T | None:
+    """The result of `work`, or None if `stop` is set first, which cancels it."""
+    if stop.is_set():
+        work.close()
+        return None
+    task, stopped = asyncio.create_task(work), asyncio.create_task(stop.wait())
+    try:
+        await asyncio.wait([task, stopped], return_when=asyncio.FIRST_COMPLETED)
+        return task.result() if task.done() else None
+    finally:
+        task.cancel()
+        stopped.cancel()

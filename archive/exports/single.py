@@ -9,6 +9,7 @@ from uuid import UUID
 from archive.exports import journal
 from archive.format import document
 from archive.format.content import BY_TYPE, CONVERSATION
+from archive.format.records import CUT
 from chat.conversations import ledger
 from chat.conversations.access import access_active_conversation, readable_active_conversation
 from chat.models import Conversation, Message
@@ -35,7 +36,7 @@ def _json(conversation: Conversation) -> Iterator[str]:
     """An archive's document, unpacked."""
     yield f'{{"format":"{document.FORMAT}","version":{document.VERSION}'
     for kind, found in groupby(journal.records_of(conversation), key=lambda record: record.pop("type")):
-        if kind == journal.CUT:
+        if kind == CUT:
             # The download breaks off, which is better than a whole file that lacks messages.
             raise Refusal("conversation_busy", "The conversation was moved during its export.")
         many = BY_TYPE[kind] is not CONVERSATION

@@ -76,12 +76,13 @@ CONVERSATION = Section(
     Conversation,
     "id title owner profile system_prompt head last_turn last_seq last_rule correction compact_failures "
     "compact_from_seq session_id tool_servers disabled_tools loaded_tools session_tools has_files "
-    "pinned created_at updated_at",
+    "pinned memory recallable find_rules reasoning_effort known_session_ids created_at updated_at",
     shapes={
         "correction": {"model": str, "ratio": float, "overhead": int, "through_seq": int},
         "tool_servers": [UUID],
         "disabled_tools": {EVERY_KEY: [str]},
         "loaded_tools": [str],
+        "known_session_ids": [str],
     },
 )
 MESSAGES = Section(
@@ -89,11 +90,12 @@ MESSAGES = Section(
     "message",
     Message,
     "seq parent id turn created_at tokens on_path partial pinned profile_id model provider_fields tool_calls "
-    "tool_call_id attachments role reasoning content",
+    "tool_call_id attachments sources role reasoning content",
     order="seq",
     shapes={
         "tool_calls": [{"id": str, "name": str, "arguments": str}],
         "provider_fields": dict,
+        "sources": [dict],
         "attachments": [
             {"id": UUID, "name": str, "kind": str, "media_type": str, "size": int, "characters": int}
         ],
@@ -105,7 +107,8 @@ SECTIONS = (
         "usage",
         "usage",
         ModelCall,
-        "turn_id created_at principal profile_id model purpose estimated prompt_tokens completion_tokens",
+        "turn_id created_at principal profile_id model purpose estimated cached_tokens "
+        "cache_write_tokens reasoning_tokens prompt_tokens completion_tokens",
         stays=True,
     ),
     Section(
@@ -113,8 +116,8 @@ SECTIONS = (
         "turn",
         Turn,
         "id created_at started_at ended_at principal profile_id status finish_reason error_code "
-        "error_message idempotency_key steps tool_calls notices usage_estimated prompt_tokens "
-        "completion_tokens",
+        "error_message idempotency_key request_digest steps tool_calls notices usage_estimated "
+        "cached_tokens cache_write_tokens reasoning_tokens prompt_tokens completion_tokens",
         shapes={"notices": [{"code": str, "message": str}]},
         settle=_settle_turn,
     ),
@@ -177,6 +180,7 @@ LEFT_OUT = {
     "chat.Conversation.client": "belongs to one request through the gateway",
     "chat.Conversation.project": "belongs to the owner, and stays on the conversation's own row",
     "chat.Conversation.origin": "says what the owner has imported",
+    "chat.ModelCall.settled": "the row stays",
     "chat.Share": "stays on record, and goes with a deletion",
     "chat.Mark": "an index of the messages; removed with them, and made again from them",
     "chat.ToolRun.result_meta": "tool servers put credentials there",

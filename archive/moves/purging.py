@@ -44,11 +44,13 @@ def attempt(job: Job) -> None:
                 time.sleep(0.002)
         leases.release([job])
     except Exception as error:
-        logger.warning("The deletion of %s goes on when its lease ends: %r", job.conversation_id, error)
+        logger.warning(
+            "The deletion of %s goes on when its lease ends: %r", job.required_conversation_id, error
+        )
 
 
 def purge(job: Job) -> Steps:
-    archives = Archive.objects.filter(conversation_id=job.conversation_id)
+    archives = Archive.objects.filter(conversation_id=job.required_conversation_id)
     _hide(job)
     yield
     for name in archives.exclude(file="").values_list("file", flat=True):
@@ -64,10 +66,10 @@ def purge(job: Job) -> Steps:
 
 def _hide(job: Job) -> None:
     with leases.fenced(job):
-        Conversation.objects.filter(pk=job.conversation_id).update(
+        Conversation.objects.filter(pk=job.required_conversation_id).update(
             status=Conversation.Status.DELETING, title="", system_prompt=""
         )
-        Archive.objects.filter(conversation_id=job.conversation_id).update(folded_title="")
+        Archive.objects.filter(conversation_id=job.required_conversation_id).update(folded_title="")
 
 
 steps.register(steps.DELETION, purge)

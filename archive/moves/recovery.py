@@ -152,7 +152,7 @@ def _mend_pointers(job: Job) -> None:
             targets = field.related_model.objects.filter(pk=OuterRef(field.attname))
             if section is MESSAGES and field.related_model is Message:
                 targets = targets.filter(seq__lt=OuterRef("seq"))
-            pointing = rows.of(section, job.conversation_id).exclude(**{field.attname: None})
+            pointing = rows.of(section, job.required_conversation_id).exclude(**{field.attname: None})
             for batch in rows.plan(section, pointing.filter(~Exists(targets))):
                 with leases.fenced(job):
                     if field.name == section.anchor or not field.null:
@@ -179,7 +179,7 @@ def _mend_ends(conversation: Conversation) -> None:
 
 def _mend_path(job: Job, head_id: UUID | None) -> None:
     """The user may have moved to another version while the journal was written. The head decides."""
-    messages = Message.objects.filter(conversation_id=job.conversation_id).order_by("-seq")
+    messages = Message.objects.filter(conversation_id=job.required_conversation_id).order_by("-seq")
     wanted: Any = head_id
     rest = messages
     while stretch := list(rest.values_list("id", "seq", "parent_id", "on_path")[:STRETCH]):

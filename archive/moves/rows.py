@@ -86,7 +86,9 @@ def insert(conversation: Conversation, section: Section, rows: list[Any]) -> Non
 
 def remove(job: Job, *, keep_events: bool = False) -> Iterator[float]:
     """Takes the job's conversation out of the index and the tables. Yields the share done, by batch."""
-    batches = [batch for section in MOVED for batch in plan(section, of(section, job.conversation_id))]
+    batches = [
+        batch for section in MOVED for batch in plan(section, of(section, job.required_conversation_id))
+    ]
     expected = 1 + sum(batch.section is MESSAGES for batch in batches)
     done = 0
     while True:
@@ -96,12 +98,12 @@ def remove(job: Job, *, keep_events: bool = False) -> Iterator[float]:
         done += 1
         yield min(done / expected, 1) / 2
     with leases.fenced(job):
-        Mark.objects.filter(conversation_id=job.conversation_id).delete()
+        Mark.objects.filter(conversation_id=job.required_conversation_id).delete()
     for done, batch in enumerate(batches, 1):
         with leases.fenced(job):
             batch.rows().delete()
         yield (1 + done / len(batches)) / 2
-    events = Event.objects.filter(conversation_id=job.conversation_id)
+    events = Event.objects.filter(conversation_id=job.required_conversation_id)
     while not keep_events and (ids := list(events.values_list("pk", flat=True)[: 10 * ROWS])):
         with leases.fenced(job):
             Event.objects.filter(pk__in=ids).delete()

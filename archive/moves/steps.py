@@ -1,6 +1,5 @@
-"""A long job as a generator of short steps. It starts afresh after a crash, as often as it takes."""
+"""What the jobs that move or purge a conversation share."""
 
-import asyncio
 import logging
 import uuid
 from collections.abc import Callable, Iterator
@@ -10,9 +9,8 @@ from uuid import UUID
 from django.utils import timezone
 
 from archive.models import Archive
-from chat import runtime
-from chat.jobs import kinds, leases, queue
-from chat.jobs.guarded import fenced
+from chat.jobs import leases, queue
+from chat.jobs import steps as job_steps
 from chat.models import Conversation, Job
 from chat.stream import events
 from profiles import storage
@@ -22,7 +20,7 @@ from profiles.tenants.errors import Refusal
 
 logger = logging.getLogger(__name__)
 
-Steps = Iterator[None]
+Steps = job_steps.Steps
 
 ARCHIVE, RESTORE, DISCARD, DELETION = "archive", "restore", "discard", "deletion"
 MOST_COPIES = 10
@@ -30,21 +28,17 @@ MOST_COPIES = 10
 
 
 def register(name: str, make_steps: Callable[[Job], Steps]) -> None:
-    def begin(job: Job, conversation: Conversation) -> Steps:
-        renew(job)  # The conversation may be deleted before the first step.
-        yield from make_steps(job)
+    """Half of a move cannot be abandoned, so these jobs are tried again for ever."""
+    job_steps.register(name, make_steps, paused=backup_is_running, delayed=_show_delay)
 
-    async def run(running: kinds.Running, steps: Steps) -> None:
-        while True:
-            if running.leaving:
-                return await fenced(running, lambda _: queue.hand_over(running.job))
-            if backup_is_running():
-                await asyncio.sleep(0.2)
-            elif await runtime.in_background(next, steps, True):
-                return None
 
-    # Half of a move cannot be abandoned, so the attempts never run out.
-    kinds.register(kinds.Kind(name, begin=begin, run=run, abandon=lambda *_: None, attempts=2**31))
+def _show_delay(job: Job, conversation: Conversation) -> None:
+    """A step that failed with a cause of its own has put that on the archive already."""
+    Archive.objects.filter(pk=job.subject_id, error_code="", status__in=Archive.CURRENT).update(
+        error_code="delayed",
+        error_message="This work has failed, and is being tried again. The server's log says why.",
+        failed_at=timezone.now(),
+    )
 
 
 def lease_now(kind: str, conversation: Conversation) -> Job:

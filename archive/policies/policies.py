@@ -12,8 +12,8 @@ from django.utils import timezone
 from archive.models import Archive
 from archive.retention.models import Policy, Review
 from archive.services import POLICY, archive_by_policy
-from chat.conversations.access import lock_conversation
 from chat.models import Conversation, Job
+from chat.models.locks import lock_conversation
 from profiles.audit import log
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found

@@ -23,9 +23,7 @@ def fill(conversation, count):
             chance.randrange(len(prose) - 150),
             [("user", 30), ("assistant", 150)][number % 2],
         )
-        message = ledger.next_message(
-            conversation, role=role, content=" ".join(prose[start : start + length])
-        )
+        message = ledger.new_message(conversation, role=role, content=" ".join(prose[start : start + length]))
         message.tokens = estimate_message(ledger.to_core(message))
         messages.append(message)
         conversation.head_id, conversation.last_seq = message.id, message.seq

@@ -8,8 +8,7 @@ from django.db import transaction
 from chat.actions import tool_choices
 from chat.conversations.access import lock_active_conversation
 from chat.conversations.ledger import check_size
-from chat.jobs import queue
-from chat.jobs.guarded import fenced
+from chat.jobs import leases, queue
 from chat.jobs.kinds import Kind, Running, register
 from chat.models import Conversation, Job, ToolRun
 from chat.tools import runs, sending
@@ -59,7 +58,7 @@ async def _run(running: Running, begun: tuple[ToolRun, Remote | None]) -> None:
     run, remote = begun
     if remote:
         await sending.send(running, run, remote)
-    await fenced(running, _store, running.job, run)
+    await leases.write(running, _store, running.job, run)
 
 
 def _store(conversation: Conversation, job: Job, run: ToolRun) -> None:

@@ -7,12 +7,14 @@ from uuid import UUID
 from django.db import transaction
 
 from chat.context import admission, compaction, snapshot
-from chat.conversations.access import lock_active_conversation
+from chat.conversations import inventory, sharing
+from chat.conversations.access import lock_active_conversation, lock_own_conversation
 from chat.conversations.ledger import check_size
 from chat.index.writer import index_title
-from chat.models import Conversation, Project
+from chat.models import Conversation, Project, Share
 from chat.sessions.services import attach
 from chat.stream import events
+from chat.stream.hub import recheck_sockets
 from chat.tools.servers import check_choice
 from profiles.services import default_profile, usable_profiles
 from profiles.tenants.actor import Actor
@@ -37,25 +39,47 @@ def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversat
     return conversation
 
 
-@transaction.atomic
 def update_conversation(*, actor: Actor, conversation_id: UUID, changes: Mapping[str, Any]) -> Conversation:
-    """A live turn goes on with the profile that it started with."""
-    conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+    """Changes its settings. A live turn goes on with the profile that it started with."""
+    with transaction.atomic():
+        conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+        budget_changed = change_settings(actor, conversation, changes)
+    if budget_changed:
+        compaction.check_if_idle(conversation.id)
+    return conversation
+
+
+def change_settings(actor: Actor, conversation: Conversation, changes: Mapping[str, Any]) -> bool:
+    """For a caller that holds the lock. Returns whether the model or the instructions changed."""
     before, session_id = (conversation.profile_id, conversation.instructions), conversation.session_id
+    inventory.before_change(conversation, changes)
     _apply(conversation, changes)
     conversation.save(update_fields=changes.keys())
     if "title" in changes:
         index_title(conversation)
     events.emit(conversation, "conversation.updated", conversation)
-    if (conversation.profile_id, conversation.instructions) != before:
+    if budget_changed := (conversation.profile_id, conversation.instructions) != before:
         admission.admit_verbatim(conversation, snapshot.pins_of(conversation))
-        if conversation.profile_id != before[0]:
-            # Another model may well manage the summary that the last one could not.
-            compaction.forgive(conversation)
-        compaction.check_if_idle(conversation)
+    if conversation.profile_id != before[0]:
+        # Another model may well manage the summary that the last one could not.
+        compaction.reset_failures(conversation)
     if conversation.session_id != session_id:
         attach(actor=actor, conversation=conversation)
-    return conversation
+    return budget_changed
+
+
+@transaction.atomic
+def share_conversation(*, actor: Actor, conversation_id: UUID, **share: Any) -> Share:
+    conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+    return sharing.grant(actor=actor, target=conversation, **share)
+
+
+@transaction.atomic
+def unshare_conversation(*, actor: Actor, conversation_id: UUID, share_id: UUID) -> None:
+    """Revokes a share, which closes its readers' sockets. Forks that they made stay theirs."""
+    conversation = lock_own_conversation(actor=actor, conversation_id=conversation_id)
+    sharing.revoke(actor=actor, target=conversation, share_id=share_id)
+    recheck_sockets(conversation.id)
 
 
 def _apply(conversation: Conversation, values: Mapping[str, Any]) -> None:

@@ -1,7 +1,8 @@
-"""Changes to a conversation's messages that call no model: appending, pinning and choosing a version."""
+"""Changes to a conversation's messages: appending one, pinning it, and choosing a version."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from uuid import UUID
 
 from django.conf import settings
@@ -9,8 +10,10 @@ from django.db import transaction
 
 from chat.context import admission, compaction, rules, snapshot
 from chat.conversations import ledger, tree
-from chat.conversations.access import access_message, lock_active_conversation
+from chat.conversations.access import access_message, conversation_to_change, lock_active_conversation
 from chat.core.messages import ToolCall
+from chat.files import attachments
+from chat.index import writer
 from chat.jobs import queue
 from chat.models import Conversation, Message, Summary
 from chat.stream import events
@@ -21,7 +24,28 @@ MOST_CALLS = 128
 """In one appended message."""
 
 
-@transaction.atomic
+@dataclass(frozen=True)
+class NewMessage:
+    """A message with the slow work on it done, so that adding it holds the lock for a moment only."""
+
+    row: Message
+    terms: writer.Prepared
+    rules: Sequence[str]
+
+
+def prepare_message(conversation: Conversation, row: Message) -> NewMessage:
+    return NewMessage(row, ledger.prepare(row), rules.find_in(conversation, row))
+
+
+def add_message(conversation: Conversation, new: NewMessage, files: Sequence[UUID | str] = ()) -> Message:
+    """Adds a client's message with its files and rules. The caller has the lock and a free slot."""
+    new.row.attachments = []
+    attachments.give(conversation, new.row, files)
+    ledger.append(conversation, new.row, new.terms)
+    rules.record_rules(conversation, new.row, new.rules)
+    return new.row
+
+
 def append_message(
     *,
     actor: Actor,
@@ -34,18 +58,9 @@ def append_message(
     tool_call_id: str = "",
     pinned: bool = False,
 ) -> Message:
-    conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
-    queue.require_free_slot(conversation)
-    known = None
-    if role == Message.Role.TOOL:
-        ledger.check_size(
-            content, what="tool result", code="message_too_large", setting="XSESSION_MAX_TOOL_RESULT_BYTES"
-        )
-        _require_open_call(conversation, tool_call_id)
-    elif role == Message.Role.ASSISTANT:
-        whole = "".join([content, reasoning, *(call.arguments for call in tool_calls)])
-        ledger.check_size(whole, what="answer", code="message_too_large", setting="XSESSION_MAX_ANSWER_BYTES")
-    message = ledger.next_message(
+    """Appends a message and calls no model."""
+    conversation = conversation_to_change(actor=actor, conversation_id=conversation_id)
+    message = ledger.new_message(
         conversation,
         role=role,
         content=content,
@@ -55,14 +70,26 @@ def append_message(
         tool_call_id=tool_call_id,
         pinned=pinned,
     )
-    if role == Message.Role.USER:
-        known = admission.admit_message(conversation, snapshot.current_profile(conversation), message)
-    if pinned:
-        admission.admit_pin(conversation, message)
-    ledger.append(conversation, message)
-    rules.record_rules(conversation, message, known)
+    if role == Message.Role.TOOL:
+        ledger.check_size(
+            content, what="tool result", code="message_too_large", setting="XSESSION_MAX_TOOL_RESULT_BYTES"
+        )
+    elif role == Message.Role.ASSISTANT:
+        whole = "".join([content, reasoning, *(call.arguments for call in tool_calls)])
+        ledger.check_size(whole, what="answer", code="message_too_large", setting="XSESSION_MAX_ANSWER_BYTES")
+    else:
+        admission.admit_message(conversation, snapshot.current_profile(conversation), message)
+    new = prepare_message(conversation, message)
+    with transaction.atomic():
+        conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+        queue.require_free_slot(conversation)
+        if role == Message.Role.TOOL:
+            _require_open_call(conversation, tool_call_id)
+        if pinned:
+            admission.admit_pin(conversation, message)
+        add_message(conversation, new)
     if Summary.objects.filter(conversation=conversation, status=Summary.Status.PREPARED).exists():
-        compaction.check(conversation, prepare=False)
+        compaction.check_if_idle(conversation.id, prepare=False)
     return message
 
 
@@ -88,8 +115,15 @@ def select_version(*, actor: Actor, message_id: UUID) -> Conversation:
     conversation, message = lock_with_message(actor, message_id)
     queue.require_free_slot(conversation)
     if not message.on_path or message.id == conversation.head_id:
-        tree.move_head(conversation, tree.newest_under(message))
+        move_head(conversation, tree.newest_under(message))
     return conversation
+
+
+def move_head(conversation: Conversation, target: Message | None) -> None:
+    """Makes the path end at `target`, and gives up a pending summary of what leaves it."""
+    if conversation.head_id != (target.id if target else None):
+        tree.set_head(conversation, target)
+        compaction.cancel_pending(conversation, off_path_only=True)
 
 
 def lock_with_message(actor: Actor, message_id: UUID) -> tuple[Conversation, Message]:

@@ -1,17 +1,23 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.fields import BooleanField
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
 
 from profiles.api.base import ActorViewSet
 from profiles.tenants.errors import invalid
 from profiles.tenants.scopes import Scope
 
 IDEMPOTENCY_KEY = OpenApiParameter(
-    "Idempotency-Key", location="header", description="A key used before returns the turn that it started."
+    "Idempotency-Key",
+    location="header",
+    description="A key used before returns the turn that it started, or 422 with another request.",
 )
 UPLOAD = {
     "type": "object",
@@ -36,6 +42,14 @@ class ChatViewSet(ActorViewSet):
             raise invalid("file", "Send the file as multipart/form-data, in a part named file.")
         file: UploadedFile = self.request.FILES["file"]
         return file
+
+    def page_as_seen(
+        self, rows: QuerySet[Any], shape: BaseSerializer[Any], seen: Callable[[Any], Any]
+    ) -> Response:
+        """A page of rows, each as `seen` gives it to this caller."""
+        return self.get_paginated_response(
+            [shape.to_representation(seen(row)) for row in self.paginate_queryset(rows) or ()]
+        )
 
     def flag(self, name: str, default: bool) -> bool:
         value = self.request.query_params.get(name, "").strip().lower()

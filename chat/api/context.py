@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from chat.api.base import ChatViewSet
 from chat.api.serializers.context import ConstraintSerializer, ContextSerializer, SummarySerializer
-from chat.api.serializers.conversations import TextField
+from chat.api.serializers.fields import TextField
 from chat.context import overview, rules, snapshot, summaries
 from chat.conversations.access import access_active_conversation
 from chat.models import Conversation, Rule, Summary

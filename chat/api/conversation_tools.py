@@ -17,6 +17,7 @@ from chat.api.serializers.tool_servers import (
     SwitchSerializer,
 )
 from chat.conversations.access import readable_active_conversation
+from chat.conversations.readers import seen_by
 from chat.models import ToolRun
 from chat.tools import runs
 
@@ -65,7 +66,7 @@ class ToolRoutes(ChatViewSet):
             found = found.filter(message__on_path=True)
         if messages := wanted.validated_data.get("message"):
             found = found.filter(message__in=messages)
-        return self.page(found, ToolRunSerializer, ordering="-created_at")
+        return self.page_as_seen(found, ToolRunSerializer(), seen_by(self.actor.principal.id, conversation))
 
     @extend_schema(request=NewCallSerializer, responses={202: ToolRunSerializer})
     @tool_calls.mapping.post

@@ -16,6 +16,8 @@ from chat.api.conversation_tools import ToolRoutes
 from chat.api.messages import NewMessageSerializer, PathMessageSerializer, RegenerateSerializer
 from chat.api.search import QUERY
 from chat.api.serializers.conversations import (
+    MESSAGE,
+    TURN,
     ConversationSerializer,
     MessageSerializer,
     NewTurnSerializer,
@@ -29,12 +31,12 @@ from chat.conversations.access import (
     readable_conversation,
     shared_conversations,
 )
+from chat.conversations.readers import seen_by
 from chat.models import Conversation
 from chat.search.finding import matching_conversations
 from chat.search.query import parse
-from chat.sessions.ids import checked_id
-from chat.stream import events
-from chat.turns.services import start_turn
+from chat.sessions.values import checked_id
+from chat.turns.start import start_turn
 from profiles.tenants.errors import invalid
 
 ORDERINGS = ["-created_at", "-updated_at"]
@@ -72,6 +74,9 @@ class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRout
     def conversation(self) -> Conversation:
         return readable_conversation(actor=self.actor, conversation_id=self.object_id)
 
+    def as_seen(self, conversation: Conversation) -> Conversation:
+        return seen_by(self.actor.principal.id, conversation)(conversation)
+
     @extend_schema(
         parameters=[
             OpenApiParameter("ordering", enum=ORDERINGS),
@@ -91,17 +96,21 @@ class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRout
         )
         found = found.filter(**wanted)
         if session_id := request.query_params.get("session_id", "").strip():
-            found = found.filter(session_id=checked_id(session_id, field="session_id"))
+            # Its own only: a reader must not be able to test a guess at a shared chat's id.
+            found = found.filter(
+                session_id=checked_id(session_id, field="session_id"), owner=self.actor.principal
+            )
         if query := request.query_params.get("q", "").strip():
             found = found.filter(pk__in=matching_conversations(actor=self.actor, needles=parse(query)))
-        return self.page(found, ConversationSerializer, ordering=ordering)
+        self.ordering = ordering
+        return self.page_as_seen(found, ConversationSerializer(), self.as_seen)
 
     def create(self, request: Request) -> Response:
         conversation = create_conversation(actor=self.actor, values=self.parse(ConversationSerializer))
         return Response(ConversationSerializer(conversation).data, status=201)
 
     def retrieve(self, request: Request, id: str) -> Response:
-        return Response(ConversationSerializer(self.conversation()).data)
+        return Response(ConversationSerializer(self.as_seen(self.conversation())).data)
 
     def partial_update(self, request: Request, id: str) -> Response:
         changes = self.parse(ConversationSerializer, partial=True)
@@ -119,7 +128,8 @@ class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRout
         bounds = {lookups[name]: seq for name, seq in stretch.validated_data.items()}
         self.ordering = "seq" if "seq__gt" in bounds else "-seq"
         messages = self.paginate_queryset(ledger.path(conversation).filter(**bounds)) or []
-        shown = list(map(MessageSerializer().to_representation, messages))
+        seen = seen_by(self.actor.principal.id, conversation)
+        shown = [MESSAGE.to_representation(seen(message)) for message in messages]
         if self.flag("versions", False) and conversation.owner_id == self.actor.principal.id:
             versions = tree.versions_of(conversation, messages)
             for item, message in zip(shown, messages, strict=True):
@@ -156,4 +166,4 @@ class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRout
             idempotency_key=key,
             **asked,
         )
-        return Response(events.shown(turn), status=202)
+        return Response(TURN.to_representation(turn), status=202)

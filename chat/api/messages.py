@@ -13,14 +13,14 @@ from chat.api.serializers.conversations import (
     ConversationSerializer,
     MessageSerializer,
     NewTurnSerializer,
-    TextField,
     TurnSerializer,
 )
+from chat.api.serializers.fields import TextField
 from chat.conversations import tree
 from chat.conversations.access import access_message
 from chat.core.messages import ToolCall
 from chat.models import Message
-from chat.turns.services import redo_turn
+from chat.turns.start import redo_turn
 from profiles.api.base import ChoiceField
 from profiles.strict_input import refuse_unknown
 

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from chat.api.attachments import UUID_PATTERN, file_in
 from chat.api.base import UPLOAD, ChatViewSet
-from chat.api.serializers.conversations import TextField
+from chat.api.serializers.fields import TextField
 from chat.models import Project, ProjectFile, Prompt
 from chat.projects import projects, prompts
 

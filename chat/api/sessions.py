@@ -1,4 +1,5 @@
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -7,9 +8,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from chat.api.attachments import UUID_PATTERN
 from chat.api.base import ChatViewSet
 from chat.api.serializers.conversations import ConversationSerializer
 from chat.api.serializers.sessions import SessionReportSerializer, SessionSerializer
+from chat.api.shares import SHARE, ShareSerializer
+from chat.conversations import sharing
 from chat.models import LogicalSession
 from chat.sessions import remote_state, services
 
@@ -86,3 +90,24 @@ class SessionViewSet(mixins.ListModelMixin, ChatViewSet):
         """Records what was done, and may set the session's status and progress."""
         made = services.report(actor=self.actor, session_id=id, **self.parse(SessionReportSerializer))
         return Response(SessionReportSerializer(made).data, status=201)
+
+    @extend_schema(parameters=[SESSION_ID], responses=ShareSerializer(many=True))
+    @action(detail=True)
+    def shares(self, request: Request, id: str) -> Response:
+        """Whom it is shared with. For its creator."""
+        found = sharing.shares_of(services.own_session(actor=self.actor, session_id=id))
+        return self.page(found, ShareSerializer, ordering="-created_at")
+
+    @extend_schema(parameters=[SESSION_ID], request=ShareSerializer, responses={201: ShareSerializer})
+    @shares.mapping.post
+    def share(self, request: Request, id: str) -> Response:
+        """Lets a member, or the tenant, read it or also write to it. Sharing again sets the access."""
+        made = services.share_session(actor=self.actor, session_id=id, **self.parse(ShareSerializer))
+        return Response(ShareSerializer(made).data, status=201)
+
+    @extend_schema(parameters=[SESSION_ID, SHARE], responses={204: None})
+    @action(detail=True, methods=["delete"], url_path=f"shares/(?P<share>{UUID_PATTERN})")
+    def unshare(self, request: Request, id: str, share: str) -> Response:
+        """Those who lose the session have their conversations detached from it."""
+        services.unshare_session(actor=self.actor, session_id=id, share_id=UUID(share))
+        return Response(status=204)

@@ -7,10 +7,15 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from chat.actions.conversations import share_conversation, unshare_conversation
 from chat.api.attachments import UUID_PATTERN
 from chat.api.base import ChatViewSet
 from chat.conversations import sharing
+from chat.conversations.access import access_conversation
 from chat.models import Share
+from profiles.api.base import ChoiceField
+
+SHARE = OpenApiParameter("share", OpenApiTypes.UUID, "path")
 
 
 class ShareSerializer(serializers.Serializer[Share]):
@@ -18,6 +23,7 @@ class ShareSerializer(serializers.Serializer[Share]):
     member = serializers.UUIDField(
         source="principal_id", allow_null=True, help_text="Null for the whole tenant."
     )
+    access = ChoiceField(Share.Access.choices, required=False, help_text="By default, read.")
     created_at = serializers.DateTimeField(read_only=True)
 
 
@@ -25,18 +31,20 @@ class ShareRoutes(ChatViewSet):
     @extend_schema(responses=ShareSerializer(many=True))
     @action(detail=True)
     def shares(self, request: Request, id: str) -> Response:
-        found = sharing.shares_of(actor=self.actor, conversation_id=self.object_id)
+        found = sharing.shares_of(access_conversation(actor=self.actor, conversation_id=self.object_id))
         return self.page(found, ShareSerializer, ordering="-created_at")
 
     @extend_schema(request=ShareSerializer, responses={201: ShareSerializer})
     @shares.mapping.post
     def share(self, request: Request, id: str) -> Response:
         """Lets a member, or the tenant, read it, watch it live and fork it."""
-        made = sharing.share(actor=self.actor, conversation_id=self.object_id, **self.parse(ShareSerializer))
+        made = share_conversation(
+            actor=self.actor, conversation_id=self.object_id, **self.parse(ShareSerializer)
+        )
         return Response(ShareSerializer(made).data, status=201)
 
-    @extend_schema(responses={204: None}, parameters=[OpenApiParameter("share", OpenApiTypes.UUID, "path")])
+    @extend_schema(responses={204: None}, parameters=[SHARE])
     @action(detail=True, methods=["delete"], url_path=f"shares/(?P<share>{UUID_PATTERN})")
     def unshare(self, request: Request, id: str, share: str) -> Response:
-        sharing.revoke(actor=self.actor, conversation_id=self.object_id, share_id=UUID(share))
+        unshare_conversation(actor=self.actor, conversation_id=self.object_id, share_id=UUID(share))
         return Response(status=204)

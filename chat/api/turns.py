@@ -9,7 +9,7 @@ from chat.api.serializers.tool_calls import DecisionSerializer
 from chat.conversations.access import access_turn
 from chat.models import Turn
 from chat.turns.approvals import decide_turn
-from chat.turns.services import stop_turn
+from chat.turns.stop import stop_turn
 
 
 class TurnViewSet(ChatViewSet):

@@ -10,13 +10,13 @@ from chat.core.budget import Budget, TooLarge
 from chat.core.memory import Context
 from chat.core.request import check_turn, to_unpin, verbatim_limit, verbatim_size
 from chat.files.for_model import with_files
-from chat.models import Conversation, Message, Rule
+from chat.models import Conversation, Message
 from profiles.models import Profile
 from profiles.tenants.errors import Refusal
 
 
-def admit_message(conversation: Conversation, profile: Profile | None, message: Message) -> list[Rule]:
-    """Returns the rules, which were read for this and which the message's own will be compared with."""
+def admit_message(conversation: Conversation, profile: Profile | None, message: Message) -> None:
+    """Refuses a user's message that could not reach the model whole. Call it with no lock held."""
     ledger.check_size(message.content, what="message", code="turn_too_large")
     budget = budget_of(conversation, profile)
     pins = snapshot.pins_of(conversation) if conversation.head_id else []
@@ -33,7 +33,6 @@ def admit_message(conversation: Conversation, profile: Profile | None, message: 
         check_turn(with_files(conversation, [message], profile, budget)[0], context, budget)
     except TooLarge as error:
         raise too_large(error, conversation, pins, budget) from None
-    return rules
 
 
 def too_large(

@@ -1,88 +1,122 @@
-"""A summary's life, from planned to committed or failed. Each function runs with the conversation locked."""
+"""A summary's life, from planned to committed or failed.
+
+`review` builds the request with no lock held. What then acts on it runs with the conversation locked.
+"""
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from chat import metrics
 from chat.context import snapshot
-from chat.context.snapshot import State
+from chat.context.snapshot import Snapshot
 from chat.conversations import ledger
 from chat.core.budget import TooLarge
 from chat.core.compaction import Outcome, plan_cut
 from chat.core.request import Built, build
 from chat.jobs import queue
 from chat.models import Conversation, Job, Message, Summary
+from chat.models.locks import lock_conversation
 from chat.stream import events
 from profiles.models import Profile
 
 JOB = "compaction"
 LONGEST_PAUSE = 16
 """In messages. After each failure in a row, twice as many pass before the next attempt."""
+MOST_FAILURES_WAITED_FOR = 3
+"""After this many failed summaries in a row, no turn waits for the next."""
+LONGEST_BACKLOG = 8
+"""In windows. No turn waits for the summary of a longer history, such as an imported one."""
 KEPT_OF_REJECTED = 20_000
 STALE = "The conversation changed while this summary was being written."
 
 
 @dataclass(frozen=True)
 class Review:
-    state: State
+    profile: Profile | None
+    state: Snapshot
     built: Built
-    pending: Summary | None
-    """An automatic summary that is not committed yet."""
+    must_wait: bool
+    """The request leaves messages out, or nearly so, and a summary is likely to help soon."""
+    due: Summary | None
+    """An unsaved plan, if the pressure calls for a summary."""
 
 
 def review(conversation: Conversation, profile: Profile | None) -> Review:
-    """Builds the next request, with the prepared summary if its time has come. Raises `TooLarge`."""
-    state = snapshot.read_state(conversation, profile)
+    """Builds the next request, and plans a summary if one is due. It writes nothing. Raises `TooLarge`."""
+    state = snapshot.read_snapshot(conversation, profile)
     built = build(state.context, state.budget)
-    pending = _pending(conversation).first() if built.should_prepare else None
-    if pending and pending.status == Summary.Status.PREPARED and built.should_commit:
+    hopeful = state.backlog <= LONGEST_BACKLOG and conversation.compact_failures < MOST_FAILURES_WAITED_FOR
+    asked = max((message.seq for message in state.context.tail if message.role == "user"), default=0)
+    due = built.should_prepare and profile and asked >= conversation.compact_from_seq
+    planned = plan(conversation, state, built, Summary.Origin.AUTOMATIC) if due else None
+    return Review(profile, state, built, built.must_compact and hopeful, planned)
+
+
+def review_between_turns(conversation: Conversation) -> Review | None:
+    """None unless the pressure calls for something."""
+    with suppress(TooLarge):
+        reviewed = review(conversation, snapshot.current_profile(conversation))
+        return reviewed if reviewed.built.should_prepare else None
+    return None
+
+
+def commit_if_due(conversation: Conversation, reviewed: Review) -> bool:
+    """Puts the prepared summary in use if its time has come. True means that the review is out of date."""
+    pending = _pending(conversation).first()
+    if pending and pending.status == Summary.Status.PREPARED and reviewed.built.should_commit:
         commit(conversation, pending)
-        return review(conversation, profile)
+        return True
     if pending and pending.status == Summary.Status.PREPARING and not is_being_written(pending.id):
         # Its job went with the conversation's live rows, as when it was archived meanwhile.
         fail(conversation, pending, "summary_stale", STALE)
-        pending = None
-    return Review(state, built, pending)
+    return False
 
 
 def is_being_written(summary_id: UUID) -> bool:
     return Job.objects.filter(kind=JOB, subject_id=summary_id).exists()
 
 
-def prepare_if_due(conversation: Conversation, profile: Profile | None, reviewed: Review) -> Summary | None:
+def prepare_if_due(conversation: Conversation, reviewed: Review) -> Summary | None:
     """Returns the summary that is being prepared, whether or not this call started it."""
-    if reviewed.pending or not reviewed.built.should_prepare or profile is None:
-        return reviewed.pending
-    if conversation.compact_from_seq:
-        asked = [message.seq for message in reviewed.state.context.tail if message.role == "user"]
-        if max(asked, default=0) < conversation.compact_from_seq:
-            return None
-    summary = plan(conversation, reviewed.state, reviewed.built, Summary.Origin.AUTOMATIC)
-    if summary:
-        start(conversation, summary, holds_slot=False)
-    return summary
+    if pending := _pending(conversation).first():
+        return pending
+    if reviewed.due is None or is_stale(conversation, reviewed.due):
+        return None
+    start(conversation, reviewed.due, holds_slot=False)
+    return reviewed.due
 
 
-def check(conversation: Conversation, *, prepare: bool = True) -> None:
-    """Acts on the pressure between turns."""
-    profile = snapshot.current_profile(conversation)
-    with suppress(TooLarge):
-        reviewed = review(conversation, profile)
-        if prepare:
-            prepare_if_due(conversation, profile, reviewed)
+def act_on(conversation: Conversation, reviewed: Review, *, prepare: bool = True) -> bool:
+    """Commits or starts a summary, as the review calls for. True means that it should be reviewed again."""
+    if commit_if_due(conversation, reviewed):
+        return True
+    if prepare:
+        prepare_if_due(conversation, reviewed)
+    return False
 
 
-def check_if_idle(conversation: Conversation, *, prepare: bool = True) -> None:
-    """A live turn checks for itself, between two steps."""
-    if not Job.objects.filter(conversation=conversation, holds_slot=True).exists():
-        check(conversation, prepare=prepare)
+def check_if_idle(conversation_id: UUID, *, prepare: bool = True) -> None:
+    """Acts on the pressure between turns. Call it outside a transaction. A live turn checks for itself."""
+    active = Conversation.objects.filter(pk=conversation_id, status=Conversation.Status.ACTIVE)
+    while (seen := active.first()) and (reviewed := review_between_turns(seen)):
+        with transaction.atomic():
+            conversation = lock_conversation(conversation_id)
+            unchanged = conversation and (conversation.head_id, conversation.status) == (
+                seen.head_id,
+                seen.status,
+            )
+            if not (conversation and unchanged and queue.slot_is_free(conversation)):
+                return
+            if not act_on(conversation, reviewed, prepare=prepare):
+                return
 
 
-def plan(conversation: Conversation, state: State, built: Built, origin: Summary.Origin) -> Summary | None:
+def plan(conversation: Conversation, state: Snapshot, built: Built, origin: Summary.Origin) -> Summary | None:
     """An unsaved record of what is to be covered."""
     keep_from = plan_cut(state.context, built, manual=origin != Summary.Origin.AUTOMATIC)
     after = state.summary.through_seq if state.summary else 0
@@ -139,7 +173,7 @@ def commit(conversation: Conversation, summary: Summary) -> bool:
 def put_in_use(conversation: Conversation, summary: Summary) -> None:
     summary.committed_at, summary.prompt = timezone.now(), ""
     settle(conversation, summary, Summary.Status.COMMITTED)
-    forgive(conversation)
+    reset_failures(conversation)
     cancel_pending(conversation)
 
 
@@ -171,7 +205,7 @@ def back_off(conversation: Conversation) -> None:
     conversation.save(update_fields=["compact_failures", "compact_from_seq"])
 
 
-def forgive(conversation: Conversation) -> None:
+def reset_failures(conversation: Conversation) -> None:
     if conversation.compact_failures:
         conversation.compact_failures = conversation.compact_from_seq = 0
         conversation.save(update_fields=["compact_failures", "compact_from_seq"])

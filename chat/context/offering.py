@@ -118,11 +118,8 @@ def _from_servers(conversation: Conversation, budget: Budget) -> Offering:
 
 
 def load(conversation: Conversation, aliases: list[str]) -> None:
-    """They take the room of those that were used longest ago."""
-    newest = list(dict.fromkeys([*aliases, *conversation.loaded_tools]))[:MOST_REMEMBERED]
-    if newest != conversation.loaded_tools:
-        conversation.loaded_tools = newest
-        conversation.save(update_fields=["loaded_tools"])
+    """Sets `loaded_tools`, for the caller to save. They take the room of those used longest ago."""
+    conversation.loaded_tools = list(dict.fromkeys([*aliases, *conversation.loaded_tools]))[:MOST_REMEMBERED]
 
 
 def search(entries: Mapping[str, Entry], query: str) -> list[Entry]:

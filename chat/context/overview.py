@@ -6,7 +6,7 @@ from typing import Any
 
 from chat.calls import profile_for
 from chat.context import admission, snapshot
-from chat.context.snapshot import State
+from chat.context.snapshot import Snapshot
 from chat.conversations import ledger
 from chat.core.budget import COMMIT_AT, COMPACT_AT, PREPARE_AT, TooLarge
 from chat.core.constraints import standing
@@ -25,7 +25,7 @@ NO_TOOLS: Notice = {
 }
 
 
-def built_or_refused(conversation: Conversation, state: State) -> Built:
+def built_or_refused(conversation: Conversation, state: Snapshot) -> Built:
     try:
         return build(state.context, state.budget)
     except TooLarge as error:
@@ -34,8 +34,8 @@ def built_or_refused(conversation: Conversation, state: State) -> Built:
 
 def next_request(conversation: Conversation, *, recall: bool = True) -> dict[str, Any]:
     """The Chat Completions body of the next model call."""
-    profile = profile_for(conversation, conversation.profile_id)
-    state = snapshot.read_state(conversation, profile)
+    profile = profile_for(conversation.owner_id, conversation.profile_id)
+    state = snapshot.read_snapshot(conversation, profile)
     if not recall:
         state = replace(state, context=replace(state.context, recall_tools=()))
     endpoint = Endpoint(
@@ -48,7 +48,7 @@ def next_request(conversation: Conversation, *, recall: bool = True) -> dict[str
     return encode(with_pictures(conversation, built_or_refused(conversation, state).request), endpoint)
 
 
-def notices_of(state: State, built: Built) -> Iterator[Notice]:
+def notices_of(state: Snapshot, built: Built) -> Iterator[Notice]:
     yield from state.notices
     if built.summary_left_out:
         yield notice("summary_left_out", "The summary was left out to make room. Rules and pins were kept.")
@@ -71,7 +71,7 @@ def notice(code: str, message: str) -> Notice:
 
 
 def describe(conversation: Conversation) -> dict[str, Any]:
-    state = snapshot.read_state(conversation, snapshot.current_profile(conversation))
+    state = snapshot.read_snapshot(conversation, snapshot.current_profile(conversation))
     budget = state.budget
     holding = {rule.number for rule in standing(state.context.rules)}
     return {
@@ -94,7 +94,7 @@ def describe(conversation: Conversation) -> dict[str, Any]:
     }
 
 
-def _measures(conversation: Conversation, state: State) -> dict[str, Any]:
+def _measures(conversation: Conversation, state: Snapshot) -> dict[str, Any]:
     try:
         built = build(state.context, state.budget)
         notices = list(notices_of(state, built))

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from chat.context import snapshot
 from chat.context.budgets import budget_of
-from chat.conversations import ledger
+from chat.conversations import inventory, ledger
 from chat.conversations.access import lock_active_conversation
 from chat.core import constraints
 from chat.core.budget import RULES_SHARE
@@ -19,14 +19,18 @@ from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
 
 
-def record_rules(conversation: Conversation, message: Message, known: Sequence[Rule] | None = None) -> None:
-    """For a message at the end of the path. `known` saves a query, if the caller has read the rules."""
-    texts = constraints.stated_in(replace(ledger.to_core(message), content=message.content))
+def find_in(conversation: Conversation, message: Message) -> list[str]:
+    """The rules that a message states. It is slow on a long one, so call it with no lock held."""
+    if not conversation.find_rules:
+        return []
+    return constraints.stated_in(replace(ledger.to_core(message), content=message.content))
+
+
+def record_rules(conversation: Conversation, message: Message, texts: Sequence[str]) -> None:
+    """Stores what `find_in` found in the message at the end of the path."""
     if not texts:
         return
-    earlier = [
-        snapshot.core_rule(rule) for rule in (snapshot.rules_of(conversation) if known is None else known)
-    ]
+    earlier = [snapshot.core_rule(rule) for rule in snapshot.rules_of(conversation)]
     if added := constraints.adopt(texts, earlier, seq=message.seq, number=conversation.last_rule + 1):
         Rule.objects.bulk_create(_row(conversation, rule, message.id) for rule in added)
         conversation.last_rule = added[-1].number
@@ -58,6 +62,7 @@ def add_rule(*, actor: Actor, conversation_id: UUID, text: str) -> Rule:
 def edit_rule(*, actor: Actor, rule_id: UUID, text: str) -> Rule:
     conversation, rule = _locked(actor, rule_id)
     _admit(conversation, text)
+    inventory.before_change(rule, {"text": text})
     rule.text, rule.edited = text, True
     # What it reversed stays reversed: rewording a rule should not bring an old one back.
     rule.replaces = sorted({*rule.replaces, *_reversed(conversation, text, rule.number)})
@@ -70,6 +75,7 @@ def edit_rule(*, actor: Actor, rule_id: UUID, text: str) -> Rule:
 def drop_rule(*, actor: Actor, rule_id: UUID) -> None:
     """A rule that it had reversed holds again."""
     conversation, rule = _locked(actor, rule_id)
+    inventory.before_delete(rule)
     rule.dropped = True
     rule.save(update_fields=["dropped"])
     events.emit(conversation, "constraint.dropped", rule)

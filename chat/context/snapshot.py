@@ -1,4 +1,4 @@
-"""Reads what a request is built from. Each query is bounded by the window, never by the history."""
+"""Reads what a request is built from, with no lock. Each query is bounded by the window."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class PathChanged(Exception):
 
 
 @dataclass(frozen=True)
-class State:
+class Snapshot:
     budget: Budget
     context: memory.Context
     summary: Summary | None
@@ -53,7 +53,7 @@ def current_profile(conversation: Conversation) -> Profile | None:
     return next(iter(usable_profile(conversation.owner_id, conversation.profile_id)), None)
 
 
-def read_state(conversation: Conversation, profile: Profile | None) -> State:
+def read_snapshot(conversation: Conversation, profile: Profile | None) -> Snapshot:
     budget, summary = budget_of(conversation, profile), summary_in_use(conversation)
     after = summary.through_seq if summary else 0
     tail, gap = _tail(conversation, after, budget)
@@ -74,7 +74,7 @@ def read_state(conversation: Conversation, profile: Profile | None) -> State:
         file["kind"] == "image" for message in tail[-1:] for file in message.attachments
     )
     notices = (*offered.notices, *([NO_IMAGES] if unseen else []))
-    return State(budget, context, summary, pins, rules, backlog, notices)
+    return Snapshot(budget, context, summary, pins, rules, backlog, notices)
 
 
 def summary_in_use(conversation: Conversation) -> Summary | None:

@@ -32,9 +32,9 @@ def compact(*, actor: Actor, conversation_id: UUID, external: bool = False) -> S
     profile = (
         snapshot.current_profile(conversation)
         if external
-        else profile_for(conversation, conversation.profile_id)
+        else profile_for(conversation.owner_id, conversation.profile_id)
     )
-    state = snapshot.read_state(conversation, profile)
+    state = snapshot.read_snapshot(conversation, profile)
     origin = Summary.Origin.EXTERNAL if external else Summary.Origin.MANUAL
     summary = compaction.plan(conversation, state, built_or_refused(conversation, state), origin)
     if summary is None:

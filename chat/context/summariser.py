@@ -1,20 +1,14 @@
-"""The job in which a conversation's own model writes a summary."""
+"""The job in which a model writes a summary."""
 
-import asyncio
 from dataclasses import dataclass
 
 from chat import calls, runtime
 from chat.context import budgets, compaction, snapshot
-from chat.core import memory
-from chat.core.budget import Budget
 from chat.core.compaction import Fold, Outcome
-from chat.core.messages import Request
 from chat.jobs import leases, queue
 from chat.jobs.kinds import Kind, Running, register
 from chat.models import Conversation, Job, ModelCall, Summary
-from chat.provider import ContextOverflow, Endpoint, ProviderError, Reply
-from chat.usage.allowance import require_allowance
-from profiles.models import Profile
+from chat.provider import ContextOverflow, ProviderError
 from profiles.tenants.errors import Refusal
 
 # A turn may be waiting for this work, so it must not queue behind an archive's.
@@ -23,111 +17,83 @@ _in_thread = runtime.Threads("summaries", 2)
 
 @dataclass(frozen=True)
 class _Work:
+    conversation: Conversation
     summary: Summary
-    previous: memory.Summary | None
-    profile: Profile
-    endpoint: Endpoint
-    budget: Budget
 
 
-def _begin(job: Job, conversation: Conversation) -> _Work | None:
-    summary = Summary.objects.select_related("base").get(pk=job.subject_id)
+def _begin(job: Job, conversation: Conversation) -> _Work:
+    return _Work(conversation, Summary.objects.select_related("base").get(pk=job.subject_id))
+
+
+async def _run(running: Running, work: _Work) -> None:
+    job, summary = running.job, work.summary
     try:
-        require_allowance(conversation.owner_id)
-        profile = calls.profile_for(conversation, conversation.profile_id)
-        endpoint = calls.endpoint_of(profile)
-    except Refusal as refusal:
-        _give_up(conversation, summary, refusal.code, refusal.message)
-        queue.finish(job)
-        return None
-    summary.model = profile.model
-    previous = snapshot.core_summary(summary.base)
-    return _Work(summary, previous, profile, endpoint, budgets.budget_of(conversation, profile))
-
-
-async def _run(running: Running, work: _Work | None) -> None:
-    if work is None:
-        return
-    job = running.job
-    try:
-        fold = await _in_thread(Fold, work.previous, snapshot.covered_by(work.summary), work.budget)
-        while True:
-            request = fold.request()
-            purpose = ModelCall.Purpose.SUMMARY.value
-            reply = await calls.adapter().complete(work.endpoint, request, purpose=purpose)
-            outcome = await asyncio.to_thread(fold.accept, reply.content, reply.finish_reason)
-            await runtime.in_database(_store, job, work, fold, request, reply, outcome)
-            if fold.done:
-                return
-            await runtime.in_database(require_allowance, job.principal_id)
-    except Refusal as refusal:
-        await runtime.in_database(
-            _store_error, job, work, request, ProviderError(refusal.code, refusal.message)
-        )
+        fold, outcome, text = await _write(running, work.conversation, summary)
+    except (Refusal, ProviderError) as error:
+        await leases.write(running, _give_up, job, summary, error.code, error.message)
     except snapshot.PathChanged:
-        await runtime.in_database(_store_stale, job, work)
-    except ProviderError as error:
-        await runtime.in_database(_store_error, job, work, request, error)
+        await leases.write(running, _drop_stale, job, summary)
+    else:
+        if await leases.write(running, _store, job, summary, fold, outcome, text):
+            await runtime.in_database(compaction.check_if_idle, summary.conversation_id, prepare=False)
+            await leases.write(running, lambda _: queue.finish(job))
 
 
-def _store(job: Job, work: _Work, fold: Fold, request: Request, reply: Reply, outcome: Outcome) -> None:
-    summary = work.summary
-    with leases.fenced(job) as conversation:
-        _record_call(conversation, work, request, reply)
-        if not fold.done:
-            return
-        queue.finish(job)
-        summary.source_tokens = fold.source_tokens
-        compaction.record_outcome(summary, outcome, reply.content)
-        if outcome.summary is None:
-            compaction.settle(conversation, summary, Summary.Status.REJECTED)
-            compaction.back_off(conversation)
-        elif conversation.status != Conversation.Status.ACTIVE or compaction.is_stale(conversation, summary):
-            compaction.fail(conversation, summary, "summary_stale", compaction.STALE)
-        else:
-            compaction.cover_through(summary, fold.through_seq)
-            _deliver(conversation, summary)
+async def _write(running: Running, conversation: Conversation, summary: Summary) -> tuple[Fold, Outcome, str]:
+    """Has the model fold the messages in, a piece at a time. Returns the last verdict, and its text."""
+    profile = await runtime.unlocked(calls.profile_for, conversation.owner_id, conversation.profile_id)
+    summary.model, budget = profile.model, budgets.budget_of(conversation, profile)
+    fold = await _in_thread(Fold, snapshot.core_summary(summary.base), snapshot.covered_by(summary), budget)
+    payer = calls.Payer(conversation.owner_id, ModelCall.Purpose.SUMMARY, conversation.id)
+    while True:
+        request = fold.request()
+        called = await calls.call_model(payer, profile, request, stop=running.stop)
+        if isinstance(called.error, ContextOverflow):
+            await leases.write(running, budgets.learn_from_overflow, profile, request, called.error)
+        if called.reply is None:
+            raise called.error or ProviderError("interrupted", "This summary was stopped.")
+        outcome = await _in_thread(fold.accept, called.reply.content, called.reply.finish_reason)
+        if fold.done:
+            return fold, outcome, called.reply.content
 
 
-def _deliver(conversation: Conversation, summary: Summary) -> None:
-    if summary.origin == Summary.Origin.MANUAL:
+def _store(
+    conversation: Conversation, job: Job, summary: Summary, fold: Fold, outcome: Outcome, text: str
+) -> bool:
+    """Ends the job, unless the summary is left prepared: then it returns True, for its time may have come."""
+    summary.source_tokens = fold.source_tokens
+    compaction.record_outcome(summary, outcome, text)
+    if outcome.summary is None:
+        compaction.settle(conversation, summary, Summary.Status.REJECTED)
+        compaction.back_off(conversation)
+    elif conversation.status != Conversation.Status.ACTIVE or compaction.is_stale(conversation, summary):
+        compaction.fail(conversation, summary, "summary_stale", compaction.STALE)
+    else:
+        compaction.cover_through(summary, fold.through_seq)
+        if summary.origin == Summary.Origin.AUTOMATIC:
+            compaction.settle(conversation, summary, Summary.Status.PREPARED)
+            return True
         compaction.put_in_use(conversation, summary)
-        return
-    compaction.settle(conversation, summary, Summary.Status.PREPARED)
-    compaction.check_if_idle(conversation, prepare=False)
+    queue.finish(job)
+    return False
 
 
-def _store_error(job: Job, work: _Work, request: Request, error: ProviderError) -> None:
-    with leases.fenced(job) as conversation:
-        if error.partial:
-            _record_call(conversation, work, request, error.partial)
-        if isinstance(error, ContextOverflow):
-            budgets.learn_from_overflow(conversation, work.profile, request, error)
-        _give_up(conversation, work.summary, error.code, error.message)
-        queue.finish(job)
+def _drop_stale(conversation: Conversation, job: Job, summary: Summary) -> None:
+    compaction.fail(conversation, summary, "summary_stale", compaction.STALE)
+    queue.finish(job)
 
 
-def _store_stale(job: Job, work: _Work) -> None:
-    with leases.fenced(job) as conversation:
-        compaction.fail(conversation, work.summary, "summary_stale", compaction.STALE)
-        queue.finish(job)
-
-
-def _record_call(conversation: Conversation, work: _Work, request: Request, reply: Reply) -> None:
-    purpose = ModelCall.Purpose.SUMMARY
-    calls.record_call(
-        conversation=conversation, profile=work.profile, purpose=purpose, request=request, reply=reply
-    )
-
-
-def _give_up(conversation: Conversation, summary: Summary, code: str, message: str) -> None:
+def _give_up(conversation: Conversation, job: Job, summary: Summary, code: str, message: str) -> None:
     compaction.fail(conversation, summary, code, message)
     compaction.back_off(conversation)
+    queue.finish(job)
 
 
 def _abandon(job: Job, conversation: Conversation) -> None:
-    summary = Summary.objects.get(pk=job.subject_id)
-    _give_up(conversation, summary, "interrupted", "The server stopped while this summary was being written.")
+    for summary in Summary.objects.filter(pk=job.subject_id, status=Summary.Status.PREPARING):
+        cause = "failed" if job.failures else "stopped"
+        message = f"The server {cause} while this summary was being written."
+        _give_up(conversation, job, summary, "interrupted", message)
 
 
 register(Kind(compaction.JOB, begin=_begin, run=_run, abandon=_abandon))

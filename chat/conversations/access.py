@@ -2,9 +2,11 @@
 
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from chat.models import Conversation, Message, Share, Turn
+from chat.conversations import sharing
+from chat.models import Conversation, Message, Turn
+from chat.models.locks import lock_conversation
 from profiles.tenants import prepared
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
@@ -16,18 +18,34 @@ def own_conversations(actor: Actor) -> QuerySet[Conversation]:
     return Conversation.objects.filter(owner=actor.principal).exclude(status=Conversation.Status.DELETING)
 
 
+@prepared.select
+def _own(principal_id: UUID, conversation_id: UUID) -> QuerySet[Conversation]:
+    found = Conversation.objects.filter(owner_id=principal_id, pk=conversation_id)
+    return found.exclude(status=Conversation.Status.DELETING)
+
+
 def access_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
-    for conversation in own_conversations(actor).filter(pk=conversation_id):
-        return conversation
-    raise not_found("conversation")
+    actor.require(Scope.CONVERSATIONS_READ)
+    return _only(_own(actor.principal.id, conversation_id))
+
+
+def conversation_to_change(*, actor: Actor, conversation_id: UUID) -> Conversation:
+    """Reads with no lock, for the slow work before a change. `lock_active_conversation` follows it."""
+    actor.require(Scope.CONVERSATIONS_WRITE)
+    return _active(_only(_own(actor.principal.id, conversation_id)))
+
+
+def _only(found: list[Conversation]) -> Conversation:
+    if not found:
+        raise not_found("conversation")
+    return found[0]
 
 
 def shared_conversations(actor: Actor) -> QuerySet[Conversation]:
     """Other people's that the actor may read. An archived one is hidden until it is restored."""
     actor.require(Scope.CONVERSATIONS_READ)
-    shares = Share.objects.filter(Q(principal=actor.principal) | Q(principal=None))
     shared = Conversation.objects.filter(
-        pk__in=shares.values("conversation"), status=Conversation.Status.ACTIVE
+        sharing.shared_with(actor.principal.id, Conversation), status=Conversation.Status.ACTIVE
     )
     return shared.filter(owner__is_active=True).exclude(owner=actor.principal)
 
@@ -42,16 +60,6 @@ def readable_conversation(*, actor: Actor, conversation_id: UUID) -> Conversatio
 
 def readable_active_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
     return _active(readable_conversation(actor=actor, conversation_id=conversation_id))
-
-
-@prepared.select
-def _locked(conversation_id: UUID) -> QuerySet[Conversation]:
-    return Conversation.objects.select_for_update(no_key=True).filter(pk=conversation_id)
-
-
-def lock_conversation(conversation_id: UUID | str) -> Conversation | None:
-    """Every change to a conversation takes this lock first, and that of a job after it."""
-    return next(iter(_locked(UUID(str(conversation_id)))), None)
 
 
 def lock_own_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:

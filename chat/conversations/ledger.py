@@ -1,6 +1,5 @@
 """Adding to a conversation's messages, and reading them. Writers hold the conversation's lock."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
@@ -9,9 +8,10 @@ from django.utils import timezone
 
 from chat.core import messages as core
 from chat.core.tokens import estimate_message
-from chat.index.writer import index_messages
+from chat.index import writer
 from chat.models import Conversation, Message
 from chat.stream import events
+from chat.stream.drafts import save_row
 from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 
@@ -32,11 +32,7 @@ def path(conversation: Conversation) -> QuerySet[Message]:
     return Message.objects.filter(conversation=conversation, on_path=True).order_by("seq")
 
 
-def checkpoint_of(conversation: Conversation) -> Message | None:
-    return next(iter(Message.objects.filter(conversation=conversation, seq=conversation.last_seq + 1)), None)
-
-
-def next_message(conversation: Conversation, **fields: Any) -> Message:
+def new_message(conversation: Conversation, **fields: Any) -> Message:
     """An unsaved child of the head."""
     return Message(
         tenant_id=conversation.tenant_id,
@@ -47,17 +43,18 @@ def next_message(conversation: Conversation, **fields: Any) -> Message:
     )
 
 
-def write(messages: Iterable[Message]) -> None:
-    """Inserts the rows, or replaces their checkpoints."""
-    growing = ("content", "reasoning", "tool_calls", "provider_fields", "partial", "tokens")
-    prepared.insert(*messages, replacing=growing)
-
-
-def append(conversation: Conversation, message: Message) -> Message:
-    """Makes a message from `next_message` final, and the head."""
+def prepare(message: Message) -> writer.Prepared:
+    """Does the slow part of appending, before any lock is taken: counts the tokens and finds the terms."""
     message.tokens = estimate_message(to_core(message))
-    write([message])
-    index_messages(conversation, [message])
+    return writer.prepare(message.content)
+
+
+def append(conversation: Conversation, message: Message, terms: writer.Prepared | None = None) -> Message:
+    """Makes the message final, and the head. `terms` is from `prepare`, which only short text may skip."""
+    terms = prepare(message) if terms is None else terms
+    message.seq, message.parent_id = conversation.last_seq + 1, conversation.head_id
+    save_row(message)
+    writer.add(conversation, message, terms)
     conversation.head_id, conversation.last_seq = message.id, message.seq
     conversation.updated_at = timezone.now()
     prepared.save(conversation, "head", "last_seq", "updated_at")

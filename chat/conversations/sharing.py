@@ -1,46 +1,61 @@
-"""Letting teammates read a conversation. `chat/conversations/access.py` says what a reader can reach."""
+"""Who has been given access to what. Every decision on a share is made here, for any kind of object."""
 
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from chat.conversations.access import access_conversation, lock_active_conversation, lock_own_conversation
-from chat.models import Share
-from chat.stream.hub import recheck_sockets
+from chat.models import Conversation, LogicalSession, Share
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid, not_found
 from profiles.tenants.models import Principal
 
+Shareable = Conversation | LogicalSession
+Access = Share.Access
+KINDS: dict[type[Shareable], tuple[str, tuple[Access, ...]]] = {
+    Conversation: ("conversation", (Access.READ,)),
+    LogicalSession: ("session", (Access.READ, Access.WRITE)),
+}
+"""For each kind of object, its column in `Share` and the access that can be given to it."""
 
-def shares_of(*, actor: Actor, conversation_id: UUID) -> QuerySet[Share]:
-    return Share.objects.filter(
-        conversation=access_conversation(actor=actor, conversation_id=conversation_id)
-    )
+
+def granted_to(principal_id: UUID, access: Access = Access.READ) -> QuerySet[Share]:
+    """The shares that give a principal this access: its own and the tenant's. Writing includes reading."""
+    shares = Share.objects.filter(Q(principal_id=principal_id) | Q(principal=None))
+    return shares if access == Access.READ else shares.filter(access=access)
 
 
-@transaction.atomic
-def share(*, actor: Actor, conversation_id: UUID, principal_id: UUID | None) -> Share:
-    """With one member or, with none, with the tenant. Sharing again changes nothing."""
-    conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+def shared_with(principal_id: UUID, kind: type[Shareable], access: Access = Access.READ) -> Q:
+    """A filter for the objects of this kind to which shares give the principal that access."""
+    column = KINDS[kind][0]
+    return Q(pk__in=granted_to(principal_id, access).filter(**{f"{column}__isnull": False}).values(column))
+
+
+def shares_of(target: Shareable) -> QuerySet[Share]:
+    return Share.objects.filter(**{KINDS[type(target)][0]: target})
+
+
+def grant(*, actor: Actor, target: Shareable, principal_id: UUID | None, access: str = Access.READ) -> Share:
+    """Shares with one member or, with none, the tenant. The caller has locked the actor's own `target`."""
+    column, possible = KINDS[type(target)]
+    if access not in possible:
+        raise invalid("access", f"A {column} can be shared only to {' or '.join(possible)}.")
     teammates = Principal.objects.filter(is_active=True).exclude(pk=actor.principal.id)
     if principal_id and not teammates.filter(pk=principal_id).exists():
         raise invalid("member", "No such teammate.")
-    made, new = Share.objects.get_or_create(
-        tenant_id=actor.tenant_id, conversation=conversation, principal_id=principal_id
+    share, new = Share.objects.get_or_create(
+        tenant_id=actor.tenant_id, principal_id=principal_id, defaults={"access": access}, **{column: target}
     )
-    if new:
-        actor.audit("conversation.shared", conversation, member=principal_id or "tenant")
-    return made
+    if new or share.access != access:
+        share.access = access
+        share.save(update_fields=["access"])
+        actor.audit(f"{column}.shared", target, member=principal_id or "tenant", access=access)
+    return share
 
 
-@transaction.atomic
-def revoke(*, actor: Actor, conversation_id: UUID, share_id: UUID) -> None:
-    """It closes the readers' sockets. Forks that they made stay theirs."""
-    conversation = lock_own_conversation(actor=actor, conversation_id=conversation_id)
-    found = Share.objects.filter(conversation=conversation, pk=share_id).first()
-    if found is None:
+def revoke(*, actor: Actor, target: Shareable, share_id: UUID) -> None:
+    """Removes a share. The caller has locked the actor's own `target`."""
+    share = shares_of(target).filter(pk=share_id).first()
+    if share is None:
         raise not_found("share")
-    found.delete()
-    recheck_sockets(conversation.id)
-    actor.audit("conversation.unshared", conversation, member=found.principal_id or "tenant")
+    share.delete()
+    actor.audit(f"{KINDS[type(target)][0]}.unshared", target, member=share.principal_id or "tenant")

@@ -7,7 +7,6 @@ from uuid import UUID
 
 from django.conf import settings
 
-from chat.context import compaction
 from chat.conversations import ledger
 from chat.models import Conversation, Message
 from chat.stream import events
@@ -72,9 +71,8 @@ def branch_of(message: Message) -> tuple[list[int], int]:
     return branch, 0
 
 
-def move_head(conversation: Conversation, target: Message | None) -> None:
-    if conversation.head_id == (target.id if target else None):
-        return
+def set_head(conversation: Conversation, target: Message | None) -> None:
+    """Makes the path end at `target`. `actions.messages.move_head` also sees to the summaries."""
     branch, joint = branch_of(target) if target else ([], 0)
     ledger.path(conversation).filter(seq__gt=joint).update(on_path=False)
     for start in range(0, len(branch), BATCH):
@@ -82,7 +80,6 @@ def move_head(conversation: Conversation, target: Message | None) -> None:
         Message.objects.filter(conversation=conversation, seq__in=seqs).update(on_path=True)
     conversation.head = target
     conversation.save(update_fields=["head"])
-    compaction.cancel_pending(conversation, off_path_only=True)
     events.emit(conversation, "conversation.head_moved", conversation)
 
 

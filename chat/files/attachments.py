@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
+from chat.conversations import inventory
 from chat.conversations.access import lock_active_conversation, readable_conversation
 from chat.files.extraction import Extracted, extract
 from chat.models import Attachment, AttachmentPart, Conversation, Message
@@ -71,6 +72,16 @@ def give(conversation: Conversation, message: Message, keys: Sequence[UUID | str
     conversation.save(update_fields=["has_files"])
 
 
+def listing(conversation: Conversation, keys: Sequence[UUID | str]) -> list[dict[str, Any]]:
+    """These files as a message would list them. It changes nothing."""
+    found = (
+        {str(row.key): row for row in _of(conversation).filter(key__in=keys).defer("text")} if keys else {}
+    )
+    for key in set(map(str, keys)) - found.keys():
+        raise invalid("attachments", f"This conversation has no attachment {key}.")
+    return [listed(found[key]) for key in dict.fromkeys(map(str, keys))]
+
+
 def listed(attachment: Attachment) -> dict[str, Any]:
     """As a message lists it."""
     fields = {name: getattr(attachment, name) for name in ("name", "media_type", "size", "characters")}
@@ -92,6 +103,7 @@ def discard(*, actor: Actor, conversation_id: UUID, key: UUID) -> None:
     attachment = access_attachment(actor=actor, conversation_id=conversation.id, key=key)
     if attachment.message_id:
         raise invalid("attachment", "This file was sent, and so is kept with its message.")
+    inventory.before_delete(attachment)
     AttachmentPart.objects.filter(attachment=attachment).delete()
     attachment.delete()
 

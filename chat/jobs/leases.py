@@ -1,33 +1,42 @@
-"""Claiming a job, renewing the claim, and refusing the writes of a worker that lost it."""
+"""Claiming a job, renewing the claim, and refusing the writes of a worker that lost it.
+
+Every time here is the database's, so the clocks of the workers' machines need not agree.
+"""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import timedelta
+from typing import Any, Concatenate, ParamSpec, TypeVar
 from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.db.models import Expression, QuerySet
+from django.db.models.functions import Now
 
-from chat.conversations import ledger
-from chat.conversations.access import lock_conversation
-from chat.jobs.kinds import KINDS
-from chat.models import Conversation, Job, Message
-from chat.stream.drafts import Draft
+from chat import runtime
+from chat.jobs.kinds import KINDS, Running, Save
+from chat.models import Conversation, Job
+from chat.models.locks import lock_conversation
 from profiles.tenants import prepared
 from profiles.tenants.models import Principal
 from profiles.tenants.scoping import all_tenants
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class LeaseLost(Exception):
     """The job was swept, or removed with its conversation."""
 
 
-def lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.XSESSION_LEASE_SECONDS)
+def from_now(seconds: float) -> Expression:
+    return Now() + timedelta(seconds=seconds)
+
+
+def lease_end() -> Expression:
+    return from_now(settings.XSESSION_LEASE_SECONDS)
 
 
 def _unclaimed(job_id: UUID) -> QuerySet[Job]:
@@ -38,18 +47,22 @@ _find = prepared.select(_unclaimed)
 
 
 @prepared.update
-def _take(job_id: UUID, lease: UUID, due_at: datetime, attempts: int) -> prepared.Change:
-    return _unclaimed(job_id), {"lease": lease, "due_at": due_at, "attempts": attempts}
+def _take(job_id: UUID, lease: UUID, attempts: int) -> prepared.Change:
+    return _unclaimed(job_id), {"lease": lease, "due_at": lease_end(), "attempts": attempts}
 
 
 @prepared.update
-def _extend(job_id: UUID, lease: UUID | None, due_at: datetime) -> prepared.Change:
-    return Job.objects.filter(pk=job_id, lease=lease), {"due_at": due_at}
+def _extend(job_id: UUID, lease: UUID | None) -> prepared.Change:
+    return Job.objects.filter(pk=job_id, lease=lease), {"due_at": lease_end()}
 
 
 @prepared.select
 def _running(kind: str, principal_id: UUID) -> QuerySet[Job, tuple[UUID]]:
     return Job.objects.filter(kind=kind, principal_id=principal_id, lease__isnull=False).values_list("pk")
+
+
+def lock_conversation_of(job: Job) -> Conversation | None:
+    return lock_conversation(job.conversation_id) if job.conversation_id else None
 
 
 @transaction.atomic
@@ -59,42 +72,60 @@ def claim(job_id: UUID) -> tuple[Job, Any] | None:
     if job is None:
         return None
     kind = KINDS[job.kind]
-    if kind.per_principal and _running_for_principal(job) >= kind.per_principal():
+    if kind.per_principal and not job.stop_requested and _running_for_principal(job) >= kind.per_principal():
         return None
-    conversation = lock_conversation(job.conversation_id)
-    job.lease, job.due_at, job.attempts = uuid.uuid4(), lease_end(), job.attempts + 1
-    if conversation is None or not _take(job_id, job.lease, job.due_at, job.attempts):
+    conversation = lock_conversation_of(job)
+    job.lease, job.attempts = uuid.uuid4(), job.attempts + 1
+    if not _take(job_id, job.lease, job.attempts):
         return None
     return job, kind.begin(job, conversation)
 
 
 @contextmanager
-def fenced(job: Job) -> Iterator[Conversation]:
-    """A transaction with the conversation locked, in which the job is certain to be still ours."""
+def held(job: Job) -> Iterator[Conversation | None]:
+    """A transaction in which the job is certain to be still ours, with its conversation, if any, locked."""
     with transaction.atomic():
-        conversation = lock_conversation(job.conversation_id)
-        if conversation is None or not _extend(job.pk, job.lease, lease_end()):
+        conversation = lock_conversation_of(job)
+        if not _extend(job.pk, job.lease):
             raise LeaseLost
         yield conversation
+
+
+@contextmanager
+def fenced(job: Job) -> Iterator[Conversation]:
+    """`held`, for a job that has a conversation."""
+    with held(job) as conversation:
+        assert conversation
+        yield conversation
+
+
+async def write(
+    running: Running, change: Callable[Concatenate[Conversation, P], T], *args: P.args, **kwargs: P.kwargs
+) -> T:
+    """Calls `change` inside `fenced`, on a database thread."""
+
+    def in_transaction() -> T:
+        with fenced(running.job) as conversation:
+            return change(conversation, *args, **kwargs)
+
+    return await runtime.in_database(in_transaction)
 
 
 def release(jobs: Sequence[Job]) -> None:
     """Ends the leases now, so that the next sweep deals with the jobs."""
     with all_tenants(), transaction.atomic():
-        Job.objects.filter(lease__in=[job.lease for job in jobs]).update(due_at=timezone.now())
+        Job.objects.filter(lease__in=[job.lease for job in jobs]).update(due_at=Now())
 
 
-def renew(jobs: Sequence[Job], checkpoints: dict[UUID, tuple[Draft, Message]]) -> dict[UUID, bool]:
-    """One transaction for all of a worker's jobs. Returns those still held, and whether each should stop."""
+def renew(jobs: Sequence[Job], checkpoints: Mapping[UUID, Save]) -> dict[UUID, bool]:
+    """Renews a worker's leases in one transaction. Returns those held, and whether each should stop."""
     with all_tenants(), transaction.atomic():
         ours = Job.objects.filter(lease__in=[job.lease for job in jobs])
-        held = dict(ours.select_for_update().values_list("pk", "stop_requested"))
+        kept = dict(ours.select_for_update().values_list("pk", "stop_requested"))
         ours.update(due_at=lease_end())
-        # `final` is set under the job's lock, which is held here, so no checkpoint replaces a final text.
-        ledger.write(
-            row for job_id, (draft, row) in checkpoints.items() if job_id in held and not draft.final
-        )
-    return held
+        for job_id in kept.keys() & checkpoints.keys():
+            checkpoints[job_id]()
+    return kept
 
 
 def _running_for_principal(job: Job) -> int:

@@ -1,31 +1,38 @@
 """Adding and removing jobs, and the conversation's one writer's slot."""
 
 import logging
-from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from celery import current_app
 from django.db import transaction
 from django.db.models import QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from chat import bus
 from chat.jobs.kinds import KINDS
+from chat.jobs.leases import from_now
 from chat.models import Conversation, Job
 from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
+from profiles.tenants.models import Principal
 
 logger = logging.getLogger(__name__)
 
 TASK = "xsession.run_job"
-DISPATCH_AGAIN = timedelta(seconds=5)
+DISPATCH_AGAIN_SECONDS = 5
 
 
 @prepared.select
 def _writer(conversation_id: UUID) -> QuerySet[Job]:
     return Job.objects.filter(conversation_id=conversation_id, holds_slot=True)
+
+
+def slot_is_free(conversation: Conversation) -> bool:
+    return not _writer(conversation.id)
 
 
 def require_free_slot(conversation: Conversation) -> None:
@@ -39,19 +46,33 @@ def require_free_slot(conversation: Conversation) -> None:
 
 
 def enqueue(*, kind: str, subject_id: UUID, conversation: Conversation, holds_slot: bool) -> Job:
-    """The caller holds the conversation's lock and, to take the slot, has found it free."""
-    job = Job(
+    """Adds a job on a conversation. The caller holds its lock and, to take the slot, has found that free."""
+    return _add(
         tenant_id=conversation.tenant_id,
         kind=kind,
         subject_id=subject_id,
         conversation=conversation,
         principal_id=conversation.owner_id,
         holds_slot=holds_slot,
-        due_at=timezone.now() + DISPATCH_AGAIN,
     )
+
+
+def enqueue_for(principal: Principal, *, kind: str, subject_id: UUID) -> Job:
+    """Adds a job that has no conversation."""
+    return _add(tenant_id=principal.tenant_id, kind=kind, subject_id=subject_id, principal_id=principal.id)
+
+
+def _add(**fields: Any) -> Job:
+    job = Job(**fields, due_at=timezone.now())
     prepared.insert(job)
+    _dispatch_again_later(job.pk)
     dispatch(job)
     return job
+
+
+@prepared.update
+def _dispatch_again_later(job_id: UUID) -> prepared.Change:
+    return Job.objects.filter(pk=job_id), {"parked": False, "due_at": from_now(DISPATCH_AGAIN_SECONDS)}
 
 
 def dispatch(job: Job) -> None:
@@ -72,40 +93,40 @@ def wake(task: str, *arguments: str) -> None:
 
 def finish(job: Job) -> None:
     """Removes the job, which frees the slot and lets the principal's next one start."""
-    Job.objects.filter(pk=job.pk).delete()
-    _make_way(job)
+    prepared.delete(job)
+    _start_next(job)
 
 
 def park(job: Job) -> None:
     """Gives up the worker and keeps the slot, until `unpark`. The wait counts as no attempt."""
     Job.objects.filter(pk=job.pk).update(parked=True, lease=None, attempts=0)
-    _make_way(job)
+    _start_next(job)
 
 
 def hand_over(job: Job) -> None:
     """Gives up the worker between two steps, which counts as no attempt."""
-    Job.objects.filter(pk=job.pk).update(lease=None, attempts=0, due_at=timezone.now())
+    Job.objects.filter(pk=job.pk).update(lease=None, attempts=0, due_at=Now())
     dispatch(job)
 
 
 def unpark(job: Job) -> None:
-    Job.objects.filter(pk=job.pk).update(parked=False, due_at=timezone.now() + DISPATCH_AGAIN)
+    _dispatch_again_later(job.pk)
     dispatch(job)
 
 
 @prepared.select
 def _first_waiting(kind: str, principal_id: UUID) -> QuerySet[Job]:
-    waiting = Job.objects.filter(kind=kind, principal_id=principal_id, lease=None, parked=False)
+    waiting = Job.objects.filter(kind=kind, principal_id=principal_id, lease=None, parked=False, failures=0)
     return waiting.order_by("created_at")[:1]
 
 
-def _make_way(job: Job) -> None:
+def _start_next(job: Job) -> None:
     if KINDS[job.kind].per_principal:
         for following in _first_waiting(job.kind, job.principal_id):
             dispatch(following)
 
 
 def request_stop(job: Job) -> None:
-    """The notice makes it quick; the flag, read with each renewal, makes it certain."""
+    """Tells the job's worker to stop: at once by a notice, and for certain by a flag that renewals read."""
     Job.objects.filter(pk=job.pk).update(stop_requested=True)
     transaction.on_commit(lambda: bus.publish(bus.WORKERS, {"stop": str(job.id)}))

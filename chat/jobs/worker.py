@@ -9,9 +9,9 @@ from uuid import UUID
 from django.db import close_old_connections
 
 from chat import bus, log_context, metrics, runtime
-from chat.jobs import leases, queue
+from chat.jobs import leases, queue, retries
 from chat.jobs.kinds import KINDS, Running
-from chat.jobs.line import Line
+from chat.jobs.tenant_queue import TenantQueue
 from chat.models import Job
 from profiles.tenants.scoping import tenant_scope
 
@@ -25,7 +25,7 @@ class Worker:
     def __init__(self) -> None:
         self.draining = False
         self._jobs: dict[asyncio.Task[None], Running] = {}
-        self._line = Line(MOST_JOBS)
+        self._waiting = TenantQueue(MOST_JOBS)
         # A thread of its own: a queue of other database work must not cost the leases.
         self._in_lease_thread = runtime.Threads("leases", 1)
 
@@ -38,7 +38,7 @@ class Worker:
     def take(self, *, tenant_id: UUID, job_id: UUID) -> None:
         """Called on Celery's thread, which is free again at once."""
         if not self.draining:
-            self._line.add(tenant_id, job_id)
+            self._waiting.add(tenant_id, job_id)
             return
         queue.wake(queue.TASK, str(tenant_id), str(job_id))
         # Celery has this one thread, so holding it keeps any further message for the other workers.
@@ -49,9 +49,9 @@ class Worker:
         self.draining = True
         for running in self._jobs.values():
             running.leaving = True
-        for ids in self._line.clear():
+        for ids in self._waiting.clear():
             await runtime.in_database(queue.wake, queue.TASK, *map(str, ids))
-        while not self._line.idle():  # noqa: ASYNC110
+        while not self._waiting.idle():  # noqa: ASYNC110
             await asyncio.sleep(0.05)
 
     async def close(self) -> None:
@@ -66,28 +66,31 @@ class Worker:
         await asyncio.to_thread(metrics.flush)
 
     def _claim_for_ever(self) -> None:
-        while ids := self._line.next():
+        while ids := self._waiting.next():
             claimed, (tenant_id, job_id) = None, ids
             try:
                 close_old_connections()
                 with tenant_scope(tenant_id):
                     claimed = None if self.draining else leases.claim(job_id)
             except Exception:
-                logger.exception("Could not claim job %s, which the sweeper will offer again", job_id)
+                logger.exception("Could not start job %s", job_id)
+                _count_failure(tenant_id, job_id, None)
             if claimed:
                 runtime.loop().call_soon_threadsafe(self._launch, *claimed)
             else:
-                self._line.done(tenant_id)
+                self._waiting.done(tenant_id)
 
     def _launch(self, job: Job, begun: Any) -> None:
         running = Running(job, leaving=self.draining)
+        if job.stop_requested:
+            running.stop.set()
         task = runtime.spawn(self._run(running, begun))
         self._jobs[task] = running
         task.add_done_callback(lambda task: self._forget(task, job))
 
     def _forget(self, task: asyncio.Task[None], job: Job) -> None:
         self._jobs.pop(task, None)
-        self._line.done(job.tenant_id)
+        self._waiting.done(job.tenant_id)
 
     async def _run(self, running: Running, begun: Any) -> None:
         job = running.job
@@ -98,23 +101,21 @@ class Worker:
         except leases.LeaseLost:
             pass
         except Exception:
-            # Its lease is renewed no more, so the sweeper finds it.
             logger.exception("The %s job %s failed", job.kind, job.id)
+            await runtime.in_database(_count_failure, job.tenant_id, job.id, job.lease)
 
     async def _renew(self) -> None:
         jobs = dict(self._jobs)
         if not jobs:
             return
         checkpoints = {
-            running.job.id: (running.draft, running.draft.snapshot())
+            running.job.id: save
             for running in jobs.values()
-            if running.draft and running.draft.length > running.draft.saved_length
+            if running.checkpoint and (save := running.checkpoint())
         }
         held = await self._in_lease_thread(
             leases.renew, [running.job for running in jobs.values()], checkpoints
         )
-        for draft, row in checkpoints.values():
-            draft.saved_length = len(row.content) + len(row.reasoning)
         for task, running in jobs.items():
             if running.job.id not in held:
                 task.cancel()
@@ -126,6 +127,14 @@ class Worker:
         for running in self._jobs.values():
             if str(running.job.id) in stopped:
                 running.stop.set()
+
+
+def _count_failure(tenant_id: UUID, job_id: UUID, lease: UUID | None) -> None:
+    try:
+        with tenant_scope(tenant_id):
+            retries.after_error(job_id, lease)
+    except Exception:
+        logger.exception("Could not put off job %s, which the sweeper will find", job_id)
 
 
 worker = Worker()

@@ -1,14 +1,15 @@
-from chat.models.conversations import Conversation, Message, Share, Turn
+from chat.models.conversations import Conversation, Message, Turn
 from chat.models.files import Attachment, AttachmentPart
 from chat.models.gateway import Mark
-from chat.models.operations import Event, Job, ModelCall
+from chat.models.operations import Event, Job
 from chat.models.projects import Project, ProjectFile, Prompt
 from chat.models.rules import Rule
 from chat.models.search import Piece, Removal
 from chat.models.sessions import LogicalSession, SessionReport
+from chat.models.shares import Share
 from chat.models.summaries import Summary
 from chat.models.tools import ToolLink, ToolRun, ToolServer
-from chat.models.usage import Meter, Quota
+from chat.models.usage import Meter, ModelCall, Quota
 
 __all__ = [
     "Attachment",

@@ -20,6 +20,11 @@ class Conversation(PublicRow):
         RESTORING = "restoring"
         DELETING = "deleting"
 
+    class Memory(models.TextChoices):
+        OFF = "off"
+        CONVERSATION = "conversation"
+        PERSONAL = "personal"
+
     owner = models.ForeignKey(Principal, models.PROTECT, related_name="+", db_index=False)
     title = models.CharField(max_length=200, blank=True)
     profile = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
@@ -39,8 +44,16 @@ class Conversation(PublicRow):
     # Summaries that failed in a row, and the first user's message that may cause another attempt.
     compact_failures = models.PositiveIntegerField(default=0)
     compact_from_seq = models.PositiveBigIntegerField(default=0)
-    # The `key` of the attached logical session.
+    # What recall searches, and whether standing rules are looked for in the user's messages.
+    memory = models.CharField(max_length=16, choices=Memory, default=Memory.CONVERSATION)
+    find_rules = models.BooleanField(default=True)
+    # False leaves it out of the recall of its owner's other chats.
+    recallable = models.BooleanField(default=True)
+    # If set, it takes the place of the profile's.
+    reasoning_effort = models.CharField(max_length=32, blank=True)
+    # The id of the attached logical session; and every id that its messages may hold, to hide from readers.
     session_id = models.CharField(max_length=200, blank=True)
+    known_session_ids = models.JSONField(default=list)
     # Ids of servers; by server, the names switched off; and the names loaded on demand, newest first.
     tool_servers = models.JSONField(default=list)
     disabled_tools = models.JSONField(default=dict)
@@ -99,12 +112,17 @@ class Turn(PublicRow):
     error_message = models.TextField(blank=True)
     prompt_tokens = models.PositiveBigIntegerField(default=0)
     completion_tokens = models.PositiveBigIntegerField(default=0)
+    cached_tokens = models.PositiveBigIntegerField(default=0)
+    cache_write_tokens = models.PositiveBigIntegerField(default=0)
+    reasoning_tokens = models.PositiveBigIntegerField(default=0)
     usage_estimated = models.BooleanField(default=False)
     steps = models.PositiveIntegerField(default=0)
     tool_calls = models.PositiveIntegerField(default=0)
     # What the user should know about how it ran: a list of {code, message}.
     notices = models.JSONField(default=list)
     idempotency_key = models.CharField(max_length=255, blank=True)
+    # Of the request that came with the key, so that another request with the same key is refused.
+    request_digest = models.CharField(max_length=64, blank=True)
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
 
@@ -146,6 +164,8 @@ class Message(PublicRow):
     tool_call_id = models.TextField(blank=True)
     # A list of {id, name, kind, media_type, size, characters}, where the id is an attachment's `key`.
     attachments = models.JSONField(default=list)
+    # Of an answer: pointers to what its request was given, which are resolved for each viewer.
+    sources = models.JSONField(default=list)
     profile_id = models.UUIDField(null=True)
     model = models.CharField(max_length=200, blank=True)
     provider_fields = models.JSONField(default=dict)
@@ -161,19 +181,4 @@ class Message(PublicRow):
             ),
             models.Index(fields=["conversation"], condition=models.Q(pinned=True), name="message_pins"),
             models.Index(fields=["conversation"], condition=models.Q(parent=None), name="message_roots"),
-        ]
-
-
-class Share(PublicRow):
-    """Leave to read a conversation: for one principal or, with none, for the whole tenant."""
-
-    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+")
-    principal = models.ForeignKey(Principal, models.PROTECT, null=True, related_name="+")
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["conversation", "principal"], name="one_share"),
-            models.UniqueConstraint(
-                fields=["conversation"], condition=models.Q(principal=None), name="one_tenant_share"
-            ),
         ]

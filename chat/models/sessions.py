@@ -5,7 +5,7 @@ from profiles.tenants.models import Principal, PublicRow
 
 
 class LogicalSession(PublicRow):
-    """A unit of work. Conversations name it by `key`, which clients know as its id."""
+    """A unit of work. Clients know its `key` as its id, which is unique among its creator's sessions."""
 
     key = models.CharField(max_length=200)
     creator = models.ForeignKey(Principal, models.PROTECT, related_name="+")
@@ -16,7 +16,7 @@ class LogicalSession(PublicRow):
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["tenant", "key"], name="session_key")]
+        constraints = [models.UniqueConstraint(fields=["key", "creator"], name="session_key_of_creator")]
 
 
 class SessionReport(PublicRow):

@@ -1,8 +1,42 @@
-"""Monthly quotas, and the running totals that they are checked against. Costs are in billionths."""
+"""Model calls, their monthly totals, and the quotas on those. Costs are in billionths."""
 
 from django.db import models
 
-from profiles.tenants.models import Principal, TenantRow
+from profiles.tenants.models import Principal, PublicRow, TenantRow
+
+
+class ModelCall(PublicRow):
+    """The usage of one call. It holds plain ids, so it outlives the conversation and the profile."""
+
+    class Purpose(models.TextChoices):
+        TURN = "turn"
+        SUMMARY = "summary"
+        TITLE = "title"
+        EMBEDDING = "embedding"
+
+    principal = models.ForeignKey(Principal, models.PROTECT, related_name="+", db_index=False)
+    conversation_id = models.UUIDField(null=True, db_index=True)
+    turn_id = models.UUIDField(null=True)
+    profile_id = models.UUIDField()
+    model = models.CharField(max_length=200)
+    purpose = models.CharField(max_length=16, choices=Purpose)
+    prompt_tokens = models.PositiveBigIntegerField()
+    completion_tokens = models.PositiveBigIntegerField()
+    # The first two are among the prompt's tokens, and the third among the completion's.
+    cached_tokens = models.PositiveBigIntegerField(default=0)
+    cache_write_tokens = models.PositiveBigIntegerField(default=0)
+    reasoning_tokens = models.PositiveBigIntegerField(default=0)
+    estimated = models.BooleanField()
+    # The row is written before the call, with the prompt's estimate, and settled when the call has ended.
+    settled = models.BooleanField(default=True)
+    # In billionths, at the prices of the time; null where the profile had none.
+    cost_nanos = models.PositiveBigIntegerField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["tenant", "created_at"], name="model_call_time"),
+            models.Index(fields=["principal", "created_at"], name="model_call_own"),
+        ]
 
 
 class Meter(TenantRow):

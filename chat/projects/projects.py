@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
+from chat.conversations import inventory
 from chat.conversations.ledger import check_size
 from chat.files.extraction import extract
 from chat.models import Attachment, Project, ProjectFile
@@ -35,6 +36,7 @@ def save_project(*, actor: Actor, project_id: UUID | None, values: Mapping[str, 
     if project_id:
         project = access_project(actor=actor, project_id=project_id, to_edit=True)
     check_size(values.get("system_prompt", ""), what="system prompt", code="system_prompt_too_large")
+    inventory.before_change(project, values)
     for name, value in values.items():
         setattr(project, name, value)
     project.save()
@@ -45,6 +47,7 @@ def save_project(*, actor: Actor, project_id: UUID | None, values: Mapping[str, 
 def delete_project(*, actor: Actor, project_id: UUID) -> None:
     """Its conversations are kept, outside any project."""
     project = access_project(actor=actor, project_id=project_id, to_edit=True)
+    inventory.before_delete(project)
     actor.audit("project.deleted", project)
     project.delete()
 
@@ -60,7 +63,9 @@ def add_file(*, actor: Actor, project_id: UUID, name: str, data: bytes) -> Proje
         raise invalid("file", "A project holds documents. Attach an image to a message.")
     with transaction.atomic():
         project = access_project(actor=actor, project_id=project_id, to_edit=True)
-        files_of(project).filter(name=file.name).delete()
+        for replaced in files_of(project).filter(name=file.name):
+            inventory.before_delete(replaced)
+            replaced.delete()
         if files_of(project).count() >= MOST_FILES:
             raise invalid("file", f"A project holds at most {MOST_FILES} files. Remove one first.")
         return ProjectFile.objects.create(
@@ -75,5 +80,7 @@ def add_file(*, actor: Actor, project_id: UUID, name: str, data: bytes) -> Proje
 @transaction.atomic
 def remove_file(*, actor: Actor, project_id: UUID, file_id: UUID) -> None:
     project = access_project(actor=actor, project_id=project_id, to_edit=True)
-    if not files_of(project).filter(pk=file_id).delete()[0]:
+    if (file := files_of(project).filter(pk=file_id).first()) is None:
         raise not_found("file")
+    inventory.before_delete(file)
+    file.delete()

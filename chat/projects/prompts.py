@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from chat.conversations import inventory
 from chat.models import Prompt
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import forbidden, not_found
@@ -38,6 +39,7 @@ def save_prompt(*, actor: Actor, prompt_id: UUID | None, values: Mapping[str, An
     prompt = Prompt(tenant_id=actor.tenant_id, owner=actor.principal)
     if prompt_id:
         prompt = access_prompt(actor=actor, prompt_id=prompt_id, to_edit=True)
+    inventory.before_change(prompt, values)
     was_shared = prompt.shared
     for name, value in values.items():
         setattr(prompt, name, value)
@@ -50,6 +52,7 @@ def save_prompt(*, actor: Actor, prompt_id: UUID | None, values: Mapping[str, An
 @transaction.atomic
 def delete_prompt(*, actor: Actor, prompt_id: UUID) -> None:
     prompt = access_prompt(actor=actor, prompt_id=prompt_id, to_edit=True)
+    inventory.before_delete(prompt)
     if prompt.shared:
         actor.audit("prompt.deleted", prompt)
     prompt.delete()

@@ -9,10 +9,11 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from chat import runtime
-from chat.conversations.access import lock_conversation
 from chat.index import writer
 from chat.index.engines import engine
+from chat.jobs import periodic
 from chat.models import Conversation, Message, Piece, Removal
+from chat.models.locks import lock_conversation
 from profiles.tenants.scoping import all_tenants
 
 SCRUB_SECONDS = 5
@@ -116,3 +117,6 @@ def _index_again(conversation_id: UUID) -> None:
         if conversation.status == Conversation.Status.ACTIVE:
             writer.index_title(conversation)
             writer.index_messages(conversation, _final_messages(conversation).iterator(20))
+
+
+periodic.register(scrub_and_rest, seconds=SCRUB_SECONDS)

@@ -3,19 +3,20 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
-from rest_framework import serializers
 
-from chat.api.serializers.sessions import SessionReportSerializer, SessionSerializer
-from chat.conversations import ledger
+from chat.conversations import ledger, readers
 from chat.conversations.access import readable_conversation, shared_conversations
 from chat.core.memory import quoted
 from chat.core.messages import Tool
-from chat.models import Conversation, LogicalSession
+from chat.models import Conversation, LogicalSession, SessionReport
 from chat.search.finding import hits_of, matching_pieces, pieces_with
 from chat.search.query import parse
 from chat.sessions import services
+from chat.sessions.values import checked_id
+from profiles.strict_input import refuse_unknown
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid
 from profiles.tenants.scopes import Scope
@@ -43,6 +44,7 @@ def call(*, actor: Actor, name: str, arguments: Mapping[str, Any]) -> Values:
         raise invalid("name", "There is no such tool.")
     actor.require(TOOLS[name].scope)
     given = {key: value for key, value in arguments.items() if value is not None}
+    refuse_unknown(given, TOOLS[name].tool.parameters["properties"], kind="argument")
     for missing in set(TOOLS[name].tool.parameters["required"]) - given.keys():
         raise invalid(missing, f"{missing} is required.")
     with transaction.atomic():
@@ -57,24 +59,23 @@ def _tool(scope: str, required: str = "", **properties: Any) -> Callable[[Any], 
     return add
 
 
-def _checked(form: serializers.Serializer[Any]) -> Values:
-    if not form.is_valid():
-        field, problems = next(iter(form.errors.items()))
-        raise invalid(field, f"{field}: {problems[0]}")
-    return dict(form.validated_data)
-
-
 def _state(session: LogicalSession) -> Values:
     fields = {name: getattr(session, name) for name in ("label", "objective", "status", "progress")}
     return {"session_id": session.key, **fields, "updated_at": session.updated_at.isoformat()}
 
 
+def _report(report: SessionReport) -> Values:
+    fields = {name: str(getattr(report, name)) for name in ("id", "summary", "status", "author", "client")}
+    return fields | {"created_at": report.created_at.isoformat().replace("+00:00", "Z")}
+
+
 @_tool(Scope.CONVERSATIONS_WRITE, label=TEXT, objective=TEXT, session_id=TEXT)
 def session_start(actor: Actor, given: Values) -> Values:
-    """Starts a logical session: a durable unit of work that others can resume by its id.
+    """Starts a logical session: a durable unit of work that you can resume by its id.
     Leave out session_id to have one made."""
-    values = _checked(SessionSerializer(data=given | {"id": given.get("session_id")}))
-    return _state(services.create_session(actor=actor, values=values))
+    if named := str(given.pop("session_id", "")).strip():
+        given["key"] = checked_id(named, field="session_id")
+    return _state(services.create_session(actor=actor, values=given))
 
 
 @_tool(Scope.CONVERSATIONS_READ, "session_id", session_id=TEXT)
@@ -84,7 +85,7 @@ def session_resume(actor: Actor, given: Values) -> Values:
     reports = services.reports_of(session).order_by("-created_at")[:LISTED]
     attached = services.attached_conversations(actor=actor, session=session).order_by("-updated_at")
     return _state(session) | {
-        "reports": [dict(SessionReportSerializer(report).data) for report in reports],
+        "reports": [_report(report) for report in reports],
         "conversations": [{"conversation_id": str(row.id), "title": row.title} for row in attached[:LISTED]],
     }
 
@@ -95,8 +96,7 @@ def session_resume(actor: Actor, given: Values) -> Values:
 def session_report(actor: Actor, given: Values) -> Values:
     """Records what was done in a session, and what remains. A status is a word such as active,
     blocked or completed."""
-    values = _checked(SessionReportSerializer(data=given))
-    return _state(services.report(actor=actor, session_id=str(given["session_id"]), **values).session)
+    return _state(services.report(actor=actor, session_id=str(given.pop("session_id")), **given).session)
 
 
 @_tool(Scope.CONVERSATIONS_READ)
@@ -131,24 +131,33 @@ def conversations_search(actor: Actor, given: Values) -> Values:
     }
 
 
-class _Place(serializers.Serializer[Any]):
-    conversation_id = serializers.UUIDField()
-    message = serializers.IntegerField(min_value=0, max_value=2**53, default=1)
-    offset = serializers.IntegerField(min_value=0, max_value=2**53, default=0)
+def _number(given: Values, name: str, default: int) -> int:
+    text = str(given.get(name, default)).strip().removesuffix(".0")
+    if not (text.isdecimal() and len(text) < 16):
+        raise invalid(name, f"{name} must be a whole number.")
+    return int(text)
+
+
+def _conversation_id(given: Values) -> UUID:
+    try:
+        return UUID(str(given["conversation_id"]).strip())
+    except ValueError:
+        raise invalid("conversation_id", "conversation_id must be a conversation's id.") from None
 
 
 @_tool(Scope.CONVERSATIONS_READ, "conversation_id", conversation_id=TEXT, message=WHOLE, offset=WHOLE)
 def conversations_read(actor: Actor, given: Values) -> Values:
     """Reads a conversation from a message number and a character offset. `next` says where to go on."""
-    place = _checked(_Place(data=given))
-    conversation = readable_conversation(actor=actor, conversation_id=place["conversation_id"])
+    place = {"message": _number(given, "message", 1), "offset": _number(given, "offset", 0)}
+    conversation = readable_conversation(actor=actor, conversation_id=_conversation_id(given))
+    seen = readers.seen_by(actor.principal.id, conversation)
     if conversation.status != Conversation.Status.ACTIVE:
         raise invalid("conversation_id", "This conversation is archived. Its owner can restore it.")
     messages: list[Values] = []
     room, following = PAGE_CHARACTERS, None
     for row in ledger.path(conversation).filter(seq__gte=place["message"])[: PAGE_MESSAGES + 1].iterator(5):
         offset = place["offset"] if row.seq == place["message"] else 0
-        text = quoted(ledger.to_core(row)).partition(": ")[2][offset:]
+        text = quoted(ledger.to_core(seen(row))).partition(": ")[2][offset:]
         shown = text[: room if len(messages) < PAGE_MESSAGES else 0]
         room -= len(shown)
         if shown:
@@ -156,4 +165,4 @@ def conversations_read(actor: Actor, given: Values) -> Values:
         if len(shown) < len(text):
             following = {"message": row.seq, "offset": offset + len(shown)}
             break
-    return {"title": conversation.title, "messages": messages, "next": following}
+    return {"title": seen(conversation).title, "messages": messages, "next": following}

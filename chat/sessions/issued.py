@@ -3,7 +3,7 @@
 from typing import Any
 
 from chat.models import ToolRun
-from chat.sessions.ids import tidy_id
+from chat.sessions.values import tidy_id
 
 TOOL = "session_manage"
 

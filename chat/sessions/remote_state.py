@@ -7,9 +7,9 @@ from uuid import UUID
 
 from chat import runtime
 from chat.models import LogicalSession, ToolServer
-from chat.sessions.ids import checked_id
 from chat.sessions.issued import TOOL, state_in
 from chat.sessions.services import attached_conversations
+from chat.sessions.values import checked_id
 from chat.tools import remote, results
 from chat.tools.links import links_of
 from chat.tools.problems import ToolProblem

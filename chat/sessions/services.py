@@ -1,16 +1,18 @@
-"""Who may see and change a logical session. Knowing its id is what lets a member in."""
+"""Who may see and change a logical session. It is its creator's until it is shared."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
 from django.utils import timezone
 
+from chat.conversations import inventory, readers, sharing
 from chat.conversations.access import own_conversations
-from chat.models import Conversation, LogicalSession, SessionReport
-from chat.sessions.ids import tidy_id
+from chat.models import Conversation, LogicalSession, SessionReport, Share
+from chat.sessions.values import checked, checked_text, tidy_id
 from chat.stream import events
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, forbidden, not_found
@@ -18,19 +20,53 @@ from profiles.tenants.scopes import Scope
 
 
 def known_sessions(actor: Actor) -> QuerySet[LogicalSession]:
-    """A list must not hand out ids: a member sees those that they made or are attached to."""
-    attached = own_conversations(actor).filter(session_id__gt="").values("session_id")
-    if Scope.TENANT_WRITE in actor.scopes:
-        return LogicalSession.objects.all()
-    return LogicalSession.objects.filter(Q(creator=actor.principal) | Q(key__in=attached))
+    """The actor's own, and those shared with them whose id none of their own has."""
+    actor.require(Scope.CONVERSATIONS_READ)
+    own = Q(creator=actor.principal)
+    shared = sharing.shared_with(actor.principal.id, LogicalSession)
+    writable = sharing.shared_with(actor.principal.id, LogicalSession, sharing.Access.WRITE)
+    found = LogicalSession.objects.filter(
+        own | shared & ~Q(key__in=LogicalSession.objects.filter(own).values("key"))
+    )
+    return found.annotate(shared_to_write=ExpressionWrapper(writable, BooleanField()))
+
+
+def session_named(principal_id: UUID, key: str) -> LogicalSession | None:
+    """What an id means to one person: their own session, or else the one that was first shared with them."""
+    if own := LogicalSession.objects.filter(key=key, creator_id=principal_id).first():
+        return own
+    shares = sharing.granted_to(principal_id).filter(session__key=key).select_related("session")
+    return next((share.session for share in shares.order_by("created_at")[:1]), None)
 
 
 def access_session(*, actor: Actor, session_id: str, to_edit: bool = False) -> LogicalSession:
     actor.require(Scope.CONVERSATIONS_WRITE if to_edit else Scope.CONVERSATIONS_READ)
-    found = LogicalSession.objects.filter(key=tidy_id(session_id))
-    for session in found.select_for_update() if to_edit else found:
-        return session
-    raise not_found("session")
+    session = session_named(actor.principal.id, tidy_id(session_id))
+    if session and to_edit:
+        if not may_write(actor, session):
+            raise forbidden("This session is shared with you only to read.")
+        session = LogicalSession.objects.select_for_update().filter(pk=session.pk).first()
+    if session is None:
+        raise not_found("session")
+    return session
+
+
+def own_session(*, actor: Actor, session_id: str) -> LogicalSession:
+    session = access_session(actor=actor, session_id=session_id)
+    if session.creator_id != actor.principal.id:
+        raise forbidden("Only its creator can see and change whom a session is shared with.")
+    return session
+
+
+def may_write(actor: Actor, session: LogicalSession) -> bool:
+    if Scope.CONVERSATIONS_WRITE not in actor.scopes:
+        return False
+    if session.creator_id == actor.principal.id:
+        return True
+    # A list has worked it out for all of its rows in one query.
+    if (listed := getattr(session, "shared_to_write", None)) is not None:
+        return bool(listed)
+    return sharing.granted_to(actor.principal.id, sharing.Access.WRITE).filter(session=session).exists()
 
 
 def attached_conversations(*, actor: Actor, session: LogicalSession) -> QuerySet[Conversation]:
@@ -46,17 +82,22 @@ def may_delete(actor: Actor, session: LogicalSession) -> bool:
 
 @transaction.atomic
 def create_session(*, actor: Actor, values: Mapping[str, Any]) -> LogicalSession:
-    values = dict(values)
-    session, created = _register(actor, values.pop("key", "") or f"s_{secrets.token_hex(16)}", values)
-    if not created:
-        raise Refusal("session_exists", "A session with this id exists. Read it, or attach it.", status=409)
-    return session
+    """Refused if the id names one that the actor made, or that they were asked by name to work on."""
+    values = checked(dict(values))
+    key = values.pop("key", "") or f"s_{secrets.token_hex(16)}"
+    invited = sharing.granted_to(actor.principal.id, sharing.Access.WRITE).exclude(principal=None)
+    if not invited.filter(session__key=key).exists():
+        session, created = _register(actor, key, values)
+        if created:
+            return session
+    raise Refusal("session_exists", "A session with this id exists. Read it, or attach it.", status=409)
 
 
 def attach(*, actor: Actor, conversation: Conversation) -> None:
-    """Follows a write of the conversation's `session_id`, in its transaction. Registers an unknown id."""
+    """Follows a write of the conversation's `session_id`. An id new to the actor becomes their own."""
     if conversation.session_id:
-        session, _ = _register(actor, conversation.session_id, {})
+        readers.remember_session_id(conversation, key := conversation.session_id)
+        session = session_named(actor.principal.id, key) or _register(actor, key, {})[0]
         actor.audit("session.attached", conversation, session=session.id)
     else:
         actor.audit("session.detached", conversation)
@@ -64,8 +105,11 @@ def attach(*, actor: Actor, conversation: Conversation) -> None:
 
 @transaction.atomic
 def update_session(*, actor: Actor, session_id: str, changes: Mapping[str, Any]) -> LogicalSession:
-    """Anyone who works on a session may report on it."""
-    session = access_session(actor=actor, session_id=session_id, to_edit=True)
+    session, changes = (
+        access_session(actor=actor, session_id=session_id, to_edit=True),
+        checked(dict(changes)),
+    )
+    inventory.before_change(session, changes)
     if changed := [name for name, value in changes.items() if getattr(session, name) != value]:
         if "key" in changed:
             raise Refusal("invalid", "A session's id cannot be changed.")
@@ -84,6 +128,8 @@ def reports_of(session: LogicalSession) -> QuerySet[SessionReport]:
 @transaction.atomic
 def report(*, actor: Actor, session_id: str, summary: str, **changes: Any) -> SessionReport:
     session = access_session(actor=actor, session_id=session_id, to_edit=True)
+    summary, changes = checked_text("summary", summary), checked(changes)
+    inventory.before_change(session, changes)
     for name, value in (changes | {"updated_at": timezone.now()}).items():
         setattr(session, name, value)
     session.save()
@@ -100,24 +146,59 @@ def report(*, actor: Actor, session_id: str, summary: str, **changes: Any) -> Se
 
 @transaction.atomic
 def delete_session(*, actor: Actor, session_id: str) -> None:
-    """Its conversations are detached, and otherwise left as they are."""
+    """Deletes it with its reports. Its conversations are detached, and otherwise left as they are."""
     session = access_session(actor=actor, session_id=session_id)
     if not may_delete(actor, session):
         raise forbidden("Only its creator or an admin can delete a session.")
-    attached = Conversation.objects.filter(tenant_id=actor.tenant_id, session_id=session.key).order_by("pk")
-    for conversation in attached.select_for_update(no_key=True):
-        conversation.session_id = ""
-        conversation.save(update_fields=["session_id"])
-        if conversation.status == Conversation.Status.ACTIVE:
-            events.emit(conversation, "conversation.updated", conversation)
+    inventory.before_delete(session)
+    for conversation in _lock_attached(session):
+        _detach(conversation)
     LogicalSession.objects.filter(pk=session.pk).delete()
     actor.audit("session.deleted", session)
+
+
+@transaction.atomic
+def share_session(*, actor: Actor, session_id: str, **share: Any) -> Share:
+    actor.require(Scope.CONVERSATIONS_WRITE)
+    return sharing.grant(actor=actor, target=own_session(actor=actor, session_id=session_id), **share)
+
+
+@transaction.atomic
+def unshare_session(*, actor: Actor, session_id: str, share_id: UUID) -> None:
+    """Revokes a share, and detaches the conversations of those who thereby lose the session."""
+    actor.require(Scope.CONVERSATIONS_WRITE)
+    session = own_session(actor=actor, session_id=session_id)
+    attached = _lock_attached(session)
+    sharing.revoke(actor=actor, target=session, share_id=share_id)
+    kept = _owners_who_mean(session, attached)
+    for conversation in attached:
+        if conversation.owner_id not in kept:
+            _detach(conversation)
+
+
+def _lock_attached(session: LogicalSession) -> list[Conversation]:
+    """Everyone's conversations that are attached to it, and not to another session with the same id."""
+    same_id = Conversation.objects.filter(tenant_id=session.tenant_id, session_id=session.key)
+    owners = _owners_who_mean(session, same_id.only("owner"))
+    return list(same_id.filter(owner__in=owners).order_by("pk").select_for_update(no_key=True))
+
+
+def _owners_who_mean(session: LogicalSession, conversations: Iterable[Conversation]) -> set[UUID]:
+    owners = {conversation.owner_id for conversation in conversations}
+    return {owner for owner in owners if session_named(owner, session.key) == session}
+
+
+def _detach(conversation: Conversation) -> None:
+    conversation.session_id = ""
+    conversation.save(update_fields=["session_id"])
+    if conversation.status == Conversation.Status.ACTIVE:
+        events.emit(conversation, "conversation.updated", conversation)
 
 
 def _register(actor: Actor, key: str, values: Mapping[str, Any]) -> tuple[LogicalSession, bool]:
     actor.require(Scope.CONVERSATIONS_WRITE)
     session, created = LogicalSession.objects.get_or_create(
-        tenant_id=actor.tenant_id, key=key, defaults={**values, "creator": actor.principal}
+        tenant_id=actor.tenant_id, key=key, creator=actor.principal, defaults=values
     )
     if created:
         actor.audit("session.created", session)

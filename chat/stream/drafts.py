@@ -4,18 +4,32 @@ import asyncio
 import copy
 import time
 
+from django.db import transaction
+
 from chat import bus
 from chat.core.messages import TextField
-from chat.models import Message
+from chat.jobs.kinds import Save
+from chat.models import Conversation, Message
+from profiles.tenants import prepared
 
 TICK_SECONDS = 0.05
+
+
+def save_row(message: Message) -> None:
+    """Inserts a message's row, or replaces its checkpoint."""
+    growing = ("content", "reasoning", "tool_calls", "provider_fields", "sources", "partial", "tokens")
+    prepared.insert(message, replacing=growing)
+
+
+def checkpoint_of(conversation: Conversation) -> Message | None:
+    return next(iter(Message.objects.filter(conversation=conversation, seq=conversation.last_seq + 1)), None)
 
 
 class Draft:
     def __init__(self, message: Message, *, after_event: int) -> None:
         self.message = message
         self.length = 0
-        self.saved_length = 0
+        self._saved_length = 0
         self.final = False
         self.began_at = 0.0
         self._parts: dict[TextField, list[str]] = {"reasoning": [], "content": []}
@@ -46,6 +60,23 @@ class Draft:
         row.reasoning, row.content = "".join(self._parts["reasoning"]), "".join(self._parts["content"])
         row.partial = True
         return row
+
+    def checkpoint(self) -> Save | None:
+        """The write that saves the text so far, if there is more than was saved."""
+        if self.length == self._saved_length:
+            return None
+        row, length = self.snapshot(), self.length
+
+        def saved() -> None:
+            self._saved_length = length
+
+        def save() -> None:
+            # `final` is set under the job's lock, which is held here, so no checkpoint replaces a final text.
+            if not self.final:
+                save_row(row)
+                transaction.on_commit(saved)
+
+        return save
 
     def take_notices(self) -> list[bus.Notice]:
         notices = []

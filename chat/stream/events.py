@@ -1,7 +1,10 @@
-"""Durable events: numbered rows, written in the transaction of the change that they describe."""
+"""Durable events: numbered rows, written in the transaction of the change that they describe.
+
+An event holds the id of its subject. What a viewer is shown of that is for the socket to say.
+"""
 
 import json
-from collections import defaultdict
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -9,36 +12,42 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
-from rest_framework.serializers import BaseSerializer
 
-from chat import bus
-from chat.api.serializers.context import ConstraintSerializer, SummarySerializer
-from chat.api.serializers.conversations import ConversationSerializer, MessageSerializer, TurnSerializer
-from chat.api.serializers.tool_calls import ToolRunSerializer
+from chat import bus, runtime
+from chat.jobs import periodic
 from chat.models import Conversation, Event, Message, Rule, Summary, ToolRun, Turn
 from profiles.tenants import prepared
 from profiles.tenants.models import PublicRow
 from profiles.tenants.scoping import all_tenants
 
-Frame = dict[str, Any]
-
-SUBJECTS: dict[str, tuple[type[PublicRow], BaseSerializer[Any]]] = {
-    "conversation": (Conversation, ConversationSerializer()),
-    "message": (Message, MessageSerializer()),
-    "tool_call": (ToolRun, ToolRunSerializer()),
-    "turn": (Turn, TurnSerializer()),
-    "summary": (Summary, SummarySerializer()),
-    "constraint": (Rule, ConstraintSerializer()),
+SUBJECTS: dict[str, type[PublicRow]] = {
+    "conversation": Conversation,
+    "message": Message,
+    "tool_call": ToolRun,
+    "turn": Turn,
+    "summary": Summary,
+    "constraint": Rule,
 }
-"""By the part of an event's type before the dot: the row that it names, and how that is shown."""
-
+"""By the part of an event's type before the dot."""
+NOT_CARRIED = {"result_meta", "client", "provider_fields"}
+"""No viewer is shown these columns, and some may hold a credential."""
 LARGEST_CARRIED = 64_000
 PAGE = 20
+PRUNE_SECONDS = 30
 PRUNE_BATCH = 2000
 
 
+@dataclass(frozen=True)
+class Change:
+    """An event with its subject: as it was then if a notice carried it, and otherwise as it is now."""
+
+    seq: int
+    type: str
+    subject: Any
+
+
 def emit(conversation: Conversation, type: str, subject: PublicRow) -> None:
-    """The caller holds the conversation's lock, so that numbers have no gap."""
+    """Records an event. The caller holds the conversation's lock, so that numbers have no gap."""
     conversation.last_event += 1
     prepared.save(conversation, "last_event")
     event = Event(
@@ -49,42 +58,36 @@ def emit(conversation: Conversation, type: str, subject: PublicRow) -> None:
         subject_id=subject.id,
     )
     prepared.insert(event)
-    frame = _frame(event, subject)
     notice = {
         "kind": "event",
         "conversation": str(conversation.id),
         "seq": event.seq,
         "type": type,
-        # A large one is read from the database, by the processes that have a socket for it.
-        "frame": text if len(text := encode(frame)) <= LARGEST_CARRIED else None,
+        "row": _packed(subject),
     }
     transaction.on_commit(lambda: bus.publish(bus.SOCKETS, notice))
 
 
-def shown(turn: Turn) -> Any:
-    """A new serializer would copy all of its fields."""
-    return SUBJECTS["turn"][1].to_representation(turn)
+def carried_by(notice: bus.Notice) -> Change:
+    model, values = _model_of(notice["type"]), json.loads(notice["row"])
+    fields = (field for field in model._meta.concrete_fields if field.attname in values)
+    row = model(**{field.attname: field.to_python(values[field.attname]) for field in fields})
+    return Change(notice["seq"], notice["type"], row)
 
 
-def encode(frame: Frame) -> str:
-    return json.dumps(frame, ensure_ascii=False, separators=(",", ":"))
-
-
-def read(conversation_id: UUID, *, after: int) -> list[Frame]:
+def read(conversation_id: UUID, *, after: int) -> list[Change]:
     """The next few events. Empty if the very next one, or the row that it names, is gone."""
-    events = list(Event.objects.filter(conversation_id=conversation_id, seq__gt=after).order_by("seq")[:PAGE])
-    wanted = defaultdict(list)
-    for event in events:
-        wanted[_subject_of(event)[0]].append(event.subject_id)
-    rows = {row.id: row for model, ids in wanted.items() for row in model.objects.filter(pk__in=ids)}
-    frames, size = [], 0
+    events = Event.objects.filter(conversation_id=conversation_id, seq__gt=after).order_by("seq")[:PAGE]
+    changes = []
     for expected, event in enumerate(events, start=after + 1):
-        # A slow socket holds what it is given here for as long as it takes.
-        if event.seq != expected or event.subject_id not in rows or size > LARGEST_CARRIED:
+        subject = _model_of(event.type).objects.filter(pk=event.subject_id).first()
+        if event.seq != expected or subject is None:
             break
-        frames.append(_frame(event, rows[event.subject_id]))
-        size += len(encode(frames[-1]))
-    return frames
+        changes.append(Change(event.seq, event.type, subject))
+        # A slow socket holds what it is given here for as long as it takes.
+        if _packed(subject) is None:
+            break
+    return changes
 
 
 def prune() -> None:
@@ -97,9 +100,18 @@ def prune() -> None:
                 Event.objects.filter(pk__in=ids).delete()
 
 
-def _subject_of(event: Event) -> tuple[type[PublicRow], BaseSerializer[Any]]:
-    return SUBJECTS[event.type.partition(".")[0]]
+def _model_of(event_type: str) -> type[PublicRow]:
+    return SUBJECTS[event_type.partition(".")[0]]
 
 
-def _frame(event: Event, subject: PublicRow) -> Frame:
-    return {"type": event.type, "seq": event.seq, "data": _subject_of(event)[1].to_representation(subject)}
+def _packed(subject: PublicRow) -> str | None:
+    """The row as JSON. None for a large one, which the processes that need it read from the database."""
+    names = (field.attname for field in subject._meta.concrete_fields)
+    values = {name: getattr(subject, name) for name in names if name not in NOT_CARRIED}
+    if sum(len(value) for value in values.values() if isinstance(value, str)) > LARGEST_CARRIED:
+        return None
+    text = json.dumps(values, default=str, ensure_ascii=False)
+    return text if len(text) <= LARGEST_CARRIED else None
+
+
+periodic.register(lambda: runtime.in_background(prune), seconds=PRUNE_SECONDS)

@@ -1,23 +1,35 @@
-"""What one socket has been sent, and what it is owed.
+"""What one viewer has been sent, and what it is owed.
 
 A feed keeps positions, not a queue. A slow client falls behind and then gets larger deltas, at no
 cost in memory and no delay to any other.
 """
 
 import asyncio
-import json
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Any, Protocol
 from uuid import UUID
 
 from chat import runtime
-from chat.conversations import ledger
 from chat.models import Conversation, Message, Turn
 from chat.stream import events
+from chat.stream.drafts import checkpoint_of
 from chat.stream.hub import hub
 
 LARGEST_DELTA = 100_000
 """In code points. Common clients refuse a frame above 1 MiB."""
+HIDDEN = "hidden"
+"""The type of an event that the viewer may not see. It keeps its number, so that the numbers have no gap."""
+Frame = dict[str, Any]
+
+
+class Viewer(Protocol):
+    async def send(self, frame: Frame) -> None: ...
+
+    async def show(self, change: events.Change) -> Any:
+        """The `data` of the event's frame, or None if this viewer may not see it."""
+
+    def show_text(self, text: str, *, whole: bool) -> str:
+        """What the viewer may see of an answer: the same positions, and less of one that is not `whole`."""
 
 
 @dataclass(frozen=True)
@@ -29,15 +41,14 @@ class _Start:
 
 
 class Feed:
-    def __init__(
-        self, conversation_id: UUID, principal_id: UUID, send: Callable[[str], Awaitable[None]]
-    ) -> None:
+    def __init__(self, conversation_id: UUID, principal_id: UUID, viewer: Viewer) -> None:
         self.principal_id = principal_id
         self.turn: str | None = None
         self.wake = asyncio.Event()
-        self.doubt = asyncio.Event()
+        self.recheck = asyncio.Event()
+        """Set when the viewer may have lost access."""
         self._id, self._key = conversation_id, str(conversation_id)
-        self._send = send
+        self._viewer = viewer
         self._seq = 0
         self._last_final = 0
         self._offsets: dict[tuple[str, str], int] = {}
@@ -58,16 +69,16 @@ class Feed:
             hub.leave(self._key, self)
 
     async def _open(self, after: int | None) -> None:
-        start = await runtime.in_database(self._read_start)
+        start = await runtime.unlocked(self._read_start)
         self._seq = start.last_event if after is None else after
         if not (0 <= self._seq <= start.last_event and await self._send_events(start.last_event, live=False)):
             self._seq = start.last_event
-            await self._send(events.encode({"type": "reset", "seq": self._seq}))
+            await self._viewer.send({"type": "reset", "seq": self._seq})
         self.turn, self._last_final, self._offsets = start.turn, start.last_seq, {}
         if start.checkpoint:
             hub.add_checkpoint(start.checkpoint, last_event=start.last_event)
         await self._send_live_text()
-        await self._send(events.encode({"type": "ready", "seq": self._seq}))
+        await self._viewer.send({"type": "ready", "seq": self._seq})
 
     def _read_start(self) -> _Start:
         conversation = Conversation.objects.select_related("last_turn").get(pk=self._id)
@@ -75,37 +86,40 @@ class Feed:
         if turn is None or turn.status not in Turn.LIVE:
             return _Start(conversation.last_event, conversation.last_seq, None, None)
         return _Start(
-            conversation.last_event, conversation.last_seq, str(turn.id), ledger.checkpoint_of(conversation)
+            conversation.last_event, conversation.last_seq, str(turn.id), checkpoint_of(conversation)
         )
 
     async def _send_events(self, through: int, *, live: bool) -> bool:
         """False if one of them no longer exists."""
         while self._seq < through:
-            if carried := self._room.recent.get(self._seq + 1):
-                frames = [json.loads(carried)]
+            if notice := self._room.recent.get(self._seq + 1):
+                changes = [events.carried_by(notice)]
             else:
-                frames = await runtime.in_database(events.read, self._id, after=self._seq)
-            if not frames:
+                changes = await runtime.unlocked(events.read, self._id, after=self._seq)
+            if not changes:
                 return False
-            for frame in frames[: through - self._seq]:
+            for change in changes[: through - self._seq]:
+                data = await self._viewer.show(change)
                 if live:
-                    await self._follow(frame)
-                await self._send(events.encode(frame))
-                self._seq = frame["seq"]
+                    await self._follow(change, visible=data is not None)
+                type, data = (HIDDEN, {}) if data is None else (change.type, data)
+                await self._viewer.send({"type": type, "seq": change.seq, "data": data})
+                self._seq = change.seq
         return True
 
-    async def _follow(self, frame: events.Frame) -> None:
-        data = frame["data"]
-        if frame["type"] == "turn.started":
-            self.turn = data["id"]
-        elif frame["type"] == "turn.ended":
+    async def _follow(self, change: events.Change, *, visible: bool) -> None:
+        row = change.subject
+        if change.type == "turn.started":
+            self.turn = str(row.id)
+        elif change.type == "turn.ended":
             self.turn = None
-        elif frame["type"] == "message.created":
-            if data["role"] == Message.Role.ASSISTANT and data["turn"]:
+        elif change.type == "message.created":
+            if visible and row.role == Message.Role.ASSISTANT and row.turn_id:
                 # The deltas alone add up to the whole answer, however many notices were lost.
                 for field in ("reasoning", "content"):
-                    await self._send_text(data["turn"], data["id"], field, data[field])
-            self._last_final, self._offsets = data["seq"], {}
+                    text = self._viewer.show_text(getattr(row, field), whole=True)
+                    await self._send_text(str(row.turn_id), str(row.id), field, text)
+            self._last_final, self._offsets = row.seq, {}
 
     async def _send_live_text(self) -> None:
         answer = hub.answers.get(self._key)
@@ -116,11 +130,12 @@ class Feed:
             and answer.after_event <= self._seq
         ):
             for field, live in answer.fields.items():
-                await self._send_text(answer.turn, answer.message, field, live.text)
+                text = self._viewer.show_text(live.text, whole=False)
+                await self._send_text(answer.turn, answer.message, field, text)
 
     async def _send_text(self, turn: str, message: str, field: str, text: str) -> None:
         for offset in range(self._offsets.get((message, field), 0), len(text), LARGEST_DELTA):
             piece = text[offset : offset + LARGEST_DELTA]
             self._offsets[message, field] = offset + len(piece)
             delta = {"type": "delta", "turn": turn, "message": message, "field": field, "offset": offset}
-            await self._send(events.encode(delta | {"text": piece}))
+            await self._viewer.send(delta | {"text": piece})

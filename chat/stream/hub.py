@@ -25,22 +25,22 @@ class Listener(Protocol):
     principal_id: UUID
     turn: str | None
     wake: asyncio.Event
-    doubt: asyncio.Event
+    recheck: asyncio.Event
 
 
 @dataclass
 class Room:
     listeners: set[Listener] = field(default_factory=set)
     last_event: int = 0
-    recent: dict[int, str] = field(default_factory=dict)
+    recent: dict[int, bus.Notice] = field(default_factory=dict)
 
     def wake(self) -> None:
         for listener in self.listeners:
             listener.wake.set()
 
-    def doubt(self) -> None:
+    def recheck_access(self) -> None:
         for listener in self.listeners:
-            listener.doubt.set()
+            listener.recheck.set()
 
 
 class Hub:
@@ -111,20 +111,20 @@ class Hub:
             del self.answers[key]
         if room := self.rooms.get(key):
             room.last_event = max(room.last_event, seq)
-            if notice["frame"]:
-                room.recent[seq] = notice["frame"]
+            if notice["row"]:
+                room.recent[seq] = notice
             if len(room.recent) > RECENT_EVENTS:
                 del room.recent[min(room.recent)]
             room.wake()
 
     def _on_access(self, notice: bus.Notice) -> None:
         if room := self.rooms.get(notice.get("conversation", "")):
-            room.doubt()
+            room.recheck_access()
         if "principal" in notice:
             for room in self.rooms.values():
                 for listener in room.listeners:
                     if str(listener.principal_id) == notice["principal"]:
-                        listener.doubt.set()
+                        listener.recheck.set()
 
     async def _compare(self) -> None:
         """Makes up for lost notices, the last of a turn among them."""
@@ -141,7 +141,7 @@ class Hub:
             self.add_checkpoint(row, last_event=last_events[str(row.conversation_id)])
         for key, room in rooms.items():
             if key not in last_events:
-                room.doubt()
+                room.recheck_access()
             elif last_events[key] > room.last_event or key in stalled:
                 room.last_event = max(room.last_event, last_events[key])
                 room.wake()

@@ -5,10 +5,11 @@ import contextlib
 import json
 import threading
 from collections import Counter
-from collections.abc import AsyncIterator, Coroutine, Hashable
+from collections.abc import AsyncIterator, Coroutine, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import UUID
+from weakref import WeakValueDictionary
 
 from django.conf import settings
 
@@ -32,6 +33,7 @@ MOST_WAITING, MOST_WAITING_IN_A_TENANT = 8, 5
 
 _waiting: Counter[UUID] = Counter()
 _waiting_lock = threading.Lock()
+_connecting: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
 
 @dataclass
@@ -41,6 +43,14 @@ class Remote:
     conversation_id: UUID | None = None
     """Each conversation has its own connection, so that what a server keeps for one stays apart."""
     _connection: "Connection" = field(init=False)
+    _in_use: contextlib.ExitStack | None = field(default=None, init=False)
+
+    @contextlib.contextmanager
+    def staying_connected(self) -> Iterator[None]:
+        """Keeps the connection that `ready` proves open, even if another caller retires it meanwhile."""
+        with contextlib.ExitStack() as self._in_use:
+            yield
+        self._in_use = None
 
     async def refresh(self) -> None:
         """Stores the server's tools, or why there are none."""
@@ -62,19 +72,21 @@ class Remote:
             await self._note(tools=listed[0], instructions=listed[1], problem_code="", problem_message="")
 
     async def call(self, name: str, arguments: dict[str, Any]) -> Result:
-        """After `ready`."""
+        """Sends the call. It follows `ready`, inside `staying_connected`."""
         return await self._connection.call(name, arguments, silence=settings.XSESSION_SILENCE_SECONDS)
 
     async def ask(self, name: str, arguments: dict[str, Any]) -> Result:
         """A quick call that changes nothing."""
-        await self.ready()
-        async with _in_time():
-            return await self.call(name, arguments)
+        with self.staying_connected():
+            await self.ready()
+            async with _in_time():
+                return await self.call(name, arguments)
 
     async def read_resource(self, uri: str) -> dict[str, Any]:
-        await self.ready()
-        async with _in_time():
-            return await self._connection.read_resource(uri)
+        with self.staying_connected():
+            await self.ready()
+            async with _in_time():
+                return await self._connection.read_resource(uri)
 
     async def challenge(self) -> str:
         """What the server answers to a caller with no token."""
@@ -108,17 +120,24 @@ class Remote:
         from chat.tools.client import connections
 
         key = (self.server.id, self.server.url, self.principal_id, self.conversation_id)
-        if kept := connections.kept(key, token):
-            self._connection = kept
-            try:
-                return None if kept.fresh and not listing else await kept.list_tools()
-            except ToolProblem:
-                pass  # it may have been restarted
-            except asyncio.CancelledError:
-                kept.retire()
-                raise
-        self._connection = await self._connect(key, token)
-        return await self._connection.list_tools()
+        # Callers that come together, as an app and a turn do after a restart, share one connection.
+        async with _connecting.setdefault(key, asyncio.Lock()):
+            if kept := connections.kept(key, token):
+                self._use(kept)
+                try:
+                    return None if kept.fresh and not listing else await kept.list_tools()
+                except ToolProblem:
+                    pass  # it may have been restarted
+                except asyncio.CancelledError:
+                    kept.retire()
+                    raise
+            self._use(await self._connect(key, token))
+            return await self._connection.list_tools()
+
+    def _use(self, connection: "Connection") -> None:
+        self._connection = connection
+        if self._in_use:
+            self._in_use.enter_context(connection.in_use())
 
     async def _connect(self, key: Hashable, token: str) -> "Connection":
         from chat.tools.client import connections

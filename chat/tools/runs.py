@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from chat.conversations import ledger
+from chat.index import writer
 from chat.models import Conversation, Message, ToolRun
 from chat.stream import events
 from chat.tools import results
@@ -82,19 +83,27 @@ def give_up(run: ToolRun, why: str, *, turned_away: bool = False) -> None:
         settle(run, results.error(NOT_RUN.format(why)), Status.NOT_RUN)
 
 
-def end(conversation: Conversation, run: ToolRun) -> None:
-    """Stores a settled call, and gives the model its result."""
+def result_message(conversation: Conversation, run: ToolRun) -> tuple[Message, writer.Prepared]:
+    """The message that gives the model a settled call's result, with its terms. It needs no lock."""
+    assert run.message_id
+    step = Message.objects.values_list("tool_calls", flat=True).get(pk=run.message_id)
+    answered = run.status in (Status.COMPLETED, Status.FAILED)
+    message = ledger.new_message(
+        conversation,
+        turn_id=run.turn_id,
+        role=Message.Role.TOOL,
+        tool_call_id=step[run.position]["id"],
+        content=results.for_model(run.result) if answered else results.text_of(run.result),
+    )
+    return message, ledger.prepare(message)
+
+
+def end(
+    conversation: Conversation, run: ToolRun, result: tuple[Message, writer.Prepared] | None = None
+) -> None:
+    """Stores a settled call, and gives the model its result: the one from `result_message`, if given."""
     if run.message_id:
-        step = Message.objects.values_list("tool_calls", flat=True).get(pk=run.message_id)
-        answered = run.status in (Status.COMPLETED, Status.FAILED)
-        message = ledger.next_message(
-            conversation,
-            turn_id=run.turn_id,
-            role=Message.Role.TOOL,
-            tool_call_id=step[run.position]["id"],
-            content=results.for_model(run.result) if answered else results.text_of(run.result),
-        )
-        run.result_message_id = ledger.append(conversation, message).id
+        run.result_message_id = ledger.append(conversation, *(result or result_message(conversation, run))).id
     run.ended_at = timezone.now()
     run.save()
     events.emit(conversation, "tool_call.ended", run)

@@ -2,7 +2,8 @@
 
 import json
 
-from chat.jobs.guarded import fenced, unless_stopped
+from chat import calls, runtime
+from chat.jobs import leases
 from chat.jobs.kinds import Running
 from chat.models import Conversation, ToolRun
 from chat.tools import catalogue, runs
@@ -10,10 +11,16 @@ from chat.tools.problems import TOO_LARGE, ToolProblem
 from chat.tools.remote import Remote
 from chat.tools.results import error
 from chat.tools.servers import chosen_servers
+from profiles.tenants.errors import Refusal
 
 
 def remote_for(conversation: Conversation, run: ToolRun) -> Remote | None:
-    """None, with the call settled, if its tool was taken away while the call waited."""
+    """None, with the call settled, if its tool or its owner's access was taken away while it waited."""
+    try:
+        calls.require_may_call(conversation.owner_id)
+    except Refusal as refusal:
+        runs.give_up(run, refusal.message)
+        return None
     off = conversation.disabled_tools.get(str(run.server_id), ())
     for server in chosen_servers(conversation):
         if server.id == run.server_id and run.name not in off:
@@ -34,11 +41,12 @@ def aim_or_refuse(
 async def send(running: Running, run: ToolRun, remote: Remote) -> None:
     """Leaves the call settled, for the caller to store with `runs.end`."""
     try:
-        await unless_stopped(running, remote.ready())
-        result = None
-        if not running.stop.is_set():
-            await fenced(running, runs.start, run)
-            result = await unless_stopped(running, remote.call(run.name, json.loads(run.arguments)))
+        with remote.staying_connected():
+            await runtime.unless(running.stop, remote.ready())
+            result = None
+            if not running.stop.is_set():
+                await leases.write(running, runs.start, run)
+                result = await runtime.unless(running.stop, remote.call(run.name, json.loads(run.arguments)))
     except ToolProblem as problem:
         if problem.code == TOO_LARGE and run.started_at:
             runs.settle(run, error(runs.too_large("too large")))

@@ -40,7 +40,8 @@ def check_choice(conversation: Conversation, server_ids: list[str]) -> None:
 def may_edit(actor: Actor, server: ToolServer) -> bool:
     if Scope.PROFILES_WRITE not in actor.scopes:
         return False
-    return server.owner_id == actor.principal.id or Scope.TENANT_WRITE in actor.scopes
+    # Colleagues send their text to a shared one, so having made it gives no say over it.
+    return Scope.TENANT_WRITE in actor.scopes if server.shared else server.owner_id == actor.principal.id
 
 
 def access_server(*, actor: Actor, server_id: UUID, to_edit: bool = False) -> ToolServer:
@@ -49,7 +50,7 @@ def access_server(*, actor: Actor, server_id: UUID, to_edit: bool = False) -> To
     if server is None:
         raise not_found("tool server")
     if to_edit and not may_edit(actor, server):
-        raise forbidden("Only its owner or an admin can change a shared tool server.")
+        raise forbidden("Only an admin can change a shared tool server.")
     return server
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import re
-from dataclasses import dataclass
 
 from chat import calls, runtime
 from chat.conversations import ledger
@@ -13,10 +12,8 @@ from chat.index.writer import index_title
 from chat.jobs import leases, queue
 from chat.jobs.kinds import Kind, Running, register
 from chat.models import Conversation, Job, Message, ModelCall
-from chat.provider import Endpoint, ProviderError, Reply
+from chat.provider import Reply
 from chat.stream import events
-from chat.usage.allowance import require_allowance
-from profiles.models import Profile
 from profiles.tenants.errors import Refusal
 
 JOB = "title"
@@ -28,13 +25,6 @@ PROMPT = (
     "Use the message's language. Reply with the title alone.\n\nMessage:\n"
 )
 DECORATION = re.compile(r"^[\s#*_`\"'“«]*(?:title\s*:)?[\s*_`\"'“«]*|[\s*_`\"'”».。]+$", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class _Call:
-    profile: Profile
-    endpoint: Endpoint
-    request: Request
 
 
 def give_title(conversation: Conversation, *, ask_model: bool) -> None:
@@ -75,38 +65,26 @@ def _set_title(conversation: Conversation, title: str) -> None:
     events.emit(conversation, "conversation.updated", conversation)
 
 
-def _begin(job: Job, conversation: Conversation) -> _Call | None:
-    request = Request((CoreMessage("user", PROMPT + _opening(conversation)),), max_output_tokens=256)
-    try:
-        require_allowance(conversation.owner_id)
-        profile = calls.profile_for(conversation, conversation.profile_id)
-        return _Call(profile, calls.endpoint_of(profile), request)
-    except Refusal:
-        return None
+def _begin(job: Job, conversation: Conversation) -> Conversation:
+    return conversation
 
 
-async def _run(running: Running, call: _Call | None) -> None:
-    reply = None
-    if call:
-        with contextlib.suppress(ProviderError, TimeoutError):
-            async with asyncio.timeout(SECONDS):
-                purpose = ModelCall.Purpose.TITLE.value
-                reply = await calls.adapter().complete(call.endpoint, call.request, purpose=purpose)
-    await runtime.in_database(_store, running.job, call, reply)
+async def _run(running: Running, conversation: Conversation) -> None:
+    title = ""
+    with contextlib.suppress(Refusal, TimeoutError):
+        profile = await runtime.unlocked(calls.profile_for, conversation.owner_id, conversation.profile_id)
+        opening = await runtime.unlocked(_opening, conversation)
+        request = Request((CoreMessage("user", PROMPT + opening),), max_output_tokens=256)
+        payer = calls.Payer(conversation.owner_id, ModelCall.Purpose.TITLE, conversation.id)
+        async with asyncio.timeout(SECONDS):
+            reply = (await calls.call_model(payer, profile, request, stop=running.stop)).reply
+        title = title_from_reply(reply) if reply else ""
+    await leases.write(running, _store, running.job, title)
 
 
-def _store(job: Job, call: _Call | None, reply: Reply | None) -> None:
-    with leases.fenced(job) as conversation:
-        if call and reply:
-            calls.record_call(
-                conversation=conversation,
-                profile=call.profile,
-                purpose=ModelCall.Purpose.TITLE,
-                request=call.request,
-                reply=reply,
-            )
-        _set_title(conversation, title_from_reply(reply) if reply else "")
-        queue.finish(job)
+def _store(conversation: Conversation, job: Job, title: str) -> None:
+    _set_title(conversation, title)
+    queue.finish(job)
 
 
 register(Kind(JOB, begin=_begin, run=_run, abandon=lambda job, conversation: _set_title(conversation, "")))

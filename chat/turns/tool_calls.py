@@ -1,13 +1,19 @@
-"""A step's calls: recording them, and running those of the built-in tools. The conversation is locked."""
+"""A step's tool calls: checking and recording them, and running those of the built-in tools."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from chat.context import budgets, file_tool, history_tools, offering
+from chat.context.client_request import ClientRequest
+from chat.conversations import ledger, readers
 from chat.core.budget import RESULT_SHARE, Budget
 from chat.core.messages import ToolCall
-from chat.models import Conversation, Message, ToolRun
+from chat.index import writer
+from chat.models import Conversation, Message, ToolRun, Turn
 from chat.sessions import agent_tools
+from chat.sessions.issued import session_in
 from chat.sessions.services import attach
 from chat.stream import events
 from chat.tools import results, runs, sending
@@ -19,10 +25,23 @@ from profiles.tenants.errors import Refusal
 LONGEST_DESCRIPTION = 300
 
 
-def record_calls(
-    conversation: Conversation, profile: Profile, step: Message, calls: tuple[ToolCall, ...]
-) -> None:
-    """The model's mistakes come back as results, so that it can do better."""
+@dataclass(frozen=True)
+class Planned:
+    runs: list[ToolRun]
+    """Unsaved, and without the calls that a gateway client runs itself."""
+    load: list[str]
+    """The tools to keep among those that are loaded on demand."""
+
+
+@dataclass(frozen=True)
+class BuiltInAnswer:
+    text: str
+    load: Sequence[str] = ()
+
+
+def plan(conversation: Conversation, profile: Profile, step: Message, calls: tuple[ToolCall, ...]) -> Planned:
+    """Aims each call at its tool. The model's mistakes come back as results, so that it can do better."""
+    planned = []
     offered = offering.offering(conversation, profile, budgets.budget_of(conversation, profile))
     for position, call in enumerate(calls):
         if call.name in offered.client:
@@ -47,34 +66,75 @@ def record_calls(
             )
         elif entry:
             sending.aim_or_refuse(conversation, run, entry, arguments)
+        planned.append(run)
+    return Planned(
+        planned, [call.name for call in calls if offered.on_demand and call.name in offered.callable]
+    )
+
+
+def record(conversation: Conversation, planned: Planned) -> None:
+    for run in planned.runs:
         runs.record(conversation, run)
-    if offered.on_demand:
-        offering.load(conversation, [call.name for call in calls if call.name in offered.callable])
+    _load(conversation, planned.load)
 
 
-def run_built_in(conversation: Conversation, profile: Profile, run: ToolRun) -> None:
-    """They touch only the database, so the call and its result are one transaction."""
-    runs.start(conversation, run)
+def awaits_client(conversation: Conversation) -> bool:
+    """Whether the last step called a tool that the gateway's client runs."""
+    client = ClientRequest.of(conversation)
+    if client is None:
+        return False
+    steps = ledger.path(conversation).filter(role=Message.Role.ASSISTANT).values_list("tool_calls", flat=True)
+    return not {tool.name for tool in client.tools}.isdisjoint(call["name"] for call in steps.last() or ())
+
+
+def read_built_in(conversation: Conversation, profile: Profile, run: ToolRun) -> BuiltInAnswer | None:
+    """Runs a built-in tool that only reads, with no lock held. None for a session tool, which writes."""
     arguments, budget = parse_arguments(run.arguments) or {}, budgets.budget_of(conversation, profile)
     if run.name == offering.FIND:
-        text = _find(conversation, profile, budget, arguments)
-    elif run.name in agent_tools.TOOLS:
-        text = _for_sessions(conversation, run, arguments)
-    else:
-        read = file_tool.read if run.name == file_tool.TOOL.name else history_tools.READERS[run.name]
-        text = read(conversation, arguments, budget.share(RESULT_SHARE))
-    runs.settle(run, results.error(text) if text.startswith("Error:") else results.text(text))
+        return _find(conversation, profile, budget, arguments)
+    if run.name in agent_tools.TOOLS:
+        return None
+    read = file_tool.read if run.name == file_tool.TOOL.name else history_tools.READERS[run.name]
+    return BuiltInAnswer(read(conversation, arguments, budget.share(RESULT_SHARE)))
+
+
+def store_built_in(
+    conversation: Conversation, turn: Turn, run: ToolRun, answer: BuiltInAnswer | None
+) -> None:
+    """Starts and ends a built-in call in one transaction, so that its outcome is never unknown."""
+    runs.start(conversation, run)
+    answer = answer or BuiltInAnswer(_for_sessions(conversation, run, parse_arguments(run.arguments) or {}))
+    runs.settle(
+        run, results.error(answer.text) if answer.text.startswith("Error:") else results.text(answer.text)
+    )
+    _load(conversation, answer.load)
+    store_result(conversation, turn, run)
+
+
+def store_result(
+    conversation: Conversation,
+    turn: Turn,
+    run: ToolRun,
+    result: tuple[Message, writer.Prepared] | None = None,
+) -> None:
+    turn.tool_calls += 1
+    turn.save(update_fields=["tool_calls"])
+    readers.remember_session_id(conversation, session_in(run) or "")
+    runs.end(conversation, run, result)
 
 
 def _for_sessions(conversation: Conversation, run: ToolRun, arguments: dict[str, Any]) -> str:
     """A conversation that has no session is attached to the first one that its model starts."""
     actor = Actor(conversation.owner)
-    if run.name != "session_start" and conversation.session_id and not arguments.get("session_id"):
+    takes_id = "session_id" in agent_tools.TOOLS[run.name].tool.parameters["required"]
+    if takes_id and conversation.session_id and not arguments.get("session_id"):
         arguments = arguments | {"session_id": conversation.session_id}
     try:
         answer = agent_tools.call(actor=actor, name=run.name, arguments=arguments)
     except Refusal as refusal:
         return f"Error: {refusal.message}"
+    for named in [answer, *answer.get("sessions", ())]:
+        readers.remember_session_id(conversation, named.get("session_id", ""))
     if run.name == "session_start" and not conversation.session_id:
         conversation.session_id = answer["session_id"]
         conversation.save(update_fields=["session_id"])
@@ -83,14 +143,22 @@ def _for_sessions(conversation: Conversation, run: ToolRun, arguments: dict[str,
     return json.dumps(answer, ensure_ascii=False)
 
 
-def _find(conversation: Conversation, profile: Profile, budget: Budget, arguments: dict[str, Any]) -> str:
+def _load(conversation: Conversation, aliases: Sequence[str]) -> None:
+    if aliases:
+        offering.load(conversation, list(aliases))
+        conversation.save(update_fields=["loaded_tools"])
+
+
+def _find(
+    conversation: Conversation, profile: Profile, budget: Budget, arguments: dict[str, Any]
+) -> BuiltInAnswer:
     query = arguments.get("query")
     query = " ".join(map(str, query)) if isinstance(query, list) else query
     if not isinstance(query, str) or not query.strip():
-        return 'Error: "query" must be the names of tools, or words that describe one.'
+        return BuiltInAnswer('Error: "query" must be the names of tools, or words that describe one.')
     found = offering.search(offering.offering(conversation, profile, budget).callable, query)
     if not found:
-        return "No tool matches. Try other words, or an exact name."
+        return BuiltInAnswer("No tool matches. Try other words, or an exact name.")
     offering.load(conversation, [entry.alias for entry in found])
     loaded = {tool.name for tool in offering.offering(conversation, profile, budget).tools}
     lines = ["You can now call these tools:"]
@@ -99,4 +167,4 @@ def _find(conversation: Conversation, profile: Profile, budget: Budget, argument
         if entry.alias not in loaded:
             schema = json.dumps(entry.for_model().parameters, ensure_ascii=False)
             lines.append(f"  There is no room to list it among your tools. Call it by name, with: {schema}")
-    return "\n".join(lines)
+    return BuiltInAnswer("\n".join(lines), [entry.alias for entry in found])

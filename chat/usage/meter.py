@@ -1,11 +1,12 @@
-"""Accounting for one model call. It needs no conversation."""
+"""The usage row of one model call: opened before the call, and settled after it. It needs no conversation."""
 
+from dataclasses import asdict
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from chat.core.messages import Usage
 from chat.models import Meter, ModelCall
@@ -23,18 +24,16 @@ def month_of(time: datetime) -> date:
 
 
 @transaction.atomic(savepoint=False)
-def record_usage(
+def open_call(
     *,
     principal_id: UUID,
     profile: Profile,
     purpose: str,
-    usage: Usage,
-    estimated: bool,
+    prompt_tokens: int,
     conversation_id: UUID | None = None,
     turn_id: UUID | None = None,
 ) -> ModelCall:
-    """The cost is fixed now: a later change of price leaves it alone."""
-    prompt, completion = min(usage.prompt_tokens, MOST_TOKENS), min(usage.completion_tokens, MOST_TOKENS)
+    """Stores the prompt's estimate, which stands if the process dies during the call."""
     call = ModelCall(
         tenant_id=profile.tenant_id,
         principal_id=principal_id,
@@ -43,19 +42,51 @@ def record_usage(
         profile_id=profile.id,
         model=profile.model,
         purpose=purpose,
-        prompt_tokens=prompt,
-        completion_tokens=completion,
-        estimated=estimated,
-        cost_nanos=_cost(profile, prompt, completion),
+        estimated=True,
+        settled=False,
     )
+    _set_usage(call, profile, Usage(prompt_tokens, 0))
     prepared.insert(call)
-    # No row for the whole tenant: every turn in it would wait for that one row's lock.
-    month, amounts = month_of(call.created_at), (prompt + completion, call.cost_nanos or 0)
-    if not _add(principal_id, *amounts, month=month):
-        first = Meter(tenant_id=call.tenant_id, month=month, principal_id=principal_id)
-        Meter.objects.bulk_create([first], ignore_conflicts=True)
-        _add(principal_id, *amounts, month=month)
+    _add_to_meter(call, *_amounts(call))
     return call
+
+
+@transaction.atomic(savepoint=False)
+def settle_call(call_id: UUID, profile: Profile | None, usage: Usage, *, estimated: bool) -> ModelCall:
+    """Puts the call's usage in the place of what the row had. Its cost is fixed now, at today's prices."""
+    [call] = _locked(call_id)
+    before = _amounts(call)
+    _set_usage(call, profile, usage)
+    call.estimated, call.settled = estimated, True
+    prepared.save(call, *asdict(usage), "cost_nanos", "estimated", "settled")
+    _add_to_meter(call, *(now - then for now, then in zip(_amounts(call), before, strict=True)))
+    return call
+
+
+@prepared.select
+def _locked(call_id: UUID) -> QuerySet[ModelCall]:
+    return ModelCall.objects.select_for_update().filter(pk=call_id)
+
+
+def _set_usage(call: ModelCall, profile: Profile | None, usage: Usage) -> None:
+    """With no profile, as when it has been deleted, the cost stays as it was."""
+    for name, tokens in asdict(usage).items():
+        setattr(call, name, min(tokens, MOST_TOKENS))
+    if profile:
+        call.cost_nanos = _cost(profile, call)
+
+
+def _amounts(call: ModelCall) -> tuple[int, int]:
+    return call.prompt_tokens + call.completion_tokens, call.cost_nanos or 0
+
+
+def _add_to_meter(call: ModelCall, tokens: int, cost_nanos: int) -> None:
+    # No row for the whole tenant: every turn in it would wait for that one row's lock.
+    month = month_of(call.created_at)
+    if not _add(call.principal_id, tokens, cost_nanos, month=month):
+        first = Meter(tenant_id=call.tenant_id, month=month, principal_id=call.principal_id)
+        Meter.objects.bulk_create([first], ignore_conflicts=True)
+        _add(call.principal_id, tokens, cost_nanos, month=month)
 
 
 @prepared.update
@@ -64,10 +95,9 @@ def _add(principal_id: UUID, tokens: int, cost_nanos: int, *, month: date) -> pr
     return Meter.objects.filter(month=month, principal_id=principal_id), added
 
 
-def _cost(profile: Profile, prompt: int, completion: int) -> int | None:
+def _cost(profile: Profile, call: ModelCall) -> int | None:
     if profile.input_price is None and profile.output_price is None:
         return None
-    millions = prompt * (profile.input_price or Decimal(0)) + completion * (
-        profile.output_price or Decimal(0)
-    )
-    return min(to_nanos(millions / 10**6), MOST_NANOS)
+    prompt = call.prompt_tokens * (profile.input_price or Decimal(0))
+    completion = call.completion_tokens * (profile.output_price or Decimal(0))
+    return min(to_nanos((prompt + completion) / 10**6), MOST_NANOS)

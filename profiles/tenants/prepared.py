@@ -86,6 +86,11 @@ def insert(*rows: Model, replacing: Sequence[str] = ()) -> None:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
+def delete(row: Model) -> None:
+    """For a row that nothing points at."""
+    _write(f'DELETE FROM "{row._meta.db_table}" WHERE "id" = %s', [row], [row._meta.pk])
+
+
 def _write(text: str, rows: Sequence[Model], fields: Sequence[Any]) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     values = [

@@ -12,8 +12,8 @@ from archive.format import content
 from archive.models import Archive
 from archive.moves import rows
 from archive.moves.fetching import fetch
-from chat.conversations.access import lock_conversation
 from chat.models import Conversation, Job, ModelCall, Piece, Summary, ToolRun
+from chat.models.locks import lock_conversation
 from profiles import storage
 
 SECRET = "quokkaberry"

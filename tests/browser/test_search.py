@@ -11,7 +11,7 @@ with transaction.atomic():
     for number in range(1, 121):
         content = "🦊 The <b>Zanzibar</b> plan" if number == 45 else f"Message {{number}}."
         role = "user" if number % 2 else "assistant"
-        ledger.append(conversation, ledger.next_message(conversation, role=role, content=content))
+        ledger.append(conversation, ledger.new_message(conversation, role=role, content=content))
 """
 
 

@@ -26,7 +26,8 @@ def test_a_teammate_watches_and_forks_until_the_share_is_revoked(api, stack, mod
         ("GET", "shares/"),
         ("GET", "request/"),
     ]:
-        assert reader.request(method, path + route, json={"content": "Mine"}).status_code == 404, route
+        body = {"content": "Mine"} if route == "turns/" else {}
+        assert reader.request(method, path + route, json=body).status_code == 404, route
     assert reader.request("POST", path + "fork/", json={"through_seq": 1}).status_code == 400
 
     with reader.socket(conversation) as socket:

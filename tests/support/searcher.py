@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from chat.conversations import ledger
-from chat.conversations.access import lock_conversation
+from chat.models.locks import lock_conversation
 
 
 class Searcher:
@@ -16,7 +16,7 @@ class Searcher:
         with self.person.scope(), transaction.atomic():
             row = lock_conversation(conversation)
             for text in texts:
-                ledger.append(row, ledger.next_message(row, role="user", content=text))
+                ledger.append(row, ledger.new_message(row, role="user", content=text))
         return conversation
 
     def get(self, route, **parameters):

@@ -1,7 +1,6 @@
 """Gives a client the turn that its request started. The turn goes on if the client leaves."""
 
 import asyncio
-import json
 from typing import Any
 
 from django.conf import settings
@@ -10,7 +9,8 @@ from chat import runtime
 from chat.core.messages import TextField, ToolCall, Usage
 from chat.models import Conversation, Message, Turn
 from chat.provider.adapter import OnText
-from chat.stream.feed import Feed
+from chat.stream.events import Change
+from chat.stream.feed import Feed, Frame
 from profiles.tenants.errors import Refusal, not_found
 from profiles.tenants.scoping import tenant_scope
 from xsession.gateway import errors, history
@@ -28,7 +28,7 @@ async def follow(exchange: Exchange, on_text: OnText) -> Ending:
     with tenant_scope(exchange.actor.tenant_id):
         started = await _start(exchange)
         follower = _Follower(started, on_text)
-        feed = Feed(started.conversation_id, exchange.actor.principal.id, follower.hear)
+        feed = Feed(started.conversation_id, exchange.actor.principal.id, follower)
         feeding = asyncio.create_task(feed.run(started.after_event))
         feeding.add_done_callback(lambda task: task.cancelled() or task.exception())
         try:
@@ -50,23 +50,28 @@ async def _start(exchange: Exchange) -> Started:
 
 
 class _Follower:
-    """The feed makes it quick. The database has the last word, so a feed that fails costs only time."""
+    """Views the turn's feed, and reads its end from the database, so a feed that fails costs only time."""
 
     def __init__(self, started: Started, on_text: OnText) -> None:
         self._started, self._on_text = started, on_text
         self._sent: dict[tuple[str, str], int] = {}
         self._ended = asyncio.Event()
 
-    async def hear(self, encoded: str) -> None:
-        frame, turn = json.loads(encoded), str(self._started.turn_id)
-        data = frame.get("data", {})
-        if frame["type"] == "delta" and frame["turn"] == turn:
+    async def send(self, frame: Frame) -> None:
+        if frame["type"] == "delta" and frame["turn"] == str(self._started.turn_id):
             self._give(frame["message"], frame["field"], frame["text"], frame["offset"])
-        elif frame["type"] == "message.created" and (data["turn"], data["role"]) == (turn, "assistant"):
+
+    async def show(self, change: Change) -> Any:
+        row, turn_id = change.subject, self._started.turn_id
+        if change.type == "message.created" and (row.turn_id, row.role) == (turn_id, Message.Role.ASSISTANT):
             for field in FIELDS:
-                self._give(data["id"], field, data[field])
-        elif frame["type"] == "turn.ended" and data["id"] == turn:
+                self._give(str(row.id), field, getattr(row, field))
+        elif change.type == "turn.ended" and row.id == turn_id:
             self._ended.set()
+        return row
+
+    def show_text(self, text: str, *, whole: bool) -> str:
+        return text
 
     def _give(self, message: str, field: TextField, text: str, offset: int = 0) -> None:
         sent = self._sent.get((message, field), 0)

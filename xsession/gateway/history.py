@@ -13,8 +13,8 @@ from django.db import transaction
 from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from chat.conversations.access import lock_conversation
 from chat.models import Conversation, Mark, Message, ToolRun, Turn
+from chat.models.locks import lock_conversation
 from chat.tools.arguments import parse_arguments
 
 BATCH = 500

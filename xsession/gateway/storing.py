@@ -7,14 +7,16 @@ from uuid import UUID
 
 from django.db import transaction
 
-from chat.actions.conversations import create_conversation, update_conversation
+from chat.actions.conversations import change_settings, create_conversation
+from chat.actions.messages import move_head
 from chat.context import admission, rules
 from chat.context.client_request import ClientRequest
 from chat.conversations import ledger, tree
 from chat.conversations.access import lock_active_conversation, own_conversations
 from chat.files import attachments
 from chat.models import Conversation, Event, Job, Message, Turn
-from chat.turns import services
+from chat.turns.start import queue_turn
+from chat.turns.stop import stop_turn
 from profiles.models import Profile
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid
@@ -77,7 +79,7 @@ class Exchange:
             if busy:
                 self._stop_if_abandoned(conversation, match)
                 return Again.LATER
-            tree.move_head(conversation, Message.objects.get(conversation=conversation, seq=match.seq))
+            move_head(conversation, Message.objects.get(conversation=conversation, seq=match.seq))
             return self._go_on(conversation, match.length)
 
     def _answered_already(
@@ -103,16 +105,14 @@ class Exchange:
         turn = conversation.last_turn
         moved_on = match.length < len(self._said) and match.seq == self._last_asked(conversation)
         if turn and conversation.client and moved_on:
-            services.stop_turn(actor=self.actor, turn_id=turn.id)
+            stop_turn(actor=self.actor, turn_id=turn.id)
 
     def _go_on(self, conversation: Conversation, known: int) -> Started | Again:
         # A system prompt that was set in the portal stays, unless the client has one of its own.
         system = self._system or ("" if conversation.client else conversation.system_prompt)
         if (conversation.profile_id, conversation.system_prompt) != (self._profile.id, system):
             changes = {"profile_id": self._profile.id, "system_prompt": system}
-            conversation = update_conversation(
-                actor=self.actor, conversation_id=conversation.id, changes=changes
-            )
+            change_settings(self.actor, conversation, changes)
         conversation.client = self._client.stored()
         call_ids = self._stored_call_ids(conversation, known)
         for said in self._said[known : known + BATCH]:
@@ -120,7 +120,7 @@ class Exchange:
             call_ids = call_ids if said.message.role == "tool" else {}
         if known + BATCH < len(self._said):
             return Again.NOW
-        turn = services.start(self.actor, conversation, None, client=conversation.client)
+        turn = queue_turn(self.actor, conversation, self._profile, client=conversation.client)
         return Started(conversation.id, turn.id, conversation.last_event, conversation.last_seq)
 
     def _stored_call_ids(self, conversation: Conversation, known: int) -> dict[str, str]:
@@ -135,7 +135,7 @@ class Exchange:
     def _append(self, conversation: Conversation, said: Said, call_ids: dict[str, str]) -> None:
         given = said.message
         ledger.check_size(given.content, what="message", code="message_too_large", setting=LIMITS[given.role])
-        message = ledger.next_message(
+        message = ledger.new_message(
             conversation,
             role=given.role,
             content=given.content,
@@ -146,7 +146,8 @@ class Exchange:
         attachments.give(conversation, message, stored)
         if said is self._said[-1] and given.role == "user":
             admission.admit_message(conversation, self._profile, message)
-        rules.record_rules(conversation, ledger.append(conversation, message))
+        ledger.append(conversation, message)
+        rules.record_rules(conversation, message, rules.find_in(conversation, message))
 
 
 def _digest(before: str, said: Said) -> str:

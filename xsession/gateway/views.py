@@ -7,8 +7,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
-from chat import calls
-from chat.sessions.ids import checked_id
+from chat.sessions.values import checked_id
 from chat.usage.allowance import require_allowance
 from profiles.models import Profile
 from profiles.services import usable_profiles
@@ -70,7 +69,7 @@ def completions(request: HttpRequest) -> HttpResponse:
         )
         source = functools.partial(follow, exchange)
     else:
-        source = PassThrough(actor, profile, calls.endpoint_of(profile), asked)
+        source = PassThrough(actor, profile, asked)
     response = Deferred(Answer(asked, source).response)
     if warning:
         response["X-Quota-Warning"] = warning

@@ -5,30 +5,10 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from chat.core.text import UNSTORABLE
+from chat.api.serializers.fields import SessionIdField, TextField
 from chat.models import Attachment, Conversation, Message, Turn
-from chat.sessions.ids import SessionIdField
 from chat.tools.arguments import parse_arguments
-
-
-class TextField(serializers.CharField):
-    """Long text, kept exactly as it was typed."""
-
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(trim_whitespace=False, **kwargs)
-        # The stock checks for these characters take a third of a second on a large message.
-        self.validators = []
-
-    def to_internal_value(self, data: Any) -> str:
-        if not isinstance(data, str):
-            self.fail("invalid")
-        if found := UNSTORABLE.search(data):
-            raise serializers.ValidationError(
-                f"Character {found.start() + 1} is U+{ord(found[0]):04X}, which is not text. Remove it."
-            )
-        if not self.allow_blank and not data.strip():
-            self.fail("blank")
-        return data
+from profiles.api.base import ChoiceField
 
 
 class TurnErrorSerializer(serializers.Serializer[Any]):
@@ -43,6 +23,11 @@ class NoticeSerializer(TurnErrorSerializer):
 class UsageSerializer(serializers.Serializer[Turn]):
     prompt_tokens = serializers.IntegerField()
     completion_tokens = serializers.IntegerField()
+    cached_tokens = serializers.IntegerField(
+        help_text="Of the prompt's, those read from the provider's cache."
+    )
+    cache_write_tokens = serializers.IntegerField(help_text="Of the prompt's, those written to that cache.")
+    reasoning_tokens = serializers.IntegerField(help_text="Of the completion's, those spent on reasoning.")
 
 
 class TurnSerializer(serializers.Serializer[Turn]):
@@ -118,6 +103,18 @@ class ConversationSerializer(serializers.Serializer[Conversation]):
     session_tools = serializers.BooleanField(required=False, help_text="Offer the tools that `/mcp` serves.")
     project = serializers.UUIDField(source="project_id", allow_null=True, required=False)
     pinned = serializers.BooleanField(required=False)
+    memory = ChoiceField(
+        Conversation.Memory.choices, required=False, help_text="What each turn's recall searches."
+    )
+    recallable = serializers.BooleanField(
+        required=False, help_text="False keeps it out of other chats' recall."
+    )
+    find_rules = serializers.BooleanField(
+        required=False, help_text="Look for standing rules in its messages."
+    )
+    reasoning_effort = serializers.CharField(
+        max_length=32, required=False, allow_blank=True, help_text="Blank for the profile's own."
+    )
     owner = serializers.UUIDField(source="owner_id", read_only=True)
     head = serializers.UUIDField(source="head_id", read_only=True, allow_null=True)
     status = serializers.ChoiceField(Conversation.Status.choices, read_only=True)
@@ -128,6 +125,9 @@ class ConversationSerializer(serializers.Serializer[Conversation]):
     created_at = serializers.DateTimeField(read_only=True)
     updated_at = serializers.DateTimeField(read_only=True)
 
+    def validate_reasoning_effort(self, effort: str) -> str:
+        return effort.lower()[:32]
+
     def validate_tool_servers(self, ids: list[Any]) -> list[str]:
         return list(dict.fromkeys(map(str, ids)))
 
@@ -135,3 +135,7 @@ class ConversationSerializer(serializers.Serializer[Conversation]):
 class NewTurnSerializer(serializers.Serializer[Any]):
     content = TextField(allow_blank=True, help_text="It may be blank beside an attachment.")
     attachments = serializers.ListField(child=serializers.UUIDField(), max_length=20, required=False)
+
+
+TURN, MESSAGE = TurnSerializer(), MessageSerializer()
+"""Made once, since a new serializer copies all of its fields."""

@@ -1,26 +1,17 @@
-import json
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from chat.api.serializers.fields import SessionIdField
 from chat.models import LogicalSession, SessionReport
-from chat.provider.text import clean_json
 from chat.sessions import services
-from chat.sessions.ids import SessionIdField
-
-LONGEST_TEXT = 64_000
+from chat.sessions.values import LONGEST
 
 
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "number"}, {"type": "object"}]})
 class ProgressField(serializers.Field[Any, Any, Any, Any]):
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, bool | list):
-            raise serializers.ValidationError("Progress is text, a number or an object.")
-        if clean_json(data, "") != data:
-            raise serializers.ValidationError("Progress holds what is not text, or is nested too deep.")
-        if len(json.dumps(data, ensure_ascii=False)) > LONGEST_TEXT:
-            raise serializers.ValidationError(f"Progress is at most {LONGEST_TEXT:,} characters of JSON.")
         return data
 
     def to_representation(self, value: Any) -> Any:
@@ -30,7 +21,7 @@ class ProgressField(serializers.Field[Any, Any, Any, Any]):
 class SessionSerializer(serializers.Serializer[LogicalSession]):
     id = SessionIdField(source="key", help_text="Your own or another system's. Made if absent.")
     label = serializers.CharField(max_length=200, allow_blank=True, required=False)  # type: ignore[assignment]
-    objective = serializers.CharField(max_length=LONGEST_TEXT, allow_blank=True, required=False)
+    objective = serializers.CharField(max_length=LONGEST["objective"], allow_blank=True, required=False)
     status = serializers.CharField(
         max_length=32,
         required=False,
@@ -38,12 +29,13 @@ class SessionSerializer(serializers.Serializer[LogicalSession]):
     )
     progress = ProgressField(required=False)
     creator = serializers.UUIDField(source="creator_id", read_only=True)
+    writable = serializers.SerializerMethodField(help_text="The caller may change it and report on it.")
     deletable = serializers.SerializerMethodField()
     created_at = serializers.DateTimeField(read_only=True)
     updated_at = serializers.DateTimeField(read_only=True)
 
-    def validate_status(self, status: str) -> str:
-        return status.lower()[:32]
+    def get_writable(self, session: LogicalSession) -> bool:
+        return services.may_write(self.context["view"].actor, session)
 
     def get_deletable(self, session: LogicalSession) -> bool:
         return services.may_delete(self.context["view"].actor, session)
@@ -51,12 +43,9 @@ class SessionSerializer(serializers.Serializer[LogicalSession]):
 
 class SessionReportSerializer(serializers.Serializer[SessionReport]):
     id = serializers.UUIDField(read_only=True)
-    summary = serializers.CharField(max_length=LONGEST_TEXT)
+    summary = serializers.CharField(max_length=LONGEST["summary"])
     status = serializers.CharField(max_length=32, required=False, help_text="The session's, from then on.")
     progress = ProgressField(required=False, write_only=True)
     author = serializers.CharField(read_only=True)
     client = serializers.CharField(read_only=True, help_text="The token or app that it came through.")
     created_at = serializers.DateTimeField(read_only=True)
-
-    def validate_status(self, status: str) -> str:
-        return status.lower()[:32]

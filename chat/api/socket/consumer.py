@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import logging
 from collections.abc import Awaitable
 from typing import Any
@@ -18,12 +17,14 @@ from chat import runtime
 from chat.api.serializers.conversations import NewTurnSerializer
 from chat.api.serializers.tool_calls import DecisionFrameSerializer
 from chat.api.socket import handshake
+from chat.api.socket.viewer import SocketViewer, encode
 from chat.conversations.access import access_conversation
 from chat.models import Conversation
-from chat.stream import events
 from chat.stream.feed import Feed
 from chat.turns.approvals import decide
-from chat.turns.services import start_turn, stop_turn
+from chat.turns.start import start_turn
+from chat.turns.stop import stop_turn
+from profiles.strict_input import parse_json, refuse_unknown, refuse_unknown_fields
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
 from profiles.tenants.rate import count_request
@@ -37,7 +38,8 @@ RECHECK_SECONDS = 30
 SERVER_TROUBLE = 4500
 
 
-def _parsed(form: Serializer[Any]) -> dict[str, Any]:
+def _parsed(form: Serializer[Any], *besides: str) -> dict[str, Any]:
+    refuse_unknown_fields(form, form.initial_data, besides=("type", *besides))
     if not form.is_valid():
         field, problems = next(iter(form.errors.items()))
         raise invalid(field, f"{field}: {problems[0]}")
@@ -61,47 +63,50 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
-        after = handshake.as_request(self.scope).GET.get("after", "").strip()
+        query = handshake.as_request(self.scope).GET
+        after = query.get("after", "").strip()
         try:
+            refuse_unknown(query, ["after", "tenant"], kind="query parameter")
             self._id = UUID(self.scope["url_route"]["kwargs"]["id"])
             position = int(after) if after else None
-            actor = await runtime.in_database(self._admit)
+            actor, conversation = await runtime.unlocked(self._admit)
         except (Refusal, ValueError):
             await self.close()
             return
         await self.accept()
-        feed = Feed(self._id, actor.principal.id, self.send)
+        feed = Feed(self._id, actor.principal.id, SocketViewer(conversation, actor.principal.id, self.send))
         with tenant_scope(actor.tenant_id):
             self._tasks = [
                 asyncio.create_task(self._close_when_it_ends(work))
-                for work in (feed.run(position), self._watch_access(actor, feed.doubt))
+                for work in (feed.run(position), self._watch_access(actor, feed.recheck))
             ]
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         try:
-            await runtime.in_database(self._obey, text_data or bytes_data or "")
+            await runtime.in_database(self._run_command, text_data or bytes_data or "")
         except Refusal as refusal:
-            await self.send(events.encode({"type": "error", **refusal.body()}))
+            await self.send(encode({"type": "error", **refusal.body()}))
 
-    def _admit(self) -> Actor:
-        actor = handshake.admit(self.scope, self._id)
+    def _admit(self) -> tuple[Actor, Conversation]:
+        actor, conversation = handshake.admit(self.scope, self._id)
         count_request(actor)
-        return actor
+        return actor, conversation
 
-    def _obey(self, frame: str | bytes) -> None:
-        actor = self._admit()
+    def _run_command(self, frame: str | bytes) -> None:
+        actor, _ = self._admit()
         try:
-            command = json.loads(frame)
-        except (ValueError, RecursionError):
+            command = parse_json(frame)
+        except ValueError:
             raise Refusal("parse_error", "A frame must be a JSON object.") from None
         kind = command.get("type") if isinstance(command, dict) else None
         with tenant_scope(actor.tenant_id):
             if kind == "send":
-                turn = _parsed(NewTurnSerializer(data=command))
+                turn = _parsed(NewTurnSerializer(data=command), "idempotency_key")
                 key = str(command.get("idempotency_key") or "")
                 start_turn(actor=actor, conversation_id=self._id, idempotency_key=key, **turn)
             elif kind == "stop":
                 actor.require(Scope.CONVERSATIONS_WRITE)
+                refuse_unknown(command, ["type"])
                 if turn_id := access_conversation(actor=actor, conversation_id=self._id).last_turn_id:
                     stop_turn(actor=actor, turn_id=turn_id)
             elif kind in ("approve", "deny"):
@@ -110,13 +115,13 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             else:
                 raise invalid("type", 'The type must be "send", "stop", "approve" or "deny".')
 
-    async def _watch_access(self, actor: Actor, doubt: asyncio.Event) -> None:
+    async def _watch_access(self, actor: Actor, recheck: asyncio.Event) -> None:
         expiry = actor.token.expires_at if actor.token else None
         while True:
             left = (expiry - timezone.now()).total_seconds() if expiry else RECHECK_SECONDS
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(doubt.wait(), min(left, RECHECK_SECONDS))
-            doubt.clear()
+                await asyncio.wait_for(recheck.wait(), min(left, RECHECK_SECONDS))
+            recheck.clear()
             await runtime.in_database(handshake.admit, self.scope, self._id)
 
     async def _close_when_it_ends(self, work: Awaitable[None]) -> None:

@@ -12,6 +12,7 @@ from django.core.handlers.asgi import ASGIRequest
 from django.utils.functional import SimpleLazyObject
 
 from chat.conversations.access import readable_conversation
+from chat.models import Conversation
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
 from profiles.tenants.middleware import bearer_token, identify
@@ -22,7 +23,7 @@ def as_request(scope: dict[str, Any]) -> ASGIRequest:
     return ASGIRequest({**scope, "method": "GET"}, io.BytesIO())
 
 
-def admit(scope: dict[str, Any], conversation_id: UUID) -> Actor:
+def admit(scope: dict[str, Any], conversation_id: UUID) -> tuple[Actor, Conversation]:
     """Reads the credentials afresh, so it also tells whether an open socket may stay."""
     request = as_request(scope)
     if bearer_token(request) is None and not _from_our_page(request):
@@ -33,8 +34,7 @@ def admit(scope: dict[str, Any], conversation_id: UUID) -> Actor:
     if actor is None:
         raise Refusal("not_authenticated", "This token or sign-in is no longer valid.", status=401)
     with tenant_scope(actor.tenant_id):
-        readable_conversation(actor=actor, conversation_id=conversation_id)
-    return actor
+        return actor, readable_conversation(actor=actor, conversation_id=conversation_id)
 
 
 def _from_our_page(request: ASGIRequest) -> bool:

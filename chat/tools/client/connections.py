@@ -118,17 +118,24 @@ class Connection:
         return plain
 
     @contextlib.contextmanager
-    def _exchange(self) -> Iterator[None]:
+    def in_use(self) -> Iterator[None]:
+        """Keeps it open, even if it is retired meanwhile."""
         self._users += 1
         try:
             yield
-            self._answered_at = time.monotonic()
-        except Exception as error:
-            self.retire()
-            raise self._problem(error) from None
         finally:
             self._users -= 1
             self._changed.set()
+
+    @contextlib.contextmanager
+    def _exchange(self) -> Iterator[None]:
+        with self.in_use():
+            try:
+                yield
+                self._answered_at = time.monotonic()
+            except Exception as error:
+                self.retire()
+                raise self._problem(error) from None
 
     def _problem(self, error: BaseException) -> ToolProblem:
         while isinstance(error, BaseExceptionGroup):

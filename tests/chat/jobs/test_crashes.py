@@ -28,7 +28,9 @@ def test_after_kill_the_turn_is_interrupted_its_text_kept_and_a_queued_one_runs(
 
     ended = api.ended(turn)
     assert (ended["status"], ended["error"]["code"]) == ("interrupted", "interrupted")
+    assert min(ended["usage"]["prompt_tokens"], ended["usage"]["completion_tokens"]) > 0
     assert api.ended(queued)["status"] == "completed"
+    assert api.get("usage/")["total"]["calls"] == 2
     with api.socket(cut, after=0) as socket:
         socket.until("ready")
     assert [frame["data"]["status"] for frame in socket.frames if frame["type"] == "turn.ended"] == [

@@ -12,6 +12,7 @@ from chat.index import terms, writer
 from chat.index.engines import engine
 from chat.models import Conversation, Message, Piece, Removal
 from chat.search import upkeep
+from chat.stream import drafts
 from tests.support.searcher import Searcher
 from tests.support.waiting import wait_until
 
@@ -52,9 +53,9 @@ def test_after_any_changes_a_search_agrees_with_a_plain_scan(team, seed):
     def checkpoint(me, id):
         with me.person.scope():
             row = Conversation.objects.get(pk=id)
-            ledger.write([ledger.next_message(row, role="assistant", content=say())])
+            drafts.save_row(ledger.new_message(row, role="assistant", content=say()))
             assert list(upkeep.problems()) == []
-            ledger.append(row, ledger.checkpoint_of(row))
+            ledger.append(row, drafts.checkpoint_of(row))
 
     changes = [
         lambda me, id: me.write(say(), say(), title=say()),

@@ -12,11 +12,12 @@ def ids(person, path):
     return [row["id"] for row in person.api.get(path).json()["results"]]
 
 
-def test_a_member_who_knows_the_id_reads_attaches_and_reports_but_sees_no_ones_conversations(team):
+def test_a_member_it_is_shared_with_reads_attaches_and_reports_but_sees_no_ones_conversations(team):
     id = team.member.create("sessions/", label="Release", objective="Ship it")["id"]
     mine = team.member.create("conversations/", session_id=id)["id"]
     team.member.create("conversations/")
-    assert (ids(team.teammate, SESSIONS), ids(team.admin, SESSIONS)) == ([], [id])
+    assert (ids(team.teammate, SESSIONS), ids(team.admin, SESSIONS)) == ([], [])
+    team.member.create(f"sessions/{id}/shares/", member=None, access="write")
 
     theirs = team.teammate.create("conversations/", session_id=id)["id"]
     team.teammate.api.patch(f"{SESSIONS}{id}/", {"status": " Completed", "progress": {"summary": "Done"}})
@@ -38,7 +39,7 @@ def test_attaching_registers_an_unknown_id_and_tenants_never_collide(team):
     assert team.outsider.api.get(f"{SESSIONS}Job:1.a/").status_code == 404
     team.outsider.create("sessions/", id="Job:1.a", label="Theirs")
     assert team.member.api.get(f"{SESSIONS}Job:1.a/").json()["label"] == ""
-    assert team.teammate.api.post(SESSIONS, {"id": "Job:1.a"}).json()["code"] == "session_exists"
+    assert team.member.api.post(SESSIONS, {"id": "Job:1.a"}).json()["code"] == "session_exists"
     kept = team.member.create("conversations/", session_id="Job:1.a")["id"]
     assert team.outsider.api.delete(f"{SESSIONS}Job:1.a/").status_code == 204
     assert team.member.api.get(f"{CONVERSATIONS}{kept}/").json()["session_id"] == "Job:1.a"
@@ -51,7 +52,7 @@ def test_detaching_keeps_the_session_and_deleting_it_keeps_the_conversations(tea
         team.member.api.patch(f"{CONVERSATIONS}{first}/", {"session_id": None}).json()["session_id"] is None
     )
     assert ids(team.member, f"{SESSIONS}work/conversations/") == [second]
-    assert team.admin.api.delete(f"{SESSIONS}work/").status_code == 204
+    assert team.member.api.delete(f"{SESSIONS}work/").status_code == 204
 
     assert team.member.api.get(f"{CONVERSATIONS}{second}/").json()["session_id"] is None
     assert team.member.api.get(f"{SESSIONS}work/").status_code == 404

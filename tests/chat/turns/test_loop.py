@@ -7,6 +7,7 @@ import pytest
 from tests.chat.context.talk import Talk, prose
 from tests.chat.provider.test_cases import CASES, play
 from tests.support.model import ANSWER, Fail, Say
+from tests.support.usage import usage_of
 
 pytestmark = pytest.mark.one_process
 
@@ -46,7 +47,7 @@ def test_after_a_compaction_the_model_can_search_and_read_the_originals(talk, mo
     assert "marmalade" in searched.messages[-1]["content"]
     assert "[more at message 1, offset" in read.messages[-1]["content"]
     assert "[excerpt" not in read.messages[-1]["content"]
-    assert turn["usage"] == {"prompt_tokens": 3000, "completion_tokens": 15}
+    assert turn["usage"] == usage_of(3000, 15)
     assert socket.text() == "Reading.Marmalade."
     assert [m["role"] for m in talk.messages()[-5:]] == ["assistant", "tool"] * 2 + ["assistant"]
 

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.model import ANSWER, TITLE, Fail, Say
+from tests.support.usage import usage_of
 from tests.support.waiting import wait_until
 
 
@@ -17,7 +18,7 @@ def test_a_turn_stores_the_answer_with_its_reasoning_usage_and_model(api, model)
     turn = api.say(conversation, "  2+2?\n")
 
     assert (turn["status"], turn["finish_reason"], turn["error"]) == ("completed", "stop", None)
-    assert turn["usage"] == {"prompt_tokens": 12, "completion_tokens": 3}
+    assert turn["usage"] == usage_of(12, 3)
     question, answer = api.messages(conversation)
     assert question["content"] == "  2+2?\n"
     assert (answer["content"], answer["reasoning"], answer["model"]) == ("Four.", "Two plus two.", "scripted")

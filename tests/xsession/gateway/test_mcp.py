@@ -67,6 +67,8 @@ async def test_an_agent_reads_only_what_its_principal_may_see(stack, api):
     api.say(conversation, "The quokka is late. " + "word " * 3000)
 
     async with agent(teammate) as call:
+        assert await call("session_resume", session_id="job-7") == "No such session."
+        api.post("sessions/job-7/shares/", member=None)
         assert (await call("session_resume", session_id="job-7"))["conversations"] == []
         assert await call("conversations_search", query="quokka") == {"results": []}
         assert await call("conversations_read", conversation_id=conversation) == "No such conversation."

@@ -59,6 +59,16 @@ def session(team):
     return {"id": team.member.create("sessions/")["id"]}
 
 
+def session_share(team):
+    made = session(team)
+    share = team.member.create(f"sessions/{made['id']}/shares/", member=team.teammate.principal.id)
+    return made | {"share": share["id"]}
+
+
+def shared_session(team):
+    return {"id": session_share(team)["id"]}
+
+
 ROUTES = [
     Route("tool-server-list", "GET", anyone(), scopes=USE),
     Route("tool-server-list", "POST", writers(), body=NEW, scopes=EDIT),
@@ -92,9 +102,16 @@ ROUTES = [
     Route("turn-deny", "POST", own_write(), waiting_turn, scopes=WRITE),
     Route("session-list", "GET", anyone(), scopes=READ),
     Route("session-list", "POST", writers(), scopes=WRITE),
-    Route("session-detail", "GET", anyone(outsider=404), session, scopes=READ),
-    Route("session-detail", "PATCH", writers(200, outsider=404), session, {"label": "Ours"}, scopes=WRITE),
-    Route("session-detail", "DELETE", writers(204, teammate=403, outsider=404), session, scopes=BOTH),
-    Route("session-conversations", "GET", anyone(outsider=404), session, scopes=READ),
-    Route("session-remote", "GET", anyone(outsider=404), session, scopes=READ),
+    Route("session-detail", "GET", own(), session, scopes=READ),
+    Route("session-detail", "GET", own(teammate=200), shared_session),
+    Route("session-detail", "PATCH", own_write(), session, {"label": "Ours"}, scopes=WRITE),
+    Route("session-detail", "PATCH", own_write(teammate=403), shared_session, {"label": "Ours"}),
+    Route("session-detail", "DELETE", own_write(204, teammate=403), shared_session, scopes=BOTH),
+    Route("session-conversations", "GET", own(), session, scopes=READ),
+    Route("session-remote", "GET", own(), session, scopes=READ),
+    Route("session-shares", "GET", own(teammate=403), shared_session, scopes=READ),
+    Route(
+        "session-shares", "POST", own_write(201, teammate=403), shared_session, {"member": None}, scopes=BOTH
+    ),
+    Route("session-unshare", "DELETE", own_write(204, teammate=403), session_share, scopes=BOTH),
 ]

@@ -5,7 +5,7 @@ from collections import Counter, OrderedDict
 from uuid import UUID
 
 
-class Line:
+class TenantQueue:
     """A tenant's burst waits behind itself, and leaves a quarter of the room to the others."""
 
     def __init__(self, room: int) -> None:

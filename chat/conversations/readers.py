@@ -1,0 +1,95 @@
+"""What the readers of a shared conversation see: its path, and no session's id, which may be a key."""
+
+import copy
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+from uuid import UUID
+
+from chat.models import Conversation, Message, ToolRun, Turn
+
+Row = TypeVar("Row")
+BLANK = "•"
+ID_FIELDS = ("session_id", "logical_session_id")
+_NAMED = re.compile(r"""(?<=session_id)(\\?["']?\s{0,3}[:=]\s{0,3}\\?["'])([^\s"'\\]{1,200})""")
+_PLAIN_WORD = re.compile(r"[^\W\d_]{1,15}|\d{1,5}")
+
+
+class Mask:
+    """Blanks out the ids, a sign for each character, so that offsets into a text stay true.
+
+    An id that is a plain word or a small number is blanked only where it is quoted or stands alone:
+    it is no secret, and the same word in a sentence is the user's text.
+    """
+
+    def __init__(self, conversation: Conversation) -> None:
+        self._ids = sorted(filter(None, {conversation.session_id, *conversation.known_session_ids}), key=len)
+        patterns = (
+            rf"""(?<=["'`]){re.escape(id)}(?=\\?["'`])"""
+            if _PLAIN_WORD.fullmatch(id)
+            else rf"(?:(?<![A-Za-z0-9])|(?<=\\[nt])){re.escape(id)}(?![A-Za-z0-9])"
+            for id in reversed(self._ids)
+        )
+        self._pattern = re.compile("|".join(patterns) or "(?!)")
+
+    def text(self, text: str, *, whole: bool = True) -> str:
+        """Of a text that is not `whole`, an ending that may yet become an id is held back."""
+        masked = self._pattern.sub(_blank, text)
+        if whole:
+            return masked
+        held = (size for id in self._ids for size in range(len(id) + 1) if text.endswith(id[:size]))
+        return masked[: len(text) - max(held, default=0)]
+
+    def tool_text(self, text: str) -> str:
+        """For a tool's arguments and results, which may also name sessions that were never attached."""
+        return _NAMED.sub(lambda found: found[1] + BLANK * len(found[2]), self.text(text))
+
+    def tool_data(self, value: Any) -> Any:
+        """A copy of a tool's arguments or result."""
+        if isinstance(value, dict):
+            return {name: None if name in ID_FIELDS else self.tool_data(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.tool_data(item) for item in value]
+        if isinstance(value, str):
+            return BLANK * len(value) if value in self._ids else self.tool_text(value)
+        return value
+
+    def row(self, row: Row) -> Row:
+        """A copy of a conversation, a message or a tool call, as a reader may see it."""
+        shown = copy.copy(row)
+        if isinstance(shown, Conversation):
+            shown.title, shown.system_prompt = self.text(shown.title), self.text(shown.system_prompt)
+            shown.session_id, shown.known_session_ids = "", []
+        elif isinstance(shown, Message):
+            mask = self.tool_text if shown.role == Message.Role.TOOL else self.text
+            shown.content, shown.reasoning = mask(shown.content), self.text(shown.reasoning)
+            shown.tool_calls = [
+                call | {"arguments": self.tool_text(call["arguments"])} for call in shown.tool_calls
+            ]
+        elif isinstance(shown, ToolRun):
+            shown.arguments, shown.result = self.tool_text(shown.arguments), self.tool_data(shown.result)
+        return shown
+
+
+def may_see(conversation: Conversation, row: object) -> bool:
+    """Whether a reader may see this row now: the conversation, its last turn, and its path with the calls."""
+    if isinstance(row, Message | ToolRun):
+        message_id = row.id if isinstance(row, Message) else row.message_id
+        return message_id is not None and Message.objects.filter(pk=message_id, on_path=True).exists()
+    return row.id == conversation.last_turn_id if isinstance(row, Turn) else isinstance(row, Conversation)
+
+
+def seen_by(principal_id: UUID, conversation: Conversation) -> Callable[[Row], Row]:
+    """Gives a row of the conversation as this principal may see it. The owner sees everything."""
+    return (lambda row: row) if conversation.owner_id == principal_id else Mask(conversation).row
+
+
+def remember_session_id(conversation: Conversation, session_id: str) -> None:
+    """Keeps an id that the conversation's messages may hold, so that it stays hidden once it is detached."""
+    if session_id and session_id not in conversation.known_session_ids:
+        conversation.known_session_ids.append(session_id)
+        conversation.save(update_fields=["known_session_ids"])
+
+
+def _blank(found: re.Match[str]) -> str:
+    return BLANK * len(found[0])

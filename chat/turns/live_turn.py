@@ -1,0 +1,40 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Concatenate, ParamSpec, TypeVar
+
+from chat.jobs import leases
+from chat.jobs.kinds import Running
+from chat.models import Conversation, Job, Turn
+from profiles.models import Profile
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass
+class LiveTurn:
+    """What a worker holds while it runs a turn."""
+
+    running: Running
+    conversation: Conversation
+    """As the last write left it. The turn holds the writer's slot, so no one else moves its head."""
+    turn: Turn
+    profile: Profile
+
+    @property
+    def job(self) -> Job:
+        return self.running.job
+
+    async def write(
+        self, change: Callable[Concatenate[Conversation, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Calls `change` with the conversation locked. Raises `LeaseLost` if the job is no longer ours."""
+
+        def remembering(conversation: Conversation) -> T:
+            self.conversation = conversation
+            return change(conversation, *args, **kwargs)
+
+        return await leases.write(self.running, remembering)
+
+    async def read_again(self) -> None:
+        await self.write(lambda conversation: None)

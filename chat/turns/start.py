@@ -1,0 +1,159 @@
+"""Starting a turn. The slow work on its message is done before the conversation is locked."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db import transaction
+
+from chat.actions.messages import NewMessage, add_message, move_head, prepare_message
+from chat.calls import profile_for
+from chat.context import admission
+from chat.conversations import ledger, tree
+from chat.conversations.access import access_message, conversation_to_change, lock_active_conversation
+from chat.files.attachments import listing
+from chat.jobs import queue
+from chat.models import Conversation, Message, Turn
+from chat.turns import records
+from chat.usage.allowance import require_allowance
+from profiles.models import Profile
+from profiles.tenants import prepared
+from profiles.tenants.actor import Actor
+from profiles.tenants.errors import Refusal, invalid
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Asked:
+    content: str | None
+    attachments: Sequence[UUID | str]
+    profile_id: UUID | None
+    idempotency_key: str
+    redo: Message | None = None
+    """The message that is edited, or whose question is answered again."""
+
+    @property
+    def digest(self) -> str:
+        if not self.idempotency_key:
+            return ""
+        parts = [self.content, list(self.attachments), self.profile_id, self.redo and self.redo.id]
+        return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
+
+
+def start_turn(
+    *,
+    actor: Actor,
+    conversation_id: UUID,
+    content: str | None,
+    attachments: Sequence[UUID] = (),
+    profile_id: UUID | None = None,
+    idempotency_key: str = "",
+) -> Turn:
+    """Stores the message and queues its answer. With no content, the model goes on from the head."""
+    return _start(actor, conversation_id, _Asked(content, attachments, profile_id, idempotency_key.strip()))
+
+
+def redo_turn(
+    *,
+    actor: Actor,
+    message_id: UUID,
+    content: str | None,
+    attachments: Sequence[UUID] | None = None,
+    profile_id: UUID | None = None,
+    idempotency_key: str = "",
+) -> Turn:
+    """Starts a new branch: from a new version of a user's message or, with no content, of its answer.
+
+    The new version keeps the files unless others are named. `profile_id` answers this turn alone.
+    """
+    message = access_message(actor=actor, message_id=message_id)
+    if content is not None and message.role != Message.Role.USER:
+        raise Refusal(
+            "not_editable", "Only a user's message can be edited. Regenerate an answer.", status=409
+        )
+    files = [file["id"] for file in message.attachments] if attachments is None else attachments
+    asked = _Asked(content, files, profile_id, idempotency_key.strip(), message)
+    return _start(actor, message.conversation_id, asked)
+
+
+def queue_turn(
+    actor: Actor, conversation: Conversation, profile: Profile, *, client: str = "", **fields: str
+) -> Turn:
+    """Makes a turn and its job. The caller holds the conversation's lock, and has found the slot free."""
+    turn = Turn(
+        tenant_id=actor.tenant_id,
+        conversation=conversation,
+        principal=actor.principal,
+        profile_id=profile.id,
+        **fields,
+    )
+    prepared.insert(turn)
+    conversation.last_turn, conversation.client = turn, client
+    prepared.save(conversation, "last_turn", "client")
+    queue.enqueue(kind=records.JOB, subject_id=turn.id, conversation=conversation, holds_slot=True)
+    logger.info(
+        "A turn was queued", extra={"fields": {"turn_id": turn.id, "conversation_id": conversation.id}}
+    )
+    return turn
+
+
+def _start(actor: Actor, conversation_id: UUID, asked: _Asked) -> Turn:
+    conversation, digest = conversation_to_change(actor=actor, conversation_id=conversation_id), asked.digest
+    if first := _started_before(conversation, asked, digest):
+        return first
+    if asked.content is None and not asked.redo and conversation.head_id is None:
+        raise Refusal("nothing_to_continue", "This conversation has no message yet.", status=409)
+    profile = profile_for(conversation.owner_id, asked.profile_id or conversation.profile_id)
+    require_allowance(conversation.owner_id)
+    message = None if asked.content is None else _question(conversation, profile, asked)
+    with transaction.atomic():
+        conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+        if first := _started_before(conversation, asked, digest):
+            return first
+        queue.require_free_slot(conversation)
+        if asked.redo:
+            # Read again under the lock, since the path may have changed.
+            redone = access_message(actor=actor, message_id=asked.redo.id)
+            move_head(conversation, redone.parent if message else tree.question_of(redone))
+        turn = queue_turn(
+            actor, conversation, profile, idempotency_key=asked.idempotency_key, request_digest=digest
+        )
+        if message:
+            message.row.turn = turn
+            add_message(conversation, message, asked.attachments)
+    return turn
+
+
+def _question(conversation: Conversation, profile: Profile, asked: _Asked) -> NewMessage:
+    files = listing(conversation, asked.attachments)
+    row = ledger.new_message(conversation, role=Message.Role.USER, content=asked.content, attachments=files)
+    if not (row.content.strip() or files):
+        raise invalid("content", "This field may not be blank.")
+    conversation.client = ""  # This turn is offered the conversation's own tools.
+    admission.admit_message(conversation, profile, row)
+    return prepare_message(conversation, row)
+
+
+def _started_before(conversation: Conversation, asked: _Asked, digest: str) -> Turn | None:
+    """The turn that the same request started. Another request with the same key is refused."""
+    if not (key := asked.idempotency_key):
+        return None
+    if len(key) > 255 or not key.isprintable():
+        raise invalid("Idempotency-Key", "An idempotency key is at most 255 printable characters.")
+    # The last condition lets the database use the partial index.
+    for turn in Turn.objects.filter(conversation=conversation, idempotency_key=key, idempotency_key__gt=""):
+        if turn.request_digest == digest if turn.request_digest else _content_of(turn) == asked.content:
+            return turn
+        message = "This idempotency key was used for another request. Nothing was stored: use a new key."
+        raise Refusal("idempotency_conflict", message, status=422)
+    return None
+
+
+def _content_of(turn: Turn) -> str | None:
+    """For a turn that 0.1.0 stored, which has no digest."""
+    asked = Message.objects.filter(conversation_id=turn.conversation_id, turn=turn, role=Message.Role.USER)
+    return asked.values_list("content", flat=True).first()

@@ -1,0 +1,65 @@
+"""Stopping a turn, and all the work of someone who may no longer chat."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.dispatch import receiver
+
+from chat import calls
+from chat.actions import app_calls
+from chat.context import compaction
+from chat.conversations.access import access_turn, lock_own_conversation
+from chat.jobs import queue
+from chat.models import Conversation, Job, ToolRun, Turn
+from chat.models.locks import lock_conversation
+from chat.tools import runs
+from chat.turns import records, titles
+from profiles.tenants.actor import Actor, access_changed
+from profiles.tenants.errors import Refusal
+from profiles.tenants.scoping import all_tenants
+
+CALLING_JOBS = (records.JOB, app_calls.JOB, compaction.JOB, titles.JOB)
+
+
+@transaction.atomic
+def stop_turn(*, actor: Actor, turn_id: UUID) -> Turn:
+    """Stops a turn. One that has ended is left alone."""
+    turn = access_turn(actor=actor, turn_id=turn_id)
+    conversation = lock_own_conversation(actor=actor, conversation_id=turn.conversation_id)
+    for job in Job.objects.filter(kind=records.JOB, subject_id=turn.id):
+        _stop(conversation, job)
+    turn.refresh_from_db()
+    return turn
+
+
+def _stop(conversation: Conversation, job: Job) -> None:
+    """A running job is ended by its worker, which has the newest text."""
+    if job.kind == records.JOB and not job.lease:
+        records.end_turn(conversation, Turn.objects.get(pk=job.subject_id), job, Turn.Status.STOPPED)
+    else:
+        queue.request_stop(job)
+
+
+@receiver(access_changed)
+def _stop_if_barred(principal_id: UUID, **kwargs: Any) -> None:
+    """Ends the turns and tool calls of a member who was removed, or whose role no longer lets them chat."""
+    with all_tenants():
+        try:
+            calls.require_may_call(principal_id)
+        except Refusal as refusal:
+            jobs = Job.objects.filter(principal_id=principal_id, kind__in=CALLING_JOBS)
+            waiting = ToolRun.objects.filter(
+                conversation__owner_id=principal_id,
+                ended_at=None,
+                turn=None,
+                status=ToolRun.Status.AWAITING_APPROVAL,
+            )
+            for conversation_id in {
+                id for rows in (jobs, waiting) for id in rows.values_list("conversation", flat=True)
+            }:
+                with transaction.atomic():
+                    if conversation := lock_conversation(conversation_id):
+                        for job in jobs.filter(conversation=conversation):
+                            _stop(conversation, job)
+                        runs.close(conversation, waiting.filter(conversation=conversation), refusal.message)
