@@ -9,7 +9,7 @@ from chat.conversations.access import lock_own_conversation
 from chat.models import Conversation
 from chat.models.locks import lock_conversation
 from profiles.tenants.actor import Actor
-from profiles.tenants.errors import Refusal, invalid, not_found
+from profiles.tenants.errors import invalid, not_found
 from profiles.tenants.scopes import Scope
 
 
@@ -49,10 +49,3 @@ def lock_archive_for(*, actor: Actor, archive_id: UUID, reason: str | None) -> A
         archive.conversation = conversation
         return archive
     raise not_found("archive")
-
-
-def require_stored(archive: Archive) -> None:
-    if archive.status != Archive.Status.STORED:
-        raise Refusal(
-            "archive_not_stored", f"This archive's status is {archive.status}, not stored.", status=409
-        )

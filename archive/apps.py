@@ -6,7 +6,7 @@ class ArchiveConfig(AppConfig):
 
     def ready(self) -> None:
         # Importing these registers their kinds of job, and the Celery task.
-        from archive.imports import tasks  # noqa: F401
+        from archive.imports import importer  # noqa: F401
         from archive.models import Archive, Import
         from archive.moves import archiving, purging, restoring  # noqa: F401
         from archive.policies import tasks as scheduled  # noqa: F401

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from archive.access import lock_archive_for, lock_for, require_stored
+from archive.access import lock_archive_for, lock_for
 from archive.holds.gate import clear_deletion, deletion_attempt
 from archive.moves import purging
 from chat.conversations import inventory
@@ -16,7 +16,7 @@ from profiles.tenants.actor import Actor
 def delete_archive(*, actor: Actor, archive_id: UUID, reason: str | None = None) -> None:
     """Deletes the conversation that the archive holds."""
     archive = lock_archive_for(actor=actor, archive_id=archive_id, reason=reason)
-    require_stored(archive)
+    archive.require_stored()
     delete_conversation(actor=actor, conversation_id=archive.conversation_id, reason=reason)
 
 

@@ -2,6 +2,7 @@ from django.db import models
 
 from chat.models import Conversation
 from profiles.audit.log import Who
+from profiles.tenants.errors import Refusal
 from profiles.tenants.models import Principal, PublicRow
 
 
@@ -66,9 +67,14 @@ class Archive(PublicRow):
     def who(self) -> Who:
         return Who(self.requester_id, self.requester, self.requester_address)
 
+    def require_stored(self) -> None:
+        if self.status != self.Status.STORED:
+            message = f"This archive's status is {self.status}, not stored."
+            raise Refusal("archive_not_stored", message, status=409)
+
 
 class Import(PublicRow):
-    """One uploaded file of conversations. It is also its own job, with a lease as `Job` has."""
+    """One uploaded file of conversations. A job imports them."""
 
     class Status(models.TextChoices):
         RUNNING = "running"
@@ -88,8 +94,4 @@ class Import(PublicRow):
     skipped = models.PositiveIntegerField(default=0)
     # A list of {conversation, message}.
     problems = models.JSONField(default=list)
-    lease = models.UUIDField(null=True)
-    due_at = models.DateTimeField(null=True, db_index=True)
-    # Claims since it last got further.
-    attempts = models.PositiveIntegerField(default=0)
     ended_at = models.DateTimeField(null=True)

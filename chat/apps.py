@@ -8,6 +8,7 @@ class ChatConfig(AppConfig):
         # Importing these registers their jobs, their periodic work and their receivers.
         from chat.actions import app_calls  # noqa: F401
         from chat.context import summariser  # noqa: F401
+        from chat.files import blobs  # noqa: F401
         from chat.jobs import tasks  # noqa: F401
         from chat.search import upkeep  # noqa: F401
         from chat.turns import loop, stop, titles  # noqa: F401

@@ -4,6 +4,7 @@ It holds archives, attached files and uploads that wait to be imported. Every fa
 """
 
 import errno
+import hashlib
 import logging
 import os
 import tempfile
@@ -86,6 +87,25 @@ def save(name: str, content: IO[bytes]) -> None:
 def opened(name: str) -> Iterator[IO[bytes]]:
     with reporting(), storages["archives"].open(name) as file:
         yield file
+
+
+def open_file(name: str) -> IO[bytes]:
+    """Opens a file to read and to seek in. The caller closes it."""
+    with reporting():
+        file = storages["archives"].open(name)
+        # On S3 this downloads it, so that any error comes now. Django's wrapper stays behind.
+        return cast(IO[bytes], file.file)
+
+
+def checksum(file: IO[bytes]) -> tuple[str, int]:
+    """Returns the SHA-256 and the size of the whole file, and leaves it at its start."""
+    digest, size = hashlib.sha256(), 0
+    file.seek(0)
+    while piece := file.read(PIECE):
+        digest.update(piece)
+        size += len(piece)
+    file.seek(0)
+    return digest.hexdigest(), size
 
 
 def read_start(name: str, size: int) -> bytes:

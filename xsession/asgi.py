@@ -1,7 +1,7 @@
 """The ASGI application that `xsession serve` runs."""
 
 import contextvars
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -14,6 +14,7 @@ from django.urls import re_path
 from chat.api.socket.consumer import ConversationConsumer
 from chat.runtime import Threads
 from xsession.gateway.deferred import Deferred
+from xsession.server import slow_requests
 
 in_web_thread = Threads("web", 12)
 
@@ -28,18 +29,19 @@ class PooledHandler(ASGIHandler):
         self.load_middleware(is_async=False)
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
-        response = await in_web_thread(self.get_response, request)
+        in_thread = slow_requests.threads_for(request) or in_web_thread
+        response = await in_thread(self.get_response, request)
         if isinstance(response, Deferred):
             return await response.made()
         if isinstance(response, StreamingHttpResponse) and not response.is_async:
-            response.streaming_content = _piece_by_piece(iter(response))
+            response.streaming_content = _piece_by_piece(iter(response), in_thread)
         return response
 
 
-async def _piece_by_piece(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
+async def _piece_by_piece(pieces: Iterator[bytes], in_thread: Callable[..., Any]) -> AsyncIterator[bytes]:
     """Django would read a plain iterator into a list. Each piece may be made on another thread."""
     context = contextvars.Context()
-    while (piece := await in_web_thread(lambda: context.run(next, pieces, None))) is not None:
+    while (piece := await in_thread(lambda: context.run(next, pieces, None))) is not None:
         yield piece
 
 

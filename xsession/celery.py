@@ -62,7 +62,6 @@ app.conf.update(
     result_expires=None,
     beat_schedule={
         "retention": {"task": "xsession.run_policies", "schedule": settings.XSESSION_RETENTION_SECONDS},
-        "imports": {"task": "xsession.run_imports", "schedule": 5},
     },
 )
 if settings.XSESSION_SCALED_OUT:

@@ -1,11 +1,10 @@
 """The REST routes for archives, and those of a conversation that lead here."""
 
-import shutil
-from typing import IO
+import io
+from typing import IO, cast
 
 from django.db.models import QuerySet
-from django.http import FileResponse, StreamingHttpResponse
-from django.utils.http import content_disposition_header
+from django.http import FileResponse
 from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -16,17 +15,18 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from archive.access import access_archive, own_archives
+from archive.api.exports import download
 from archive.api.serializers import ArchiveFilter, ArchiveSerializer, ProfileChoice, RecoveredSerializer
 from archive.deletion import delete_archive
 from archive.exports.journal import export_journal
+from archive.imports.unpacking import check_import_size
 from archive.models import Archive
-from archive.moves.preview import download_archive, message_page
+from archive.moves.preview import message_page
 from archive.moves.recovery import recover_conversation
-from archive.services import archive_conversation, restore_archive
+from archive.services import archive_conversation, download_archive, restore_archive
 from chat.api.base import UPLOAD, AnyAccept, ChatViewSet
 from chat.api.serializers.conversations import MessageSerializer
 from chat.index.terms import fold
-from profiles import storage
 from profiles.tenants.errors import invalid
 
 NDJSON, ZSTD = "application/x-ndjson", "application/zstd"
@@ -85,9 +85,7 @@ class ArchiveViewSet(ChatViewSet):
         """The `.json.zst`, once it has been checked against its checksum."""
         archive, file = download_archive(actor=self.actor, archive_id=self.object_id)
         name = slugify(archive.conversation.title, allow_unicode=True)[:60] or str(archive.conversation_id)
-        response = FileResponse(file, as_attachment=True, filename=f"{name}.json.zst", content_type=ZSTD)
-        response.block_size = storage.PIECE
-        return response
+        return download(file, f"{name}.json.zst", ZSTD)
 
     @extend_schema(request=ProfileChoice, responses={202: ArchiveSerializer})
     @action(detail=True, methods=["post"])
@@ -107,13 +105,10 @@ class ConversationMoves(ChatViewSet):
 
     @extend_schema(responses={(200, NDJSON): OpenApiTypes.STR})
     @action(detail=True, content_negotiation_class=AnyAccept)
-    def journal(self, request: Request, id: str) -> StreamingHttpResponse:
+    def journal(self, request: Request, id: str) -> FileResponse:
         """All of the conversation as NDJSON, from which `recover` rebuilds it."""
-        response = StreamingHttpResponse(
-            export_journal(actor=self.actor, conversation_id=self.object_id), content_type=NDJSON
-        )
-        response["Content-Disposition"] = str(content_disposition_header(True, f"{self.object_id}.ndjson"))
-        return response
+        file = export_journal(actor=self.actor, conversation_id=self.object_id)
+        return download(file, f"{self.object_id}.ndjson", NDJSON)
 
     @extend_schema(
         request={NDJSON: OpenApiTypes.BINARY, "multipart/form-data": UPLOAD},
@@ -125,18 +120,8 @@ class ConversationMoves(ChatViewSet):
         """Makes a new conversation from a journal or an archive: the body itself, or its part `file`."""
         choice = ProfileChoice(data=request.query_params)
         choice.is_valid(raise_exception=True)
-        with _uploaded(request) as file:
-            recovered = recover_conversation(actor=self.actor, file=file, **choice.validated_data)
+        multipart = request.content_type.lower().startswith("multipart/")
+        file = cast(IO[bytes], self.uploaded_file().file) if multipart else self.raw_body()
+        check_import_size(file.seek(0, io.SEEK_END))
+        recovered = recover_conversation(actor=self.actor, file=file, **choice.validated_data)
         return Response(RecoveredSerializer(recovered.conversation, context=vars(recovered)).data, status=201)
-
-
-def _uploaded(request: Request) -> IO[bytes]:
-    if request.content_type.lower().startswith("multipart/"):
-        if "file" not in request.FILES:
-            raise invalid("file", "Send the journal or the archive in a part named file.")
-        upload: IO[bytes] = request.FILES["file"].file
-        return upload
-    with storage.reporting():
-        file = storage.scratch()
-        shutil.copyfileobj(request._request, file)
-    return file

@@ -1,7 +1,8 @@
-from collections.abc import Iterator
-from typing import Any
+"""The REST routes for exports."""
 
-from django.http import StreamingHttpResponse
+from typing import IO, Any
+
+from django.http import FileResponse, StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -14,6 +15,7 @@ from rest_framework.request import Request
 from archive.exports.bundle import export_everything
 from archive.exports.single import export_conversation
 from chat.api.base import ChatViewSet
+from profiles import storage
 from profiles.api.base import ChoiceField
 
 FORMATS = {"markdown": ("md", "text/markdown; charset=utf-8"), "json": ("json", "application/json")}
@@ -28,9 +30,10 @@ class WhoseQuery(serializers.Serializer[Any]):
     reason = serializers.CharField(max_length=2000, default="", help_text="Needed for a tenant's export.")
 
 
-def _download(pieces: Iterator[bytes], name: str, media_type: str) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": str(content_disposition_header(True, name))}
-    return StreamingHttpResponse(pieces, content_type=media_type, headers=headers)
+def download(file: IO[bytes], name: str, media_type: str) -> FileResponse:
+    response = FileResponse(file, as_attachment=True, filename=name, content_type=media_type)
+    response.block_size = storage.PIECE
+    return response
 
 
 class ConversationExport(ChatViewSet):
@@ -39,15 +42,15 @@ class ConversationExport(ChatViewSet):
         responses={(200, "text/markdown"): OpenApiTypes.STR, (200, "application/json"): OpenApiTypes.OBJECT},
     )
     @action(detail=True)
-    def export(self, request: Request, id: str) -> StreamingHttpResponse:
+    def export(self, request: Request, id: str) -> FileResponse:
         """As Markdown, the path to the head. As JSON, all of it, in a form that can be imported."""
         format = self.parse_query(FormatQuery)["format"]
-        conversation, pieces = export_conversation(
+        conversation, file = export_conversation(
             actor=self.actor, conversation_id=self.object_id, format=format
         )
         ending, media_type = FORMATS[format]
         name = slugify(conversation.title, allow_unicode=True)[:60] or str(conversation.id)
-        return _download(pieces, f"{name}.{ending}", media_type)
+        return download(file, f"{name}.{ending}", media_type)
 
 
 class ExportViewSet(ChatViewSet):
@@ -58,4 +61,7 @@ class ExportViewSet(ChatViewSet):
         pieces = export_everything(
             actor=self.actor, of_tenant=asked["of"] == "tenant", reason=asked["reason"]
         )
-        return _download(pieces, f"xsession-{timezone.now():%Y-%m-%d}.zip", "application/zip")
+        disposition = str(content_disposition_header(True, f"xsession-{timezone.now():%Y-%m-%d}.zip"))
+        return StreamingHttpResponse(
+            pieces, content_type="application/zip", headers={"Content-Disposition": disposition}
+        )

@@ -5,15 +5,16 @@ import json
 import time
 import zipfile
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
+from typing import IO, Any
 from uuid import UUID
 
 from django.db.models import Q
 
-from archive.exports import journal
-from archive.models import Archive
+from archive.exports import journal, whole
 from archive.moves.fetching import fetch
 from archive.moves.verification import relied_on
+from chat.files import blobs
 from chat.models import Conversation, Project, ProjectFile, Prompt
 from profiles import storage
 from profiles.tenants.actor import Actor
@@ -23,6 +24,7 @@ from profiles.tenants.scoping import tenant_scope
 
 FORMAT, VERSION = "xsession.export", 1
 MANIFEST = "xsession.json"
+TRIES = 3
 
 
 def export_everything(*, actor: Actor, of_tenant: bool, reason: str = "") -> Iterator[bytes]:
@@ -38,7 +40,7 @@ def export_everything(*, actor: Actor, of_tenant: bool, reason: str = "") -> Ite
         ("tenant.exported", actor.principal.tenant) if of_tenant else ("member.exported", actor.principal)
     )
     actor.audit(action, target, reason=reason.strip(), conversations=len(manifest["conversations"]))
-    return _zipped(_files(actor.tenant_id, manifest))
+    return _zipped(_members(actor.tenant_id, manifest))
 
 
 def _manifest(whose: Q) -> dict[str, Any]:
@@ -58,9 +60,7 @@ def _manifest(whose: Q) -> dict[str, Any]:
                 "id": project.id,
                 "owner": str(project.owner),
                 **{name: getattr(project, name) for name in ("name", "system_prompt", "rules")},
-                "files": list(
-                    ProjectFile.objects.filter(project=project).order_by("created_at").values("name", "text")
-                ),
+                "files": _files_of(project),
             }
             for project in Project.objects.filter(whose).select_related("owner__user")
         ],
@@ -71,31 +71,59 @@ def _manifest(whose: Q) -> dict[str, Any]:
     }
 
 
-def _files(tenant_id: UUID, manifest: dict[str, Any]) -> Iterator[tuple[str, Iterator[bytes]]]:
-    yield MANIFEST, iter([json.dumps(manifest, ensure_ascii=False, indent=1, default=str).encode()])
+def _members(tenant_id: UUID, manifest: dict[str, Any]) -> Iterator[tuple[str, IO[bytes]]]:
+    """Opens the ZIP's files one by one. Each is whole before it is added, or is named in MISSING.txt."""
+    yield MANIFEST, io.BytesIO(json.dumps(manifest, ensure_ascii=False, indent=1, default=str).encode())
+    wanted = [(str(entry["id"]), partial(_conversation, entry["id"])) for entry in manifest["conversations"]]
+    wanted += (
+        (name, partial(_project_file, name, file["id"], pointer))
+        for project in manifest["projects"]
+        for file in project["files"]
+        for name, pointer in [(file["text_file"], "extracted"), (file["original_file"], "original")]
+        if name
+    )
     problems = []
-    for entry in manifest["conversations"]:
-        with tenant_scope(tenant_id):
-            conversation = Conversation.objects.filter(pk=entry["id"]).first()
-            archive = relied_on().filter(conversation=entry["id"]).first()
-            copying = Archive.objects.filter(
-                conversation=entry["id"], status=Archive.Status.PENDING, sha256=""
-            ).exists()
+    for what, open_member in wanted:
         try:
-            if archive:
-                with fetch(archive) as file:
-                    yield f"conversations/{entry['id']}.json.zst", iter(lambda: file.read(storage.PIECE), b"")
-            elif conversation and conversation.status == Conversation.Status.ACTIVE:
-                yield f"conversations/{entry['id']}.ndjson", journal.journal_of(conversation)
-            elif copying:
-                problems.append(f"{entry['id']}: It was being archived. Export again.")
+            # The scope is never held across a `yield`, where it would leak to the reader.
+            with tenant_scope(tenant_id):
+                member = open_member()
         except Refusal as refusal:
-            problems.append(f"{entry['id']}: {refusal.message}")
+            problems.append(f"{what}: {refusal.message}")
+        else:
+            yield member
     if problems:
-        yield (
-            "MISSING.txt",
-            iter(["\n".join(["These conversations are not in this export.", *problems]).encode()]),
-        )
+        yield "MISSING.txt", io.BytesIO("\n".join(["These are not in this export.", *problems]).encode())
+
+
+def _conversation(id: UUID) -> tuple[str, IO[bytes]]:
+    """Takes the archive or the rows, whichever is whole, and looks again if it was moved meanwhile."""
+    for _ in range(TRIES):
+        try:
+            if archive := relied_on().filter(conversation=id).first():
+                return f"conversations/{id}.json.zst", fetch(archive)
+            return f"conversations/{id}.ndjson", whole.write(id, journal.journal_of)
+        except Refusal as refusal:
+            last = refusal
+    raise last
+
+
+def _project_file(name: str, id: UUID, pointer: str) -> tuple[str, IO[bytes]]:
+    for file in ProjectFile.objects.filter(pk=id).select_related(pointer):
+        return name, blobs.open_blob(getattr(file, pointer), file.name)
+    raise Refusal("not_found", "It was deleted during the export.")
+
+
+def _files_of(project: Project) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": file.id,
+            "name": file.name,
+            "text_file": f"projects/{project.id}/{file.id}.txt",
+            "original_file": file.original_id and f"projects/{project.id}/{file.id}.original",
+        }
+        for file in ProjectFile.objects.filter(project=project).order_by("created_at")
+    ]
 
 
 class _Outbox(io.RawIOBase):
@@ -111,14 +139,14 @@ class _Outbox(io.RawIOBase):
         return taken
 
 
-def _zipped(files: Iterator[tuple[str, Iterator[bytes]]]) -> Iterator[bytes]:
+def _zipped(files: Iterator[tuple[str, IO[bytes]]]) -> Iterator[bytes]:
     outbox = _Outbox()
     with zipfile.ZipFile(outbox, "w") as bundle:
-        for name, pieces in files:
+        for name, file in files:
             info = zipfile.ZipInfo(name, time.gmtime()[:6])
             info.compress_type = zipfile.ZIP_STORED if name.endswith(".zst") else zipfile.ZIP_DEFLATED
-            with bundle.open(info, "w", force_zip64=True) as member:
-                for piece in pieces:
+            with file, bundle.open(info, "w", force_zip64=True) as member:
+                while piece := file.read(storage.PIECE):
                     member.write(piece)
                     yield outbox.take()
     yield outbox.take()

@@ -1,57 +1,35 @@
 """A live conversation as a journal. docs/journal.md has the format."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from typing import IO
 from uuid import UUID
 
+from archive.exports import whole
 from archive.format import records
-from archive.format.content import CONVERSATION, MESSAGES, SECTIONS
-from archive.format.records import CUT, Record
-from archive.moves import rows
+from archive.format.content import CONVERSATION
+from archive.format.records import Record
+from archive.moves import outgoing
 from chat.conversations.access import access_active_conversation
 from chat.core import journal
 from chat.models import Conversation
 from profiles.tenants.actor import Actor
-from profiles.tenants.scoping import tenant_scope
-
-PIECE = 256 * 1024
 
 
-def export_journal(*, actor: Actor, conversation_id: UUID) -> Iterator[bytes]:
-    """Holds the messages that are final now. It takes no lock, so the conversation may go on meanwhile."""
+def export_journal(*, actor: Actor, conversation_id: UUID) -> IO[bytes]:
+    """Writes the journal to a temporary file, which the caller closes. The conversation may go on."""
     conversation = access_active_conversation(actor=actor, conversation_id=conversation_id)
+    file = whole.write(conversation.id, journal_of)
     actor.audit("conversation.exported", conversation, format="journal")
-    return journal_of(conversation)
+    return file
 
 
 def journal_of(conversation: Conversation) -> Iterator[bytes]:
-    return joined(journal.write({}, records_of(conversation)))
+    return journal.write({}, records_of(conversation))
 
 
 def records_of(conversation: Conversation) -> Iterator[Record]:
+    """Reads all of the conversation, up to the last message that was final when its row was read."""
     yield {"type": CONVERSATION.type, **records.to_record(CONVERSATION, vars(conversation))}
-    for section in SECTIONS:
-        # The scope is never held across a `yield`, where it would leak to the reader.
-        with tenant_scope(conversation.tenant_id):
-            wanted = rows.of(section, conversation.id)
-            batches = rows.plan(
-                section, wanted.filter(seq__lte=conversation.last_seq) if section is MESSAGES else wanted
-            )
-        for batch in batches or [rows.Batch(section, b"")]:
-            with tenant_scope(conversation.tenant_id):
-                found = batch.records()
-                live = Conversation.objects.filter(pk=conversation.id, status=Conversation.Status.ACTIVE)
-                whole = len(found) == len(batch) and live.exists()
-            if not whole:
-                yield {"type": CUT}
-                return
-            yield from ({"type": section.type, **record} for record in found)
-
-
-def joined(lines: Iterable[bytes]) -> Iterator[bytes]:
-    piece = bytearray()
-    for line in lines:
-        piece += line
-        if len(piece) >= PIECE:
-            yield bytes(piece)
-            piece.clear()
-    yield bytes(piece)
+    for section, batches in outgoing.plan(conversation.id, through_seq=conversation.last_seq):
+        for batch in batches:
+            yield from ({"type": section.type, **record} for record in batch.records())

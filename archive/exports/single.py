@@ -2,43 +2,44 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import groupby
+from typing import IO, Any
 from uuid import UUID
 
-from archive.exports import journal
+from archive.exports import journal, whole
 from archive.format import document
-from archive.format.content import BY_TYPE, CONVERSATION
-from archive.format.records import CUT
+from archive.format.content import BY_TYPE, CONVERSATION, MESSAGES
+from archive.moves import rows
 from chat.conversations import ledger
 from chat.conversations.access import access_active_conversation, readable_active_conversation
+from chat.conversations.readers import seen_by
 from chat.models import Conversation, Message
 from profiles.tenants.actor import Actor
-from profiles.tenants.errors import Refusal
-from profiles.tenants.scoping import tenant_scope
 
-BATCH = 50
 SPEAKERS = {"user": "User", "assistant": "Assistant", "tool": "Tool result"}
 
 
 def export_conversation(
     *, actor: Actor, conversation_id: UUID, format: str
-) -> tuple[Conversation, Iterator[bytes]]:
-    """Markdown has the path to the head, which a reader may see too. JSON has everything."""
+) -> tuple[Conversation, IO[bytes]]:
+    """Writes a temporary file, which the caller closes.
+
+    Markdown has the path to the head, which a reader may see too. JSON has everything.
+    """
     access = readable_active_conversation if format == "markdown" else access_active_conversation
     conversation = access(actor=actor, conversation_id=conversation_id)
+    render = partial(_markdown, actor.principal.id) if format == "markdown" else _json
+    file = whole.write(conversation.id, lambda current: (piece.encode() for piece in render(current)))
     actor.audit("conversation.exported", conversation, format=format)
-    pieces = _markdown(conversation) if format == "markdown" else _json(conversation)
-    return conversation, journal.joined(piece.encode() for piece in pieces)
+    return seen_by(actor.principal.id, conversation)(conversation), file
 
 
 def _json(conversation: Conversation) -> Iterator[str]:
-    """An archive's document, unpacked."""
+    """Writes an archive's document, unpacked."""
     yield f'{{"format":"{document.FORMAT}","version":{document.VERSION}'
     for kind, found in groupby(journal.records_of(conversation), key=lambda record: record.pop("type")):
-        if kind == CUT:
-            # The download breaks off, which is better than a whole file that lacks messages.
-            raise Refusal("conversation_busy", "The conversation was moved during its export.")
         many = BY_TYPE[kind] is not CONVERSATION
         yield f',\n"{BY_TYPE[kind].name}":{"[" * many}'
         yield from (
@@ -48,18 +49,16 @@ def _json(conversation: Conversation) -> Iterator[str]:
     yield "}\n"
 
 
-def _markdown(conversation: Conversation) -> Iterator[str]:
+def _markdown(viewer_id: UUID, conversation: Conversation) -> Iterator[str]:
+    visible: Callable[[Any], Any] = seen_by(viewer_id, conversation)
+    conversation = visible(conversation)
     yield f"# {' '.join(conversation.title.split()) or 'Untitled'}\n"
     if conversation.system_prompt:
         yield f"\n## System prompt\n\n{conversation.system_prompt}\n"
-    after = 0
-    while True:
-        with tenant_scope(conversation.tenant_id):
-            batch = list(ledger.path(conversation).filter(seq__gt=after)[:BATCH])
-        if not batch:
-            return
-        after = batch[-1].seq
-        yield from (f"\n{block}\n" for message in batch for block in _blocks(message) if block)
+    # The path is listed in one query, so that choosing another version meanwhile cannot mix two.
+    for batch in rows.plan(MESSAGES, ledger.path(conversation)):
+        for message in batch.rows().order_by("seq"):
+            yield from (f"\n{block}\n" for block in _blocks(visible(message)) if block)
 
 
 def _blocks(message: Message) -> Iterable[str]:

@@ -9,9 +9,11 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
+from django.db import models
+from django.utils import timezone
+
 from chat.models import (
     Attachment,
-    AttachmentPart,
     Conversation,
     Message,
     ModelCall,
@@ -34,10 +36,13 @@ class Section:
     type: str
     """The `type` of its lines in a journal."""
     model: Any
+    """None if its records are not rows."""
     fields: str
     order: str = "created_at"
     stays: bool = False
     """The rows are copied into an archive, but outlive it and the conversation."""
+    outside: Mapping[str, Any] = field(default_factory=dict)
+    """Describes those of its fields that are no column of the model, because they lie in the storage."""
     # The rest serves a recovery, whose file may be cut short, or edited.
     shapes: Mapping[str, Shape] = field(default_factory=dict)
     """What the JSON fields must hold."""
@@ -101,6 +106,28 @@ MESSAGES = Section(
         ],
     },
 )
+ATTACHMENTS = Section(
+    "attachments",
+    "attachment",
+    Attachment,
+    "id created_at key message name kind media_type size characters text",
+    outside={"text": models.TextField(blank=True)},
+    anchor="message",
+)
+# A file as it was uploaded, in numbered pieces of base64.
+ATTACHMENT_PARTS = Section(
+    "attachment_parts",
+    "attachment_part",
+    None,
+    "id created_at attachment number data",
+    outside={
+        "id": models.UUIDField(),
+        "created_at": models.DateTimeField(default=timezone.now),
+        "attachment": models.UUIDField(),
+        "number": models.PositiveIntegerField(),
+        "data": models.TextField(),
+    },
+)
 # Messages come last, so that a journal that was cut has the rules and summaries for those that it has.
 SECTIONS = (
     Section(
@@ -153,23 +180,11 @@ SECTIONS = (
         anchor="message",
         settle=_settle_tool_run,
     ),
-    Section(
-        "attachments",
-        "attachment",
-        Attachment,
-        "id created_at key message name kind media_type size characters text",
-        anchor="message",
-    ),
-    Section(
-        "attachment_parts",
-        "attachment_part",
-        AttachmentPart,
-        "id created_at attachment number data",
-        anchor="attachment",
-    ),
+    ATTACHMENTS,
+    ATTACHMENT_PARTS,
     MESSAGES,
 )
-MOVED = tuple(section for section in SECTIONS if not section.stays)
+MOVED = tuple(section for section in SECTIONS if section.model and not section.stays)
 MOVED_MODELS: frozenset[type[PublicRow]] = frozenset(section.model for section in MOVED)
 BY_NAME = {section.name: section for section in (CONVERSATION, *SECTIONS)}
 BY_TYPE = {section.type: section for section in (CONVERSATION, *SECTIONS)}
@@ -181,6 +196,8 @@ LEFT_OUT = {
     "chat.Conversation.project": "belongs to the owner, and stays on the conversation's own row",
     "chat.Conversation.origin": "says what the owner has imported",
     "chat.ModelCall.settled": "the row stays",
+    "chat.Attachment.extracted": "its content is carried, as the record's `text`",
+    "chat.Attachment.original": "its content is carried, as `attachment_parts`",
     "chat.Share": "stays on record, and goes with a deletion",
     "chat.Mark": "an index of the messages; removed with them, and made again from them",
     "chat.ToolRun.result_meta": "tool servers put credentials there",

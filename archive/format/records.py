@@ -15,7 +15,7 @@ from archive.format.content import BY_NAME, EVERY_KEY, Section, Shape
 from chat.core.text import UNSTORABLE
 
 CUT = "cut"
-"""The type of the last record, if the conversation was archived or deleted while it was being read."""
+"""Release 0.1.0 ended a journal with a record of this type if its conversation was moved meanwhile."""
 Record = dict[str, Any]
 Values = dict[str, Any]
 """By a model's attribute names."""
@@ -37,11 +37,18 @@ def largest_record() -> int:
 @cache
 def _fields(section_name: str) -> dict[str, Any]:
     section = BY_NAME[section_name]
-    return {name: section.model._meta.get_field(name) for name in section.names}
+    for name, field in section.outside.items():
+        field.set_attributes_from_name(name)
+    return {name: section.outside.get(name) or section.model._meta.get_field(name) for name in section.names}
 
 
 def fields_of(section: Section) -> dict[str, Any]:
     return _fields(section.name)
+
+
+def columns_of(section: Section) -> list[Any]:
+    """Lists those of the section's fields that its table has."""
+    return [field for name, field in fields_of(section).items() if name not in section.outside]
 
 
 def to_record(section: Section, values: Values) -> Record:

@@ -1,35 +1,28 @@
-"""An import from its claim to its end. It counts each conversation as it stores it, and so can resume."""
+"""The job that imports a file. It counts each conversation as it stores it, and so can resume."""
 
-import contextlib
 import logging
-import shutil
-import threading
-import uuid
-from collections.abc import Callable, Iterator
-from uuid import UUID
+from typing import IO
 
-from django.conf import settings
-from django.db import DatabaseError, connection, transaction
-from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from archive.format.content import CONVERSATION, MOVED
+from archive.format.content import CONVERSATION
 from archive.format.sources import Source
 from archive.imports import unpacking, writing
 from archive.imports.foreign import BadConversation, text
-from archive.imports.manifest import Belongings
+from archive.imports.manifest import ExportManifest
 from archive.models import Import
 from archive.moves.recovery import recover_conversation
-from archive.services import archive_conversation
-from chat.jobs.leases import LeaseLost, lease_end
-from chat.models import Conversation
+from archive.moves.starting import start_archiving
+from chat import runtime
+from chat.jobs import leases, queue, steps
+from chat.models import Conversation, Job
 from profiles import storage
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
-from profiles.tenants.scoping import tenant_scope
 
 logger = logging.getLogger(__name__)
 
+IMPORT, DISCARD_UPLOAD = "import", "discard_upload"
 MOST_PROBLEMS = 200
 MOST_ATTEMPTS = 5
 """With no progress between them. The conversation at hand may be what brings the worker down."""
@@ -40,71 +33,66 @@ UNKNOWN = (
 NOT_THE_FILES_FAULT = {"disk_full", "storage_error", "interrupted"}
 
 
-@transaction.atomic
-def claim(import_id: UUID) -> Import | None:
-    free = Import.objects.filter(pk=import_id, status=Import.Status.RUNNING, due_at__lte=timezone.now())
-    if free.update(lease=uuid.uuid4(), due_at=lease_end(), attempts=F("attempts") + 1):
-        return Import.objects.select_related("owner").get(pk=import_id)
-    return None
-
-
-def run(job: Import, *, go_on: Callable[[], bool] = lambda: True) -> None:
-    """Asks `go_on` before each conversation, and leaves the rest to another worker if it says no."""
-    importer = _Importer(job)
-    with contextlib.suppress(LeaseLost), _renewing(job):
+def run_import(job: Job) -> steps.Steps:
+    """Takes one step for each conversation. The upload goes last, so a crash leaves a row that names it."""
+    record = Import.objects.select_related("owner").get(pk=job.subject_id)
+    if record.status == Import.Status.RUNNING:
+        importer = _Importer(job, record)
         try:
-            if job.attempts > MOST_ATTEMPTS:
-                raise Refusal("interrupted", f"The server stopped {MOST_ATTEMPTS} times at the same place.")
-            for _ in importer.steps():
-                if not go_on():
-                    with transaction.atomic():
-                        _held(job).update(lease=None, due_at=timezone.now(), attempts=0)
-                    return
-            importer.end(None if job.imported + job.skipped or importer.ours else UNKNOWN)
+            yield from importer.steps()
+            failure = None if record.imported + record.skipped or importer.ours else UNKNOWN
         except Refusal as refusal:
-            importer.end(refusal.message)
+            failure = refusal.message
+        with leases.held(job):
+            _end(record, failure)
+    yield from discard_upload(job)
 
 
-def _held(job: Import) -> QuerySet[Import]:
-    return Import.objects.filter(pk=job.pk, lease=job.lease)
+def discard_upload(job: Job) -> steps.Steps:
+    ended = Import.objects.filter(pk=job.subject_id)
+    if name := ended.get().file:
+        storage.delete(name)
+    with leases.held(job):
+        ended.update(file="")
+        queue.finish(job)
+    yield
 
 
-@contextlib.contextmanager
-def _renewing(job: Import) -> Iterator[None]:
-    """From a thread of its own, since unpacking a large file may take longer than a lease."""
-    ended = threading.Event()
+def _abandon(job: Job, conversation: None) -> None:
+    record = Import.objects.select_related("owner").get(pk=job.subject_id)
+    if record.status == Import.Status.RUNNING:
+        _end(record, "The server failed again and again at the same place in the file. Its log says why.")
+    queue.enqueue_for(record.owner, kind=DISCARD_UPLOAD, subject_id=record.id)
 
-    def renew() -> None:
-        while not ended.wait(settings.XSESSION_LEASE_SECONDS / 4):
-            with contextlib.suppress(DatabaseError), tenant_scope(job.tenant_id), transaction.atomic():
-                _held(job).update(due_at=lease_end())
-            connection.close()
 
-    threading.Thread(target=renew, name="import-lease", daemon=True).start()
-    try:
-        yield
-    finally:
-        ended.set()
+def _end(record: Import, failure: str | None) -> None:
+    only_problems = not record.imported and record.problems and record.skipped == len(record.problems)
+    record.status = Import.Status.FAILED if failure or only_problems else Import.Status.COMPLETED
+    if failure:
+        record.problems = [*record.problems, {"conversation": None, "message": failure}]
+    record.progress, record.ended_at = 1, timezone.now()
+    record.save(update_fields=["status", "problems", "progress", "ended_at"])
+    Actor(record.owner).audit(
+        "import.ended", record, status=record.status, imported=record.imported, skipped=record.skipped
+    )
 
 
 class _Importer:
-    def __init__(self, job: Import) -> None:
-        self._job, self._belongings = job, Belongings(job)
+    def __init__(self, job: Job, record: Import) -> None:
+        self._job, self._record, self._manifest = job, record, ExportManifest(record)
         self.ours = False
+        """The file is one of our own exports, which may rightly hold no conversation."""
 
-    def steps(self) -> Iterator[None]:
-        job = self._job
-        with storage.reporting():
-            file = storage.scratch()
-        with file:
-            with storage.opened(job.file) as stored:
-                shutil.copyfileobj(stored, file)
-            self._unpacker, done = unpacking.Unpacker(file), job.imported + job.skipped
+    def steps(self) -> steps.Steps:
+        with _open_upload(self._record) as file:
+            self._unpacker, done = unpacking.Unpacker(file), self._record.imported + self._record.skipped
             for item in self._unpacker:
                 yield
                 if isinstance(item, unpacking.Manifest):
-                    self._belongings, self.ours = Belongings(job, item.content), True
-                    self._belongings.store()
+                    self._manifest, self.ours = ExportManifest(self._record, item), True
+                    self._manifest.store()
+                    for name, message in self._manifest.problems:
+                        self._save(problems=self._with_problem(name, message))
                 elif done:
                     done -= 1
                 else:
@@ -118,7 +106,7 @@ class _Importer:
             if isinstance(item, unpacking.Ours):
                 new = self._recover(item)
             else:
-                new = writing.store(self._job.owner, item.read(item.item), self._arrived)
+                new = writing.store(self._record.owner, item.read(item.item), self._arrived)
         except Refusal as refusal:
             if refusal.code in NOT_THE_FILES_FAULT:
                 raise
@@ -127,17 +115,17 @@ class _Importer:
             return self._skip(name, str(error))
         except (TypeError, AttributeError, KeyError, RecursionError) as error:
             logger.warning(
-                "Import %s met a shape that it does not know: %s", self._job.id, type(error).__name__
+                "Import %s met a shape that it does not know: %s", self._record.id, type(error).__name__
             )
             return self._skip(name, "It is not shaped as this product's exports are.")
         return None if new else self._skip()
 
     def _recover(self, item: unpacking.Ours) -> bool:
-        entry = self._belongings.entry_of(item.name)
-        owner, identity, count = self._belongings.owner_of(entry), None, 0
+        entry = self._manifest.entry_of(item.name)
+        owner, identity, count = self._manifest.owner_of(entry), None, 0
         for section, values in (source := Source(item.file)):
             identity = (values["id"], values.get("head_id")) if section is CONVERSATION else identity
-            count += section in MOVED
+            count += section is not CONVERSATION and not section.stays
         origin = writing.origin_of(identity, count)
         # Of a whole export, what its owner still has is no news. A single file is asked for, as a copy.
         kept = entry and identity and writing.is_here(owner, pk=identity[0])
@@ -145,56 +133,57 @@ class _Importer:
             return False
 
         def arrived(conversation: Conversation) -> None:
-            conversation.origin, conversation.project = origin, self._belongings.project_of(entry)
+            conversation.origin, conversation.project = origin, self._manifest.project_of(entry)
             conversation.save(update_fields=["origin", "project"])
             self._arrived(conversation)
             for notice in source.notices:
                 self._save(problems=self._with_problem(conversation.title, notice))
             if entry.get("archived") is True:
-                archive_conversation(actor=Actor(owner), conversation_id=conversation.id)
+                archive = start_archiving(conversation, Actor(owner).who, None)
+                Actor(owner).audit("conversation.archive_requested", conversation, archive=archive.id)
 
         recover_conversation(
-            actor=Actor(owner), file=item.file, who=Actor(self._job.owner).who, arrived=arrived
+            actor=Actor(owner), file=item.file, who=Actor(self._record.owner).who, arrived=arrived
         )
         return True
 
     def _arrived(self, conversation: Conversation) -> None:
-        self._count(imported=self._job.imported + 1)
+        self._count(imported=self._record.imported + 1)
 
     def _skip(self, name: str = "", message: str = "") -> None:
-        """With no message, one that was here already."""
-        problems = self._with_problem(name, message) if message else self._job.problems
-        with transaction.atomic():
-            self._count(skipped=self._job.skipped + 1, problems=problems)
+        """Counts a conversation as skipped. With no message, it is one that was here already."""
+        problems = self._with_problem(name, message) if message else self._record.problems
+        self._count(skipped=self._record.skipped + 1, problems=problems)
 
     def _with_problem(self, name: str, message: str) -> list[dict[str, str]]:
         problem = {"conversation": text(name)[:200] or "Untitled", "message": message}
-        return [*self._job.problems, problem][:MOST_PROBLEMS]
+        return [*self._record.problems, problem][:MOST_PROBLEMS]
 
     def _count(self, **changes: object) -> None:
-        self._save(attempts=0, progress=min(round(self._unpacker.progress(), 3), 0.999), **changes)
+        with leases.held(self._job):
+            self._save(progress=min(round(self._unpacker.progress(), 3), 0.999), **changes)
+            # It has got further, so what cut it short before no longer counts against it.
+            Job.objects.filter(pk=self._job.pk).update(attempts=1, failures=0)
 
     def _save(self, **changes: object) -> None:
-        if not _held(self._job).update(**changes):
-            raise LeaseLost
-        vars(self._job).update(changes)
-
-    def end(self, failure: str | None) -> None:
-        """The upload goes last, so that a crash leaves a row which still names it."""
-        job = self._job
-        problems = [*job.problems, {"conversation": None, "message": failure}] if failure else job.problems
-        nothing_but_problems = not job.imported and job.problems and job.skipped == len(job.problems)
-        status = Import.Status.FAILED if failure or nothing_but_problems else Import.Status.COMPLETED
-        with transaction.atomic():
-            self._save(status=status, problems=problems, progress=1, ended_at=timezone.now())
-            Actor(job.owner).audit(
-                "import.ended", job, status=status, imported=job.imported, skipped=job.skipped
-            )
-        discard_upload(job)
+        with leases.held(self._job):
+            Import.objects.filter(pk=self._record.pk).update(**changes)
+        vars(self._record).update(changes)
 
 
-def discard_upload(job: Import) -> None:
-    with contextlib.suppress(Refusal):
-        storage.delete(job.file)
-        with transaction.atomic():
-            Import.objects.filter(pk=job.pk).update(file="", due_at=None, lease=None)
+def _open_upload(record: Import) -> IO[bytes]:
+    try:
+        return storage.open_file(record.file)
+    except storage.Missing:
+        raise Refusal("upload_missing", "The uploaded file is no longer there. Upload it again.") from None
+
+
+steps.register(
+    IMPORT,
+    run_import,
+    threads=runtime.Threads("imports", 2),
+    abandon=_abandon,
+    attempts=MOST_ATTEMPTS,
+    per_principal=lambda: 1,
+)
+steps.register(DISCARD_UPLOAD, discard_upload)

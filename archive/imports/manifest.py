@@ -1,12 +1,18 @@
 """The manifest of one of our own exports: whose each conversation is, and their projects and prompts."""
 
+import io
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from pathlib import PurePosixPath
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 
 from archive.imports.foreign import members, objects, text
+from archive.imports.unpacking import ZIP_ERRORS, Manifest
 from archive.models import Import
+from chat.files import blobs
 from chat.files.extraction import tidy_name
 from chat.models import Project, ProjectFile, Prompt
 from chat.projects.projects import MOST_FILES
@@ -14,9 +20,12 @@ from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Role
 
 
-class Belongings:
-    def __init__(self, job: Import, manifest: object = None) -> None:
-        self._job, self._manifest = job, members(manifest)
+class ExportManifest:
+    def __init__(self, job: Import, manifest: Manifest | None = None) -> None:
+        self._job, self._manifest = job, members(manifest and manifest.content)
+        self._open_member = manifest.open_member if manifest else None
+        self.problems: list[tuple[str, str]] = []
+        """A name and a sentence for each project file that `store` could not read."""
         self._projects: dict[str, Project] = {}
         self._entries = {
             text(entry.get("id")): entry for entry in objects(self._manifest.get("conversations"))
@@ -26,7 +35,7 @@ class Belongings:
         self._members = {person.user.email: person for person in writers if person.user} if to_members else {}
 
     def owner_of(self, entry: dict[str, Any]) -> Principal:
-        """The uploader gets what belongs to nobody here."""
+        """Finds the member that an entry names. The uploader gets what belongs to nobody here."""
         return self._members.get(text(entry.get("owner")), self._job.owner)
 
     def entry_of(self, file_name: str) -> dict[str, Any]:
@@ -37,7 +46,7 @@ class Belongings:
         return project if project and project.owner_id == self.owner_of(entry).id else None
 
     def store(self) -> None:
-        """What is here already is left as it is."""
+        """Stores the projects and the prompts. What is here already is left as it is."""
         for entry in objects(self._manifest.get("projects")):
             self._projects[text(entry.get("id"))] = self._project(entry)
         for entry in objects(self._manifest.get("prompts")):
@@ -53,20 +62,45 @@ class Belongings:
             "name": text(entry.get("name"))[:200],
         }
 
-    @transaction.atomic
     def _project(self, entry: dict[str, Any]) -> Project:
         same = self._owned(entry) | {"system_prompt": text(entry.get("system_prompt"))}
         if project := Project.objects.filter(**same).first():
             return project
         rules = entry["rules"] if isinstance(entry.get("rules"), list) else []
-        project = Project.objects.create(**same, rules=list(filter(None, map(text, rules))))
-        for file in objects(entry.get("files"))[:MOST_FILES]:
-            words = text(file.get("text"))
-            ProjectFile.objects.create(
-                tenant_id=project.tenant_id,
-                project=project,
-                name=tidy_name(text(file.get("name"))),
-                characters=len(words),
-                text=words,
-            )
+        project = Project(**same, rules=list(filter(None, map(text, rules))))
+        with ExitStack() as held:
+            files = list(self._files(project, objects(entry.get("files"))[:MOST_FILES], held))
+            with transaction.atomic():
+                blobs.require(id for file in files for id in (file.original_id, file.extracted_id))
+                project.save(force_insert=True)
+                ProjectFile.objects.bulk_create(files)
         return project
+
+    def _files(
+        self, project: Project, entries: list[dict[str, Any]], held: ExitStack
+    ) -> Iterator[ProjectFile]:
+        for entry in entries:
+            file = ProjectFile(
+                tenant_id=project.tenant_id, project=project, name=tidy_name(text(entry.get("name")))
+            )
+            # Release 0.1.0 wrote the text into the manifest.
+            data = text(entry["text"]).encode() if "text" in entry else self._member(entry.get("text_file"))
+            if data is None:
+                self.problems.append(
+                    (project.name, f"Its file {file.name} is not in the export, or is too large.")
+                )
+                continue
+            words = text(data.decode(errors="replace"))
+            file.characters = len(words)
+            file.extracted = held.enter_context(blobs.reserved(project.tenant_id, io.BytesIO(words.encode())))
+            if original := self._member(entry.get("original_file")):
+                file.original = held.enter_context(blobs.reserved(project.tenant_id, io.BytesIO(original)))
+            yield file
+
+    def _member(self, name: object) -> bytes | None:
+        largest = 4 * settings.XSESSION_MAX_ATTACHMENT_BYTES  # a character takes up to four
+        if self._open_member and isinstance(name, str):
+            with suppress(KeyError, *ZIP_ERRORS), self._open_member(name) as member:
+                if len(data := member.read(largest + 1)) <= largest:
+                    return data
+        return None

@@ -7,24 +7,20 @@ from datetime import datetime
 from typing import Any
 
 from archive.imports.foreign import BadConversation, Bit, Foreign, Node
+from archive.moves.finding_rules import RuleFinder
 from chat.conversations import ledger
-from chat.core import constraints
-from chat.core.messages import Message as CoreMessage
 from chat.core.tokens import estimate_message
 from chat.files import attachments
-from chat.files.extraction import Extracted, tidy_name
-from chat.models import Attachment, AttachmentPart, Conversation, Message, Rule
-
-RULES_COMPARED = 250
-"""From each end of the list."""
+from chat.files.extraction import tidy_name
+from chat.models import Attachment, Conversation, Message, Rule
 
 
 @dataclass
 class Rows:
     messages: list[Message] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
-    attachments: list[Attachment] = field(default_factory=list)
-    parts: list[AttachmentPart] = field(default_factory=list)
+    attachments: list[tuple[Attachment, bytes]] = field(default_factory=list)
+    """Each with its text, which is not stored yet."""
 
 
 @dataclass(frozen=True)
@@ -125,15 +121,18 @@ class _Arranger:
         self._branch = replace(self._branch, open_calls=tuple(each for each in waiting if each is not call))
 
     def _file(self, bit: Bit) -> None:
-        message = self._message("user")
-        file = Extracted(
-            tidy_name(bit.name), Attachment.Kind.DOCUMENT, "text/plain", bit.text, bit.text.encode()
+        message, data = self._message("user"), bit.text.encode()
+        attachment = Attachment(
+            **self._place,
+            message_id=message.id,
+            name=tidy_name(bit.name),
+            kind=Attachment.Kind.DOCUMENT,
+            media_type="text/plain",
+            size=len(data),
+            characters=len(bit.text),
         )
-        attachment, parts = attachments.rows_for(self._conversation, file)
-        attachment.message_id = message.id
         message.attachments.append(attachments.listed(attachment))
-        self.rows.attachments.append(attachment)
-        self.rows.parts += parts
+        self.rows.attachments.append((attachment, data))
 
     def finish(self, head: Message) -> Rows:
         conversation, rows, wanted = self._conversation, self.rows, head.id
@@ -141,31 +140,9 @@ class _Arranger:
             message.tokens = estimate_message(ledger.to_core(message))
             if message.id == wanted:
                 message.on_path, wanted = True, message.parent_id or message.id
-        self._find_rules()
+        finder = RuleFinder(conversation)
+        rows.rules = [rule for message in rows.messages for rule in finder.rules_in(message)]
         conversation.head_id, conversation.last_seq = head.id, len(rows.messages)
         conversation.updated_at = max(message.created_at for message in rows.messages)
-        conversation.last_rule, conversation.has_files = len(rows.rules), bool(rows.attachments)
+        conversation.has_files = bool(rows.attachments)
         return rows
-
-    def _find_rules(self) -> None:
-        """A rule of another version is kept for when it is chosen, but reverses nothing."""
-        holding: list[constraints.Rule] = []
-        for message in self.rows.messages:
-            if texts := constraints.stated_in(CoreMessage(message.role, message.content)):  # type: ignore[arg-type]
-                earlier = holding if message.on_path else []
-                found = constraints.adopt(texts, earlier, seq=message.seq, number=len(self.rows.rules) + 1)
-                self.rows.rules += (
-                    Rule(
-                        **self._place,
-                        number=rule.number,
-                        message_id=message.id,
-                        seq=rule.seq,
-                        text=rule.text,
-                        replaces=list(rule.replaces),
-                        created_at=message.created_at,
-                    )
-                    for rule in found
-                )
-                if message.on_path:
-                    holding = constraints.standing([*holding, *found])
-                    del holding[RULES_COMPARED:-RULES_COMPARED]

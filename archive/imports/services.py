@@ -1,11 +1,12 @@
+"""Starts an import, and finds a person's own."""
+
 from typing import IO
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
-from archive.imports import tasks, unpacking
+from archive.imports import importer, unpacking
 from archive.models import Import
 from chat.files.extraction import tidy_name
 from chat.jobs import queue
@@ -27,24 +28,23 @@ def access_import(*, actor: Actor, import_id: UUID) -> Import:
     raise not_found("import")
 
 
-def start_import(*, actor: Actor, name: str, file: IO[bytes], wake: bool = True) -> Import:
+def start_import(*, actor: Actor, name: str, file: IO[bytes]) -> Import:
+    """Puts the file into the storage, by a rename where it can, and queues its job."""
     actor.require(Scope.CONVERSATIONS_WRITE)
     if own_imports(actor).filter(status=Import.Status.RUNNING).count() >= MOST_WAITING:
         message = f"{MOST_WAITING} of your imports are running. Wait for one to end."
         raise Refusal("rate_limited", message, status=429, headers={"Retry-After": "5"})
     unpacking.check_size(file)
-    job = Import(
+    record = Import(
         tenant_id=actor.tenant_id,
         owner=actor.principal,
         name=tidy_name(name),
         for_tenant=Scope.TENANT_WRITE in actor.scopes,
     )
-    job.file = f"{actor.tenant_id}/{job.id}.import"
-    storage.save(job.file, file)
+    record.file = f"{actor.tenant_id}/{record.id}.import"
+    storage.save(record.file, file)
     with transaction.atomic():
-        job.due_at = timezone.now()
-        job.save(force_insert=True)
-        actor.audit("import.started", job)
-        if wake:
-            queue.wake(tasks.TASK)
-    return job
+        record.save(force_insert=True)
+        actor.audit("import.started", record)
+        queue.enqueue_for(actor.principal, kind=importer.IMPORT, subject_id=record.id)
+    return record

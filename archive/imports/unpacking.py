@@ -7,7 +7,8 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import IO, Any
 
 import zstandard
@@ -21,6 +22,8 @@ from profiles.tenants.errors import Refusal
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 OURS = re.compile(r'"format"\s*:\s*"xsession\.(archive|journal|export)"')
+PASSED_OVER = re.compile(r"__MACOSX/|(^|/)projects/[-0-9a-f]{36}/[-0-9a-f]{36}\.(original|txt)$")
+"""Finder's notes, and the files of our projects, which are read through the manifest."""
 LOOK = 1 << 20
 MOST_STRANGERS = 1000
 """A file with this many objects and no conversation is something else, such as ChatGPT's feedback."""
@@ -43,7 +46,11 @@ class Ours:
 
 @dataclass(frozen=True)
 class Manifest:
+    """The table of contents of one of our own exports."""
+
     content: Any
+    open_member: Callable[[str], IO[bytes]] | None = None
+    """Opens a member of the same ZIP, by its name beside the manifest. Raises `KeyError` if there is none."""
 
 
 @dataclass(frozen=True)
@@ -56,15 +63,15 @@ Item = Theirs | Ours | Manifest | Unreadable
 
 
 def check_size(file: IO[bytes]) -> None:
-    """A ZIP's member gives no more than the size that it declares."""
+    """Refuses a file that is too large, packed or unpacked. A ZIP's member gives no more than it declares."""
     if _start(file, 4) in ZIP:
         try:
-            _check(sum(member.file_size for member in zipfile.ZipFile(file).infolist()))
+            check_import_size(sum(member.file_size for member in zipfile.ZipFile(file).infolist()))
         except ZIP_ERRORS:
             raise Refusal(
                 "import_unreadable", "This ZIP is damaged or incomplete. Download it again."
             ) from None
-    _check(file.seek(0, io.SEEK_END))
+    check_import_size(file.seek(0, io.SEEK_END))
 
 
 class Unpacker:
@@ -86,34 +93,54 @@ class Unpacker:
                 (
                     member
                     for member in bundle.infolist()
-                    if not member.is_dir() and "__MACOSX/" not in member.filename
+                    if not member.is_dir() and not PASSED_OVER.search(member.filename)
                 ),
                 key=lambda member: (not member.filename.endswith("xsession.json"), member.filename),
             )
             total, done = sum(member.file_size for member in members), 0
-            _check(unpacked := self._unpacked + total)
+            check_import_size(unpacked := self._unpacked + total)
             self._unpacked = unpacked
             for member in members:
-                with storage.scratch() as copy:
-                    if not nested:
-                        self.progress = lambda done=done, copy=copy: (done + copy.tell()) / max(total, 1)  # type: ignore[misc]
-                    try:
-                        with bundle.open(member) as packed:
-                            shutil.copyfileobj(packed, copy)
-                        if _start(copy, 4) not in ZIP:
-                            yield from _items(copy, member.filename)
-                        elif not nested and member.filename.lower().endswith(".zip"):
-                            yield from self._members(copy, nested=True)
-                    except ZIP_ERRORS:
-                        yield Unreadable(
-                            member.filename, "This part of the ZIP is damaged, or has a password."
-                        )
+                try:
+                    with _opened(bundle, member) as packed:
+                        if not nested:
+                            self.progress = partial(_share, done, packed, total)
+                        yield from self._member(bundle, member.filename, packed, nested=nested)
+                except ZIP_ERRORS:
+                    yield Unreadable(member.filename, "This part of the ZIP is damaged, or has a password.")
                 done += member.file_size
 
+    def _member(self, bundle: zipfile.ZipFile, name: str, file: IO[bytes], *, nested: bool) -> Iterator[Item]:
+        if _start(file, 4) not in ZIP:
+            folder = name[: name.rfind("/") + 1]
+            for item in _items(file, name):
+                if isinstance(item, Manifest):
+                    item = replace(item, open_member=lambda other: bundle.open(folder + other))
+                yield item
+        elif not nested and name.lower().endswith(".zip"):
+            # A ZIP is read by jumping about in it, which a packed member is too slow for.
+            with storage.scratch() as copy:
+                shutil.copyfileobj(file, copy)
+                yield from self._members(copy, nested=True)
 
-def _check(size: int) -> None:
+
+def _opened(bundle: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    """Opens a member once it has been read to its end, since only then is its checksum checked."""
+    with bundle.open(member) as packed:
+        while packed.read(storage.PIECE):
+            pass
+    return bundle.open(member)
+
+
+def _share(done: int, file: IO[bytes], total: int) -> float:
+    return (done + (0 if file.closed else file.tell())) / max(total, 1)
+
+
+def check_import_size(size: int) -> None:
     if size > (limit := settings.XSESSION_MAX_IMPORT_BYTES):
-        message = f"Unpacked, the file is above the limit of {limit:,} bytes (XSESSION_MAX_IMPORT_BYTES)."
+        message = (
+            f"Packed or unpacked, the file is above the limit of {limit:,} bytes (XSESSION_MAX_IMPORT_BYTES)."
+        )
         raise Refusal("import_too_large", message, status=413, extra={"size": size, "limit": limit})
 
 
@@ -139,10 +166,17 @@ def _items(file: IO[bytes], name: str) -> Iterator[Item]:
                 if _is_one_a_line(opening)
                 else Scanner(text.read, largest=records.largest_record()).items()
             )
-            yield from (Manifest(next(values)),) if ours else _conversations(values, name)
+            yield from (_manifest(values, name),) if ours else _conversations(values, name)
         finally:
             if not file.closed:
                 text.detach()
+
+
+def _manifest(values: Iterator[Any], name: str) -> Item:
+    try:
+        return Manifest(next(values))
+    except ValueError as error:
+        return Unreadable(name, f"The list of projects and prompts cannot be read: {error}.")
 
 
 def _is_one_a_line(opening: str) -> bool:

@@ -6,9 +6,9 @@ from contextlib import suppress
 from django.utils import timezone
 
 from archive.format import document, records
-from archive.format.content import CONVERSATION, MESSAGES, SECTIONS
+from archive.format.content import CONVERSATION, MESSAGES
 from archive.models import Archive
-from archive.moves import rows, steps
+from archive.moves import outgoing, rows, steps
 from archive.moves.fetching import fetch
 from archive.moves.steps import Steps
 from chat.jobs import leases, queue
@@ -60,7 +60,7 @@ def _copy(job: Job, archive: Archive) -> Steps:
     archive.file = f"{job.tenant_id}/{archive.id}.{str(job.lease)[:8]}.json.zst"
     with leases.fenced(job) as conversation:
         archive.save(update_fields=["file"])
-    plans = [(section, rows.plan(section, rows.of(section, conversation.id))) for section in SECTIONS]
+    plans = outgoing.plan(conversation.id)
     expected = Counter({section.name: sum(map(len, batches)) for section, batches in plans})
     expected[CONVERSATION.name] = 1
     with storage.scratch() as file:

@@ -3,19 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Callable
 from itertools import chain, islice
-from typing import IO
-from uuid import UUID
 
-from archive.access import access_archive, require_stored
 from archive.format.content import MESSAGES
 from archive.format.document import Span, read_span
 from archive.format.records import Record, to_values
 from archive.models import Archive
 from archive.moves import rows
-from archive.moves.fetching import fetch
 from chat.models import Message
 from profiles import storage
-from profiles.tenants.actor import Actor
 
 
 def message_page(archive: Archive, *, before: int | None = None, size: int) -> list[Message]:
@@ -32,17 +27,8 @@ def messages_after(archive: Archive, *, after: int, size: int) -> list[Message]:
     return _read(archive, spans[first:], lambda record: record["seq"] > after, size, False)
 
 
-def download_archive(*, actor: Actor, archive_id: UUID) -> tuple[Archive, IO[bytes]]:
-    """The file has been checked against its checksum. The caller closes it."""
-    archive = access_archive(actor=actor, archive_id=archive_id)
-    require_stored(archive)
-    file = fetch(archive)
-    actor.audit("conversation.exported", archive.conversation, format="archive", archive=archive.id)
-    return archive, file
-
-
 def _spans(archive: Archive) -> list[Span]:
-    require_stored(archive)
+    archive.require_stored()
     return [Span(*span) for span in archive.spans]
 
 

@@ -10,7 +10,7 @@ from archive.moves import rows, steps
 from archive.moves.steps import Steps
 from chat.index.engines import empty_the_log
 from chat.jobs import leases, queue
-from chat.models import Conversation, Job
+from chat.models import Attachment, Conversation, Job
 from profiles import storage
 from profiles.backup_lock import backup_is_running
 from profiles.tenants.scoping import tenant_scope
@@ -24,7 +24,8 @@ def start(conversation: Conversation) -> None:
     """In the caller's transaction, with the conversation locked. All but the largest are gone on return."""
     job = steps.lease_now(steps.DELETION, conversation)
     _hide(job)
-    has_file = Archive.objects.filter(conversation=conversation).exclude(file="").exists()
+    archived = Archive.objects.filter(conversation=conversation).exclude(file="")
+    has_file = archived.exists() or Attachment.objects.filter(conversation=conversation).exists()
     if conversation.last_seq <= rows.ROWS and not has_file:
         for _ in purge(job):
             pass

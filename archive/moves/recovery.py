@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import IO, Any
 from uuid import UUID
 
@@ -11,13 +12,14 @@ from django.db.models import Exists, Max, OuterRef
 from django.utils import timezone
 
 from archive.format import records
-from archive.format.content import CONVERSATION, MESSAGES, MOVED, MOVED_MODELS, Section
+from archive.format.content import ATTACHMENTS, CONVERSATION, MESSAGES, MOVED, MOVED_MODELS, Section
 from archive.format.records import Values
 from archive.format.sources import Source
 from archive.moves import purging, rows, steps
+from archive.moves.incoming_files import IncomingFiles
 from chat.index import writer
 from chat.jobs import leases, queue
-from chat.models import Conversation, Job, Message, Rule, Turn
+from chat.models import Attachment, Conversation, Job, Message, Rule, Turn
 from chat.sessions.services import attach
 from chat.tools.servers import chosen_servers
 from profiles.audit import log
@@ -66,6 +68,7 @@ def recover_conversation(
     try:
         messages = _write(job, conversation, source)
         _mend_pointers(job)
+        notices += _without_original(conversation)
         _mend_ends(conversation)
         _mend_path(job, conversation.head_id)
         with leases.fenced(job):
@@ -130,18 +133,27 @@ def adopted(conversation: Conversation, section: Section, values: Values) -> Val
 
 def _write(job: Job, conversation: Conversation, source: Source) -> int:
     messages = 0
-    for section, batch in rows.batched(source):
-        if section not in MOVED:
-            steps.renew(job)
-            continue
-        made = [rows.build(conversation, section, adopted(conversation, section, values)) for values in batch]
-        if section.settle:
-            for row in made:
-                section.settle(row)
-        with leases.fenced(job):
-            rows.insert(conversation, section, made)
-        messages += len(made) if section is MESSAGES else 0
+    with IncomingFiles() as files:
+        for section, batch in rows.batched(source):
+            if section in IncomingFiles.SECTIONS:
+                files.add(section, batch)
+            if section in IncomingFiles.SECTIONS or section not in MOVED:
+                steps.renew(job)
+                continue
+            made = [rows.build(conversation, section, adopted(conversation, section, row)) for row in batch]
+            if section.settle:
+                for row in made:
+                    section.settle(row)
+            rows.insert(job, section, made)
+            messages += len(made) if section is MESSAGES else 0
+        for _ in files.store(job, conversation, partial(adopted, conversation, ATTACHMENTS)):
+            pass
     return messages
+
+
+def _without_original(conversation: Conversation) -> Iterator[str]:
+    for attachment in Attachment.objects.filter(conversation=conversation, original=None):
+        yield f"{attachment.name} was incomplete. The model still gets it, but it cannot be downloaded."
 
 
 def _mend_pointers(job: Job) -> None:
@@ -154,10 +166,10 @@ def _mend_pointers(job: Job) -> None:
                 targets = targets.filter(seq__lt=OuterRef("seq"))
             pointing = rows.of(section, job.required_conversation_id).exclude(**{field.attname: None})
             for batch in rows.plan(section, pointing.filter(~Exists(targets))):
-                with leases.fenced(job):
-                    if field.name == section.anchor or not field.null:
-                        batch.rows().delete()
-                    else:
+                if field.name == section.anchor or not field.null:
+                    list(rows.delete(job, batch))
+                else:
+                    with leases.fenced(job):
                         batch.rows().update(**{field.attname: None})
             steps.renew(job)
 

@@ -3,14 +3,14 @@
 from django.utils import timezone
 
 from archive.format import document
-from archive.format.content import MESSAGES, MOVED, Section
+from archive.format.content import ATTACHMENTS, MESSAGES, MOVED, Section
 from archive.format.records import Values
 from archive.models import Archive
 from archive.moves import rows, steps
 from archive.moves.fetching import fetch
+from archive.moves.incoming_files import IncomingFiles
 from archive.moves.steps import Steps
 from chat.index import writer
-from chat.jobs import leases
 from chat.models import Conversation, Job
 from profiles.tenants.errors import Refusal
 
@@ -37,19 +37,21 @@ def _clear(job: Job) -> Steps:
 
 def _copy(job: Job, archive: Archive) -> Steps:
     document.check_size(archive.unpacked_size)
-    with fetch(archive) as file:
+    with fetch(archive) as file, IncomingFiles() as files:
         yield from _clear(job)
         messages = 0
         for section, batch in rows.batched(document.read(file)):
-            if section not in MOVED:
-                continue
-            made = [rows.build(archive.conversation, section, values) for values in batch]
-            messages += len(made) if section is MESSAGES else 0
-            with leases.fenced(job) as conversation:
-                rows.insert(conversation, section, made)
-                archive.progress = round(0.99 * messages / max(archive.message_count, 1), 3)
-                archive.save(update_fields=["progress"])
-            _read_back(section, batch)
+            if section in IncomingFiles.SECTIONS:
+                files.add(section, batch)
+            elif section in MOVED:
+                rows.insert(job, section, [rows.build(archive.conversation, section, row) for row in batch])
+                _read_back(section, batch)
+            if section is MESSAGES:
+                messages += len(batch)
+                steps.report(job, 0.99 * messages / max(archive.message_count, 1))
+            yield
+        for values in files.store(job, archive.conversation):
+            _read_back(ATTACHMENTS, [values])
             yield
 
 

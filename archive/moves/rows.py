@@ -5,22 +5,25 @@ No cursor or transaction stays open from one batch to the next, so each may run 
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
-from django.db import models, transaction
+from django.db import models
 from django.db.models import QuerySet, Value
 from django.db.models.functions import Cast, Coalesce, Length
 
 from archive.format import records
-from archive.format.content import MESSAGES, MOVED, Section
+from archive.format.content import ATTACHMENTS, MESSAGES, MOVED, Section
 from archive.format.records import Values
+from chat.files import blobs
 from chat.index import writer
 from chat.jobs import leases
 from chat.models import Conversation, Event, Job, Mark
 
 ROWS = 200
 CHARACTERS = 400_000
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,11 @@ def of(section: Section, conversation_id: UUID) -> QuerySet[Any]:
 
 def plan(section: Section, rows: QuerySet[Any]) -> list[Batch]:
     size: Any = Value(0)
-    for name, field in records.fields_of(section).items():
+    for field in records.columns_of(section):
         if isinstance(field, models.TextField | models.JSONField):
-            size += Coalesce(Length(Cast(name, models.TextField())), 0)
+            size += Coalesce(Length(Cast(field.name, models.TextField())), 0)
     sizes = rows.order_by(section.order, "id").values_list("id", size).iterator(2000)
-    return [Batch(section, b"".join(id.bytes for id in ids)) for ids in _grouped(sizes)]
+    return [Batch(section, b"".join(id.bytes for id in ids)) for ids in grouped(sizes)]
 
 
 def batched(rows: Iterable[tuple[Section, Values]]) -> Iterator[tuple[Section, list[Values]]]:
@@ -77,8 +80,16 @@ def build(conversation: Conversation, section: Section, values: Values) -> Any:
     return section.model(tenant_id=conversation.tenant_id, conversation_id=conversation.id, **values)
 
 
-@transaction.atomic(savepoint=False)
-def insert(conversation: Conversation, section: Section, rows: list[Any]) -> None:
+def insert(job: Job, section: Section, rows: list[Any]) -> None:
+    """Writes rows of the job's conversation in one transaction."""
+    with leases.fenced(job) as conversation:
+        write(conversation, section, rows)
+
+
+def write(conversation: Conversation, section: Section, rows: list[Any]) -> None:
+    """Writes rows in the caller's transaction. Messages' search terms are worked out after its commit."""
+    if section is ATTACHMENTS:
+        blobs.require(id for row in rows for id in (row.original_id, row.extracted_id))
     section.model.objects.bulk_create(rows)
     if section is MESSAGES:
         writer.index_messages(conversation, rows)
@@ -100,9 +111,8 @@ def remove(job: Job, *, keep_events: bool = False) -> Iterator[float]:
     with leases.fenced(job):
         Mark.objects.filter(conversation_id=job.required_conversation_id).delete()
     for done, batch in enumerate(batches, 1):
-        with leases.fenced(job):
-            batch.rows().delete()
-        yield (1 + done / len(batches)) / 2
+        for _ in delete(job, batch):
+            yield (1 + done / len(batches)) / 2
     events = Event.objects.filter(conversation_id=job.required_conversation_id)
     while not keep_events and (ids := list(events.values_list("pk", flat=True)[: 10 * ROWS])):
         with leases.fenced(job):
@@ -110,14 +120,26 @@ def remove(job: Job, *, keep_events: bool = False) -> Iterator[float]:
         yield 1
 
 
-def _grouped(sizes: Iterable[tuple[UUID, int]]) -> Iterator[list[UUID]]:
-    ids: list[UUID] = []
+def delete(job: Job, batch: Batch) -> Iterator[None]:
+    """Deletes the rows, and then the stored files that only they kept, one a step."""
+    with leases.fenced(job):
+        files = blobs.pointed_at(batch.rows())
+        batch.rows().delete()
+    for id in files:
+        blobs.collect([id])
+        yield
+    yield
+
+
+def grouped(sizes: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
+    """Makes batches of things that are given with their sizes in characters."""
+    batch: list[T] = []
     characters = 0
-    for id, size in sizes:
-        ids.append(id)
+    for item, size in sizes:
+        batch.append(item)
         characters += size
-        if len(ids) >= ROWS or characters >= CHARACTERS:
-            yield ids
-            ids, characters = [], 0
-    if ids:
-        yield ids
+        if len(batch) >= ROWS or characters >= CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -10,7 +10,8 @@ from archive.format import document
 from archive.format.content import MESSAGES
 from archive.models import Archive, Import
 from archive.moves.fetching import fetch
-from chat.models import Conversation
+from chat.files import blobs
+from chat.models import Blob, Conversation
 from profiles import storage
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants
@@ -65,7 +66,11 @@ def _lost_archives() -> Iterator[str]:
 def _orphans() -> Iterator[str]:
     # In this order: a name is recorded before its file is written, and forgotten after it is deleted.
     names = set(storage.names())
-    named = (model.objects.values_list("file", flat=True) for model in (Archive, Import))
+    named = (model.objects.values_list("file", flat=True) for model in (Archive, Import, Blob))
     for name in sorted(names.difference(*named)):
-        if storage.exists(name):
+        if not storage.exists(name):
+            continue
+        if f"/{blobs.FOLDER}/" in name:
+            yield f"The file {name} is orphaned: no attachment or project names it."
+        else:
             yield f"The file {name} is orphaned: no archive names it. `xsession recover` can read it."

@@ -1,8 +1,7 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
+from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import parsers
@@ -16,6 +15,7 @@ from chat.conversations.access import access_active_conversation
 from chat.files import attachments, extraction
 from chat.models import Attachment
 from chat.tools.results import IMAGE_TYPES
+from profiles import storage
 
 KEY = OpenApiParameter("key", OpenApiTypes.UUID, "path")
 UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
@@ -23,8 +23,7 @@ UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 def file_in(view: ChatViewSet) -> dict[str, Any]:
     file = view.uploaded_file()
-    extraction.check_size(str(file.name), file.size or 0)
-    return {"name": file.name, "data": file.read()}
+    return {"name": file.name, "file": file}
 
 
 class AttachmentRoutes(ChatViewSet):
@@ -38,21 +37,20 @@ class AttachmentRoutes(ChatViewSet):
 
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY}, parameters=[KEY])
     @action(detail=True, url_path=f"attachments/(?P<key>{UUID_PATTERN})", content_negotiation_class=AnyAccept)
-    def attachment(self, request: Request, id: str, key: str) -> StreamingHttpResponse:
+    def attachment(self, request: Request, id: str, key: str) -> FileResponse:
         """The file as it was uploaded. Only a picture is shown in a browser; anything else is a download."""
         file = attachments.access_attachment(actor=self.actor, conversation_id=self.object_id, key=UUID(key))
         # Checked here too, since an imported file may claim any type.
         picture = file.kind == Attachment.Kind.IMAGE and file.media_type in IMAGE_TYPES
-        return StreamingHttpResponse(
-            attachments.content_of(file),
+        response = FileResponse(
+            attachments.open_original(file),
+            as_attachment=not picture,
+            filename=extraction.tidy_name(file.name),
             content_type=file.media_type if picture else "application/octet-stream",
-            headers={
-                "Content-Disposition": str(
-                    content_disposition_header(not picture, extraction.tidy_name(file.name))
-                ),
-                "Content-Security-Policy": "sandbox; default-src 'none'",
-            },
+            headers={"Content-Security-Policy": "sandbox; default-src 'none'"},
         )
+        response.block_size = storage.PIECE
+        return response
 
     @extend_schema(responses={204: None}, parameters=[KEY])
     @attachment.mapping.delete

@@ -77,7 +77,7 @@ class ProjectViewSet(mixins.ListModelMixin, ChatViewSet):
     @extend_schema(request={"multipart/form-data": UPLOAD}, responses={201: ProjectFileSerializer})
     @files.mapping.post
     def add_file(self, request: Request, id: str) -> Response:
-        """Keeps a document's text. It replaces a file of the same name."""
+        """Stores a document. It replaces a file of the same name."""
         file = projects.add_file(actor=self.actor, project_id=self.project(to_edit=True).id, **file_in(self))
         return Response(ProjectFileSerializer(file).data, status=201)
 

@@ -1,20 +1,24 @@
 """The built-in tool with which a model searches and reads what an excerpt leaves out."""
 
+import codecs
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from django.db.models import QuerySet
-
 from chat.context.history_tools import LARGEST_PAGE, whole_number
 from chat.core.messages import Tool
-from chat.core.tokens import head_within
+from chat.core.tokens import estimate_text, head_within
+from chat.files import blobs
+from chat.files.for_model import CHARACTERS_A_TOKEN, Document
 from chat.models import Attachment, Conversation, ProjectFile
+from profiles import storage
+from profiles.tenants.errors import Refusal
 
 PASSAGE, PASSAGES = 500, 6
 MOST_WORDS, MOST_MATCHES, MOST_NAMED = 12, 2000, 50
+STRETCH, LONGEST_PHRASE = 1000 * PASSAGE, 200
 
 TOOL = Tool(
     "read_attachment",
@@ -32,52 +36,96 @@ TOOL = Tool(
 
 
 def read(conversation: Conversation, arguments: Mapping[str, Any], tokens: int) -> str:
+    """Answers a call of the tool. It reads the storage, so hold no write lock."""
     wanted = str(arguments.get("name") or "").strip().casefold()
-    files = [
-        (name, length, rows.filter(pk=pk))
-        for rows in _files(conversation)
-        for pk, name, length in rows.order_by("-created_at").values_list("pk", "name", "characters")
-    ]
-    named = [file for file in files if file[0].casefold() == wanted] or (files if len(files) == 1 else [])
+    files = _files(conversation)
+    named = [file for file in files if file.name.casefold() == wanted]
+    if not wanted and len(documents := [file for file in files if not _is_picture(file)]) == 1:
+        named = documents
     if not named:
-        listing = "; ".join(f"{name} ({length} characters)" for name, length, _ in files[:MOST_NAMED])
+        listing = "; ".join(
+            f"{file.name} ({'a picture' if _is_picture(file) else f'{file.characters} characters'})"
+            for file in files[:MOST_NAMED]
+        )
         return f"{'Error: no file has this name. ' if wanted else ''}The files are: {listing or 'none'}."
-    text, room = named[0][2].values_list("text", flat=True).get(), min(tokens, LARGEST_PAGE) - 40
-    if query := str(arguments.get("query") or "").strip():
-        return _search(text, query, room)
-    offset = whole_number(arguments.get("offset") or 0)
-    if offset is None:
-        return 'Error: "offset" must be a whole number.'
-    page = head_within(text[offset:], room)
-    end = offset + len(page)
-    return (
-        f"{page}\n[more at offset {end} of {len(text)}]"
-        if end < len(text)
-        else page or "The file ends before that."
-    )
+    file = named[0]
+    if _is_picture(file):
+        return (
+            f"Error: {file.name} is a picture, which this tool cannot show. "
+            "If you do not see it in the conversation, ask the user to attach it again."
+        )
+    label = f"[{file.name}]\n"
+    room = min(tokens, LARGEST_PAGE) - 40 - estimate_text(label)
+    try:
+        if query := str(arguments.get("query") or "").strip():
+            return label + _search(file, query, room)
+        if (offset := whole_number(arguments.get("offset") or 0)) is None:
+            return 'Error: "offset" must be a whole number.'
+        return label + _page(file, offset, room)
+    except Refusal as refusal:
+        return f"Error: {refusal.message}"
 
 
-def _files(conversation: Conversation) -> list[QuerySet[Any]]:
-    attached = Attachment.objects.filter(
-        conversation=conversation, kind=Attachment.Kind.DOCUMENT, message__on_path=True
-    )
-    if conversation.project_id is None:
-        return [attached]
-    return [attached, ProjectFile.objects.filter(project_id=conversation.project_id)]
+def _files(conversation: Conversation) -> list[Document]:
+    attached = Attachment.objects.filter(conversation=conversation, message__on_path=True)
+    of_project = ProjectFile.objects.filter(project_id__in=[conversation.project_id])
+    return [*attached.order_by("-created_at"), *of_project.order_by("-created_at")]
 
 
-def _search(text: str, query: str, room: int) -> str:
-    """The whole query, and then its rare words, count most."""
+def _is_picture(file: Document) -> bool:
+    return isinstance(file, Attachment) and file.kind == Attachment.Kind.IMAGE
+
+
+def _stretches(file: Document) -> Iterator[tuple[int, str]]:
+    """Yields (offset, text). One search of a whole large text would stop every other thread meanwhile."""
+    with storage.reporting(), blobs.open_blob(file.extracted, file.name) as stored:
+        decoder, offset, text = codecs.getincrementaldecoder("utf-8")(), 0, ""
+        while piece := stored.read(STRETCH):
+            text += decoder.decode(piece)
+            if len(text) >= STRETCH:
+                yield offset, text[:STRETCH]
+                offset, text = offset + STRETCH, text[STRETCH:]
+        yield offset, text
+
+
+def _slices(file: Document, offsets: list[int], length: int) -> list[str]:
+    found = [""] * len(offsets)
+    for start, text in _stretches(file):
+        if start >= max(offsets) + length:
+            break
+        for index, offset in enumerate(offsets):
+            found[index] += text[max(offset - start, 0) : max(offset + length - start, 0)]
+    return found
+
+
+def _page(file: Document, offset: int, room: int) -> str:
+    page = head_within(_slices(file, [offset], room * CHARACTERS_A_TOKEN)[0], room)
+    if (end := offset + len(page)) < file.characters:
+        return f"{page}\n[more at offset {end} of {file.characters}]"
+    return page or "The file ends before that."
+
+
+def _search(file: Document, query: str, room: int) -> str:
+    """Finds the best passages. The whole query, and then its rare words, count most."""
+    words = [query, *re.findall(r"\w+", query[:2000])[:MOST_WORDS]]
+    matches: dict[str, dict[int, int]] = {word[:LONGEST_PHRASE]: {} for word in words}
+    before = ""
+    for start, text in _stretches(file):
+        for word, found in matches.items():
+            left = max(MOST_MATCHES - len(found), 0)
+            for match in islice(re.finditer(re.escape(word), before + text, re.IGNORECASE), left):
+                at = start - len(before) + match.start()
+                found[at // PASSAGE] = at
+        before = text[-LONGEST_PHRASE:]
     scores: defaultdict[int, float] = defaultdict(float)
     starts: dict[int, tuple[float, int]] = {}
-    for word in dict.fromkeys([query[:200], *re.findall(r"\w+", query[:2000])[:MOST_WORDS]]):
-        matches = islice(re.finditer(re.escape(word), text, re.IGNORECASE), MOST_MATCHES)
-        found = {match.start() // PASSAGE: match.start() for match in matches}
-        for passage, start in found.items():
+    for found in matches.values():
+        for passage, at in found.items():
             scores[passage] += 1 / len(found)
-            starts[passage] = max(starts.get(passage, (0, 0)), (1 / len(found), start))
-    best = sorted(scores, key=lambda passage: -scores[passage])[:PASSAGES]
-    share = room // max(len(best), 1) - 20
-    offsets = (max(starts[passage][1] - min(share // 2, 150), 0) for passage in best)
-    passages = (f"[offset {at}] {head_within(text[at : at + PASSAGE], share)}" for at in offsets)
-    return "\n\n".join(passages) or "The file has none of these words. Try others."
+            starts[passage] = max(starts.get(passage, (0, 0)), (1 / len(found), at))
+    if not (best := sorted(scores, key=lambda passage: -scores[passage])[:PASSAGES]):
+        return "The file has none of these words. Try others."
+    share = room // len(best) - 20
+    offsets = [max(starts[passage][1] - min(share // 2, 150), 0) for passage in best]
+    passages = zip(offsets, _slices(file, offsets, PASSAGE), strict=True)
+    return "\n\n".join(f"[offset {at}] {head_within(text, share)}" for at, text in passages)

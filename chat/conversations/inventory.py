@@ -31,6 +31,8 @@ class Content:
 
 CONTENT: dict[type[Model], Content] = {}
 NOT_CONTENT: dict[str, str] = {
+    "chat.Blob": "the bytes that attachments and project files point at; they go with their last reference",
+    "chat.BlobReservation": "an upload under way",
     "chat.Event": "ids of rows that changed",
     "chat.Job": "work under way",
     "chat.Mark": "digests of messages",
@@ -75,10 +77,9 @@ register(models.Message, owner=_OF_CONVERSATION, fields="content reasoning tool_
 register(models.Summary, owner=_OF_CONVERSATION, fields="text facts prompt")
 register(models.Rule, owner=_OF_CONVERSATION, fields="text")
 register(models.ToolRun, owner=_OF_CONVERSATION, fields="arguments result")
-register(models.Attachment, owner=_OF_CONVERSATION, fields="name text")
-register(models.AttachmentPart, owner=_OF_CONVERSATION, fields="data")
+register(models.Attachment, owner=_OF_CONVERSATION, fields="name original extracted")
 register(models.Project, owner="owner", fields="name system_prompt rules")
-register(models.ProjectFile, owner="project__owner", fields="name text")
+register(models.ProjectFile, owner="project__owner", fields="name original extracted")
 register(models.Prompt, owner="owner", fields="name text")
 register(models.LogicalSession, owner="creator", fields="label objective status progress")
 register(models.SessionReport, owner="author", fields="summary")

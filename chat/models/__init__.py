@@ -1,5 +1,6 @@
+from chat.models.blobs import Blob, BlobReservation
 from chat.models.conversations import Conversation, Message, Turn
-from chat.models.files import Attachment, AttachmentPart
+from chat.models.files import Attachment
 from chat.models.gateway import Mark
 from chat.models.operations import Event, Job
 from chat.models.projects import Project, ProjectFile, Prompt
@@ -13,7 +14,8 @@ from chat.models.usage import Meter, ModelCall, Quota
 
 __all__ = [
     "Attachment",
-    "AttachmentPart",
+    "Blob",
+    "BlobReservation",
     "Conversation",
     "Event",
     "Job",

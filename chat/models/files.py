@@ -1,9 +1,10 @@
-"""Attached files. They are rows, so that they go wherever their conversation's other rows go."""
+"""The files that are attached to messages."""
 
 import uuid
 
 from django.db import models
 
+from chat.models.blobs import Blob
 from chat.models.conversations import Conversation, Message
 from profiles.tenants.models import PublicRow
 
@@ -25,17 +26,10 @@ class Attachment(PublicRow):
     media_type = models.CharField(max_length=100)
     size = models.PositiveBigIntegerField()
     characters = models.PositiveBigIntegerField(default=0)
-    # What a model gets: a document's text, or the `data:` URL of an image that was scaled down.
-    text = models.TextField(blank=True)
+    # The file as it was uploaded. Null if it came from a journal or an archive that lacked some of it.
+    original = models.ForeignKey(Blob, models.PROTECT, null=True, related_name="+")
+    # What a model gets, in UTF-8: a document's text, or the `data:` URL of an image that was scaled down.
+    extracted = models.ForeignKey(Blob, models.PROTECT, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["conversation", "key"], name="attachment_key")]
-
-
-class AttachmentPart(PublicRow):
-    """A piece of the file as it was uploaded, in base64."""
-
-    conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="+")
-    attachment = models.ForeignKey(Attachment, models.DO_NOTHING, db_constraint=False, related_name="+")
-    number = models.PositiveIntegerField()
-    data = models.TextField()

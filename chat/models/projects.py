@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from chat.models.blobs import Blob
 from profiles.tenants.models import Principal, PublicRow
 
 
@@ -14,12 +15,13 @@ class Project(PublicRow):
 
 
 class ProjectFile(PublicRow):
-    """Only a document's text is kept."""
-
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     name = models.CharField(max_length=200)
     characters = models.PositiveBigIntegerField()
-    text = models.TextField()
+    # The file as it was uploaded. Null for one from release 0.1.0, which kept only the text.
+    original = models.ForeignKey(Blob, models.PROTECT, null=True, related_name="+")
+    # Its text, in UTF-8.
+    extracted = models.ForeignKey(Blob, models.PROTECT, related_name="+")
 
 
 class Prompt(PublicRow):

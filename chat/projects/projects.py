@@ -1,7 +1,7 @@
 """A project gives its owner's conversations a common system prompt, standing rules and files."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import IO, Any
 from uuid import UUID
 
 from django.db import transaction
@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from chat.conversations import inventory
 from chat.conversations.ledger import check_size
-from chat.files.extraction import extract
+from chat.files import blobs, uploads
 from chat.models import Attachment, Project, ProjectFile
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid, not_found
@@ -45,42 +45,46 @@ def save_project(*, actor: Actor, project_id: UUID | None, values: Mapping[str, 
 
 @transaction.atomic
 def delete_project(*, actor: Actor, project_id: UUID) -> None:
-    """Its conversations are kept, outside any project."""
+    """Deletes a project and its files. Its conversations are kept, outside any project."""
     project = access_project(actor=actor, project_id=project_id, to_edit=True)
     inventory.before_delete(project)
     actor.audit("project.deleted", project)
+    blobs.delete_references(files_of(project))
     project.delete()
 
 
 def files_of(project: Project) -> QuerySet[ProjectFile]:
-    return ProjectFile.objects.filter(project=project).defer("text")
+    return ProjectFile.objects.filter(project=project)
 
 
-def add_file(*, actor: Actor, project_id: UUID, name: str, data: bytes) -> ProjectFile:
-    """It replaces a file of the same name."""
-    file = extract(name, data)
-    if file.kind != Attachment.Kind.DOCUMENT:
-        raise invalid("file", "A project holds documents. Attach an image to a message.")
-    with transaction.atomic():
+def add_file(*, actor: Actor, project_id: UUID, name: str, file: IO[bytes]) -> ProjectFile:
+    """Reads and stores a document, in place of any that has its name."""
+    with uploads.receive(tenant_id=actor.tenant_id, name=name, file=file) as received, transaction.atomic():
+        if received.kind != Attachment.Kind.DOCUMENT:
+            raise invalid("file", "A project holds documents. Attach an image to a message.")
         project = access_project(actor=actor, project_id=project_id, to_edit=True)
-        for replaced in files_of(project).filter(name=file.name):
-            inventory.before_delete(replaced)
-            replaced.delete()
+        _delete_files(files_of(project).filter(name=received.name))
         if files_of(project).count() >= MOST_FILES:
             raise invalid("file", f"A project holds at most {MOST_FILES} files. Remove one first.")
+        blobs.take([received.original, received.extracted])
         return ProjectFile.objects.create(
             tenant_id=actor.tenant_id,
             project=project,
-            name=file.name,
-            characters=len(file.text),
-            text=file.text,
+            name=received.name,
+            characters=received.characters,
+            original=received.original.blob,
+            extracted=received.extracted.blob,
         )
 
 
 @transaction.atomic
 def remove_file(*, actor: Actor, project_id: UUID, file_id: UUID) -> None:
     project = access_project(actor=actor, project_id=project_id, to_edit=True)
-    if (file := files_of(project).filter(pk=file_id).first()) is None:
+    if not _delete_files(files_of(project).filter(pk=file_id)):
         raise not_found("file")
-    inventory.before_delete(file)
-    file.delete()
+
+
+def _delete_files(files: QuerySet[ProjectFile]) -> int:
+    for file in files:
+        inventory.before_delete(file)
+    return blobs.delete_references(files)

@@ -35,8 +35,8 @@ def main():
     storage.save = dying(storage.save, "saved")
     steps.report = dying(steps.report, "removing", some_messages_are_left)
     # Inside the transaction, with earlier batches committed.
-    rows.insert = dying(
-        rows.insert, "inserting", lambda _, section, made: section is MESSAGES and made[0].seq > 1
+    rows.write = dying(
+        rows.write, "inserting", lambda _, section, made: section is MESSAGES and made[0].seq > 1
     )
     cli.main()
 

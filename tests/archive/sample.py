@@ -12,7 +12,8 @@ from archive.format import content
 from archive.models import Archive
 from archive.moves import rows
 from archive.moves.fetching import fetch
-from chat.models import Conversation, Job, ModelCall, Piece, Summary, ToolRun
+from chat.files import blobs
+from chat.models import Blob, Conversation, Job, ModelCall, Piece, Summary, ToolRun
 from chat.models.locks import lock_conversation
 from profiles import storage
 
@@ -80,7 +81,11 @@ class Chat:
 
     def rows(self):
         """Every column, whether or not the format knows it."""
-        return {s.name: list(rows.of(s, self.id).order_by("id").values()) for s in content.MOVED}
+        found = {s.name: list(rows.of(s, self.id).order_by("id").values()) for s in content.MOVED}
+        for attachment in found["attachments"]:
+            for pointer in ("original_id", "extracted_id"):
+                attachment[pointer] = blobs.read_text(Blob.objects.get(pk=attachment[pointer]), "")
+        return found
 
     def get(self, path=""):
         return self.person.api.get(self.url + path)
@@ -104,7 +109,7 @@ class Chat:
 
     def is_live(self):
         live = (self.status(), self.found(), self.rows()) == ("active", 1, self.original)
-        return live and not list(storage.names()) and not Job.objects.exists()
+        return live and list(storage.names()) == [Blob.objects.get().file] and not Job.objects.exists()
 
     def is_stored(self):
         gone = not any(self.rows().values()) and not Piece.objects.filter(conversation=self.id).exists()
@@ -117,5 +122,6 @@ def unpacked(data):
 
 def counts():
     return {
-        model: model.objects.count() for model in (*content.MOVED_MODELS, Conversation, Piece, Job, Archive)
+        model: model.objects.count()
+        for model in (*content.MOVED_MODELS, Conversation, Piece, Job, Archive, Blob)
     }

@@ -1,4 +1,5 @@
 import hashlib
+import io
 import json
 import subprocess
 from itertools import pairwise
@@ -13,6 +14,7 @@ from archive.moves.verification import verify_archives
 from archive.services import archive_by_policy, archive_conversation
 from chat.jobs import queue
 from chat.models import Conversation, Job, ModelCall, Summary
+from profiles import storage
 from profiles.audit.models import Entry
 from profiles.tenants.errors import Refusal
 from tests.archive.sample import AWKWARD, SECRET, unpacked
@@ -181,7 +183,7 @@ def test_the_record_of_a_restored_archive_cannot_delete_the_live_conversation(ch
 @pytest.mark.parametrize("harm", ["flip", "cut", "grow", "remove"])
 def test_a_damaged_archive_is_reported_and_left_untouched(chat, files, harm):
     archive = moves.archive(chat.person, chat.id)
-    [path] = files.glob("*/*")
+    [path] = files.glob("*/*.zst")
     sound = path.read_bytes()
     harmed = {"flip": sound[:99] + bytes([sound[99] ^ 1]) + sound[100:], "cut": sound[:-9], "grow": sound * 2}
     path.write_bytes(harmed[harm]) if harm in harmed else path.unlink()
@@ -190,7 +192,7 @@ def test_a_damaged_archive_is_reported_and_left_untouched(chat, files, harm):
     failed = restore(chat, archive)
 
     assert (failed["status"], failed["error"]["code"], chat.status()) == ("stored", code, "archived")
-    assert [file.read_bytes() for file in files.glob("*/*")] == ([harmed[harm]] if harm in harmed else [])
+    assert [file.read_bytes() for file in files.glob("*/*.zst")] == ([harmed[harm]] if harm in harmed else [])
     for route in ["download"] if harm == "grow" else ["download", "messages"]:
         assert chat.person.api.get(f"/api/v1/archives/{archive['id']}/{route}/").json()["code"] == code
     [problem] = verify_archives().problems
@@ -215,7 +217,7 @@ def test_an_oversized_archive_is_refused_both_ways(chat, settings):
 
 def rewrite(files, change):
     """Makes the stored file one that another version wrote."""
-    [path] = files.glob("*/*")
+    [path] = files.glob("*/*.zst")
     held = unpacked(path.read_bytes())
     change(held)
     path.write_bytes(data := zstandard.compress(json.dumps(held, indent=1).encode()))
@@ -248,7 +250,9 @@ def test_a_newer_file_is_not_restored_in_part(chat, files, change):
 
 def test_the_storage_need_not_be_a_file_system(chat, settings):
     memory = {"BACKEND": "django.core.files.storage.InMemoryStorage"}
+    [name] = storage.names()
     settings.STORAGES = settings.STORAGES | {"archives": memory}
+    storage.save(name, io.BytesIO(SECRET.encode()))
     archive = moves.archive(chat.person, chat.id)
 
     assert SECRET in chat.person.api.get(f"/api/v1/archives/{archive['id']}/messages/").text

@@ -6,9 +6,9 @@ from django.db import models
 from archive.format import content, records
 from chat.models import Conversation
 
-SECTIONS = {section.model: section for section in content.BY_NAME.values()}
+SECTIONS = {section.model: section for section in content.BY_NAME.values() if section.model}
 INSIDE = {Conversation, *content.MOVED_MODELS}
-HOW = "Add each to archive/content.py: to a section, or to LEFT_OUT with the reason."
+HOW = "Add each to archive/format/content.py: to a section, or to LEFT_OUT with the reason."
 
 
 def is_tied(model):

@@ -144,7 +144,7 @@ def test_a_storage_that_garbles_the_file_costs_no_row(chat, monkeypatch):
 def test_no_more_rows_go_once_the_file_is_lost(chat, files):
     chat.person.create(f"conversations/{chat.id}/archive/")
     next(_ for _ in moves.claim() if Archive.objects.get().sha256)
-    shutil.rmtree(files)
+    next(files.glob("*/*.zst")).unlink()
 
     with suppress(Refusal):
         moves.run_jobs()
@@ -204,5 +204,5 @@ def test_real_processes_are_killed_in_the_middle_of_each_move(new_stack, model):
 
     assert (api.messages(id), api.get(f"conversations/{id}/request/")) == before
     assert api.say(id, "Still there?")["status"] == "completed"
-    wait_until(lambda: not list(stack.data.glob("archives/*/*")), "the file to go")
+    wait_until(lambda: not list(stack.data.glob("archives/*/*.zst")), "the file to go")
     assert stack.command("verify").endswith("No problem found.")

@@ -1,6 +1,5 @@
 import pytest
 
-from archive import forks
 from archive.moves import rows
 from chat.models import Conversation, Message
 from tests.chat.context.talk import Talk
@@ -48,7 +47,7 @@ def test_a_fork_that_fails_halfway_leaves_nothing(talk, team, monkeypatch):
         insert(*arguments)
         Conversation.objects.filter(pk=talk.id).update(status="archiving")
 
-    monkeypatch.setattr(forks.rows, "insert", insert_and_archive)
+    monkeypatch.setattr(rows, "insert", insert_and_archive)
 
     assert talk.refusal("fork/")[0] == 409
     with team.member.scope():

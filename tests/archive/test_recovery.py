@@ -1,13 +1,14 @@
 import codecs
 import io
 import json
+from itertools import islice
 
 import pytest
 import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from archive.exports.journal import export_journal
+from archive.exports.journal import journal_of, records_of
 from archive.format import scanner
 from archive.moves import rows
 from archive.moves.recovery import recover_conversation
@@ -191,7 +192,7 @@ def test_work_that_was_under_way_is_not_under_way_in_the_copy(chat):
 
 def test_a_journal_is_of_the_moment_at_which_it_began(chat):
     wanted = chat.get("request/").json()
-    pieces = export_journal(actor=chat.person.actor, conversation_id=chat.id)
+    pieces = journal_of(Conversation.objects.get())
     earlier = Message.objects.get(on_path=False)
     chat.person.create(f"messages/{earlier.id}/select/")
     chat.append("user", "Always write in French.")
@@ -201,18 +202,17 @@ def test_a_journal_is_of_the_moment_at_which_it_began(chat):
     assert read(chat.person, made["id"], "request") == wanted
 
 
-def test_a_journal_overtaken_by_archiving_says_so(chat):
-    pieces = export_journal(actor=chat.person.actor, conversation_id=chat.id)
-    moves.archive(chat.person, chat.id)
+def test_a_journal_that_the_first_release_ended_early_says_so(chat):
+    records = [*islice(records_of(Conversation.objects.get()), 3), {"type": "cut"}]
 
-    assert "ends early" in recover(chat.person, b"".join(pieces)).json()["notices"][0]
+    assert "ends early" in recover(chat.person, b"".join(journal.write({}, records))).json()["notices"][0]
 
 
 def test_journals_and_archives_are_read_however_they_were_saved(chat, files, monkeypatch):
     monkeypatch.setattr(scanner, "PIECE", 7)
     wanted, data = chat.get("request/").json(), chat.journal()
     moves.archive(chat.person, chat.id)
-    packed = next(files.glob("*/*")).read_bytes()
+    packed = next(files.glob("*/*.zst")).read_bytes()
     pretty = json.dumps(unpacked(packed), indent=2, sort_keys=True).replace("\n", "\r\n").encode()
 
     for saved in (

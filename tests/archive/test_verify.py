@@ -26,14 +26,14 @@ def test_verify_prints_each_chains_head_and_checks_a_kept_one(chat):
     printed = verify(f"acme={kept}")
 
     assert f"head {Chain.objects.get(pk=chat.person.tenant_id).hash}" in printed
-    assert printed.endswith("Sound archives: 1.\nNo problem found.\n")
+    assert printed.endswith("Sound archives: 1.\nSound files: 0.\nNo problem found.\n")
     assert "Audit log of acme: no row has the kept head" in verify("acme=00ff")
     assert "SLUG=HASH" in verify(kept)
 
 
 def test_verify_names_every_problem_and_fails(chat, files):
     archive = moves.archive(chat.person, chat.id)
-    next(files.glob("*/*")).rename(files / "stray.json.zst")
+    next(files.glob("*/*.zst")).rename(files / "stray.json.zst")
 
     printed = verify()
 

@@ -1,6 +1,7 @@
 """Archives for tests in process, where no worker runs: the test takes a job's steps itself."""
 
 from archive.moves import steps
+from chat.files import blobs
 from chat.jobs import leases
 from chat.models import Job
 from profiles.tenants.scoping import all_tenants
@@ -22,6 +23,7 @@ def run_jobs():
         while (remaining := claim()) is not None:
             for _ in remaining:
                 pass
+    blobs.collect_all()
 
 
 def archive(person, conversation_id):

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from archive.api.archives import ConversationMoves
 from archive.api.exports import ConversationExport
 from archive.deletion import delete_conversation
-from archive.forks import fork_conversation
+from archive.forks.forking import fork_conversation
 from archive.services import archive_conversation
 from chat.actions.conversations import update_conversation
 from chat.api import conversations

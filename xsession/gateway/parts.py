@@ -2,11 +2,13 @@
 
 import base64
 import hashlib
+import io
 import json
 from typing import Any
+from uuid import UUID
 
-from chat.files.extraction import Extracted, extract, tidy_name
-from chat.models import Attachment
+from chat.files import uploads
+from chat.files.extraction import tidy_name
 from profiles.tenants.errors import invalid
 
 
@@ -17,15 +19,15 @@ def name_of(part: dict[str, Any]) -> str:
     return tidy_name(f"{hashlib.sha256(source).hexdigest()[:12]}-{tidy_name(str(given))[-150:]}")
 
 
-def file_of(part: dict[str, Any]) -> Extracted:
+def file_of(tenant_id: UUID, part: dict[str, Any]) -> uploads.Received:
     source = _source(part)
     if part["type"] == "image_url" and source.startswith(("https://", "http://")) and source.isprintable():
-        # The provider fetches it; this server does not.
-        return Extracted(name_of(part), Attachment.Kind.IMAGE, "text/uri-list", source, source.encode())
+        return uploads.link(tenant_id=tenant_id, name=name_of(part), url=source)
     try:
-        return extract(name_of(part), base64.b64decode(source.rpartition(",")[2]))
+        data = base64.b64decode(source.rpartition(",")[2])
     except ValueError:
         raise invalid("messages", "A file or image must be a base64 data: URL.") from None
+    return uploads.receive(tenant_id=tenant_id, name=name_of(part), file=io.BytesIO(data))
 
 
 def _inner(part: dict[str, Any]) -> dict[str, Any]:

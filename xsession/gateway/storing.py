@@ -142,7 +142,10 @@ class Exchange:
             tool_calls=[ledger.stored_call(call) for call in given.tool_calls],
             tool_call_id=call_ids.get(given.tool_call_id, given.tool_call_id),
         )
-        stored = [attachments.store(conversation, parts.file_of(part)).key for part in said.files]
+        stored = [
+            attachments.store(conversation, parts.file_of(conversation.tenant_id, part)).key
+            for part in said.files
+        ]
         attachments.give(conversation, message, stored)
         if said is self._said[-1] and given.role == "user":
             admission.admit_message(conversation, self._profile, message)

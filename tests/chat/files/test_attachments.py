@@ -1,5 +1,6 @@
 import base64
 import codecs
+import hashlib
 import io
 
 import pytest
@@ -34,7 +35,7 @@ def say(api, conversation, content, *attachments):
     ids=["csv", "pdf", "docx"],
 )
 def test_a_document_is_known_by_its_content(data, text):
-    file = extract("C:\\Users\\me\\report.png", data)
+    file = extract("C:\\Users\\me\\report.png", io.BytesIO(data))
     assert (file.name, file.kind, file.text) == ("report.png", "document", text)
 
 
@@ -52,7 +53,7 @@ def test_a_document_is_known_by_its_content(data, text):
 def test_a_file_that_cannot_be_read_names_the_cause(settings, data, cause):
     settings.XSESSION_MAX_ATTACHMENT_BYTES = 2000
     with pytest.raises(Refusal, match=cause):
-        extract("file", data)
+        extract("file", io.BytesIO(data))
 
 
 def test_a_large_document_is_an_excerpt_that_the_model_can_search_and_read(api, model):
@@ -100,8 +101,7 @@ def test_files_follow_an_edit_a_fork_an_archive_and_a_deletion(api, stack, model
     before = api.get(f"conversations/{fork}/request/")
     archive = api.post(f"conversations/{fork}/archive/")["id"]
     wait_until(lambda: api.get(f"archives/{archive}/")["status"] == "stored")
-    parts = f"result = AttachmentPart.objects.filter(conversation__in={[conversation, fork]!r}).count()"
-    assert stack.python(parts) == 0
+    assert not list(stack.data.glob(f"archives/*/files/{hashlib.sha256(page).hexdigest()}.*"))
     api.post(f"archives/{archive}/restore/")
     wait_until(lambda: api.all("conversations/"))
 

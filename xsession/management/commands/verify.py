@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from archive.moves.verification import verify_archives
+from chat.files.verification import verify_blobs
 from chat.search import upkeep
 from profiles.audit.verify import chained_tenants, verify_chain
 from profiles.tenants.models import Tenant
@@ -13,7 +14,7 @@ from xsession.management.base import OperatorCommand, word
 
 class Command(OperatorCommand):
     help = (
-        "Checks every archive against its file, the audit log's hash chains, and the search index. "
+        "Checks every archive and attached file, the audit log's hash chains, and the search index. "
         "It changes nothing, may run beside the server, and fails if it finds a problem."
     )
 
@@ -31,7 +32,9 @@ class Command(OperatorCommand):
         problems = list(self._audit(options["head"]))
         archives = verify_archives()
         self.stdout.write(f"Sound archives: {archives.sound:,}.")
-        problems += [*archives.problems, *upkeep.problems()]
+        sound_files, file_problems = verify_blobs()
+        self.stdout.write(f"Sound files: {sound_files:,}.")
+        problems += [*archives.problems, *file_problems, *upkeep.problems()]
         for problem in problems:
             self.stdout.write(problem)
         if problems:

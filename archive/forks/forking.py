@@ -3,6 +3,7 @@
 It is written a batch at a time, like a recovery, so that a long one holds up no other writer.
 """
 
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -10,12 +11,15 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from archive.forks import for_readers
 from archive.format import records
-from archive.format.content import CONVERSATION, MESSAGES, MOVED, MOVED_MODELS, Section
+from archive.format.content import BY_NAME, CONVERSATION, MESSAGES, MOVED, MOVED_MODELS, Section
 from archive.format.records import Values
 from archive.moves import purging, rows, steps
+from archive.moves.finding_rules import RuleFinder
 from archive.moves.recovery import adopted
 from chat.conversations.access import readable_active_conversation
+from chat.conversations.readers import seen_by
 from chat.index import writer
 from chat.jobs import leases, queue
 from chat.models import Attachment, Conversation, Job, Message, Rule, Summary, ToolRun, Turn
@@ -28,10 +32,12 @@ from profiles.tenants.scopes import Scope
 
 MARK = " (fork)"
 RESET: dict[Any, Values] = {Message: {"on_path": True}, Turn: {"idempotency_key": ""}}
+SHARED: dict[Any, tuple[str, ...]] = {Attachment: ("original_id", "extracted_id")}
+"""Columns that the stored format does not have. With them a fork points at the same bytes."""
 
 
 def fork_conversation(*, actor: Actor, conversation_id: UUID, through_seq: int | None = None) -> Conversation:
-    """Messages keep their `seq`, so that what a summary or an excerpt says of one stays true."""
+    """Makes a fork. Messages keep their `seq`, so what a summary or an excerpt says of one stays true."""
     with transaction.atomic():
         actor.require(Scope.CONVERSATIONS_WRITE)
         lock_conversation(conversation_id)
@@ -46,7 +52,7 @@ def fork_conversation(*, actor: Actor, conversation_id: UUID, through_seq: int |
         messages = _copy(job, source, fork, last)
         with leases.fenced(job):
             fork.status = Conversation.Status.ACTIVE
-            fork.save(update_fields=["status"])
+            fork.save(update_fields=["status", "last_rule"])
             writer.index_title(fork)
             queue.finish(job)
             if fork.session_id:
@@ -70,12 +76,15 @@ def _last_message(source: Conversation, through_seq: int | None) -> Message | No
 
 def _begun(actor: Actor, source: Conversation, last: Message | None) -> Conversation:
     fork = Conversation(tenant_id=source.tenant_id, owner=actor.principal)
-    inherited = {field.attname: getattr(source, field.attname) for field in _fields(CONVERSATION)}
+    visible = seen_by(fork.owner_id, source)(source)
+    inherited = {field.attname: getattr(visible, field.attname) for field in records.columns_of(CONVERSATION)}
+    if by_reader := source.owner_id != fork.owner_id:
+        inherited = for_readers.shown(Conversation, inherited)
     last_seq, now = last.seq if last else 0, timezone.now()
     own = {
         "id": fork.id,
         "status": Conversation.Status.RESTORING,
-        "title": source.title and source.title.removesuffix(MARK)[: 200 - len(MARK)] + MARK,
+        "title": inherited["title"] and inherited["title"].removesuffix(MARK)[: 200 - len(MARK)] + MARK,
         "profile_id": source.profile_id,
         "project_id": source.project_id,
         "pinned": False,
@@ -88,11 +97,9 @@ def _begun(actor: Actor, source: Conversation, last: Message | None) -> Conversa
     }
     for name, value in (adopted(fork, CONVERSATION, inherited | {"head_id": last and last.id}) | own).items():
         setattr(fork, name, value)
-    if source.owner_id != fork.owner_id:
-        # A reader gets the words, and none of the owner's means.
+    if by_reader:
         usable = usable_profiles(fork.owner_id).filter(pk__in=[source.profile_id])
         fork.profile, fork.project = usable.first() or default_profile(fork.owner_id), None
-        fork.session_id, fork.session_tools, fork.tool_servers, fork.disabled_tools = "", False, [], {}
     if fork.correction:
         fork.correction = fork.correction | {"through_seq": min(fork.correction["through_seq"], last_seq)}
     fork.save(force_insert=True)
@@ -103,21 +110,30 @@ def _copy(job: Job, source: Conversation, fork: Conversation, last: Message | No
     path, turns = _ancestry(source, last)
     live = Turn.objects.filter(conversation=source, status__in=Turn.LIVE).values_list("id", flat=True)
     kept = (path | turns) - set(live)
-    copied = 0
+    copied, by_reader, finder = 0, source.owner_id != fork.owner_id, RuleFinder(fork)
+    visible: Callable[[Any], Any] = seen_by(fork.owner_id, source)
     for section in MOVED:
+        if by_reader and section.model not in for_readers.SHOWN:
+            continue
         for batch in rows.plan(section, _candidates(section, source, last)):
             made = []
-            names = [field.attname for field in _fields(section)]
+            names = [
+                *(field.attname for field in records.columns_of(section)),
+                *SHARED.get(section.model, ()),
+            ]
             for values in batch.rows().order_by(section.order, "id").values(*names):
                 if _belongs(section, values, kept):
                     kept.add(values["id"])
-                    own = adopted(fork, section, values) | RESET.get(section.model, {})
-                    made.append(rows.build(fork, section, own))
+                    allowed = for_readers.shown(section.model, values) if by_reader else values
+                    own = adopted(fork, section, allowed) | RESET.get(section.model, {})
+                    made.append(visible(rows.build(fork, section, own)))
             if section.settle:
                 for row in made:
                     section.settle(row)
-            with leases.fenced(job):
-                rows.insert(fork, section, made)
+            rows.insert(job, section, made)
+            # A reader cannot see the owner's list, nor what was changed in it or dropped from it.
+            if by_reader and section is MESSAGES:
+                rows.insert(job, BY_NAME["rules"], [rule for row in made for rule in finder.rules_in(row)])
             copied += len(made) if section is MESSAGES else 0
     still_there = Conversation.objects.filter(pk=source.pk, status=Conversation.Status.ACTIVE)
     if copied != len(path) or not still_there.exists():
@@ -126,7 +142,7 @@ def _copy(job: Job, source: Conversation, fork: Conversation, last: Message | No
 
 
 def _ancestry(source: Conversation, last: Message | None) -> tuple[set[UUID], set[UUID]]:
-    """The ids of the messages from the root to `last`, and of their turns."""
+    """Lists the ids of the messages from the root to `last`, and of their turns."""
     path, turns, wanted = set(), set(), last.id if last else None
     older = _candidates(MESSAGES, source, last).order_by("-seq").values_list("id", "parent_id", "turn_id")
     for message_id, parent_id, turn_id in older.iterator(2000):
@@ -152,10 +168,10 @@ def _candidates(section: Section, source: Conversation, last: Message | None) ->
 
 
 def _belongs(section: Section, values: Values, kept: set[UUID]) -> bool:
-    """Also clears the pointers to rows that stay behind."""
+    """Tells whether a row goes into the fork, and clears its pointers to rows that stay behind."""
     if not section.anchor and values["id"] not in kept:
         return False
-    for field in _fields(section):
+    for field in records.columns_of(section):
         if (
             field.related_model in MOVED_MODELS
             and values[field.attname]
@@ -165,7 +181,3 @@ def _belongs(section: Section, values: Values, kept: set[UUID]) -> bool:
                 return False
             values[field.attname] = None
     return True
-
-
-def _fields(section: Section) -> list[Any]:
-    return list(records.fields_of(section).values())

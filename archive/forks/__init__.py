@@ -1,0 +1,1 @@
+"""Forks: independent copies of a conversation's path."""

@@ -1,0 +1,44 @@
+"""Runs an import in the calling process, for a command that must work with no server running."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from django.conf import settings
+from django.db.models.functions import Now
+
+from archive.imports.importer import IMPORT
+from archive.models import Import
+from chat import runtime
+from chat.jobs import leases, retries
+from chat.models import Job
+
+WAIT_SECONDS = 0.2
+
+
+def run_here(record: Import) -> Iterator[None]:
+    """Yields between steps until the import has ended. If a server gets to it first, this only waits."""
+    while job := Job.objects.filter(kind=IMPORT, subject_id=record.id).first():
+        # A person's imports run one at a time, and no sweeper may be there to end a dead one's lease.
+        dead = Job.objects.filter(kind=IMPORT, principal_id=job.principal_id, due_at__lte=Now())
+        for other in dead.exclude(lease=None):
+            retries.after_lease_ended(other)
+        if claimed := leases.claim(job.id):
+            yield from _with_lease_kept(*claimed)
+        else:
+            time.sleep(WAIT_SECONDS)
+            yield
+
+
+def _with_lease_kept(job: Job, steps: Iterator[None]) -> Iterator[None]:
+    """Renews from another thread, since one step may take longer than a lease."""
+    renewing = runtime.submit(
+        runtime.repeat(
+            lambda: runtime.in_database(leases.renew, [job], {}), seconds=settings.XSESSION_LEASE_SECONDS / 4
+        )
+    )
+    try:
+        with suppress(leases.LeaseLost):
+            yield from steps
+    finally:
+        renewing.cancel()

@@ -1,0 +1,47 @@
+"""Starts a move. The caller holds the conversation's lock, and has checked who may ask for it."""
+
+from archive.models import Archive
+from archive.moves import steps
+from chat.index.terms import fold
+from chat.jobs import queue
+from chat.jobs.kinds import KINDS
+from chat.models import Conversation, Job
+from chat.stream import events
+from profiles.audit.log import Who
+from profiles.tenants.errors import Refusal
+
+
+def start_archiving(conversation: Conversation, who: Who, reason: str | None) -> Archive:
+    """Takes an active conversation out of use, and queues the job that archives it."""
+    if conversation.status == Conversation.Status.ARCHIVED:
+        raise Refusal("conversation_archived", "This conversation is already archived.", status=409)
+    if conversation.status != Conversation.Status.ACTIVE:
+        raise Refusal("conversation_busy", f"This conversation is {conversation.status}.", status=409)
+    queue.require_free_slot(conversation)
+    # A title or a background summary takes no slot, and would write behind the copy.
+    for job in Job.objects.filter(conversation=conversation).exclude(kind=steps.DISCARD):
+        if abandon := KINDS[job.kind].abandon:
+            abandon(job, conversation)
+        queue.finish(job)
+    conversation.status = Conversation.Status.ARCHIVING
+    archive = Archive(
+        tenant_id=conversation.tenant_id,
+        conversation=conversation,
+        owner_id=conversation.owner_id,
+        folded_title=fold(conversation.title),
+        message_count=conversation.last_seq,
+    )
+    start_move(steps.ARCHIVE, archive, who, reason)
+    return archive
+
+
+def start_move(kind: str, archive: Archive, who: Who, reason: str | None) -> None:
+    """Saves who asked for a move and why, and queues its job."""
+    conversation = archive.conversation
+    conversation.save(update_fields=["status", "profile"])
+    archive.requester_id, archive.requester, archive.requester_address = who.id, who.label, who.address
+    archive.reason = (reason or "").strip()
+    archive.progress, archive.error_code, archive.error_message, archive.failed_at = 0, "", "", None
+    archive.save()
+    queue.enqueue(kind=kind, subject_id=archive.id, conversation=conversation, holds_slot=True)
+    events.emit(conversation, "conversation.updated", conversation)
