@@ -29,10 +29,10 @@ def parse_json(raw: str | bytes, **options: Any) -> Any:
     return value
 
 
-def check_depth(value: Any) -> None:
-    """Raises ValueError if a parsed JSON value has more than DEEPEST levels."""
+def check_depth(value: Any, deepest: int = DEEPEST) -> None:
+    """Raises ValueError if a parsed JSON value has more than `deepest` levels."""
     level = [value]
-    for _ in range(DEEPEST + 1):
+    for _ in range(deepest + 1):
         containers = [each for each in level if isinstance(each, dict | list)]
         if not containers:
             return

@@ -13,6 +13,7 @@ from django.db import models
 
 from archive.format.content import BY_NAME, EVERY_KEY, Section, Shape
 from chat.core.text import UNSTORABLE
+from profiles.strict_input import check_depth
 
 CUT = "cut"
 """Release 0.1.0 ended a journal with a record of this type if its conversation was moved meanwhile."""
@@ -22,6 +23,8 @@ Values = dict[str, Any]
 
 # Far enough below what the columns hold that a counter can go on.
 LARGEST = {"PositiveIntegerField": 2**31 - 1, "PositiveBigIntegerField": 2**53}
+DEEPEST = 300
+"""More than the API takes, since release 0.1.0 had no limit, and less than what exhausts the stack."""
 ID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -134,7 +137,8 @@ def _has_shape(value: Any, shape: Shape) -> bool:
 
 def _storable(value: Any) -> bool:
     try:
+        check_depth(value, DEEPEST)
         text = json.dumps(value, ensure_ascii=False, allow_nan=False)
-    except (ValueError, RecursionError):
+    except ValueError:
         return False
     return not UNSTORABLE.search(text) and "\\u0000" not in text.replace("\\\\", "")

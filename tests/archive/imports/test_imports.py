@@ -175,6 +175,10 @@ def test_a_tenants_export_imports_again_whole(api, stack, model):
     [copy] = moved.all("conversations/", pinned="true")
     assert moved.get(f"conversations/{copy['id']}/request/") == member.get(f"conversations/{live}/request/")
     assert moved.request("GET", f"conversations/{copy['id']}/attachments/{file}/").content == png()
+    originals = (
+        f"ProjectFile.objects.filter(project={copy['project']!r}).values_list('original__size', flat=True)"
+    )
+    assert stack.python(f"result = list({originals})") == [len("Rent is 900.")]
     assert [each["title"] for each in moved.all("archives/")] == ["Old"]
     assert (len(moved.all("projects/")), len(moved.all("prompts/")), admin.all("conversations/")) == (
         1,

@@ -6,9 +6,9 @@ import boto3
 import psutil
 import pytest
 import requests
+from chat.jobs.line import Line
 from prometheus_client.parser import text_string_to_metric_families
 
-from chat.jobs.line import Line
 from tests.archive.imports.exports import chatgpt, encoded, zipped
 from tests.archive.imports.test_imports import outcome
 from tests.support import other_servers
@@ -133,6 +133,22 @@ def test_archives_and_imports_go_through_s3(new_stack, model, tmp_path):
         api.post(f"archives/{archive}/restore/")
         wait_until(lambda: api.all("conversations/") and not objects())
         assert api.messages(conversation) == before
+
+        text = "Ünïcode line\n" * 40_000
+        file = api.call("POST", f"conversations/{conversation}/attachments/", files={"file": ("a", text)})
+        api.ended(api.post(f"conversations/{conversation}/turns/", content="", attachments=[file["id"]]))
+        assert "Ünïcode line" in model.of("turn")[-1].text
+        assert (
+            api.request("GET", f"conversations/{conversation}/attachments/{file['id']}/").content
+            == text.encode()
+        )
+        assert "Sound files: 1." in stack.command("verify")
+        s3.delete_object(Bucket="chats", Key=objects()[0])
+        assert "missing from the server" in str(api.get(f"conversations/{conversation}/request/"))
+        api.call("POST", f"conversations/{conversation}/attachments/", files={"file": ("again", text)})
+        assert len(objects()) == 1
+        api.delete(f"conversations/{conversation}/")
+        wait_until(lambda: not objects())
 
 
 @pytest.mark.scaled_out

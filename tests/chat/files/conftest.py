@@ -1,0 +1,3 @@
+from tests.archive.conftest import files
+
+__all__ = ["files"]
