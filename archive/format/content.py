@@ -80,7 +80,7 @@ CONVERSATION = Section(
     "conversation",
     Conversation,
     "id title owner profile system_prompt head last_turn last_seq last_rule correction compact_failures "
-    "compact_from_seq session_id tool_servers disabled_tools loaded_tools session_tools has_files "
+    "project compact_from_seq session_id tool_servers disabled_tools loaded_tools session_tools has_files "
     "pinned memory recallable find_rules reasoning_effort known_session_ids created_at updated_at",
     shapes={
         "correction": {"model": str, "ratio": float, "overhead": int, "through_seq": int},
@@ -193,7 +193,6 @@ LEFT_OUT = {
     "chat.Conversation.status": "says where the conversation is, not what it holds",
     "chat.Conversation.last_event": "events are not kept",
     "chat.Conversation.client": "belongs to one request through the gateway",
-    "chat.Conversation.project": "belongs to the owner, and stays on the conversation's own row",
     "chat.Conversation.origin": "says what the owner has imported",
     "chat.ModelCall.settled": "the row stays",
     "chat.Attachment.extracted": "its content is carried, as the record's `text`",

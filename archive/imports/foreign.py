@@ -33,6 +33,8 @@ class Node:
     bits: list[Bit]
     time: datetime | None = None
     model: str = ""
+    absent: tuple[str, ...] = ()
+    """The names of its files whose content the export does not hold."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,14 @@ def members(value: object) -> dict[str, Any]:
 
 def objects(value: object) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def names_of(files: object) -> tuple[str, ...]:
+    """Lists the names in a list of files, under whichever key the product uses."""
+    return tuple(
+        text(file.get("file_name") or file.get("filename") or file.get("name")) or "A file"
+        for file in objects(files)
+    )
 
 
 def time_of(value: object) -> datetime | None:

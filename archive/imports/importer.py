@@ -133,7 +133,8 @@ class _Importer:
             return False
 
         def arrived(conversation: Conversation) -> None:
-            conversation.origin, conversation.project = origin, self._manifest.project_of(entry)
+            conversation.origin = origin
+            conversation.project = conversation.project or self._manifest.project_of(entry)
             conversation.save(update_fields=["origin", "project"])
             self._arrived(conversation)
             for notice in source.notices:

@@ -1,10 +1,11 @@
 """The manifest of one of our own exports: whose each conversation is, and their projects and prompts."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import PurePosixPath
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
@@ -15,7 +16,7 @@ from archive.models import Import
 from chat.files import blobs
 from chat.files.extraction import tidy_name
 from chat.models import Project, ProjectFile, Prompt
-from chat.projects.projects import MOST_FILES
+from chat.projects.projects import MOST_FILES, files_of
 from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Role
 
@@ -64,12 +65,13 @@ class ExportManifest:
 
     def _project(self, entry: dict[str, Any]) -> Project:
         same = self._owned(entry) | {"system_prompt": text(entry.get("system_prompt"))}
-        if project := Project.objects.filter(**same).first():
-            return project
         rules = entry["rules"] if isinstance(entry.get("rules"), list) else []
         project = Project(**same, rules=list(filter(None, map(text, rules))))
         with ExitStack() as held:
             files = list(self._files(project, objects(entry.get("files"))[:MOST_FILES], held))
+            for here in Project.objects.filter(**same):
+                if (here.rules, _texts(files_of(here))) == (project.rules, _texts(files)):
+                    return here
             with transaction.atomic():
                 blobs.require(id for file in files for id in (file.original_id, file.extracted_id))
                 project.save(force_insert=True)
@@ -104,3 +106,8 @@ class ExportManifest:
                 if len(data := member.read(largest + 1)) <= largest:
                     return data
         return None
+
+
+def _texts(files: Iterable[ProjectFile]) -> set[tuple[str, UUID]]:
+    """Equal texts are one blob, so its id stands for the text."""
+    return {(file.name, file.extracted_id) for file in files}

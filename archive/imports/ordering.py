@@ -4,7 +4,7 @@ import heapq
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from archive.imports.foreign import BadConversation, Bit, Foreign, Node
 from archive.moves.finding_rules import RuleFinder
@@ -57,6 +57,19 @@ def arrange(conversation: Conversation, foreign: Foreign) -> Rows:
     return arranger.finish(ends.get(foreign.current, start).last or arranger.rows.messages[-1])
 
 
+def _notes(node: Node) -> list[Bit]:
+    """Says in the message which of its files could not be imported."""
+    here = {bit.name for bit in node.bits if bit.kind == "file" and bit.text.strip()}
+    empty = [bit.name for bit in node.bits if bit.kind == "file" and bit.name and not bit.text.strip()]
+    names = [*node.absent, *(name for name in empty if name not in node.absent)]
+    kind: Literal["user", "text"] = "user" if any(bit.kind == "user" for bit in node.bits) else "text"
+    return [
+        Bit(kind, f"[{tidy_name(name)} was attached, and was not imported]")
+        for name in names
+        if name not in here
+    ]
+
+
 class _Arranger:
     def __init__(self, conversation: Conversation) -> None:
         self.rows, self._conversation = Rows(), conversation
@@ -67,6 +80,7 @@ class _Arranger:
         bits = [
             *before.reasoning,
             *(bit for bit in node.bits if bit.text.strip() or bit.kind in ("call", "result")),
+            *_notes(node),
         ]
         if not last and all(bit.kind == "reasoning" for bit in bits):
             return replace(before, reasoning=tuple(bits))

@@ -19,7 +19,7 @@ from archive.moves import purging, rows, steps
 from archive.moves.incoming_files import IncomingFiles
 from chat.index import writer
 from chat.jobs import leases, queue
-from chat.models import Attachment, Conversation, Job, Message, Rule, Turn
+from chat.models import Attachment, Conversation, Job, Message, Project, Rule, Turn
 from chat.sessions.services import attach
 from chat.tools.servers import chosen_servers
 from profiles.audit import log
@@ -61,6 +61,7 @@ def recover_conversation(
         setattr(conversation, name, value)
     conversation.status = Conversation.Status.RESTORING
     notices = [*source.notices, *_connect(conversation, profile_id or original.get("profile_id"))]
+    notices += _rejoin(conversation, original.get("project_id"))
     with transaction.atomic():
         conversation.save(force_insert=True)
         # If this process dies, the job falls to a worker, which removes the half that was written.
@@ -105,6 +106,13 @@ def _connect(conversation: Conversation, profile_id: UUID | None) -> Iterator[st
     if servers != conversation.tool_servers:
         yield "Some of the conversation's tool servers are not available here, and were switched off."
     conversation.tool_servers = servers
+
+
+def _rejoin(conversation: Conversation, project_id: UUID | None) -> Iterator[str]:
+    """Puts the conversation back into its project, if that is the new owner's."""
+    conversation.project = Project.objects.filter(pk__in=[project_id], owner=conversation.owner_id).first()
+    if project_id and conversation.project is None:
+        yield "The conversation's project is not available here. Its prompt, rules and files are not sent."
 
 
 def _explained(error: Exception, source: Source) -> Refusal:

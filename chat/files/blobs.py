@@ -83,8 +83,9 @@ def require(ids: Iterable[UUID | None]) -> None:
 
 def take(reservations: Collection[BlobReservation]) -> None:
     """Ends reservations in the transaction that adds the rows which point at their blobs."""
-    require(each.blob_id for each in reservations)
-    BlobReservation.objects.filter(pk__in=[each.pk for each in reservations]).delete()
+    ended, _ = BlobReservation.objects.filter(pk__in=[each.pk for each in reservations]).delete()
+    if ended < len(reservations):
+        require(each.blob_id for each in reservations)
 
 
 def release(reservations: Collection[BlobReservation]) -> None:

@@ -105,3 +105,13 @@ def test_a_deeply_nested_value_is_kept_or_refused(chat, depth, status):
 
     assert recover(chat.person, b"".join(journal.write({}, records))).status_code == status
     assert recover(chat.person, b"[" * 5000 + b"]" * 5000 + b"\n{}\n").status_code == 400
+
+
+def test_a_recovered_conversation_rejoins_its_project_or_says_that_it_cannot(chat, team):
+    project = chat.person.create("projects/", name="Flat")["id"]
+    chat.person.api.patch(chat.url, {"project": project})
+
+    own, others = (recover(person, chat.journal()).json() for person in (chat.person, team.teammate))
+
+    assert (own["project"], own["notices"], others["project"]) == (project, [], None)
+    assert "project is not available" in others["notices"][-1]

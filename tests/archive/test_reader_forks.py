@@ -29,7 +29,7 @@ def hide_things_everywhere(chat):
 
 def test_a_reader_takes_away_nothing_that_is_hidden_from_them(chat, team):
     hide_things_everywhere(chat)
-    chat.person.create(f"conversations/{chat.id}/shares/")
+    chat.person.create(f"conversations/{chat.id}/shares/", member=str(team.teammate.principal.id))
     reader = team.teammate
     reader.profile()
 

@@ -11,7 +11,7 @@ from django.http import HttpRequest
 
 from chat.runtime import Threads
 
-THREADS, FOR_ONE_CLIENT = 4, 2
+THREADS, FOR_ONE_CLIENT = 6, 2
 """The threads also bound how many child processes read uploads at once."""
 SLOW = re.compile(
     r"POST /api/v1/(imports|conversations/(recover|[^/]+/(attachments|fork))|projects/[^/]+/files)/?"

@@ -2,7 +2,18 @@ import json
 import re
 from typing import Any
 
-from archive.imports.foreign import BadConversation, Bit, Foreign, Node, key, members, objects, text, time_of
+from archive.imports.foreign import (
+    BadConversation,
+    Bit,
+    Foreign,
+    Node,
+    key,
+    members,
+    names_of,
+    objects,
+    text,
+    time_of,
+)
 
 MARKUP = re.compile(
     " ?\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|\u200b?【[^【】†]{1,30}†[^【】]{0,200}】\u200b?"
@@ -18,7 +29,10 @@ def read(item: dict[str, Any]) -> Foreign:
         message = members(members(node).get("message"))
         model = members(message.get("metadata")).get("model_slug") or item.get("default_model_slug")
         time = time_of(message.get("create_time"))
-        nodes.append(Node(name, key(members(node).get("parent")), _bits(message), time, text(model)))
+        # An image has its note already, from its part of the message.
+        files = objects(members(message.get("metadata")).get("attachments"))
+        absent = names_of([file for file in files if "width" not in file])
+        nodes.append(Node(name, key(members(node).get("parent")), _bits(message), time, text(model), absent))
     return Foreign(
         key(item.get("conversation_id") or item.get("id")),
         text(item.get("title")),

@@ -2,7 +2,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from archive.imports.foreign import BadConversation, Bit, Foreign, Node, as_text, key, objects, text, time_of
+from archive.imports.foreign import (
+    BadConversation,
+    Bit,
+    Foreign,
+    Node,
+    as_text,
+    key,
+    names_of,
+    objects,
+    text,
+    time_of,
+)
 
 THINKING = re.compile(r"<antThinking>(.*?)(?:</antThinking>|\Z)", re.DOTALL | re.IGNORECASE)
 ARTIFACT = re.compile(r"<antArtifact([^<>]*)>\n?(.*?)\n?(?:</antArtifact>|\Z)", re.DOTALL | re.IGNORECASE)
@@ -17,7 +28,8 @@ def read(item: dict[str, Any]) -> Foreign:
         # Older exports have no parents, and are one line of messages.
         parent = key(message.get("parent_message_uuid") or (nodes[-1].key if nodes else None))
         time = time_of(message.get("created_at"))
-        nodes.append(Node(key(message.get("uuid") or at), parent, list(_bits(message)), time))
+        absent = names_of(message.get("files") or message.get("files_v2"))
+        nodes.append(Node(key(message.get("uuid") or at), parent, list(_bits(message)), time, absent=absent))
     return Foreign(
         key(item.get("uuid")),
         text(item.get("name")),

@@ -2,7 +2,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from archive.imports.foreign import Bit, Foreign, Node, as_text, key, members, objects, text, time_of
+from archive.imports.foreign import (
+    Bit,
+    Foreign,
+    Node,
+    as_text,
+    key,
+    members,
+    names_of,
+    objects,
+    text,
+    time_of,
+)
 
 # Models write its citation marks both as characters and as their escapes.
 CITATION = re.compile(r" ?(?:\ue202|\\ue202)turn\d+[a-z]+\d+|[\ue200-\ue206]|\\ue20[0-6]")
@@ -19,7 +30,8 @@ def read(item: dict[str, Any]) -> Foreign:
         name = key(message.get("messageId") or len(nodes))
         parent = above or key(message.get("parentMessageId", nodes[-1].key if nodes else None))
         time = time_of(message.get("createdAt"))
-        nodes.append(Node(name, parent, list(_bits(message)), time, text(message.get("model"))))
+        model, absent = text(message.get("model")), names_of(message.get("files"))
+        nodes.append(Node(name, parent, list(_bits(message)), time, model, absent))
         waiting += [(child, name) for child in reversed(objects(message.get("children")))]
     prompt = text(members(item.get("options")).get("promptPrefix"))
     return Foreign(key(item.get("conversationId")), text(item.get("title")), nodes, system_prompt=prompt)

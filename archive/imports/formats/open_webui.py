@@ -3,7 +3,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from archive.imports.foreign import Bit, Foreign, Node, as_text, key, members, objects, text, time_of
+from archive.imports.foreign import (
+    Bit,
+    Foreign,
+    Node,
+    as_text,
+    key,
+    members,
+    names_of,
+    objects,
+    text,
+    time_of,
+)
 
 DETAILS = re.compile(
     r'<details\s+type="(reasoning|tool_calls|code_interpreter)"((?:\s+\w+="[^"]*")*)\s*>(.*?)(?:</details>|\Z)',
@@ -22,7 +33,8 @@ def read(item: dict[str, Any]) -> Foreign:
         message = members(given)
         parent = key(message.get("parentId", nodes[-1].key if nodes else None))
         time = time_of(message.get("timestamp"))
-        nodes.append(Node(name, parent, list(_bits(message)), time, text(message.get("model"))))
+        model, absent = text(message.get("model")), names_of(message.get("files"))
+        nodes.append(Node(name, parent, list(_bits(message)), time, model, absent))
     return Foreign(
         key(item.get("id") or chat.get("id")),
         text(item.get("title")) or text(chat.get("title")),

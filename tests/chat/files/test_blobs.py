@@ -52,7 +52,7 @@ def stored():
 
 def test_an_edit_a_fork_and_a_project_share_the_bytes_until_the_last_one_goes(team):
     member, api = team.member, team.member.api
-    id, key = sent(member, lease=TEXT)
+    id, _ = sent(member, lease=TEXT)
     message = api.get(f"/api/v1/conversations/{id}/messages/").json()["results"][0]["id"]
     member.create(f"turns/{member.create(f'messages/{message}/edit/', content='Again')['id']}/stop/")
     fork = member.create(f"conversations/{id}/fork/")["id"]

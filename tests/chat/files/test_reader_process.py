@@ -41,7 +41,9 @@ def test_a_reader_that_spins_hangs_swells_or_crashes(monkeypatch, body, limit, c
 
 
 def test_a_reader_gets_no_key_and_may_print(monkeypatch):
-    body = "print('noise', flush=True); return content.Content('text/plain', ' '.join([*os.environ, *sys.modules]))"
+    body = (
+        "print('noise', flush=True); return content.Content('text/plain', str([*os.environ, *sys.modules]))"
+    )
 
     found = read_with(monkeypatch, body).text
 
