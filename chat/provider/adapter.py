@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from yarl import URL
+
 from chat.core.messages import Request, Sampling, TextField, ToolCall, Usage
 
 OnText = Callable[[TextField, str], None]
@@ -23,6 +25,27 @@ class Endpoint:
     """What a request does not set itself."""
     web_search: bool = False
 
+    @property
+    def host(self) -> str:
+        return URL(self.base_url).host or ""
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Tells the user that a call went otherwise than they would expect."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """A web page that the provider's own search gave the model."""
+
+    url: str
+    title: str = ""
+    text: str = ""
+
 
 @dataclass(frozen=True, slots=True)
 class Reply:
@@ -36,6 +59,12 @@ class Reply:
     """Provider-only fields, to be stored with the message."""
     quirks: frozenset[str] = frozenset()
     """The whole set that this call worked with. It replaces the endpoint's."""
+    notices: tuple[Notice, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    searched: bool = False
+    """The provider ran tools of its own, so the usage counts more than the request held."""
+    served_window: int | None = None
+    """The window that the model is running with, where its server says."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,10 +104,19 @@ class ProviderError(Exception):
 class ContextOverflow(ProviderError):
     """Only a smaller request can succeed. `limit` is for the prompt and the output together."""
 
-    def __init__(self, message: str, *, limit: int | None = None, prompt_tokens: int | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        limit: int | None = None,
+        prompt_tokens: int | None = None,
+        in_bytes: bool = False,
+    ) -> None:
         super().__init__("context_overflow", message)
         self.limit = limit
         self.prompt_tokens = prompt_tokens
+        self.in_bytes = in_bytes
+        """The limit is on the request's bytes, and says nothing of the model's window."""
 
 
 class Adapter(Protocol):

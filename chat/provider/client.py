@@ -1,53 +1,77 @@
-"""The adapter for OpenAI-compatible endpoints: HTTP, time limits and retries."""
+"""The adapter over HTTP, for any protocol: it fits a request, sends it, learns from refusals and retries."""
 
 import asyncio
-import json
-import math
 import random
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import aiohttp
-from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from chat.core.messages import Request
-from chat.provider import failures, pacing, quirks
+from chat.provider import failures, learning, model_list, notices, pictures, quirks
 from chat.provider.adapter import (
     ContextOverflow,
     Embeddings,
     Endpoint,
     ModelInfo,
+    Notice,
     OnText,
     ProviderError,
     Reply,
 )
-from chat.provider.catalogue import read_models
 from chat.provider.embeddings import read_embeddings
-from chat.provider.encoding import encode, wire_name
-from chat.provider.events import DONE, EventReader
-from chat.provider.failures import Complaint
-from chat.provider.replies import ReplyBuilder
-from profiles.guard import CONNECT_SECONDS, EndpointRefused
+from chat.provider.failures import ErrorResponse
+from chat.provider.fitting import fit
+from chat.provider.reply_builder import ReplyBuilder
+from chat.provider.tool_calls import wire_name
+from chat.provider.transport import Transport, route_url
+from chat.provider.truncation import window_if_cut
 
 RETRIES = 2
 MAX_WAIT_SECONDS = 60
-MAX_ADAPTATIONS = 5
-KEEP_ALIVE_FACTOR = 5
-"""Keep-alives with no output are borne this many times as long as silence: hidden reasoning is slow."""
-TRAILER_SECONDS = 3
-"""How long usage may follow the finish."""
+MAX_ADAPTATIONS = 10
 LISTING_SECONDS = 20
+MAX_PAGES = 250
 MAX_LISTING_BYTES = 16 << 20
 MAX_EMBEDDINGS_BYTES = 64 << 20
-MAX_ERROR_BYTES = 256 << 10
-_TIMEOUT = aiohttp.ClientTimeout(total=None, connect=CONNECT_SECONDS)
-_BROKEN = (aiohttp.ClientError, HttpProcessingError)
+OLLAMA_PORT = 11434
+OLLAMA_SECONDS = 2
+OWN_PURPOSES = ("summary", "title")
+"""Calls that xsession makes for itself, which have no use for the web."""
 
 
-class ChatCompletions:
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """A request as it goes to an endpoint with certain quirks."""
+
+    endpoint: Endpoint
+    request: Request
+    body: dict[str, Any]
+    notices: list[Notice]
+
+
+def bearer_credentials(endpoint: Endpoint) -> dict[str, str]:
+    if not (key := endpoint.api_key):
+        return {}
+    headers = {"Authorization": f"Bearer {key}"}
+    if endpoint.host.endswith((".azure.com", ".azure.us", ".azure-api.net")):
+        headers["api-key"] = key
+    elif endpoint.host == "api.anthropic.com":
+        # Its model list is outside the compatibility layer.
+        headers |= {"x-api-key": key, "anthropic-version": "2023-06-01"}
+    return headers
+
+
+class HttpAdapter:
+    """A protocol is a subclass that sets the four attributes below."""
+
+    route: ClassVar[str]
+    write_body: ClassVar["staticmethod[[Request, Endpoint], dict[str, Any]]"]
+    builder: ClassVar[Callable[[Endpoint, OnText | None, int], ReplyBuilder]]
+    credentials = staticmethod(bearer_credentials)
+
     def __init__(
         self,
         session: aiohttp.ClientSession,
@@ -56,191 +80,154 @@ class ChatCompletions:
         max_answer_bytes: int = 4 << 20,
         backoff_seconds: float = 0.5,
     ) -> None:
-        self._session = session
-        self._silence = silence_seconds
-        self._max_bytes = max_answer_bytes
+        self._transport = Transport(session, silence_seconds, max_answer_bytes)
         self._backoff = backoff_seconds
+
+    @classmethod
+    def prepare(cls, request: Request, endpoint: Endpoint) -> Attempt:
+        fitted, told = fit(request, endpoint)
+        return Attempt(endpoint, fitted, cls.write_body(fitted, endpoint), told)
 
     async def complete(
         self, endpoint: Endpoint, request: Request, *, purpose: str, on_text: OnText | None = None
     ) -> Reply:
         endpoint = _with_usable_key(endpoint)
-        tool_names = {wire_name(tool.name): tool.name for tool in request.tools}
-        body = encode(request, endpoint)
-        refused = [body]
+        if purpose in OWN_PURPOSES:
+            endpoint = replace(endpoint, web_search=False)
+        url, headers = route_url(endpoint, self.route), self._headers(endpoint, purpose)
+        attempt = await self._prepare(request, endpoint)
+        tried = [attempt.body]
         waits: list[float] = []
         while True:
-            builder = ReplyBuilder(endpoint, on_text, self._max_bytes)
+            builder = type(self).builder(attempt.endpoint, on_text, self._transport.max_answer_bytes)
             try:
-                async with self._open(endpoint, "chat/completions", purpose, body) as response:
-                    await self._read(response, builder)
-                return replace(builder.reply(tool_names), quirks=endpoint.quirks - quirks.FOR_ONE_CALL)
-            except Complaint as complaint:
-                error = complaint.explain(endpoint.api_key)
-                if not builder.size and not isinstance(error, ContextOverflow):
-                    adapted = replace(endpoint, quirks=quirks.learn(endpoint.quirks, complaint.text, body))
-                    if len(refused) <= MAX_ADAPTATIONS and (other := encode(request, adapted)) not in refused:
-                        endpoint, body = adapted, other
-                        refused.append(body)
+                body: dict[str, Any] | None = attempt.body
+                while body:
+                    await self._transport.stream(url, headers, body, builder)
+                    body = builder.resume(attempt.body)
+                return await self._reply(attempt, builder, purpose)
+            except ErrorResponse as refusal:
+                error = refusal.explain(endpoint.api_key)
+                if not builder.size and len(tried) <= MAX_ADAPTATIONS:
+                    other = await self._adapted(request, attempt, refusal, error)
+                    if other and other.body not in tried:
+                        attempt = other
+                        tried.append(attempt.body)
                         continue
             except ProviderError as failure:
                 error = failure
-            wait = None if builder.size else self._wait(error, purpose, waits)
-            if wait is None:
+            if builder.size or not await self._waited(error, purpose, waits):
                 error.partial = builder.partial()
                 raise error from None
-            waits.append(wait)
-            await asyncio.sleep(wait)
 
     async def list_models(self, endpoint: Endpoint) -> list[ModelInfo]:
         endpoint = _with_usable_key(endpoint)
-        seconds = min(LISTING_SECONDS, self._silence)
+        url, headers = route_url(endpoint, "models"), self._headers(endpoint, "models")
+        seconds = min(LISTING_SECONDS, self._transport.silence_seconds)
+        models: dict[str, ModelInfo] = {}
         try:
-            async with asyncio.timeout(seconds), self._open(endpoint, "models", "models") as response:
-                listing = await _document(response, MAX_LISTING_BYTES)
-            return read_models(listing, endpoint.api_key)
-        except Complaint as complaint:
-            error = complaint.explain(endpoint.api_key)
+            async with asyncio.timeout(seconds):
+                for _ in range(MAX_PAGES):
+                    page = await self._transport.document(url, headers, max_bytes=MAX_LISTING_BYTES)
+                    known = len(models)
+                    models |= model_list.read_models(page, endpoint.api_key)
+                    if (
+                        not (query := model_list.next_page(page))
+                        or not known < len(models) < model_list.MAX_MODELS
+                    ):
+                        break
+                    url = url.update_query(query)
+        except ErrorResponse as refusal:
+            raise refusal.explain(endpoint.api_key) from None
         except TimeoutError:
-            error = failures.silent(seconds)
-        raise error
+            raise failures.silent(seconds) from None
+        if model_list.is_ollamas(page):
+            windows = await self._ollama_windows(endpoint)
+            models |= {name: ModelInfo(name, windows[name]) for name in models.keys() & windows}
+        return sorted(models.values(), key=lambda model: model.id.casefold())
 
     async def embed(
         self, endpoint: Endpoint, texts: Sequence[str], *, dimensions: int | None = None
     ) -> Embeddings:
         endpoint = _with_usable_key(endpoint)
+        url, headers = route_url(endpoint, "embeddings"), self._headers(endpoint, "embedding")
         body = {"model": endpoint.model, "input": list(texts), **endpoint.fields}
         if dimensions:
             body["dimensions"] = dimensions
         waits: list[float] = []
         while True:
             try:
-                async with self._open(endpoint, "embeddings", "embedding", body) as response:
-                    async with asyncio.timeout(self._silence):
-                        document = await _document(response, MAX_EMBEDDINGS_BYTES)
+                document = await self._transport.document(url, headers, body, max_bytes=MAX_EMBEDDINGS_BYTES)
                 return read_embeddings(document, len(texts))
-            except Complaint as complaint:
-                error = complaint.explain(endpoint.api_key)
-            except TimeoutError:
-                error = failures.silent(self._silence)
+            except ErrorResponse as refusal:
+                error = refusal.explain(endpoint.api_key)
             except ProviderError as failure:
                 error = failure
-            if (wait := self._wait(error, "embedding", waits)) is None:
+            if not await self._waited(error, "embedding", waits):
                 raise error from None
-            waits.append(wait)
-            await asyncio.sleep(wait)
 
-    def _wait(self, error: ProviderError, purpose: str, waits: list[float]) -> float | None:
-        """Seconds until the next attempt, or None to give up."""
+    def _headers(self, endpoint: Endpoint, purpose: str) -> dict[str, str]:
+        return {"X-XSession-Purpose": purpose, **self.credentials(endpoint)}
+
+    async def _prepare(self, request: Request, endpoint: Endpoint) -> Attempt:
+        if pictures.needs_decoding(endpoint.quirks):
+            return await asyncio.to_thread(self.prepare, request, endpoint)
+        return self.prepare(request, endpoint)
+
+    async def _adapted(
+        self, request: Request, refused: Attempt, refusal: ErrorResponse, error: ProviderError
+    ) -> Attempt | None:
+        """The request changed as the refusal suggests, or None if it suggests nothing."""
+        known = refused.endpoint.quirks
+        if not isinstance(error, ContextOverflow):
+            learned = learning.learn(known, refusal.text, refused.request, refused.body)
+        else:
+            learned = learning.with_smaller_pictures(known, refused.request) if error.in_bytes else known
+        if learned == known:
+            return None
+        return await self._prepare(request, replace(refused.endpoint, quirks=learned))
+
+    async def _reply(self, attempt: Attempt, builder: ReplyBuilder, purpose: str) -> Reply:
+        """The builder's reply, with what the call showed about the endpoint."""
+        endpoint = attempt.endpoint
+        reply = builder.reply({wire_name(tool.name): tool.name for tool in attempt.request.tools})
+        learned = endpoint.quirks - quirks.FOR_ONE_CALL
+        if reply.reasoning or (reply.usage and reply.usage.reasoning_tokens):
+            learned |= {quirks.REASONS}
+        reply = replace(reply, quirks=learned, notices=(*attempt.notices, *reply.notices))
+        if builder.fingerprint == "fp_ollama" or URL(endpoint.base_url).port == OLLAMA_PORT:
+            reply = replace(reply, served_window=(await self._ollama_windows(endpoint)).get(endpoint.model))
+        # A summary of half the text would pass for one of the whole.
+        if purpose == "summary" and (window := window_if_cut(attempt.request, reply)):
+            raise ContextOverflow(notices.prompt_cut(window).message, limit=window)
+        return reply
+
+    async def _ollama_windows(self, endpoint: Endpoint) -> dict[str, int]:
+        """The windows of Ollama's loaded models. A proxy in front of it may hide them."""
+        url, headers = URL(endpoint.base_url).parent / "api/ps", self._headers(endpoint, "models")
+        try:
+            async with asyncio.timeout(OLLAMA_SECONDS):
+                return model_list.ollama_windows(
+                    await self._transport.document(url, headers, max_bytes=1 << 20)
+                )
+        except (ErrorResponse, ProviderError, TimeoutError):
+            return {}
+
+    async def _waited(self, error: ProviderError, purpose: str, waits: list[float]) -> bool:
+        """Waits for the next attempt and adds the wait to `waits`, or returns False to give up."""
         # Compaction has its own back-off, which promises one call a turn to a failing summariser.
         if purpose == "summary" and error.code != "endpoint_unreachable":
-            return None
+            return False
         if not error.transient or len(waits) >= RETRIES:
-            return None
+            return False
         wait = error.retry_after
         if wait is None:
             wait = self._backoff * 2 ** len(waits) * random.uniform(1, 1.5)
-        return wait if sum(waits) + wait <= MAX_WAIT_SECONDS else None
-
-    @asynccontextmanager
-    async def _open(
-        self, endpoint: Endpoint, route: str, purpose: str, body: dict[str, Any] | None = None
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
-        """A successful response. Leaving before its end, as cancellation does, closes the socket."""
-        base = URL(endpoint.base_url)
-        headers = {"X-XSession-Purpose": purpose, **_credentials(base.host or "", endpoint.api_key)}
-        data = None
-        if body is not None:
-            # A compressing proxy would hold the text back.
-            headers |= {"Accept-Encoding": "identity", "Content-Type": "application/json"}
-            data = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
-        try:
-            async with asyncio.timeout(self._silence):
-                response = await self._session.request(
-                    "GET" if body is None else "POST",
-                    (base / route).with_query(base.query),
-                    data=data,
-                    headers=headers,
-                    timeout=_TIMEOUT,
-                    allow_redirects=False,
-                )
-        except EndpointRefused as refusal:
-            raise ProviderError("endpoint_refused", str(refusal)) from None
-        except aiohttp.ConnectionTimeoutError as error:
-            raise failures.unreachable(error) from None
-        except TimeoutError:
-            raise failures.silent(self._silence) from None
-        except _BROKEN as error:
-            raise failures.unreachable(error) from None
-        try:
-            if response.status >= 300:
-                payload = None
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(TRAILER_SECONDS):
-                        payload = await _document(response, MAX_ERROR_BYTES)
-                raise Complaint(response.status, payload, response.headers)
-            yield response
-        finally:
-            response.release()
-
-    async def _read(self, response: aiohttp.ClientResponse, builder: ReplyBuilder) -> None:
-        """Returns only if the provider said that the answer is over."""
-        try:
-            with pacing.counted():
-                done = await self._pump(response, builder)
-            if done:
-                # Reading to the body's end lets the next call use this connection.
-                with suppress(TimeoutError, *_BROKEN):
-                    async with asyncio.timeout(0.05):
-                        await response.content.readany()
-                return
-            streamed = builder.recognised or response.content_type == "text/event-stream"
-            failure = failures.cut_off() if streamed else failures.not_an_api()
-        except TimeoutError:
-            failure = failures.silent(self._silence)
-        except _BROKEN:
-            failure = failures.cut_off()
-        if not builder.finish:
-            raise failure
-
-    async def _pump(self, response: aiohttp.ClientResponse, builder: ReplyBuilder) -> bool:
-        """The hot path. Returns whether [DONE] came."""
-        events = EventReader()
-        patience = self._silence * KEEP_ALIVE_FACTOR
-        # JSON escapes make text at most six times as long. This also bounds an endless line.
-        max_idle_bytes = self._max_bytes * 6 + (1 << 20)
-        clock = asyncio.get_running_loop().time
-        # A new timer for every chunk is costly, so the deadline is moved in steps.
-        step = self._silence / 200
-        size = idle_bytes = 0
-        idle_since = moved = clock()
-        finished = in_trailer = False
-        async with asyncio.timeout(self._silence + step) as deadline:
-            while True:
-                received = await response.content.readany()
-                for chunk in events.feed(received) if received else events.close():
-                    if chunk is DONE:
-                        return True
-                    builder.add(chunk)
-                if not received:
-                    return False
-                now = clock()
-                if builder.size > size:
-                    if in_trailer:  # this host puts a finish on every chunk
-                        in_trailer, moved = False, -math.inf
-                    size, idle_bytes, idle_since = builder.size, 0, now
-                elif (idle_bytes := idle_bytes + len(received)) > max_idle_bytes:
-                    raise failures.too_large(self._max_bytes)
-                elif now - idle_since > patience:
-                    raise failures.silent(patience)
-                if builder.finish and not finished:
-                    finished = in_trailer = True
-                    deadline.reschedule(now + TRAILER_SECONDS)
-                elif now - moved > step and not in_trailer:
-                    moved = now
-                    deadline.reschedule(now + self._silence + step)
-                if size and not in_trailer:
-                    await pacing.rest(response, received=len(received))
+        if sum(waits) + wait > MAX_WAIT_SECONDS:
+            return False
+        waits.append(wait)
+        await asyncio.sleep(wait)
+        return True
 
 
 def _with_usable_key(endpoint: Endpoint) -> Endpoint:
@@ -251,28 +238,3 @@ def _with_usable_key(endpoint: Endpoint) -> Endpoint:
             "The key has a line break or a character that no key has. Enter it again in the profile.",
         )
     return replace(endpoint, api_key=key)
-
-
-def _credentials(host: str, key: str) -> dict[str, str]:
-    if not key:
-        return {}
-    headers = {"Authorization": f"Bearer {key}"}
-    if host.endswith((".azure.com", ".azure.us", ".azure-api.net")):
-        headers["api-key"] = key
-    elif host == "api.anthropic.com":
-        # Its model list is outside the compatibility layer.
-        headers |= {"x-api-key": key, "anthropic-version": "2023-06-01"}
-    return headers
-
-
-async def _document(response: aiohttp.ClientResponse, max_bytes: int) -> Any:
-    """The body as JSON, or as text if it is not JSON or is cut short."""
-    body = bytearray()
-    with suppress(*_BROKEN):
-        while len(body) < max_bytes and (received := await response.content.readany()):
-            body += received
-    text = body.decode("utf-8-sig", errors="replace")
-    try:
-        return json.loads(text.strip().removeprefix("data:"))
-    except (ValueError, RecursionError):
-        return text

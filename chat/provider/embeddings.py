@@ -5,13 +5,13 @@ from typing import Any
 
 from chat.core.messages import Usage
 from chat.provider.adapter import Embeddings, ProviderError
-from chat.provider.failures import Complaint
+from chat.provider.failures import ErrorResponse
 
 
 def read_embeddings(document: Any, count: int) -> Embeddings:
     """Raises unless there are `count` vectors of finite numbers, all of one length."""
     if isinstance(document, dict) and document.get("error"):
-        raise Complaint(200, document)
+        raise ErrorResponse(200, document)
     try:
         # Gemini leaves out the index 0.
         items = sorted(document["data"], key=lambda item: item.get("index") or 0)

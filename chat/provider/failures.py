@@ -59,7 +59,7 @@ _KINDS: tuple[tuple[str, tuple[int, ...], str, str, str], ...] = (
         r"model_not_found|model_decommissioned|invalid.model\b|not a valid model|model not exist"
         r"|unexpected endpoint",
         "The endpoint has no such model or route",
-        "Check the profile's model id and base URL, which usually ends in /v1.",
+        "Check the profile's model id, protocol and base URL, which usually ends in /v1.",
     ),
     (
         "provider_rate_limited",
@@ -79,7 +79,7 @@ _KINDS: tuple[tuple[str, tuple[int, ...], str, str, str], ...] = (
 _TRANSIENT = ("provider_rate_limited", "provider_unavailable")
 
 
-class Complaint(Exception):
+class ErrorResponse(Exception):
     """An error as the provider sent it. It may hold the key, so it never leaves this package."""
 
     def __init__(self, status: int, payload: Any, headers: Mapping[str, str] | None = None) -> None:
@@ -95,6 +95,7 @@ class Complaint(Exception):
         self.retry_after = _retry_after(headers or {}, self.text.lower())
 
     def explain(self, key: str) -> ProviderError:
+        """The error for the user, with the key taken out."""
         if too_big := overflow.recognise(self.status, self.text):
             return too_big
         code, cause, advice = self._kind()
@@ -168,18 +169,26 @@ def cut_off() -> ProviderError:
 def not_an_api() -> ProviderError:
     return ProviderError(
         "bad_response",
-        "The endpoint did not answer like an OpenAI-compatible API. "
-        "Check the profile's base URL, which usually ends in /v1.",
+        "The endpoint did not answer in the profile's protocol. "
+        "Check the protocol and the base URL, which usually ends in /v1.",
     )
 
 
 def unreachable(error: Exception) -> ProviderError:
-    """aiohttp's own text is not used: some of its errors carry the request's headers."""
+    """Explains a failure to connect, without aiohttp's own text, which may hold the request's headers."""
+    if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):
+        refused = isinstance(error, aiohttp.ClientHttpProxyError)
+        return ProviderError(
+            "endpoint_unreachable",
+            f"The outbound proxy {'refused the connection' if refused else 'could not be reached'}. "
+            "The operator can check XSESSION_OUTBOUND_PROXY and the proxy's rules.",
+            transient=True,
+        )
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         return ProviderError(
             "tls_failed",
             "The endpoint's certificate is not trusted, has expired or is for another name. Check the base "
-            "URL; for a private authority, the operator can set SSL_CERT_FILE.",
+            "URL; for a private authority, the operator can set XSESSION_CA_FILE.",
         )
     if isinstance(error, aiohttp.ClientSSLError):
         return ProviderError(

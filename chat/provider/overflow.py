@@ -8,13 +8,16 @@ from chat.provider.adapter import ContextOverflow
 _OVER_ALLOWANCE = re.compile(r"request too large.{0,300}?limit:? (\d{3,9}).{0,40}?requested:? \d+")
 _SIGNS = re.compile(
     r"context_length_exceeded|exceed_context_size|context_window_exceeded|contextwindowexceeded"
-    r"|request_too_large|tokens_limit_reached|string_above_max_length"
+    r"|tokens_limit_reached|string_above_max_length"
     r"|(prompt|input|conversation)( \(\d+ tokens\))? (is |was )?too (long|large)"
     r"|maximum (context|prompt|model|sequence) length|max_model_len|max_seq_len"
     r"|(exceed|greater than|longer than|larger than|overflow).{0,50}context (length|window|size|limit)"
     r"|context (length|window|size|limit).{0,30}(exceed|of only|overflow)"
     r"|(input|prompt) token count.{0,30}exceeds|input tokens exceed|exceeded model token limit"
     r"|reduce the length of the messages|max_new_tokens. must be <=|range of input length|n_keep.{0,20}n_ctx"
+)
+_TOO_MANY_BYTES = re.compile(
+    r"request_too_large|(payload|entity|request body)( size)?( is)? (too large|exceeds)"
 )
 _N = r"(\d{3,9})\b"
 _LIMITS = (
@@ -32,16 +35,25 @@ _PROMPTS = (
 )
 
 
-def recognise(status: int, complaint: str) -> ContextOverflow | None:
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", complaint.lower())
+def recognise(status: int, said: str) -> ContextOverflow | None:
+    """The overflow that an error describes, if it is one."""
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", said.lower())
     if allowance := _OVER_ALLOWANCE.search(text):
         return ContextOverflow(
             f"The request is larger than the {int(allowance[1]):,} tokens a minute that this account allows. "
             "Lower the profile's context window or output limit, or raise the allowance with the provider.",
             limit=int(allowance[1]),
         )
-    if status != 413 and (status in (401, 402, 403, 429) or not _SIGNS.search(text)):
+    if status in (401, 402, 403, 429):
         return None
+    if not _SIGNS.search(text):
+        if status != 413 and not _TOO_MANY_BYTES.search(text):
+            return None
+        return ContextOverflow(
+            "The endpoint refused the size of the request in bytes. Send less text or fewer pictures, "
+            "or raise the limit of the proxy in front of the model.",
+            in_bytes=True,
+        )
     limit = _first(_LIMITS, text)
     size = f" of {limit:,} tokens" if limit else ""
     return ContextOverflow(

@@ -1,7 +1,8 @@
-"""Reading many streams at once in beats. Waking for each token costs several times what parsing it does."""
+"""Reads many streams at once in beats. Waking for each token costs several times what parsing it does."""
 
 import asyncio
 import contextlib
+import socket
 from collections.abc import Iterator
 
 import aiohttp
@@ -16,6 +17,7 @@ _streams = 0
 
 @contextlib.contextmanager
 def counted() -> Iterator[None]:
+    """Counts a stream as open."""
     global _streams
     _streams += 1
     try:
@@ -24,17 +26,21 @@ def counted() -> Iterator[None]:
         _streams -= 1
 
 
-async def rest(response: aiohttp.ClientResponse, *, received: int) -> None:
-    """Lets tokens gather until the next beat: not at all below 10 streams, and for 250 ms from 50."""
+def gather_until_next_beat(response: aiohttp.ClientResponse, *, received: int) -> None:
+    """Lets tokens gather in the socket: not at all below 10 streams, and for up to 250 ms from 50.
+
+    The socket's low-water mark keeps the loop asleep, yet a close or a reset wakes it at once. Pausing a
+    TLS transport instead would read on, into a buffer that a reset throws away.
+    """
     beat = min(_streams // STREAMS_A_STEP, MOST_STEPS) * STEP_SECONDS
     transport = response.connection and response.connection.transport
     if not beat or received > BULK_BYTES or not transport or transport.is_closing():
         return
-    # Paused above TLS, the socket would still be read, into a buffer that a reset throws away.
-    transport = getattr(getattr(transport, "_ssl_protocol", None), "_transport", None) or transport
-    transport.pause_reading()
-    try:
-        await asyncio.sleep(beat - asyncio.get_running_loop().time() % beat)
-    finally:
-        if not transport.is_closing():
-            transport.resume_reading()
+    loop, connection = asyncio.get_running_loop(), transport.get_extra_info("socket")
+    _wake_at(connection, BULK_BYTES)
+    loop.call_later(beat - loop.time() % beat, _wake_at, connection, 1)
+
+
+def _wake_at(connection: socket.socket, size: int) -> None:
+    with contextlib.suppress(OSError):  # it may have closed since
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, size)

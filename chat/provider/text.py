@@ -20,17 +20,29 @@ def string(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def as_object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def objects_in(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def token_count(value: object) -> int:
+    return value if type(value) is int and 0 < value < 2**31 else 0
+
+
 def byte_length(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode(errors="surrogatepass"))
 
 
 def _storable(text: str) -> str:
-    """Through UTF-16 and back, the halves of a pair join and a lone half becomes U+FFFD."""
+    """Removes NUL, joins the halves of surrogate pairs, and makes a lone half U+FFFD."""
     return text.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _is_secret(key: str) -> bool:
-    """Local servers are given keys like "ollama" or "none", and an answer may need those words."""
+    """Whether the key must be hidden. Local servers get keys like "ollama", which an answer may need."""
     return key.lower() not in _PLACEHOLDER_KEYS and len(key) >= (8 if key.isalpha() else 6)
 
 

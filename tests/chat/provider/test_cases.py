@@ -6,12 +6,12 @@ They were written from public bug reports and providers' documentation, not capt
 import json
 import re
 import traceback
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from chat.core.messages import Message, Request
+from chat.core.messages import Message, Request, Usage
 from chat.provider import ContextOverflow, ProviderError, Reply, encode
 from tests.chat.provider.conftest import HELLO, KEY
 from tests.support.model import Raw
@@ -57,7 +57,7 @@ async def test_case_gives_its_stated_result(name, model, caller):
     assert outcome == expect["outcome"]
     assert reply.content == expect.get("text", "")
     assert reply.reasoning == expect.get("reasoning", "")
-    assert (reply.usage and asdict(reply.usage)) == expect.get("usage")
+    assert reply.usage == (Usage(**expect["usage"]) if expect.get("usage") else None)
     calls = [{"name": call.name, "arguments": json.loads(call.arguments)} for call in reply.tool_calls]
     assert calls == expect.get("tool_calls", [])
     assert len(model.requests) == len(CASES[name]["responses"])

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from chat.provider import ModelInfo, ProviderError, client
+from chat.provider import ModelInfo, ProviderError, transport
 from profiles.guard import Policy, guarded_session
 from tests.chat.provider.conftest import HELLO, KEY, Caller
 from tests.support.model import Fail, Raw, Say, event
@@ -64,7 +64,7 @@ async def test_keep_alives_cannot_hold_a_call_for_ever(model, caller):
 
 
 async def test_finished_answer_does_not_wait_for_a_stream_left_open(model, caller, monkeypatch):
-    monkeypatch.setattr(client, "TRAILER_SECONDS", 0.05)
+    monkeypatch.setattr(transport, "TRAILER_SECONDS", 0.05)
     model.queue(Raw([event({"content": "Hi."}, "stop"), *KEEP_ALIVES]))
     assert (await caller.ask()).content == "Hi."
     await asyncio.to_thread(model.requests[0].wait_disconnected)

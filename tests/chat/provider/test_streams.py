@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from chat.core.messages import Request, Tool, Usage
 from chat.provider import Endpoint, ProviderError, encode
-from chat.provider.events import EventReader
-from chat.provider.failures import Complaint
-from chat.provider.replies import ReplyBuilder
+from chat.provider.chat_completions.replies import ChatReplyBuilder
+from chat.provider.event_stream import EventReader
+from chat.provider.failures import ErrorResponse
 from tests.chat.provider.conftest import HELLO, KEY
 from tests.chat.provider.test_cases import CASES, after
 from tests.support.model import DONE, Raw, Say, event
@@ -36,7 +36,7 @@ cuts = st.lists(st.integers(0, 2000), max_size=30)
 
 
 def built(pieces, key=KEY):
-    builder = ReplyBuilder(Endpoint("", "", key), None, 1 << 20)
+    builder = ChatReplyBuilder(Endpoint("", "", key), None, 1 << 20)
     for piece in pieces:
         builder.add({"choices": [{"delta": {"content": piece}}]})
     return builder.reply({})
@@ -188,7 +188,7 @@ async def test_reasoning_counted_only_in_the_total_is_output(model, caller):
     model.queue(
         Raw([event({"content": "Hi."}, "stop", usage=usage), event(usage={"prompt_tokens": 0}), DONE])
     )
-    assert (await caller.ask()).usage == Usage(10, 40)
+    assert (await caller.ask()).usage == Usage(10, 40, reasoning_tokens=38)
 
 
 async def test_length_is_not_hidden_by_a_later_stop(model, caller):
@@ -211,12 +211,12 @@ objects = st.dictionaries(fields, values, max_size=3)
 @seeded
 @given(objects, objects, objects, objects)
 def test_any_json_gives_a_storable_reply_or_a_provider_error(top, choice, delta, fragment):
-    builder = ReplyBuilder(Endpoint("", "", KEY), None, 1 << 20)
+    builder = ChatReplyBuilder(Endpoint("", "", KEY), None, 1 << 20)
     try:
         for _ in range(2):
             builder.add(top | {"choices": [{"delta": {"tool_calls": [fragment]} | delta} | choice]})
         result = asdict(builder.reply({})) | {"quirks": None}
-    except Complaint as complaint:
+    except ErrorResponse as complaint:
         result = complaint.explain(KEY).message
     except ProviderError as error:
         result = error.message

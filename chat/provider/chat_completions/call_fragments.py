@@ -1,27 +1,16 @@
 """Puts tool calls together from their streamed fragments, however the provider numbers them."""
 
 import json
-import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import Any
 
 from chat.core.messages import ToolCall
-from chat.provider.text import byte_length, clean, clean_json, string
+from chat.provider.text import byte_length, string
+from chat.provider.tool_calls import is_json_object
 
 _CALL_BYTES = 100
 _PROVIDER_FIELDS = ("extra_content", "thought_signature", "provider_specific_fields")
-
-
-def _not_json(constant: str) -> NoReturn:
-    raise ValueError(constant)
-
-
-def is_json_object(text: str) -> bool:
-    try:
-        return isinstance(json.loads(text, parse_constant=_not_json), dict)
-    except (ValueError, RecursionError):
-        return False
 
 
 @dataclass(slots=True)
@@ -51,7 +40,7 @@ class CallCollector:
         self._by_id: dict[str, _Draft] = {}
 
     def add(self, fragment: Mapping[str, Any]) -> int:
-        """Returns about how many bytes the calls grew by."""
+        """Adds a fragment. Returns about how many bytes the calls grew by."""
         function = fragment.get("function")
         function = function if isinstance(function, dict) else {}
         call_id, name = string(fragment.get("id")), string(function.get("name"))
@@ -89,19 +78,8 @@ class CallCollector:
             size += len(json.dumps(extra))
         return size + byte_length(arguments)
 
-    def finish(self, names: Mapping[str, str], key: str) -> tuple[ToolCall, ...]:
-        """The calls, each with an id of its own. `names` maps wire names back to the tools' own."""
-        calls: dict[str, ToolCall] = {}
-        for draft in self._drafts:
-            name, arguments = clean(draft.name, key)[:200], clean(draft.arguments, key)
-            if not name and not arguments:
-                continue
-            call_id = clean(draft.id, key)
-            if not call_id or call_id in calls or len(call_id) > 200:
-                call_id = secrets.token_hex(5)[:9]
-            arguments = arguments if arguments.strip() else "{}"
-            calls[call_id] = ToolCall(call_id, names.get(name, name), arguments, clean_json(draft.extra, key))
-        return tuple(calls.values())
+    def calls(self) -> list[ToolCall]:
+        return [ToolCall(draft.id, draft.name, draft.arguments, draft.extra) for draft in self._drafts]
 
 
 def _begins_another(draft: _Draft, index: int | None, call_id: str, name: str, arguments: str) -> bool:

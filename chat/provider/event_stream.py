@@ -11,7 +11,7 @@ _decode = json.JSONDecoder(strict=False).decode
 
 
 class EventReader:
-    """Content types are often wrong, so the lines themselves decide how they are read."""
+    """Turns bytes into JSON values. Content types are often wrong, so the lines decide how they are read."""
 
     def __init__(self) -> None:
         self._unended: list[bytes] = []
@@ -80,7 +80,7 @@ class EventReader:
             raise ProviderError(
                 "bad_response",
                 "The endpoint sent something that is not valid JSON. Try again, and if it keeps happening, "
-                "check that the profile's base URL is an OpenAI-compatible API.",
+                "check the profile's protocol and base URL.",
             ) from None
 
     def _value(self, value: Any) -> Any:
