@@ -182,7 +182,7 @@ def _apply(actor: Actor, profile: Profile, values: Mapping[str, Any]) -> list[st
             f"The output limit is at most three quarters of the window: {profile.context_window * 3 // 4}.",
         )
     most = profile.context_window * 7 // 8 - (
-        profile.max_output_tokens or min(profile.context_window // 4, 8192)
+        profile.max_output_tokens or min(profile.context_window // 4, 32_768)
     )
     if (profile.safety_reserve or 0) > most:
         raise invalid(

@@ -19,6 +19,9 @@
         model.wait_for(2).wait_disconnected()      # the second request whose purpose is "turn"
         model.of("turn")[0].body["messages"]
 
+It speaks Chat Completions, Responses and Anthropic Messages, each at its route, and a Say suits all three.
+/v1/embeddings has the purpose "embedding", and by default counts each text's letters.
+
 Each purpose (the X-XSession-Purpose header) has its own queue. When it is empty, the reply set by
 `always` is used: at first ANSWER, TITLE and SUMMARY. A 429 or 5xx is retried by the adapter and so takes
 several replies; `Fail(400)` or `Fail(401)` fails a call at once. The waits block, so an async test calls
@@ -29,6 +32,7 @@ import asyncio
 import itertools
 import json
 import re
+import string
 import threading
 import time
 from collections import defaultdict, deque
@@ -36,6 +40,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from aiohttp import web
+
+from tests.support.model_streams import DONE, STREAMS, event
+
+__all__ = ["DONE", "Fail", "Raw", "Say", "ScriptedModel", "event"]
 
 PATIENCE = 30
 ANSWER = "Hello from the scripted model."
@@ -72,8 +80,10 @@ class Say:
     reasoning: str = ""
     calls: Sequence[tuple] = ()
     """(name, arguments) or (name, arguments, id); arguments are a dict, or a string sent as it is."""
-    usage: tuple[int, int] | None = None
-    """Prompt and completion tokens; none are reported unless given."""
+    usage: tuple[int, ...] | None = None
+    """Prompt and completion tokens, then cached, cache-write and reasoning ones; none unless given."""
+    cites: Sequence[tuple[str, str]] = ()
+    """(url, title) of web pages, in the two protocols that search."""
     finish: str = ""
     pace: float = 0
     """Seconds between words."""
@@ -119,7 +129,7 @@ class Fail:
 
 @dataclass
 class Received:
-    """One request. Its purpose is "models" for GET /v1/models."""
+    """One request. Its purpose is "models" for GET /v1/models, and "running" for Ollama's /api/ps."""
 
     purpose: str
     path: str
@@ -135,7 +145,9 @@ class Received:
     @property
     def text(self):
         """All that the model was told, for `in` checks."""
-        return "\n".join(message.get("content") or "" for message in self.messages)
+        return "\n".join(
+            texts_in([self.body.get(name) for name in ("system", "instructions", "messages", "input")])
+        )
 
     @property
     def disconnected(self):
@@ -146,14 +158,27 @@ class Received:
         _wait(self.left, "The client did not disconnect", timeout)
 
 
-def event(delta=None, finish=None, **top):
-    """One server-sent event holding a Chat Completions chunk."""
-    choice = {"index": 0, "delta": delta or {}, "finish_reason": finish}
-    chunk = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "model": "scripted", "choices": [choice]}
-    return f"data: {json.dumps(chunk | top)}\n\n"
+def texts_in(value):
+    """The text of messages, in any protocol."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from texts_in([value.get(name) for name in ("content", "text", "output")])
+    elif isinstance(value, list):
+        for item in value:
+            yield from texts_in(item)
 
 
-DONE = "data: [DONE]\n\n"
+def as_json(document):
+    return Raw([json.dumps(document)], 200, {"content-type": "application/json"})
+
+
+def letter_counts(body):
+    vectors = [[text.lower().count(letter) for letter in string.ascii_lowercase] for text in body["input"]]
+    data = [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)]
+    return as_json(
+        {"data": data, "usage": {"prompt_tokens": sum(len(text.split()) for text in body["input"])}}
+    )
 
 
 def words(text):
@@ -183,6 +208,7 @@ class ScriptedModel:
         """Forget the script and the requests, so that one server can serve many tests."""
         self._queues = defaultdict(deque)
         self._defaults = {"title": TITLE, "summary": SUMMARY, "models": self._listing}
+        self._defaults |= {"embedding": letter_counts, "running": Fail(404)}
         self.requests.clear()
 
     def queue(self, *replies, purpose="turn"):
@@ -217,7 +243,9 @@ class ScriptedModel:
 
     async def _start(self):
         app = web.Application(client_max_size=256 << 20)
-        app.router.add_post("/v1/chat/completions", self._handle)
+        for route in (*STREAMS, "/v1/embeddings"):
+            app.router.add_post(route, self._handle)
+        app.router.add_get("/api/ps", self._handle)
         app.router.add_get("/v1/models", self._handle)
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05)
         await self._runner.setup()
@@ -226,11 +254,11 @@ class ScriptedModel:
 
     def _listing(self, body):
         data = [{"id": entry} if isinstance(entry, str) else entry for entry in self.models]
-        return Raw([json.dumps({"object": "list", "data": data})], 200, {"content-type": "application/json"})
+        return as_json({"object": "list", "data": data})
 
     async def _handle(self, request):
         if request.method == "GET":
-            purpose, body = "models", {}
+            purpose, body = "running" if request.path == "/api/ps" else "models", {}
         else:
             purpose, body = request.headers.get("X-XSession-Purpose", "turn"), await request.json()
         received = Received(purpose, request.path_qs, request.headers.copy(), body)
@@ -268,8 +296,10 @@ class ScriptedModel:
             request.transport.close()
 
     async def _say(self, say, request, response):
-        async def send(delta=None, finish=None, **top):
-            await response.write(event(delta, finish, **top).encode())
+        stream = STREAMS[request.path](say)
+
+        async def send(events):
+            await response.write(events.encode())
 
         # Paced against the clock, so that a busy machine does not lower the rate.
         async def pace(seconds):
@@ -279,14 +309,14 @@ class ScriptedModel:
                 await asyncio.sleep(due - time.monotonic())
 
         await response.prepare(request)
-        await send({"role": "assistant", "content": ""})
+        await send(stream.begin())
         due = time.monotonic()
         for word in words(say.reasoning):
-            await send({"reasoning_content": word})
+            await send(stream.reasoning(word))
             await pace(say.pace)
         text = words(say.text)
         for word in text[: say.pause_after]:
-            await send({"content": word})
+            await send(stream.text(word))
             await pace(say.pace)
         if say.pause_after is not None:
             say.paused.set()
@@ -294,22 +324,17 @@ class ScriptedModel:
                 await asyncio.sleep(0.01)
             due = time.monotonic()
             for word in text[say.pause_after :]:
-                await send({"content": word})
+                await send(stream.text(word))
                 await pace(say.pace)
         ticks = itertools.count(1)
         while say.forever and not say.released.is_set():
-            await send({"content": f"tick{next(ticks)} "})
+            await send(stream.text(f"tick{next(ticks)} "))
             await pace(say.pace or 0.02)
         if say.cut:
             request.transport.close()
             return
-        for index, (name, arguments, *given) in enumerate(say.calls):
+        for name, arguments, *given in say.calls:
             call_id = given[0] if given else f"call_{next(self._call_ids)}"
             raw = arguments if isinstance(arguments, str) else json.dumps(arguments)
-            opening = {"index": index, "id": call_id, "type": "function", "function": {"name": name}}
-            await send({"tool_calls": [opening]})
-            await send({"tool_calls": [{"index": index, "function": {"arguments": raw}}]})
-        await send(finish=say.finish or ("tool_calls" if say.calls else "stop"))
-        if say.usage:
-            await send(choices=[], usage={"prompt_tokens": say.usage[0], "completion_tokens": say.usage[1]})
-        await response.write_eof(DONE.encode())
+            await send(stream.call(call_id, name, raw))
+        await response.write_eof(stream.end(say.finish or ("tool_calls" if say.calls else "stop")).encode())

@@ -143,7 +143,11 @@ class AnthropicReplyBuilder(ReplyBuilder):
         usage = as_object(usage)
         thinking = as_object(usage.get("output_tokens_details")).get("thinking_tokens")
         given = {name: usage.get(name) for name in _COUNTS} | {"thinking": thinking}
-        self._counts |= {name: value for name, value in given.items() if token_count(value)}
+        # Some servers put zeros in the last event for what they told in the first.
+        recounted = token_count(usage.get("input_tokens"))
+        for name, value in given.items():
+            if token_count(value) or (recounted and value == 0):
+                self._counts[name] = token_count(value)
         fresh, output, read, written, thought = (self._counts.get(name, 0) for name in given)
         if prompt := fresh + read + written:
             counts = zip(astuple(self._before_pause), (prompt, output, read, written, thought), strict=True)

@@ -105,11 +105,11 @@ class ResponsesReplyBuilder(ReplyBuilder):
             )
         if response.get("error"):
             raise ErrorResponse(200, {"error": response["error"]})
-        status = response.get("status") or "completed"
+        status = response.get("status")
         if status == "incomplete":
             filtered = as_object(response.get("incomplete_details")).get("reason") == "content_filter"
             self.finish = "content_filter" if filtered else "length"
-        elif status != "completed":
+        elif status in ("failed", "cancelled", "queued", "in_progress"):
             self.finish = "error"
         elif len(self._calls()) < self._calls_begun:
             raise cut_off()

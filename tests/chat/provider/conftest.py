@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from chat.core.messages import Message, Request
-from chat.provider import ChatCompletions, Endpoint, ProviderError
+from chat.provider import Endpoint, ProviderError, adapter_for
 from profiles.guard import Policy, guarded_session
 from tests.support.model import ScriptedModel
 
@@ -21,7 +21,14 @@ class Caller:
         self.configure()
 
     def configure(self, **limits):
-        self.adapter = ChatCompletions(self.session, backoff_seconds=0.001, **limits)
+        self.limits = limits
+
+    @property
+    def adapter(self):
+        return adapter_for(self.endpoint, self.session, backoff_seconds=0.001, **self.limits)
+
+    def speak(self, protocol):
+        self.endpoint = replace(self.endpoint, protocol=protocol)
 
     async def ask(self, request=HELLO, purpose="turn", **changes):
         streamed = defaultdict(str)
