@@ -9,6 +9,7 @@ import django
 import pytest
 
 from tests.support import needs
+from tests.support.migrated import migrated_folder
 from tests.support.model import ScriptedModel
 from tests.support.services import Postgres
 from tests.support.stack import Stack, clean_environment, new_key
@@ -89,18 +90,34 @@ def postgres(pytestconfig):
 
 
 @pytest.fixture(scope="session")
+def django_db_keepdb(postgres):
+    return not postgres
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings, postgres):
+    """On SQLite, the tests in process start from a copy of the migrated database."""
+    from django.conf import settings
+
+    if not postgres:
+        shutil.copy(migrated_folder() / "xsession.sqlite3", settings.DATABASES["default"]["TEST"]["NAME"])
+
+
+@pytest.fixture(scope="session")
 def build_stack(tmp_path_factory, postgres):
     """Makes stacks from a database that was migrated once."""
-    name = postgres and postgres.new_database()
-    template = Stack(tmp_path_factory.mktemp("template"), database_url=postgres and postgres.url(name))
-    migrated = template.run("migrate")
-    template.close()
-    assert migrated.returncode == 0, migrated.stderr
+    if postgres:
+        name = postgres.new_database()
+        template = Stack(tmp_path_factory.mktemp("template"), database_url=postgres.url(name))
+        migrated = template.run("migrate")
+        template.close()
+        assert migrated.returncode == 0, migrated.stderr
+    data = template.data if postgres else migrated_folder()
 
     def build(**settings):
         url = postgres and postgres.url(postgres.new_database(template=name))
         stack = Stack(tmp_path_factory.mktemp("stack"), database_url=url, **settings)
-        shutil.copytree(template.data, stack.data)
+        shutil.copytree(data, stack.data)
         return stack
 
     return build

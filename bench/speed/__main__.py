@@ -23,6 +23,7 @@ def arguments():
     parser = argparse.ArgumentParser(prog="python -m bench.speed", description=__doc__)
     parser.add_argument("--peer", metavar="PROGRAM", help="the path of an installed open-webui")
     parser.add_argument("--scaled-out", action="store_true", help="on PostgreSQL, Redis and a worker")
+    parser.add_argument("--plain-orm", action="store_true", help="with no prepared queries")
     parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS)
     parser.add_argument(
         "--turns", nargs="+", type=int, default=[30, 100, 300], help="the peer gets up to 100"
@@ -50,7 +51,7 @@ async def figures_of(product, mock, options):
 
 async def main(options, mock):
     results = {}
-    makers = [lambda *common: XSession(*common, scaled_out=options.scaled_out)]
+    makers = [lambda *common: XSession(*common, scaled_out=options.scaled_out, plain_orm=options.plain_orm)]
     if options.peer:
         makers.append(lambda *common: OpenWebUI(*common, program=options.peer))
     # The peer closes an idle connection after 5 s, and a request that met that would count against it.

@@ -1,4 +1,6 @@
 import json
+import sys
+from pathlib import Path
 
 from bench.speed.tabs import Product, Tab
 from tests.support.services import Postgres
@@ -21,13 +23,15 @@ fill(Conversation.objects.get(pk={conversation!r}), {messages})
 class XSession(Product):
     health = "/healthz"
 
-    def __init__(self, http, folder, mock, *, scaled_out=False):
+    def __init__(self, http, folder, mock, *, scaled_out=False, plain_orm=False):
         super().__init__(http)
         self.name = "xsession, scaled out" if scaled_out else "xsession"
         self.mock, self.postgres = mock, Postgres(durable=True) if scaled_out else None
         self.stack = Stack(
             folder, database_url=self.postgres and self.postgres.url(), XSESSION_REQUESTS_PER_MINUTE="1200"
         )
+        if plain_orm:
+            self.stack.program = [sys.executable, str(Path(__file__).with_name("plain_orm.py"))]
         self.url = self.stack.url
 
     def launch(self):

@@ -44,6 +44,21 @@ def test_a_token_does_not_follow_a_change_of_host(team):
     assert not team.member.api.patch(path, {"url": "https://other.test/mcp", "token": ""}).json()["has_token"]
 
 
+def test_whoever_shared_a_server_loses_the_say_over_it_with_the_admins_role(team):
+    path = f"{SERVERS}{add(team.admin, shared=True)['id']}/"
+    team.owner.api.patch(f"/api/v1/members/{team.admin.principal.id}/", {"role": "member"})
+
+    assert team.admin.api.get(path).json()["editable"] is False
+    for changes in (
+        {"url": "https://elsewhere.test/mcp", "token": ""},
+        {"approval": "never"},
+        {"shared": False},
+    ):
+        assert team.admin.api.patch(path, changes).status_code == 403
+    assert team.admin.api.delete(path).status_code == 403
+    assert team.owner.api.patch(path, {"approval": "ask"}).status_code == 200
+
+
 def test_only_an_admin_shares_and_unsharing_takes_it_out_of_others_conversations(team):
     assert (
         team.member.api.post(SERVERS, {"name": "x", "url": "https://a.test", "shared": True}).status_code

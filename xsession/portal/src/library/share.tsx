@@ -9,6 +9,12 @@ import { openDialog } from "../ui/dialogs";
 import { Switch } from "../ui/forms";
 import { Loaded } from "../ui/states";
 
+interface Share {
+  id: string;
+  member: string | null;
+  access: "read" | "write";
+}
+
 export const teammates = new Listing<Member>("members/");
 
 export function nameOf(id: string): string {
@@ -16,17 +22,20 @@ export function nameOf(id: string): string {
   return member?.name || member?.email || "a teammate";
 }
 
-const known = new Map<string, Listing<{ id: string; member: string | null }>>();
+const known = new Map<string, Listing<Share>>();
 
-function sharesOf({ id }: Conversation) {
-  const url = `conversations/${id}/shares/`;
-  const shares = known.get(id) ?? new Listing(url);
-  known.set(id, shares);
+/** The shares of the chat or session at this address. */
+export function sharesOf(address: string) {
+  const url = `${address}shares/`;
+  const shares = known.get(url) ?? new Listing<Share>(url);
+  known.set(url, shares);
   return { url, shares };
 }
 
+const addressOf = ({ id }: Conversation) => `conversations/${id}/`;
+
 export function SharedChip({ conversation }: { conversation: Conversation }) {
-  const { shares } = sharesOf(conversation);
+  const { shares } = sharesOf(addressOf(conversation));
   useEffect(() => void shares.load(), [shares]);
   if (!shares.rows.value?.length) return null;
   return (
@@ -37,32 +46,46 @@ export function SharedChip({ conversation }: { conversation: Conversation }) {
   );
 }
 
-function Sharing({ conversation }: { conversation: Conversation }) {
-  const { url, shares } = sharesOf(conversation);
-  const link = `${location.origin}/c/${conversation.id}/`;
+/** A switch for the tenant and for each teammate. With `writable`, a second one lets them write too. */
+export function Grantees({ address, writable }: { address: string; writable?: boolean }) {
+  const { url, shares } = sharesOf(address);
   const row = (member: string | null, label: string, hint?: string) => {
     const share = shares.rows.value?.find((each) => each.member === member);
     const set = () =>
       (share ? api.delete(`${url}${share.id}/`) : api.post(url, { member })).then(shares.load);
-    return <Switch key={member} label={label} hint={hint} on={!!share} set={set} />;
+    const setWrite = (on: boolean) =>
+      api.post(url, { member, access: on ? "write" : "read" }).then(shares.load);
+    return (
+      <div key={member} class="grantee">
+        <Switch label={label} hint={hint} on={!!share} set={set} />
+        {writable && share && <Switch label="Can write" on={share.access === "write"} set={setWrite} />}
+      </div>
+    );
   };
+  return (
+    <Loaded from={shares}>
+      {() => (
+        <div class="picker">
+          {row(null, `Everyone in ${me.value.tenant.name}`)}
+          <Loaded from={teammates}>
+            {(rows) =>
+              rows
+                .filter(({ id }) => id !== me.value.id)
+                .map(({ id, name, email }) => row(id, name || email, name && email))
+            }
+          </Loaded>
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Sharing({ conversation }: { conversation: Conversation }) {
+  const link = `${location.origin}/c/${conversation.id}/`;
   return (
     <div class="form">
       <p class="hint">They can read it, watch it live and fork it. They cannot write in it.</p>
-      <Loaded from={shares}>
-        {() => (
-          <div class="picker">
-            {row(null, `Everyone in ${me.value.tenant.name}`)}
-            <Loaded from={teammates}>
-              {(rows) =>
-                rows
-                  .filter(({ id }) => id !== me.value.id)
-                  .map(({ id, name, email }) => row(id, name || email, name && email))
-              }
-            </Loaded>
-          </div>
-        )}
-      </Loaded>
+      <Grantees address={addressOf(conversation)} />
       <div class="secret">
         <code>{link}</code>
         <CopyButton label="Copy the link" text={() => link} />

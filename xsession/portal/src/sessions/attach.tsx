@@ -47,7 +47,7 @@ function AttachForm({ conversation }: { conversation: Conversation }) {
       <Field
         label="Session id"
         name="session_id"
-        hint="One of yours, or one that another system issued."
+        hint="One of yours, one shared with you, or one that another system issued."
         error={action.error}
       >
         {(control) => (
@@ -67,8 +67,8 @@ function AttachForm({ conversation }: { conversation: Conversation }) {
       </datalist>
       {unknown && (
         <Notice tone="warning">
-          No session here has this id. If another system issued it, register it. Otherwise check it for a
-          typing error.
+          None of your sessions has this id. If another system issued it, register it. Otherwise check it for
+          a typing error.
         </Notice>
       )}
       <FormError error={action.error} shown={["session_id"]} />

@@ -1,14 +1,15 @@
-import { Ellipsis, Link2, Pencil, Plus, Trash2 } from "lucide-preact";
+import { Ellipsis, Link2, Pencil, Plus, Trash2, Users } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../api/client";
 import type { Conversation } from "../api/types";
 import { ChatLinks } from "../library/chat-links";
+import { Grantees, nameOf, teammates } from "../library/share";
 import { Heading } from "../settings/layout";
 import { TopBar } from "../shell/top-bar";
 import { useFetched } from "../state/fetched";
 import { Pages } from "../state/pages";
 import { navigate } from "../state/router";
-import { may } from "../state/session";
+import { may, me } from "../state/session";
 import { useAction } from "../ui/action";
 import { CopyButton } from "../ui/copy";
 import { closeDialog, confirmThen, DialogActions, openDialog } from "../ui/dialogs";
@@ -95,6 +96,18 @@ function SessionForm({ session, saved }: { session?: Session; saved(session: Ses
   );
 }
 
+function SharedBy({ session }: { session: Session }) {
+  const theirs = session.creator !== me.value.id;
+  useEffect(() => void (theirs && !teammates.rows.value && teammates.load()), [theirs]);
+  return theirs ? (
+    <>
+      {" · shared by "}
+      <bdi>{nameOf(session.creator)}</bdi>
+      {session.writable ? "" : ", to read"}
+    </>
+  ) : null;
+}
+
 export function SessionsPage() {
   const form = <SessionForm saved={({ id }) => navigate(`/${sessionUrl(id)}`)} />;
   const add = (
@@ -109,20 +122,24 @@ export function SessionsPage() {
       <div class="page scrolls">
         <div class="column">
           <Heading title="Logical sessions" action={may("conversations:write") && add}>
-            Units of work that outlive any one chat. Chats, agents and API clients attach to them by id.
+            Units of work that outlive any one chat. Chats, agents and API clients attach to them by id. Each
+            is its creator’s until it is shared.
           </Heading>
           <Loaded from={sessions}>
             {(rows) =>
               rows.length ? (
                 <ul class="card">
                   {rows.map((session) => (
-                    <li key={session.id} class="row">
+                    <li key={session.creator + session.id} class="row">
                       <a class="row-text row-link" href={`/${sessionUrl(session.id)}`}>
                         <div class="row-title">
                           <bdi>{session.label || session.id}</bdi>
                           <span class="tag">{session.status}</span>
                         </div>
-                        <div class="hint">Changed {moment(session.updated_at)}</div>
+                        <div class="hint">
+                          Changed {moment(session.updated_at)}
+                          <SharedBy session={session} />
+                        </div>
                       </a>
                     </li>
                   ))}
@@ -153,13 +170,28 @@ function Details({ session, reload }: { session: Session; reload(): void }) {
       verb: "Delete",
       run: () => api.delete(url).then(() => navigate("/sessions/", { replace: true })),
     });
+  const share = () =>
+    openDialog(
+      "Share this session",
+      <div class="form">
+        <p class="hint">
+          They can read its objective and reports, and attach their own chats. Those who can write can also
+          change it and report. Nobody gets your chats.
+        </p>
+        <Grantees address={url} writable />
+      </div>,
+    );
   const actions = (
     <Menu label="Session actions" trigger={<Ellipsis />}>
       <MenuItem
         icon={Pencil}
+        disabled={!session.writable}
         onSelect={() => openDialog("Edit session", <SessionForm session={session} saved={reload} />)}
       >
         Edit
+      </MenuItem>
+      <MenuItem icon={Users} disabled={session.creator !== me.value.id} onSelect={share}>
+        Share
       </MenuItem>
       <MenuItem icon={Trash2} danger disabled={!session.deletable} onSelect={remove}>
         Delete
@@ -171,6 +203,7 @@ function Details({ session, reload }: { session: Session; reload(): void }) {
     <>
       <Heading title={session.label || "Session"} action={may("conversations:write") && actions}>
         <code>{session.id}</code> <CopyButton label="Copy the id" text={() => session.id} />
+        <SharedBy session={session} />
       </Heading>
       <div class="card padded">
         <Facts of={{ status, objective, progress }} />

@@ -6,6 +6,8 @@ export interface Session {
   objective: string;
   status: string;
   progress: unknown;
+  creator: string;
+  writable: boolean;
   deletable: boolean;
   updated_at: string;
 }
