@@ -6,6 +6,7 @@ two web requests, and no call may be repeated, so only its discovery and validat
 
 import asyncio
 import contextlib
+import re
 import time
 from collections.abc import AsyncIterator
 from typing import Any
@@ -25,6 +26,8 @@ from chat.tools.problems import UNAUTHORIZED, UNREACHABLE, WRONG_PATH, ToolProbl
 SECONDS = 20
 LARGEST_ANSWER = 256 * 1024
 GRANT_TYPES = ["authorization_code", "refresh_token"]
+ENTRA_FIELDS = frozenset({"cloud_instance_name", "tenant_region_scope"})
+ENTRA_ISSUER = re.compile(r"(?P<origin>https?://[^/]+)/[^/]+/v2\.0/?")
 
 Grant = dict[str, Any]
 """The client and its endpoints; then the verifier, while a flow is open, or the tokens."""
@@ -32,6 +35,10 @@ Grant = dict[str, Any]
 
 def _failed(message: str) -> ToolProblem:
     return ToolProblem("oauth_failed", message)
+
+
+def _given(**parameters: str | None) -> dict[str, str]:
+    return {name: value for name, value in parameters.items() if value}
 
 
 @contextlib.asynccontextmanager
@@ -54,7 +61,7 @@ async def begin(
     challenged = httpx2.Response(401, headers={b"www-authenticate": challenge.encode()})
     async with _http(session) as http:
         resource = await _resource(http, url, utils.extract_resource_metadata_from_www_auth(challenged))
-        server = await _server(http, url, str(resource.authorization_servers[0]) if resource else None)
+        server, entra = await _server(http, url, str(resource.authorization_servers[0]) if resource else None)
         wanted = utils.extract_scope_from_www_auth(challenged)
         scope = utils.get_client_metadata_scopes(wanted, resource, server, GRANT_TYPES)
         if client:
@@ -67,7 +74,9 @@ async def begin(
         "issuer": str(server.issuer),
         "names_issuer": bool(server.authorization_response_iss_parameter_supported),
         "token_endpoint": str(server.token_endpoint),
-        "resource": str(resource.resource) if resource else url,
+        # Entra ID refuses `resource`: there the scopes name the API, in token requests too.
+        "resource": "" if entra else str(resource.resource) if resource else url,
+        "token_scope": scope if entra else "",
         "redirect_uri": redirect_uri,
         "verifier": pkce.code_verifier,
     }
@@ -78,8 +87,7 @@ async def begin(
         "state": state,
         "code_challenge": pkce.code_challenge,
         "code_challenge_method": "S256",
-        "resource": flow["resource"],
-    } | ({"scope": scope} if scope else {})
+    } | _given(resource=flow["resource"], scope=scope)
     return str(URL(str(server.authorization_endpoint)).update_query(query)), flow
 
 
@@ -96,7 +104,7 @@ async def refresh(session: aiohttp.ClientSession, grant: Grant) -> Grant:
 
 
 async def _tokens(session: aiohttp.ClientSession, grant: Grant, form: dict[str, str]) -> Grant:
-    form |= {"client_id": grant["client_id"], "resource": grant["resource"]}
+    form |= _given(client_id=grant["client_id"], resource=grant["resource"], scope=grant.get("token_scope"))
     basic = None
     if grant["client_secret"] and grant["basic"]:
         basic = httpx2.BasicAuth(quote(grant["client_id"], safe=""), quote(grant["client_secret"], safe=""))
@@ -123,7 +131,7 @@ async def _tokens(session: aiohttp.ClientSession, grant: Grant, form: dict[str, 
 
 
 async def _get(http: httpx2.AsyncClient, address: str) -> httpx2.Response:
-    """Many sites redirect an unknown path, which here means only that the next one is tried."""
+    """Fetches metadata. A redirect counts as not found, since many sites redirect every unknown path."""
     try:
         return await http.send(utils.create_oauth_metadata_request(address))
     except Failure as failure:
@@ -144,17 +152,31 @@ async def _resource(
     return None
 
 
-async def _server(http: httpx2.AsyncClient, url: str, issuer: str | None) -> OAuthMetadata:
+async def _server(http: httpx2.AsyncClient, url: str, issuer: str | None) -> tuple[OAuthMetadata, bool]:
+    """Finds the authorization server's metadata, and says whether the server is Microsoft Entra ID."""
+    expected = issuer or str(URL(url).origin())
     for address in utils.build_oauth_authorization_server_metadata_discovery_urls(issuer, url):
-        _, found = await utils.handle_auth_metadata_response(await _get(http, address))
+        response = await _get(http, address)
+        _, found = await utils.handle_auth_metadata_response(response)
         if found is None:
             continue
-        if not utils.issuers_match(str(found.issuer), issuer or str(URL(url).origin())):
+        # Known by its own fields, which also finds it in a national cloud or under a custom domain.
+        entra = not ENTRA_FIELDS.isdisjoint(response.json())
+        named = str(found.issuer)
+        if not (utils.issuers_match(named, expected) or (entra and _is_entra_alias(expected, named))):
             raise _failed("The authorization server's metadata names another issuer.")
-        if "S256" not in (found.code_challenge_methods_supported or ()):
+        # Some servers, Entra ID among them, support PKCE and do not say so. It is sent either way.
+        methods = found.code_challenge_methods_supported
+        if methods is not None and "S256" not in methods:
             raise _failed("The authorization server does not offer PKCE with S256.")
-        return found
+        return found, entra
     raise _failed("This server publishes no OAuth metadata. If it needs a token, enter one.")
+
+
+def _is_entra_alias(asked: str, named: str) -> bool:
+    """Whether both are one Entra issuer. Asked by a domain or `common`, it names an id or `{tenantid}`."""
+    first, second = (ENTRA_ISSUER.fullmatch(issuer) for issuer in (asked, named))
+    return bool(first and second and first["origin"] == second["origin"])
 
 
 async def _register(

@@ -1,4 +1,7 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl
 
 import pytest
 import requests
@@ -153,3 +156,66 @@ def test_rotating_keys_covers_tokens_and_grants(team):
     with override_settings(XSESSION_ENCRYPTION_KEYS=new), team.member.scope():
         assert sealed.read_secret(ToolServer.objects.get(), "sealed_token") == "secret-token"
         assert links.read_json(ToolLink.objects.get(), "sealed_grant") == {"access_token": "granted"}
+
+
+class Entra(BaseHTTPRequestHandler):
+    """Microsoft Entra ID's habits: OpenID discovery alone, no word of PKCE, and no `resource`."""
+
+    def do_GET(self):
+        origin = f"http://127.0.0.1:{self.server.server_port}"
+        if self.path != "/organizations/v2.0/.well-known/openid-configuration":
+            return self.answer(404, {})
+        about = {
+            "issuer": f"{origin}/{{tenantid}}/v2.0",
+            "authorization_endpoint": f"{origin}/organizations/oauth2/v2.0/authorize",
+            "token_endpoint": f"{origin}/organizations/oauth2/v2.0/token",
+            "token_endpoint_auth_methods_supported": ["client_secret_post", "client_secret_basic"],
+            "scopes_supported": ["openid", "profile", "email", "offline_access"],
+            "tenant_region_scope": None,
+            "cloud_instance_name": "microsoftonline.com",
+        }
+        return self.answer(200, about)
+
+    def do_POST(self):
+        form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        self.server.forms.append(form)
+        if "resource" in form:
+            return self.answer(400, {"error": "invalid_target"})
+        self.server.tokens.add(token := f"entra-{len(self.server.forms)}")
+        return self.answer(200, {"token_type": "Bearer", "access_token": token, "refresh_token": "again"})
+
+    def answer(self, status, body):
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    def log_message(self, *args):
+        pass
+
+
+def test_a_server_behind_entra_id(chat, api, server):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Entra) as entra, ThreadPoolExecutor(1) as pool:
+        entra.forms, entra.tokens = [], server.tokens
+        pool.submit(entra.serve_forever, 0.01)
+        try:
+            server.oauth.resource_changes = {
+                "authorization_servers": [f"http://127.0.0.1:{entra.server_port}/organizations/v2.0"],
+                "scopes_supported": ["api://tools/use"],
+            }
+            api.patch(f"tool-servers/{chat.server}/", oauth_client_id="app", oauth_client_secret="made-up")
+            asked = URL(api.post(f"tool-servers/{chat.server}/connect/")["authorization_url"]).query
+            assert api.post("tool-servers/callback/", code="granted", state=asked["state"])["connected"]
+            server.tokens.clear()
+            assert chat.run("tick") == ["ok"]
+        finally:
+            entra.shutdown()
+
+    assert (asked["code_challenge_method"], "resource" in asked) == ("S256", False)
+    assert [form["grant_type"] for form in entra.forms] == ["authorization_code", "refresh_token"]
+    assert entra.forms[0]["code_verifier"]
+    assert {each["scope"] for each in (asked, *entra.forms)} == {"api://tools/use offline_access"}
+
+
+def test_any_other_server_that_is_silent_about_pkce_gets_it_and_the_resource(chat, api, server):
+    server.oauth.metadata_changes = {"code_challenge_methods_supported": None}
+    assert connect(api, chat.server)["connected"]
