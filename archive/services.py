@@ -7,6 +7,7 @@ from typing import IO
 from uuid import UUID
 
 from django.db import transaction
+from django.utils import timezone
 
 from archive.access import access_archive, lock_archive_for, lock_for
 from archive.models import Archive
@@ -53,7 +54,8 @@ def restore_archive(
     archive.require_stored()
     conversation.profile_id = profile_id or conversation.profile_id
     conversation.status, archive.status = Conversation.Status.RESTORING, Archive.Status.RESTORING
-    Review.objects.filter(conversation=conversation).delete()
+    # A keep-until date outlasts a restore, or the owner could restore and then delete.
+    Review.objects.filter(conversation=conversation).exclude(keep_until__gt=timezone.localdate()).delete()
     start_move(steps.RESTORE, archive, actor.who, reason)
     actor.audit("conversation.restore_requested", conversation, reason=archive.reason, archive=archive.id)
     return archive

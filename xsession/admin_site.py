@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
+from django.apps import apps as app_registry
 from django.contrib import admin, messages
 from django.contrib.admin import apps
 from django.core.exceptions import PermissionDenied
@@ -86,7 +87,7 @@ class TenantAdminSite(admin.AdminSite):
         return super().index(request, figures())
 
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        """There is one sign-in, with one set of checks and rate limits."""
+        """Sends a visitor to the portal's sign-in, so that there is one set of checks and limits."""
         from django.contrib.auth.views import redirect_to_login
 
         if not request.user.is_authenticated:
@@ -108,7 +109,8 @@ class TenantAdminSite(admin.AdminSite):
         return redirect("admin:index")
 
     def _menu(self, request: HttpRequest) -> list[dict[str, Any]]:
-        pages: list[Any] = [page for page in self._registry.values() if page.has_view_permission(request)]
+        registered = map(self.get_model_admin, filter(self.is_registered, app_registry.get_models()))
+        pages: list[Any] = [page for page in registered if page.has_view_permission(request)]
         return [
             {
                 "section": page.section,

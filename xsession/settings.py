@@ -138,6 +138,7 @@ MIDDLEWARE = [
 ]
 # The proxy that ends TLS redirects to it. Whether a domain's other hosts have TLS is not ours to declare.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W008", "security.W021"]
+SILENCED_SYSTEM_CHECKS += ["auth.W004"]  # an address can have several accounts
 ROOT_URLCONF = "xsession.urls"
 TEMPLATES = [
     {
@@ -169,19 +170,19 @@ PASSWORD_HASHERS = [*global_settings.PASSWORD_HASHERS, "profiles.identity.oauth.
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 SESSION_COOKIE_NAME = "xsession"
-ACCOUNT_ADAPTER = "profiles.tenants.signin.AccountAdapter"
+ACCOUNT_ADAPTER = "profiles.tenants.password_checks.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
-ALLAUTH_TRUSTED_PROXY_COUNT = env.number("XSESSION_TRUSTED_PROXIES", 0, least=0)
-ACCOUNT_RATE_LIMITS = {"second_factor": "5/5m/user,30/d/user", "sso": "60/m/ip", "oauth_open": "60/m/ip"}
-SOCIALACCOUNT_ADAPTER = "profiles.identity.sso.transport.SocialAccountAdapter"
+ACCOUNT_FORMS = {"change_password": "profiles.tenants.password_checks.ChangePasswordForm"}
+# allauth would count in the cache. profiles.tenants.attempts counts in the database.
+ACCOUNT_RATE_LIMITS = False
+XSESSION_TRUSTED_PROXIES = env.number("XSESSION_TRUSTED_PROXIES", 0, least=0)
 IDP_OIDC_ADAPTER = "profiles.identity.oauth.adapter.Adapter"
-IDP_OIDC_DEVICE_CODE_EXPIRES_IN = 600
+IDP_OIDC_ACCESS_TOKEN_EXPIRES_IN = 3600
 IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN = 90 * 24 * 3600
-IDP_OIDC_RATE_LIMITS = {"device_user_code": "10/m/user"}
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["profiles.api.authentication.ActorAuthentication"],

@@ -4,9 +4,11 @@ from django import forms
 from django.contrib import admin
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import URLPattern, path
+from django.utils.http import url_has_allowed_host_and_scheme
 
-from archive.admin import filters, listing
+from archive.admin import filters, listing, titles
 from archive.policies.transcripts import read_conversation
 from archive.services import archive_conversation
 from chat.models import Conversation
@@ -67,10 +69,31 @@ class ConversationAdmin(listing.ConversationListing):
 
     def get_urls(self) -> list[URLPattern]:
         read = self.admin_site.admin_view(self.read_view)
-        return [path("<str:object_id>/read/", read, name="chat_conversation_read"), *super().get_urls()]
+        return [
+            path("titles/", self.admin_site.admin_view(self.titles_view), name="chat_conversation_titles"),
+            path("<str:object_id>/read/", read, name="chat_conversation_read"),
+            *super().get_urls(),
+        ]
+
+    def titles_view(self, request: HttpRequest) -> HttpResponse:
+        """Asks why titles are needed, and goes back to the page that lacked them."""
+        form = ReasonForm(request.POST or None)
+        if not form.is_valid():
+            explanation = (
+                "A title is often the first message. They show for an hour, and your reason is kept."
+            )
+            return ask(
+                self, request, title="Show titles", explanation=explanation, form=form, submit="Show titles"
+            )
+        titles.show(request, reason=form.cleaned_data["reason"])
+        back = request.GET.get("next", "")
+        ours = (
+            back.startswith("/admin/") and back.isprintable() and url_has_allowed_host_and_scheme(back, None)
+        )
+        return redirect(back if ours else self.url("changelist"))
 
     def read_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        """Each page is a POST with the reason, so no link, history entry or reload reads unrecorded."""
+        """Shows a page of messages. Each is a POST with the reason, so that none is read unrecorded."""
         row = self.row(request, object_id)
         form = ReadForm(request.POST or None)
         if form.is_valid():
@@ -79,6 +102,7 @@ class ConversationAdmin(listing.ConversationListing):
             except Refusal as refusal:
                 form.add_error(None, refusal.message)
             else:
+                row.shown_title = row.title
                 template = "admin/retention/transcript.html"
                 return ask(self, request, template=template, title=self.name_of(row), page=page, form=form)
         return ask(

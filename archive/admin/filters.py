@@ -16,22 +16,22 @@ Choices = dict[str, tuple[str, Q]]
 
 
 def everyone() -> QuerySet[Principal]:
-    """Former members too: what they own is still kept."""
+    """All principals, with former members: what they own is still kept."""
     return Principal.objects.select_related("user").order_by("user__email", "service_name")
 
 
 def choice_filter(
     name: str, choices: Callable[[], Choices], *, unset: tuple[str, Callable[[], Q]] | None = None
 ) -> Any:
-    """`unset` is what the list shows until something is chosen; by default, all."""
+    """Makes a list filter. `unset` is what the list shows until something is chosen; by default, all."""
 
     class Filter(admin.SimpleListFilter):
         title = name
         parameter_name = name.replace(" ", "_")
 
         def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-            self._choices = choices()
-            return [(value, label) for value, (label, _) in self._choices.items()]
+            self.offered = choices()
+            return [(value, label) for value, (label, _) in self.offered.items()]
 
         def choices(self, changelist: Any) -> Any:
             first, *others = super().choices(changelist)
@@ -40,9 +40,9 @@ def choice_filter(
         def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
             if (value := self.value()) is None:
                 return queryset.filter(unset[1]()) if unset else queryset
-            if value not in self._choices:
+            if value not in self.offered:
                 raise IncorrectLookupParameters
-            return queryset.filter(self._choices[value][1])
+            return queryset.filter(self.offered[value][1])
 
     return Filter
 

@@ -8,11 +8,11 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from archive.admin import filters, listing
+from archive.admin import filters, listing, titles
 from archive.holds import holds
 from archive.retention.models import Hold
 from chat.models import Conversation
-from profiles.admin.base import ReadOnlyAdmin, acting, may_manage
+from profiles.admin.base import acting, may_manage
 from profiles.admin.forms import ReasonForm, ask, row_action
 from profiles.tenants.actor import Actor
 
@@ -33,16 +33,27 @@ class HoldForm(ReasonForm):
 
 @row_action(
     "Lift the hold",
-    explanation="What it covers can be deleted again, unless another hold covers it.",
+    explanation="What it covers can be deleted again, unless another hold covers it. Where a second admin "
+    "is required, this asks for the lifting or, if another admin has asked, approves it.",
     applies=lambda hold: not hold.lifted_at,
 )
 def lift(actor: Actor, hold: Hold, reason: str) -> str:
-    holds.lift_hold(actor=actor, hold_id=hold.id, reason=reason)
-    return "lifted."
+    lifted = holds.lift_hold(actor=actor, hold_id=hold.id, reason=reason).lifted_at
+    return "lifted." if lifted else "still in force, until a second admin lifts it too."
+
+
+@row_action(
+    "Keep the hold",
+    explanation="The request to lift it is turned down.",
+    applies=lambda hold: hold.lift_requested_by and not hold.lifted_at,
+)
+def keep(actor: Actor, hold: Hold, reason: str) -> str:
+    holds.keep_hold(actor=actor, hold_id=hold.id, reason=reason)
+    return "kept in force."
 
 
 @admin.register(Hold)
-class HoldAdmin(ReadOnlyAdmin):
+class HoldAdmin(titles.TitledAdmin):
     section, position = "Retention", 13
     explanation = "While a hold stands, nobody can delete what it covers: not its owner, and not an admin."
     list_display = ("covers", "reason", "placed_by", "placed", "state")
@@ -55,13 +66,15 @@ class HoldAdmin(ReadOnlyAdmin):
         ),
     )
     search_fields = ("reason", "member__user__email")
-    actions = (lift,)
+    actions = (lift, keep)
     ordering = ("-created_at",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         title = Conversation.objects.filter(pk=OuterRef("conversation_id")).values("title")
-        holds: QuerySet[Any] = super().get_queryset(request).annotate(title=Subquery(title))
-        return holds.select_related("member__user", "placed_by__user")
+        holds: QuerySet[Any] = (
+            super().get_queryset(request).annotate(title=titles.column(request, Subquery(title)))
+        )
+        return holds.select_related("member__user", "placed_by__user", "lift_requested_by__user")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return may_manage(request)
@@ -91,6 +104,7 @@ class HoldAdmin(ReadOnlyAdmin):
         return f"{hold.created_at:%Y-%m-%d}"
 
     def state(self, hold: Hold) -> str:
-        return listing.badges(
-            (f"Lifted {hold.lifted_at:%Y-%m-%d}", "") if hold.lifted_at else ("In force", "danger")
-        )
+        if hold.lifted_at:
+            return listing.badges((f"Lifted {hold.lifted_at:%Y-%m-%d}", ""))
+        asked = [(f"Lifting asked by {hold.lift_requested_by}", "warning")] if hold.lift_requested_by else []
+        return listing.badges(("In force", "danger"), *asked)

@@ -13,15 +13,16 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html_join
 
+from archive.admin import titles
 from archive.deletion import delete_conversation
 from archive.holds import holds
 from archive.holds.gate import APPROVAL_REQUIRED
+from archive.holds.safeguard import NOT_INDEPENDENT
 from archive.models import Archive
 from archive.policies import review
 from archive.policies.policies import days
 from archive.retention.models import Review
 from chat.models import Conversation
-from profiles.admin.base import ReadOnlyAdmin
 from profiles.admin.forms import row_action
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
@@ -36,13 +37,13 @@ def days_since(time: datetime) -> str:
 
 
 def badges(*marks: tuple[str, str]) -> str:
-    """Each is a text and a tone."""
+    """Renders badges, each from a text and a tone."""
     return format_html_join(" ", '<span class="badge {1}">{0}</span>', marks)
 
 
 @row_action(
     "Restore",
-    explanation="It goes back to its owner's list, exactly as it was, and leaves the review queue.",
+    explanation="It goes back to its owner's list, exactly as it was. A keep-until date stays.",
     applies=lambda row: conversation_of(row).status == Conversation.Status.ARCHIVED,
 )
 def restore(actor: Actor, row: Any, reason: str) -> str:
@@ -67,18 +68,18 @@ def delete(actor: Actor, row: Any, reason: str) -> str:
     try:
         delete_conversation(actor=actor, conversation_id=conversation_of(row).id, reason=reason)
     except Refusal as refusal:
-        if refusal.code != APPROVAL_REQUIRED:
+        if refusal.code != APPROVAL_REQUIRED or refusal.message == NOT_INDEPENDENT:
             raise
         return "waiting in the review queue for a second admin's approval."
     return "deleted."
 
 
-class ConversationListing(ReadOnlyAdmin):
+class ConversationListing(titles.TitledAdmin):
     section = "Retention"
     via: ClassVar[str] = ""
     """The path from a row to its conversation's columns."""
     search_fields = ("id",)
-    search_help_text = "A title, an owner, or a conversation's id."
+    search_help_text = "An owner, a conversation's id or, while titles are shown, a title."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         id, owner = OuterRef(f"{self.via}id"), OuterRef(f"{self.via}owner_id")
@@ -88,6 +89,7 @@ class ConversationListing(ReadOnlyAdmin):
             .get_queryset(request)
             .exclude(**{f"{self.via}status": Conversation.Status.DELETING})
             .annotate(
+                shown_title=titles.column(request, f"{self.via}title"),
                 held=Exists(holds.holds_on(conversation_id=id, owner_id=owner)),
                 archive_size=Subquery(archive.values("size")),
                 archived_at=Subquery(archive.values("stored_at")),
@@ -103,9 +105,13 @@ class ConversationListing(ReadOnlyAdmin):
             return queryset.filter(**{f"{self.via}id": UUID(search_term.strip())}), False
         except ValueError:
             for word in search_term.split()[:10]:
-                # SQLite's LIKE ignores the case of ASCII letters only.
-                in_title = Q(**{f"{self.via}title__iregex": re.escape(word[:200])})
-                queryset = queryset.filter(in_title | Q(**{f"{self.via}owner__user__email__icontains": word}))
+                matches = Q(**{f"{self.via}owner__user__email__icontains": word})
+                if re.fullmatch("[0-9a-fA-F]{8}", word):
+                    matches |= Q(**{f"{self.via}id__istartswith": word})
+                if titles.are_shown(request):
+                    # SQLite's LIKE ignores the case of ASCII letters only.
+                    matches |= Q(**{f"{self.via}title__iregex": re.escape(word[:200])})
+                queryset = queryset.filter(matches)
             return queryset, False
 
     def change_view(
@@ -122,7 +128,7 @@ class ConversationListing(ReadOnlyAdmin):
 
     @admin.display(description="Conversation")
     def conversation_title(self, row: Any) -> str:
-        return conversation_of(row).title or "Untitled"
+        return titles.label(row.shown_title, conversation_of(row).id)
 
     @admin.display(description="Id")
     def identifier(self, row: Any) -> str:

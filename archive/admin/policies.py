@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 
-from archive.admin import filters, listing
+from archive.admin import filters, listing, titles
 from archive.policies import policies
 from archive.retention.models import Policy
 from profiles.admin.base import ReadOnlyAdmin, acting, may_manage
@@ -49,11 +49,13 @@ class PolicyForm(PlainForm):
             raise forms.ValidationError("Give at least one of the two numbers of days.")
 
 
-def preview(policy: Policy) -> dict[str, Any]:
+def preview(request: HttpRequest, policy: Policy) -> dict[str, Any]:
+    """What the policy would touch now: the totals, and the first few rows."""
     idle, old = policies.to_archive(policy), policies.to_review(policy)
     return {
         "idle": idle.aggregate(count=Count("pk"), messages=Sum("last_seq", default=0)),
         "old": old.aggregate(count=Count("pk"), bytes=Sum("size", default=0)),
+        "titles_shown": titles.are_shown(request),
         "idle_rows": idle.select_related("owner__user")[:PREVIEW_ROWS],
         "old_rows": old.select_related("owner__user", "conversation")[:PREVIEW_ROWS],
     }
@@ -109,7 +111,7 @@ class PolicyAdmin(ReadOnlyAdmin):
             title="Change a policy" if policy else "Add a policy",
             explanation=self.explanation,
             form=form,
-            preview=form.is_valid() and preview(Policy(**form.cleaned_data)),
+            preview=form.is_valid() and preview(request, Policy(**form.cleaned_data)),
         )
 
     def change_view(
@@ -117,7 +119,12 @@ class PolicyAdmin(ReadOnlyAdmin):
     ) -> HttpResponse:
         policy = self.row(request, object_id)
         links = [("Change", self.url("edit", policy.id))] if may_manage(request) else []
-        return super().change_view(request, object_id, form_url, {"preview": preview(policy), "links": links})
+        context = {
+            "preview": preview(request, policy),
+            "links": links,
+            "titles_hidden": not titles.are_shown(request),
+        }
+        return super().change_view(request, object_id, form_url, context)
 
     def covers(self, policy: Policy) -> str:
         return str(policy.member or "Everyone")

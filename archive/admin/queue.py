@@ -28,12 +28,19 @@ class KeepForm(ReasonForm):
 
 @row_action(
     "Keep until a date",
-    explanation="It leaves the queue and comes back on that day. A request to delete it is turned down.",
+    explanation="Nobody can delete it before that day, when it comes back to the queue. A request to "
+    "delete it is turned down.",
     form=KeepForm,
 )
 def keep(actor: Actor, row: Review, until: date, reason: str) -> str:
     review.keep(actor=actor, conversation_id=row.conversation_id, until=until, reason=reason)
     return f"kept until {until}."
+
+
+@row_action("Stop keeping", explanation="It can be deleted again.", applies=lambda row: row.is_kept)
+def stop_keeping(actor: Actor, row: Review, reason: str) -> str:
+    review.stop_keeping(actor=actor, conversation_id=row.conversation_id, reason=reason)
+    return "no longer kept."
 
 
 STATE = filters.choice_filter(
@@ -60,7 +67,7 @@ class QueueAdmin(listing.ConversationListing):
         filters.SIZE,
         filters.owner_filter("conversation__owner"),
     )
-    actions = (keep, listing.restore, listing.hold, listing.delete)
+    actions = (keep, stop_keeping, listing.restore, listing.hold, listing.delete)
     ordering = ("created_at",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:

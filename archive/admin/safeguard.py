@@ -21,7 +21,7 @@ class SafeguardAdmin(ReadOnlyAdmin):
     explanation = (
         "With this rule, nobody deletes a conversation alone. The first to try, be it an admin or its owner, "
         "puts a request in the review queue, and another person, an admin, approves it. "
-        "Ending the rule takes two admins too."
+        "Lifting a legal hold and ending the rule take two admins too."
     )
 
     def get_urls(self) -> list[URLPattern]:

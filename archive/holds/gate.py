@@ -1,12 +1,13 @@
-"""What every deletion must pass: no legal hold and, where the tenant asks for it, a second admin."""
+"""What every deletion must pass: no legal hold, no keep-until date and, where required, a second admin."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
+from django.utils import timezone
 
 from archive.holds.holds import holds_on
-from archive.holds.safeguard import lock_safeguard
+from archive.holds.safeguard import NOT_INDEPENDENT, can_second, lock_safeguard
 from archive.retention.models import Review
 from chat.models import Conversation
 from profiles.tenants.actor import Actor
@@ -33,13 +34,20 @@ def deletion_attempt() -> Iterator[None]:
 
 
 def clear_deletion(*, actor: Actor, conversation: Conversation, reason: str | None) -> None:
-    """Call it in a `deletion_attempt`, with the conversation locked and nothing changed yet."""
+    """Refuses a deletion that may not happen yet.
+
+    Call it in a `deletion_attempt`, with the conversation locked and nothing changed yet.
+    """
     safeguard, reason = lock_safeguard(conversation.tenant_id), (reason or "").strip()
     holds = holds_on(conversation_id=conversation.id, owner_id=conversation.owner_id)
     if held := list(holds.values_list("pk", flat=True)):
         actor.audit("conversation.deletion_blocked", conversation, reason=reason, holds=held)
         raise Stopped("legal_hold", "A legal hold keeps this conversation from being deleted.", status=409)
     place = Review.objects.filter(conversation=conversation)
+    if kept := place.filter(keep_until__gt=timezone.localdate()).first():
+        actor.audit("conversation.deletion_blocked", conversation, reason=reason, kept_until=kept.keep_until)
+        message = f"An admin keeps this conversation until {kept.keep_until}. It can be deleted from then."
+        raise Stopped("kept", message, status=409, extra={"until": str(kept.keep_until)})
     if safeguard.second_admin:
         request = place.filter(requested_seq=conversation.last_seq).first()
         if request is None:
@@ -54,6 +62,14 @@ def clear_deletion(*, actor: Actor, conversation: Conversation, reason: str | No
                 "Here a deletion needs two people. It is in the review queue, for an admin to approve.",
                 status=409,
             )
+        if not (request.requested_by_id and can_second(actor, request.requested_by_id)):
+            actor.audit(
+                "conversation.deletion_blocked",
+                conversation,
+                reason=reason,
+                requested_by=str(request.requested_by),
+            )
+            raise Stopped(APPROVAL_REQUIRED, NOT_INDEPENDENT, status=409)
         actor.audit(
             "conversation.deletion_approved",
             conversation,

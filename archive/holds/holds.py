@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from archive.holds.safeguard import lock_safeguard
+from archive.holds.safeguard import lock_safeguard, require_second
 from archive.retention.models import Hold
 from chat.models import Conversation
 from profiles.tenants.actor import Actor
@@ -17,7 +17,7 @@ from profiles.tenants.scopes import Scope
 
 
 def holds_on(*, conversation_id: Any, owner_id: Any) -> QuerySet[Hold]:
-    """Takes ids, or references to an outer query's columns."""
+    """The holds in force on a conversation. Takes ids, or references to an outer query's columns."""
     return Hold.objects.filter(
         Q(conversation_id=conversation_id) | Q(member_id=owner_id) | Q(conversation_id=None, member=None),
         lifted_at=None,
@@ -28,7 +28,7 @@ def holds_on(*, conversation_id: Any, owner_id: Any) -> QuerySet[Hold]:
 def place_hold(
     *, actor: Actor, reason: str, conversation_id: UUID | None = None, member_id: UUID | None = None
 ) -> Hold:
-    """With neither id it holds the whole tenant. A former member can be held too."""
+    """Holds a conversation, a member or, with neither id, the whole tenant. A former member counts."""
     _require_admin(actor, reason)
     lock_safeguard(actor.tenant_id)
     kept = Conversation.objects.exclude(status=Conversation.Status.DELETING)
@@ -48,17 +48,41 @@ def place_hold(
 
 
 @transaction.atomic
-def lift_hold(*, actor: Actor, hold_id: UUID, reason: str) -> None:
+def lift_hold(*, actor: Actor, hold_id: UUID, reason: str) -> Hold:
+    """Lifts the hold. Under the second-admin rule the first call only asks: see `lifted_at`."""
     _require_admin(actor, reason)
-    lock_safeguard(actor.tenant_id)
+    safeguard = lock_safeguard(actor.tenant_id)
     hold = Hold.objects.filter(pk=hold_id).first()
     if hold is None:
         raise not_found("hold")
     if hold.lifted_at:
         raise Refusal("hold_lifted", "This hold was already lifted.", status=409)
+    first = hold.lift_requested_by
+    if safeguard.second_admin:
+        if first is None or first == actor.principal or not first.is_active:
+            hold.lift_requested_by = actor.principal
+            hold.save()
+            actor.audit("hold.lift_requested", hold, reason=reason, **_coverage(hold))
+            return hold
+        require_second(actor, first.id)
     hold.lifted_at, hold.lifted_by = timezone.now(), actor.principal
     hold.save()
-    actor.audit("hold.lifted", hold, reason=reason, **_coverage(hold))
+    details = _coverage(hold) | ({"requested_by": str(first)} if first else {})
+    actor.audit("hold.lifted", hold, reason=reason, **details)
+    return hold
+
+
+@transaction.atomic
+def keep_hold(*, actor: Actor, hold_id: UUID, reason: str) -> None:
+    """Turns down a request to lift the hold."""
+    _require_admin(actor, reason)
+    lock_safeguard(actor.tenant_id)
+    hold = Hold.objects.filter(pk=hold_id, lifted_at=None, lift_requested_by__isnull=False).first()
+    if hold is None:
+        raise Refusal("not_requested", "Nobody is asking to lift this hold.", status=409)
+    hold.lift_requested_by = None
+    hold.save()
+    actor.audit("hold.lift_declined", hold, reason=reason, **_coverage(hold))
 
 
 def _require_admin(actor: Actor, reason: str) -> None:

@@ -1,24 +1,42 @@
-"""The rule that a deletion needs a second admin."""
+"""The rule that deleting a conversation or lifting a hold needs a second admin."""
 
 from uuid import UUID
 
 from django.db import transaction
 
 from archive.retention.models import Safeguard
+from profiles.tenants import sponsors
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
 from profiles.tenants.members import active_members
 from profiles.tenants.scopes import Role, Scope
 
+NOT_INDEPENDENT = (
+    "Another admin must approve this: within seven days, one of these two accounts invited the other or "
+    "made its set-password link, or one admin did so for both."
+)
+
+
+def can_second(actor: Actor, first_id: UUID) -> bool:
+    """Whether the actor is an admin who is surely another person than the first."""
+    return Scope.TENANT_WRITE in actor.scopes and not sponsors.could_be_one_person(
+        first_id, actor.principal.id
+    )
+
+
+def require_second(actor: Actor, first_id: UUID) -> None:
+    if not can_second(actor, first_id):
+        raise Refusal("approval_required", NOT_INDEPENDENT, status=409)
+
 
 def lock_safeguard(tenant_id: UUID) -> Safeguard:
-    """Taken after a conversation's lock, and before the audit chain's."""
+    """Locks the tenant's rule: after a conversation's lock, and before the audit chain's."""
     return Safeguard.objects.select_for_update().get_or_create(tenant_id=tenant_id)[0]
 
 
 @transaction.atomic
 def require_second_admin(*, actor: Actor, reason: str) -> str:
-    """Also turns down a request to end the rule."""
+    """Turns the rule on. Also turns down a request to end the rule."""
     actor.require(Scope.TENANT_WRITE)
     safeguard = lock_safeguard(actor.tenant_id)
     if not safeguard.second_admin and active_members().filter(role__in=[Role.OWNER, Role.ADMIN]).count() < 2:
@@ -31,7 +49,7 @@ def require_second_admin(*, actor: Actor, reason: str) -> str:
 
 @transaction.atomic
 def end_second_admin(*, actor: Actor, reason: str) -> str:
-    """It takes two admins, or one could end the rule and then delete alone."""
+    """Asks to end the rule, or agrees to it. One admin could otherwise end it and then delete alone."""
     actor.require(Scope.TENANT_WRITE)
     safeguard = lock_safeguard(actor.tenant_id)
     first = safeguard.end_requested_by
@@ -40,7 +58,8 @@ def end_second_admin(*, actor: Actor, reason: str) -> str:
         safeguard.save()
         actor.audit("second_admin.end_requested", safeguard.tenant, reason=reason)
         return "The rule ends once another admin agrees."
-    if safeguard.second_admin:
+    if safeguard.second_admin and first:
+        require_second(actor, first.id)
         safeguard.second_admin, safeguard.end_requested_by = False, None
         safeguard.save()
         actor.audit("second_admin.ended", safeguard.tenant, reason=reason, requested_by=str(first))

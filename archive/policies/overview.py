@@ -57,7 +57,7 @@ def figures() -> dict[str, Any]:
 
 
 def _failures() -> list[Failure]:
-    """A turn shows only its code: a provider's message can quote the conversation."""
+    """Lists recent failures. A turn shows only its code: a provider's message can quote the chat."""
     since = timezone.now() - timedelta(days=FAILURE_DAYS)
     moves = Archive.objects.filter(failed_at__gte=since).order_by("-failed_at")
     turns = Turn.objects.filter(

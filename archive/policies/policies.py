@@ -27,7 +27,7 @@ RETRY_AFTER = timedelta(hours=1)
 
 
 def to_archive(policy: Policy) -> QuerySet[Conversation]:
-    """A restore keeps the old times, so it counts as use here; or the next run would undo it."""
+    """What the policy would archive now. A restore counts as use, or the next run would undo it."""
     if policy.archive_after_days is None:
         return Conversation.objects.none()
     now = timezone.now()
@@ -82,7 +82,7 @@ def run_now(*, actor: Actor, policy: Policy) -> tuple[int, int]:
 
 
 def run(policy: Policy) -> tuple[int, int]:
-    """How many it began to archive, and how many it queued. Two runs at once do each thing once."""
+    """Runs the policy, and returns how many it began to archive and how many it queued."""
     room = max(MOST_MOVING - Archive.objects.filter(status=Archive.Status.PENDING).count(), 0)
     idle = list(to_archive(policy).values_list("pk", flat=True)[:room])
     old = list(to_review(policy).values_list("conversation_id", flat=True)[:MOST_QUEUED])

@@ -22,7 +22,7 @@ def due() -> Q:
 
 @transaction.atomic
 def keep(*, actor: Actor, conversation_id: UUID, until: date, reason: str) -> None:
-    """Also turns down a request to delete it."""
+    """Refuses every deletion until the date, and turns down a standing request for one."""
     conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=reason)
     if until <= timezone.localdate():
         raise invalid("until", "Choose a date after today.")
@@ -30,6 +30,15 @@ def keep(*, actor: Actor, conversation_id: UUID, until: date, reason: str) -> No
     if not place.update(keep_until=until, requested_by=None, requested_seq=None):
         raise not_found("review")
     actor.audit("review.kept", conversation, reason=reason, until=until)
+
+
+@transaction.atomic
+def stop_keeping(*, actor: Actor, conversation_id: UUID, reason: str) -> None:
+    """Ends a keep before its date, which puts the conversation back among those to decide."""
+    conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=reason)
+    if not Review.objects.filter(~due(), conversation=conversation).update(keep_until=None):
+        raise Refusal("not_kept", "This conversation is not being kept until a date.", status=409)
+    actor.audit("review.keep_ended", conversation, reason=reason)
 
 
 @transaction.atomic

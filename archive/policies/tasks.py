@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 @shared_task(name="xsession.run_policies")
 def run_policies() -> None:
-    """Celery's one thread also starts the turns, so the work is done on another."""
+    """Runs the policies that are due, on another thread: Celery's one thread also starts the turns."""
     runtime.submit(_run_in_background())
 
 

@@ -34,6 +34,10 @@ class Hold(PublicRow):
     member = models.ForeignKey(Principal, models.PROTECT, null=True, related_name="+")
     reason = models.TextField()
     placed_by = models.ForeignKey(Principal, models.PROTECT, related_name="+", db_index=False)
+    # Under the second-admin rule, the first of the two who lift it.
+    lift_requested_by = models.ForeignKey(
+        Principal, models.PROTECT, null=True, related_name="+", db_index=False
+    )
     lifted_by = models.ForeignKey(Principal, models.PROTECT, null=True, related_name="+", db_index=False)
     lifted_at = models.DateTimeField(null=True)
 

@@ -27,12 +27,16 @@ def may_manage(request: HttpRequest) -> bool:
 
 
 def acting(request: HttpRequest) -> Actor:
-    """The admin site lets nobody in without a membership."""
+    """The request's actor. The admin site lets nobody in without one."""
     return cast(Actor, actor_of(request))
 
 
 class ReadOnlyAdmin(admin.ModelAdmin[Any]):
-    """Changes go through the services, which audit them. So Django's own log, with no tenant, stays empty."""
+    """The base of every admin page. Make changes with `row_action` and a service, which audits them.
+
+    It shows the audit log in place of Django's history, which has no tenant.
+    tests/xsession/access/test_admin_site.py finds each page and walks it as each kind of caller.
+    """
 
     section: ClassVar[str] = "Team"
     """The heading that it stands under in the menu."""
@@ -79,7 +83,7 @@ class ReadOnlyAdmin(admin.ModelAdmin[Any]):
         return found
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        """Django takes a filter on any column, by which a prompt could be read letter by letter."""
+        """Allows only the page's own filters. With any column, a prompt could be read letter by letter."""
         offered = [each[0] if isinstance(each, tuple) else each for each in self.list_filter]
         names = [getattr(each, "parameter_name", each) for each in offered] + [self.date_hierarchy]
         if not any(lookup == name or lookup.startswith(f"{name}__") for name in names):

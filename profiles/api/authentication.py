@@ -1,7 +1,8 @@
-"""Apart from the views: DRF imports this while it defines its own."""
+"""Gives DRF the actor that the middleware found. It imports no view, since DRF's views import it."""
 
 from typing import Any
 
+from django.contrib.auth.models import AnonymousUser
 from rest_framework import authentication, exceptions
 from rest_framework.request import Request
 
@@ -12,14 +13,15 @@ from profiles.tenants.resources import challenge
 
 class ActorAuthentication(authentication.SessionAuthentication):
     def authenticate(self, request: Request) -> tuple[Any, Actor] | None:
-        actor = actor_of(request._request)
+        # DRF's request passes unknown attributes on to Django's.
+        actor = actor_of(request)
         if actor is None:
-            if bearer_token(request._request) is not None:
+            if bearer_token(request) is not None:
                 raise exceptions.AuthenticationFailed("This token is unknown, expired or revoked.")
             return None
         if actor.token is None:
             self.enforce_csrf(request)
-        return request._request.user, actor
+        return actor.principal.user or AnonymousUser(), actor
 
     def authenticate_header(self, request: Request) -> str:
         return challenge(request.path_info)

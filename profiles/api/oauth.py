@@ -33,6 +33,7 @@ class ServiceSerializer(serializers.Serializer[Grant]):
         allow_empty=False,
         help_text="By default, the role's.",
     )
+    secret_revoked = serializers.BooleanField(read_only=True, help_text="It needs a new secret to go on.")
     last_used_at = serializers.DateTimeField(read_only=True, allow_null=True)
     created_at = serializers.DateTimeField(read_only=True)
 

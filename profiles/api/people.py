@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from profiles.api.base import ActorViewSet, ChoiceField
-from profiles.tenants import invitations, members, passwords
+from profiles.tenants import invitations, members, password_links
 from profiles.tenants.models import Invitation, Principal
 from profiles.tenants.scopes import Role, Scope
 
@@ -18,6 +18,9 @@ class MemberSerializer(serializers.Serializer[Principal]):
     email = serializers.EmailField(source="user.email", read_only=True)
     name = serializers.CharField(source="user.name", read_only=True)
     role = ChoiceField(Role.choices)
+    awaiting_link_since = serializers.DateTimeField(
+        read_only=True, allow_null=True, help_text="Set until the link from `xsession adduser` is used."
+    )
     created_at = serializers.DateTimeField(read_only=True)
 
 
@@ -64,7 +67,8 @@ class MemberViewSet(mixins.ListModelMixin, ActorViewSet):
     @action(detail=True, methods=["post"], url_path="password-link")
     def password_link(self, request: Request, id: str) -> Response:
         """A set-password link, for a member who belongs to no other tenant."""
-        return Response({"link": passwords.member_password_link(actor=self.actor, member_id=self.object_id)})
+        link = password_links.member_password_link(actor=self.actor, member_id=self.object_id)
+        return Response({"link": link})
 
 
 class InvitationViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorViewSet):

@@ -32,7 +32,7 @@ class ProviderSerializer(serializers.Serializer[SignInProvider]):
         child=serializers.CharField(max_length=253),
         max_length=100,
         default=list,
-        help_text="Empty takes any.",
+        help_text="Those that are let in; `*` is any. With none, `default_role` admits no newcomer.",
     )
 
     def get_has_client_secret(self, provider: SignInProvider) -> bool:

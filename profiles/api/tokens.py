@@ -44,6 +44,6 @@ class TokenViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorViewSe
         return Response({**TokenSerializer(token).data, "token": secret}, status=201)
 
     def destroy(self, request: Request, id: str) -> Response:
-        """Revokes the token and closes its sockets. An admin may revoke any token of the tenant."""
+        """Revokes the token and all that was made with it. An admin may revoke any token of the tenant."""
         tokens.revoke_token(actor=self.actor, token_id=self.object_id)
         return Response(status=204)

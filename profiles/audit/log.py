@@ -48,7 +48,7 @@ def digest(entry: Entry, previous: str) -> str:
 def record(
     *, tenant_id: UUID, who: Who, action: str, target: models.Model, reason: str = "", **details: object
 ) -> Entry:
-    """Call it last in the transaction of the change: it holds the tenant's chain until the commit."""
+    """Appends a row. Call it last in the change's transaction: it locks the chain until the commit."""
     with transaction.atomic(savepoint=False), scope(tenant=tenant_id):
         chain, _ = Chain.objects.select_for_update().get_or_create(tenant_id=tenant_id)
         entry = Entry(

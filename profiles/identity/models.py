@@ -1,3 +1,4 @@
+from allauth.idp.oidc.models import Client
 from django.db import models
 
 from profiles.sealed import SealedField
@@ -15,6 +16,7 @@ class SignInProvider(PublicRow):
     group_roles = models.JSONField(default=dict)
     default_role = models.CharField(max_length=16, blank=True)
     domains = models.JSONField(default=list)
+    configured_by = models.UUIDField(null=True)  # the principal that last saved it
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["tenant"], name="one_provider_a_tenant")]
@@ -40,3 +42,19 @@ class SecondFactor(models.Model):
     sealed_secret = SealedField(blank=True)
     last_step = models.BigIntegerField(default=0)
     recovery_digests = models.JSONField(default=list)
+
+
+class DeviceCode(models.Model):
+    """A program's request in the device flow. It has no tenant until a person's answer makes a grant."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    user_code = models.CharField(max_length=9, unique=True)
+    client = models.ForeignKey(Client, models.CASCADE, related_name="+")
+    scopes = models.JSONField(default=list)
+    resources = models.JSONField(default=list)
+    expires_at = models.DateTimeField()
+    polled_at = models.DateTimeField(null=True)
+    answered = models.BooleanField(default=False)
+    # Both are set if the answer was yes.
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    grant_id = models.UUIDField(null=True)

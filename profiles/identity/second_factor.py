@@ -19,8 +19,8 @@ from profiles.sealed import read_secret, store_secret
 from profiles.tenants import members
 from profiles.tenants.actor import Actor, announce_access_change
 from profiles.tenants.errors import Refusal, invalid
+from profiles.tenants.members import record_everywhere
 from profiles.tenants.models import Tenant, User
-from profiles.tenants.passwords import record_everywhere
 from profiles.tenants.scopes import Scope
 from profiles.tenants.tokens import digest
 
@@ -54,7 +54,7 @@ def enrolment_uri(user: User, secret: str) -> str:
 
 @transaction.atomic
 def turn_on(*, user: User, code: str, address: str) -> list[str]:
-    """Returns the recovery codes."""
+    """Turns two-step sign-in on, and returns the recovery codes."""
     factor = _locked(user)
     _require_off(user)
     if factor is None or not _spend_totp(factor, _bare(code)):
@@ -94,13 +94,13 @@ def renew_recovery_codes(*, user: User, code: str, address: str) -> list[str]:
 
 
 def turn_off(*, user: User, code: str, address: str) -> None:
-    """Where a tenant requires one, the next page asks for a new one, which is how a phone is replaced."""
+    """Turns it off. Where a tenant requires it, the next page sets it up anew, as for a new phone."""
     verify(user=user, code=code, address=address)
     _remove(user, "second_factor.turned_off", _who(user, address))
 
 
 def reset(user: User) -> None:
-    """For the operator only: an admin, who can also make a set-password link, would hold both factors."""
+    """Removes a lost factor. Only the operator may: with a set-password link, an admin would hold both."""
     if user.second_factor_at is None:
         raise Refusal("not_found", f"{user.email} has no second factor.")
     _remove(user, "second_factor.reset", log.OPERATOR)
@@ -144,7 +144,7 @@ def _require_off(user: User) -> None:
 
 
 def _spend_totp(factor: SecondFactor, code: str) -> bool:
-    """Allows a step of drift each way, and no step twice."""
+    """Takes a TOTP code if it is right. Allows a step of drift each way, and no step twice."""
     if len(code) != 6 or not factor.sealed_secret:
         return False
     generator = HOTP(base64.b32decode(read_secret(factor, "sealed_secret")), 6, SHA1())
@@ -167,7 +167,7 @@ def _new_recovery_codes(factor: SecondFactor) -> list[str]:
 
 
 def _bare(code: str) -> str:
-    """Without spaces, dashes and case, and with the digits of any script as ASCII."""
+    """The code without spaces, dashes and case, and with the digits of any script as ASCII."""
     return re.sub(r"\d", lambda digit: str(int(digit[0])), re.sub(r"\W", "", code.lower()))
 
 

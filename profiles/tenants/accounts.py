@@ -36,15 +36,31 @@ def clean_slug(text: str) -> str:
     return slug
 
 
-def find_user(email: str) -> User | None:
-    return User.objects.filter(email=clean_email(email)).first()
+def has_account(email: str) -> bool:
+    return User.objects.filter(email=email).exists()
 
 
-def access_user(email: str) -> User:
-    user = find_user(email)
-    if user is None:
-        raise Refusal("not_found", f"Nobody has the address {email.strip()}. Run `xsession adduser` first.")
+def create_user(*, email: str, name: str = "") -> User:
+    """Makes an account that has no password yet."""
+    user = User(email=email, name=name)
+    user.set_unusable_password()
+    user.save()
     return user
+
+
+def access_user(email: str, *, tenant: str | None = None) -> User:
+    """The account that the operator means. The tenant is needed only if the address has several."""
+    if tenant and (user := find_member(email=email, tenant=tenant).user):
+        return user
+    accounts = list(User.objects.filter(email=clean_email(email)))
+    if not accounts:
+        raise Refusal("not_found", f"Nobody has the address {email.strip()}. Run `xsession adduser` first.")
+    if len(accounts) > 1:
+        with all_tenants():
+            homes = members.active_members().filter(user__in=accounts).values_list("tenant__slug", flat=True)
+            choices = ", ".join(sorted(homes)) or "none, so run `xsession adduser` first"
+        raise Refusal("ambiguous", f"This address has several accounts. Name one with --tenant: {choices}.")
+    return accounts[0]
 
 
 def find_member(*, email: str, tenant: str) -> Principal:
@@ -92,22 +108,27 @@ def complete_setup(
 
 @transaction.atomic
 def add_user(*, email: str, tenant: str, role: str | None) -> Principal:
-    """With no role, the first person of a tenant is its owner, and a member keeps the role held."""
-    user = find_user(email)
-    if user is None:
-        user = User(email=clean_email(email))
-        user.set_unusable_password()
-        user.save()
+    """Adds a person for the operator. With no role, a new tenant gets an owner, and a member keeps theirs.
+
+    If the address has an account, anyone may be holding it, so the membership waits for its link.
+    """
+    email = clean_email(email)
     with all_tenants():
         existing = Tenant.objects.filter(slug=clean_slug(tenant)).first()
     home = existing or _create_tenant(tenant, log.OPERATOR)
     with tenant_scope(home.id):
-        member = members.active_members().filter(user=user).first()
-        if member is None:
-            role = role or (Role.MEMBER if existing else Role.OWNER)
-            return members.admit(tenant=home, user=user, role=role, who=log.OPERATOR)
-        members.set_role(member=member, role=role or member.role, who=log.OPERATOR)
-    return member
+        here = Principal.objects.filter(user__email=email).order_by("-is_active", "-created_at").first()
+        if here and here.is_active:
+            members.set_role(member=here, role=role or here.role, who=log.OPERATOR)
+            return here
+    user = here.user if here else User.objects.filter(email=email).order_by("-created_at").first()
+    return members.admit(
+        tenant=home,
+        user=user or create_user(email=email),
+        role=role or (Role.MEMBER if existing else Role.OWNER),
+        who=log.OPERATOR,
+        awaiting_link=user is not None,
+    )
 
 
 def _create_tenant(name: str, who: log.Who) -> Tenant:

@@ -17,10 +17,6 @@ from profiles.tenants.scopes import ROLE_SCOPES
 access_changed = Signal()
 """Sent after a commit that may have taken access from `principal_id`, so that open sockets are checked."""
 
-member_removed = Signal()
-"""Sent with `principal` when a member or a service is deactivated, in that transaction and tenant scope.
-It comes before the audit row, so a receiver may still lock conversations."""
-
 
 @dataclass(frozen=True)
 class Actor:
@@ -36,6 +32,10 @@ class Actor:
     def scopes(self) -> frozenset[str]:
         allowed = ROLE_SCOPES[self.principal.role]
         return allowed.intersection(self.token.scopes) if self.token else allowed
+
+    @property
+    def token_id(self) -> UUID | None:
+        return self.token.id if self.token else None
 
     @property
     def who(self) -> log.Who:
@@ -56,7 +56,7 @@ class Actor:
 
 
 def actor_of(request: HttpRequest) -> Actor | None:
-    """What the middleware found; None for a visitor, and for a person with no membership."""
+    """The actor that the middleware found: None for a visitor, and for a person with no membership."""
     actor: Actor | None = getattr(request, "actor", None)
     return actor
 

@@ -20,7 +20,7 @@ def entries(actor: Actor) -> QuerySet[Entry]:
 
 
 def about(object_id: str) -> Q:
-    """Rows of an archive or a hold name their conversation in the details, and belong to its history."""
+    """Matches the rows about an object, and those that name it in their details, as a hold does."""
     wanted = object_id.strip().lower()
     return Q(object_id__in={object_id, wanted}) | Q(details__contains=f'"{wanted}"')
 
@@ -28,7 +28,7 @@ def about(object_id: str) -> Q:
 def export_entries(
     *, actor: Actor, rows: QuerySet[Entry], format: str, filters: Mapping[str, object]
 ) -> StreamingHttpResponse:
-    """The export is recorded before its first byte, and ends with that row at the latest."""
+    """Streams the rows. The export is recorded first, and ends with that row at the latest."""
     actor.require(Scope.AUDIT_READ)
     tenant = Tenant.objects.get()
     own = actor.audit("audit.exported", tenant, format=format, filters=filters)

@@ -25,7 +25,7 @@ class Refusal(Exception):
 
 
 def not_found(what: str) -> Refusal:
-    """Missing and someone else's look the same."""
+    """A 404, for a thing that is missing and for one that is someone else's alike."""
     return Refusal("not_found", f"No such {what}.", status=404)
 
 

@@ -9,13 +9,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from profiles.audit import log
-from profiles.tenants import accounts, members
+from profiles.tenants import accounts, members, revocation, sponsors
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
-from profiles.tenants.models import Invitation, Principal, User
+from profiles.tenants.models import Invitation, Principal, Sponsorship, User
 from profiles.tenants.passwords import set_checked_password
 from profiles.tenants.scopes import Scope
-from profiles.tenants.scoping import all_tenants
+from profiles.tenants.scoping import all_tenants, tenant_scope
 from profiles.tenants.tokens import digest
 
 LIFETIME = timedelta(days=7)
@@ -23,9 +23,10 @@ LIFETIME = timedelta(days=7)
 
 @transaction.atomic
 def invite(*, actor: Actor, email: str, role: str) -> tuple[Invitation, str]:
-    """Inviting an address again replaces its earlier link."""
+    """Returns the invitation and its link. Inviting an address again replaces its earlier link."""
     members.require_rank(actor, role)
     email = accounts.clean_email(email)
+    revocation.lock_credential(actor)
     if members.active_members().filter(user__email=email).exists():
         raise invalid("email", f"{email} is a member already.")
     secret = secrets.token_urlsafe(32)
@@ -36,6 +37,7 @@ def invite(*, actor: Actor, email: str, role: str) -> tuple[Invitation, str]:
             "role": role,
             "digest": digest(secret),
             "invited_by": actor.principal,
+            "made_with": actor.token_id,
             "expires_at": timezone.now() + LIFETIME,
         },
     )
@@ -66,10 +68,8 @@ def find_invitation(token: str) -> Invitation:
 
 @transaction.atomic
 def join_as_new_user(*, token: str, name: str, password: str, address: str) -> Principal:
-    """An invitation never sets the password of an account that exists."""
+    """Makes a new account, even if the address has one: an invitation never changes an existing account."""
     invitation = find_invitation(token)
-    if accounts.find_user(invitation.email):
-        raise _sign_in_first(invitation)
     user = User(email=invitation.email, name=name.strip())
     set_checked_password(user, password)
     return _admit(invitation, user, address)
@@ -79,14 +79,22 @@ def join_as_new_user(*, token: str, name: str, password: str, address: str) -> P
 def join_as_signed_in(*, token: str, user: User, address: str) -> Principal:
     invitation = find_invitation(token)
     if user.email != invitation.email:
-        raise _sign_in_first(invitation)
+        raise Refusal(
+            "sign_in_first", f"Sign in as {invitation.email} to accept this invitation.", status=403
+        )
     return _admit(invitation, user, address)
 
 
 def _admit(invitation: Invitation, user: User, address: str) -> Principal:
-    who = log.Who(None, user.email, address)
-    return members.admit(tenant=invitation.tenant, user=user, role=invitation.role, who=who)
-
-
-def _sign_in_first(invitation: Invitation) -> Refusal:
-    return Refusal("sign_in_first", f"Sign in as {invitation.email} to accept this invitation.", status=403)
+    with tenant_scope(invitation.tenant_id):
+        inviter = invitation.invited_by
+        member = members.admit(
+            tenant=invitation.tenant,
+            user=user,
+            role=invitation.role,
+            who=log.Who(None, user.email, address),
+            link_issuer=str(inviter),
+            link_issuer_id=inviter.id,
+        )
+        sponsors.record(member=member, sponsor_id=inviter.id, kind=Sponsorship.Kind.INVITATION)
+    return member

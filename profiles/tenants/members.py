@@ -1,5 +1,6 @@
 """Who belongs to a tenant, and in which role."""
 
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -7,9 +8,10 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from profiles.audit import log
-from profiles.tenants.actor import Actor, announce_access_change, member_removed
+from profiles.tenants import revocation
+from profiles.tenants.actor import Actor, announce_access_change
 from profiles.tenants.errors import Refusal, forbidden, not_found
-from profiles.tenants.models import Grant, Invitation, Principal, Tenant, Token, User
+from profiles.tenants.models import Invitation, Principal, Tenant, User
 from profiles.tenants.scopes import Role, Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
@@ -19,10 +21,20 @@ def active_members() -> QuerySet[Principal]:
 
 
 def memberships(user: User) -> list[Principal]:
-    """A person's principals in every tenant, the last one entered first."""
+    """The principals that are open to an account, in every tenant, the last one entered first."""
     with all_tenants():
-        mine = active_members().filter(user=user).select_related("tenant")
+        mine = active_members().filter(user=user, awaiting_link_since=None).select_related("tenant")
         return list(mine.order_by(F("entered_at").desc(nulls_last=True), "created_at"))
+
+
+@transaction.atomic
+def record_everywhere(user: User, action: str, who: log.Who, **details: Any) -> None:
+    """Adds a row about the account to the log of each of its tenants."""
+    # One order for all writers, since each row locks a tenant's chain.
+    for member in sorted(memberships(user), key=lambda member: member.tenant_id):
+        log.record(
+            tenant_id=member.tenant_id, who=who, action=action, target=member, email=user.email, **details
+        )
 
 
 def access_member(member_id: UUID) -> Principal:
@@ -39,23 +51,28 @@ def require_rank(actor: Actor, role: str) -> None:
 
 
 @transaction.atomic
-def admit(*, tenant: Tenant, user: User, role: str, who: log.Who) -> Principal:
-    """A former member gets the same principal back, with what it owns."""
+def admit(
+    *, tenant: Tenant, user: User, role: str, who: log.Who, awaiting_link: bool = False, **details: Any
+) -> Principal:
+    """Makes the account a member. A former member gets the same principal back, with what it owns."""
     with tenant_scope(tenant.id):
+        revocation.lock_tenant()
+        if active_members().filter(user__email=user.email).exists():
+            raise Refusal("member_already", f"{user.email} is a member of this team already.", status=409)
+        since = timezone.now() if awaiting_link else None
         member, _ = Principal.objects.update_or_create(
-            tenant=tenant, user=user, defaults={"role": role, "is_active": True}
+            tenant=tenant, user=user, defaults={"role": role, "is_active": True, "awaiting_link_since": since}
         )
         Invitation.objects.filter(email=user.email).delete()
-    log.record(
-        tenant_id=tenant.id, who=who, action="member.added", target=member, email=user.email, role=role
-    )
+    details |= {"email": user.email, "role": role}
+    log.record(tenant_id=tenant.id, who=who, action="member.added", target=member, **details)
     return member
 
 
 @transaction.atomic
 def change_role(*, actor: Actor, member_id: UUID, role: str) -> Principal:
     require_rank(actor, role)
-    _lock_tenant()
+    revocation.lock_tenant()
     member = access_member(member_id)
     require_rank(actor, member.role)
     set_role(member=member, role=role, who=actor.who)
@@ -74,6 +91,8 @@ def set_role(*, member: Principal, role: str, who: log.Who) -> None:
         # An unused link would let its maker come back in the rank just lost.
         issued = Invitation.objects.filter(invited_by=member)
         (issued.filter(role=Role.OWNER) if role == Role.ADMIN else issued).delete()
+    if role not in (Role.OWNER, Role.ADMIN):
+        revocation.revoke_service_secrets(member, who=who)
     announce_access_change(member.id)
     log.record(
         tenant_id=member.tenant_id,
@@ -89,42 +108,32 @@ def set_role(*, member: Principal, role: str, who: log.Who) -> None:
 @transaction.atomic
 def remove_member(*, actor: Actor, member_id: UUID) -> None:
     actor.require(Scope.TENANT_WRITE)
-    _lock_tenant()
+    revocation.lock_tenant()
     member = access_member(member_id)
     require_rank(actor, member.role)
     _keep_an_owner(member)
     deactivate(member)
-    ended = Grant.objects.filter(principal=member, revoked_at=None).update(revoked_at=timezone.now())
-    revoked = Token.objects.filter(principal=member, revoked_at=None).update(revoked_at=timezone.now())
-    Invitation.objects.filter(invited_by=member).delete()
-    actor.audit("member.removed", member, email=str(member), tokens_revoked=revoked, grants_revoked=ended)
+    counts: dict[str, Any] = revocation.revoke_all(member, who=actor.who)
+    actor.audit("member.removed", member, email=str(member), **counts)
 
 
 def deactivate(principal: Principal) -> None:
     """Switches off a member or a service, and ends its sockets and running work."""
     principal.is_active = False
     principal.save(update_fields=["is_active"])
-    member_removed.send(Principal, principal=principal)
     announce_access_change(principal.id)
 
 
 @transaction.atomic
 def rename_tenant(*, actor: Actor, name: str) -> None:
     actor.require(Scope.TENANT_WRITE)
-    tenant = _lock_tenant()
+    tenant = revocation.lock_tenant()
     if name != tenant.name:
         Tenant.objects.update(name=name)
         actor.audit("tenant.renamed", tenant, before=tenant.name, after=name)
 
 
-def _lock_tenant() -> Tenant:
-    """Two owners who remove each other at once must not both succeed."""
-    return Tenant.objects.select_for_update(no_key=True).get()
-
-
 def _keep_an_owner(member: Principal) -> None:
-    if (
-        member.role == Role.OWNER
-        and not active_members().filter(role=Role.OWNER).exclude(pk=member.pk).exists()
-    ):
+    owners = active_members().filter(role=Role.OWNER, awaiting_link_since=None)
+    if member.role == Role.OWNER and not owners.exclude(pk=member.pk).exists():
         raise Refusal("last_owner", "A tenant needs an owner. Make someone else an owner first.", status=409)

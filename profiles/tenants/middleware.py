@@ -3,17 +3,18 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 
 from profiles.tenants.actor import Actor
+from profiles.tenants.client_address import client_address
 from profiles.tenants.models import User
 from profiles.tenants.resources import TOKEN_ONLY, resource_at
 from profiles.tenants.scoping import tenant_scope
-from profiles.tenants.signin import actor_for_session, client_address
+from profiles.tenants.signin import actor_for_session
 from profiles.tenants.tokens import actor_for_token
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
 def bearer_token(request: HttpRequest) -> str | None:
-    """Other schemes are left alone: a proxy in front may use Basic."""
+    """Returns the request's bearer token. Other schemes are left alone: a proxy in front may use Basic."""
     scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
     return secret.strip() if scheme.lower() == "bearer" else None
 

@@ -10,10 +10,13 @@ from profiles.tenants.scopes import Role
 
 
 class User(AbstractBaseUser):
-    """A person's sign-in. It may enter several tenants, as a different principal in each."""
+    """A person's sign-in. It may enter several tenants, as a different principal in each.
+
+    An address can have several accounts; `passwords` says why.
+    """
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    email = models.EmailField(unique=True)
+    email = models.EmailField(db_index=True)
     name = models.CharField(max_length=150, blank=True)
     is_active = models.BooleanField(default=True)
     second_factor_at = models.DateTimeField(null=True)
@@ -65,6 +68,10 @@ class Principal(PublicRow):
     role = models.CharField(max_length=16, choices=Role)
     is_active = models.BooleanField(default=True)
     entered_at = models.DateTimeField(null=True)
+    # Set while the operator's link is unused. Until then the account's browsers cannot enter.
+    awaiting_link_since = models.DateTimeField(null=True)
+    # When a link last ended what an earlier password had made. Older ties to a provider are void.
+    reset_at = models.DateTimeField(null=True)
 
     class Meta:
         verbose_name = "member"
@@ -79,6 +86,7 @@ class Invitation(PublicRow):
     role = models.CharField(max_length=16, choices=Role)
     digest = models.CharField(max_length=64, unique=True)
     invited_by = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+    made_with = models.UUIDField(null=True)  # the inviter's token
     expires_at = models.DateTimeField()
 
     class Meta:
@@ -89,7 +97,7 @@ class Invitation(PublicRow):
 
 
 class Grant(PublicRow):
-    """An OAuth client's leave to act as a principal. A service's has no expiry."""
+    """An OAuth client's permission to act as a principal. A service's has no expiry."""
 
     principal = models.ForeignKey(Principal, models.PROTECT, related_name="+")
     client_id = models.CharField(max_length=100, db_index=True)
@@ -98,6 +106,11 @@ class Grant(PublicRow):
     expires_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
     last_used_at = models.DateTimeField(null=True)
+
+    # A service's secret ends with the principal that was shown it, and with the token that asked for it.
+    secret_shown_to = models.UUIDField(null=True)
+    made_with = models.UUIDField(null=True)
+    secret_revoked = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name
@@ -110,6 +123,8 @@ class Token(PublicRow):
     resources = models.JSONField(default=list, help_text="Where it is taken. Empty means everywhere.")
     principal = models.ForeignKey(Principal, models.PROTECT, related_name="+")
     name = models.CharField(max_length=100)
+    made_with = models.UUIDField(null=True)  # the token that asked for this one
+    by_operator = models.BooleanField(default=False)  # from `xsession token`, or made with one that is
     prefix = models.CharField(max_length=16)
     digest = models.CharField(max_length=64, unique=True)
     scopes = models.JSONField(default=list)
@@ -119,3 +134,28 @@ class Token(PublicRow):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Sponsorship(PublicRow):
+    """A member came in by something that the sponsor made, and that the sponsor could have used too."""
+
+    class Kind(models.TextChoices):
+        INVITATION = "invitation"
+        PASSWORD = "password"
+        PROVIDER = "provider"
+
+    member = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+    sponsor = models.ForeignKey(Principal, models.PROTECT, related_name="+", db_index=False)
+    kind = models.CharField(max_length=16, choices=Kind)
+    # The hash that a set-password link replaced. It opens nothing: whoever gives it is told who did that.
+    replaced_password = models.CharField(max_length=128, blank=True)
+
+
+class Attempt(models.Model):
+    """One counted try, such as a wrong password. It comes before any tenant is known."""
+
+    counter = models.CharField(max_length=64)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["counter", "created_at"], name="attempts_of_a_counter")]

@@ -1,129 +1,59 @@
-"""Set-password links. A link is signed over the present password, so using it ends it."""
+"""Setting a password, and the accounts that share an address.
 
-from dataclasses import dataclass
-from uuid import UUID
+Nobody proves by mail that an address is theirs, so an address can have several accounts: whoever took it
+first must not keep the real person out. The password says which account is meant.
+"""
 
-from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
-from django.core import signing
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 
 from profiles.audit import log
-from profiles.tenants import members
-from profiles.tenants.actor import Actor, announce_access_change
-from profiles.tenants.errors import Refusal, forbidden, invalid, not_found
-from profiles.tenants.models import Principal, User
-from profiles.tenants.scopes import Scope
-from profiles.tenants.scoping import all_tenants, tenant_scope
+from profiles.tenants import attempts, members
+from profiles.tenants.actor import announce_access_change
+from profiles.tenants.errors import invalid
+from profiles.tenants.models import User
+from profiles.tenants.scoping import all_tenants
 
-LINK_SECONDS = 3 * 24 * 3600
+FORMER_ACCOUNTS_TRIED = 3
 
 
-@dataclass(frozen=True)
-class _Link:
-    user: str
-    fingerprint: str
-    issuer: str
-    """The admin's principal; empty for the operator."""
+def accounts_to_try(email: str) -> list[User]:
+    """The accounts of an address that a password is checked against, the newest first."""
+    with all_tenants():
+        in_a_tenant = Exists(members.active_members().filter(user=OuterRef("pk")))
+        accounts = User.objects.filter(email=email).order_by("-created_at")
+        # Each costs a slow hash, and an admin can leave any number of accounts behind.
+        return [*accounts.filter(in_a_tenant), *accounts.filter(~in_a_tenant)[:FORMER_ACCOUNTS_TRIED]]
+
+
+def guess_counter(email: str) -> str:
+    """The name under which wrong passwords for an address are counted."""
+    return f"passwords for {email}"
 
 
 def set_checked_password(user: User, password: str) -> None:
+    """Saves the account with the password, if the password is good enough."""
     try:
         validate_password(password, user)
     except ValidationError as error:
         raise invalid("password", " ".join(error.messages)) from None
+    if others := [other for other in accounts_to_try(user.email) if other != user]:
+        # The answer shows whether a guess was right, so it counts as one.
+        counters = {guess_counter(user.email): attempts.WRONG_PASSWORDS}
+        attempts.count(counters, message="Too many passwords were tried for this address. Wait five minutes.")
+        if any(other.check_password(password) for other in others):
+            raise invalid(
+                "password", "This address has an account with that password. Sign in to it instead."
+            )
     user.set_password(password)
     user.save()
 
 
 @transaction.atomic
-def operator_password_link(user: User) -> str:
-    record_everywhere(user, "member.password_link_made", log.OPERATOR)
-    return _link(user, issuer="")
-
-
-@transaction.atomic
-def member_password_link(*, actor: Actor, member_id: UUID) -> str:
-    actor.require(Scope.TENANT_WRITE)
-    member = members.access_member(member_id)
-    user = _require_authority(actor, member)
-    if member == actor.principal:
-        # A token or a single sign-on could otherwise set the password without knowing it.
-        raise forbidden("For your own account, use Change password, or ask another admin for a link.")
-    actor.audit("member.password_link_made", member, email=user.email)
-    return _link(user, issuer=actor.principal.id.hex)
-
-
-def user_for_password_link(token: str) -> User:
-    dead = Refusal("bad_link", "This link has been used or has expired. Ask for a new one.", status=404)
-    try:
-        link = _Link(*_signer().unsign_object(token, max_age=LINK_SECONDS))
-    except signing.BadSignature:
-        raise dead from None
-    user = User.objects.filter(pk=link.user).first()
-    if user is None or link.fingerprint != _fingerprint(user):
-        raise dead
-    if link.issuer:
-        # Since the link was made, the person may have joined another tenant, or the admin lost the role.
-        with all_tenants():
-            issuer = members.active_members().filter(pk=link.issuer).first()
-        if issuer is None:
-            raise dead
-        with tenant_scope(issuer.tenant_id):
-            member = members.active_members().filter(user=user).first()
-        if member is None:
-            raise dead
-        _require_authority(Actor(issuer), member)
-    return user
-
-
-@transaction.atomic
-def set_password_by_link(*, token: str, password: str, address: str) -> User:
-    user = user_for_password_link(token)
-    set_checked_password(user, password)
-    password_changed(user, address=address)
-    return user
-
-
-@transaction.atomic
-def password_changed(user: User, *, address: str) -> None:
-    record_everywhere(user, "member.password_set", log.Who(None, user.email, address))
+def password_changed(user: User, *, address: str, **details: object) -> None:
+    """Audits a new password, and closes the sockets that were opened with the old one."""
+    members.record_everywhere(user, "member.password_set", log.Who(None, user.email, address), **details)
     for member in members.memberships(user):
         announce_access_change(member.id)
-
-
-def _require_authority(actor: Actor, member: Principal) -> User:
-    members.require_rank(actor, member.role)
-    if member.user is None:
-        raise not_found("member")
-    with all_tenants():
-        # A former membership counts: whoever holds the password could be invited back into it.
-        elsewhere = Principal.objects.filter(user=member.user).exclude(pk=member.pk).exists()
-    if elsewhere:
-        raise Refusal(
-            "belongs_elsewhere",
-            "This account is also used in another tenant, so only the server's operator can reset its "
-            "password, with `xsession reset-password`.",
-            status=403,
-        )
-    return member.user
-
-
-def record_everywhere(user: User, action: str, who: log.Who) -> None:
-    # One order for all writers, since each row locks a tenant's chain.
-    for member in sorted(members.memberships(user), key=lambda member: member.tenant_id):
-        log.record(tenant_id=member.tenant_id, who=who, action=action, target=member, email=user.email)
-
-
-def _link(user: User, *, issuer: str) -> str:
-    token = _signer().sign_object([user.id.hex, _fingerprint(user), issuer])
-    return f"{settings.XSESSION_PUBLIC_URL}/password/{token}/"
-
-
-def _fingerprint(user: User) -> str:
-    return user.get_session_auth_hash()[:12]
-
-
-def _signer() -> signing.TimestampSigner:
-    return signing.TimestampSigner(salt="xsession.password", sep=".")

@@ -5,8 +5,6 @@ from typing import Any
 from uuid import UUID
 
 from allauth.account import signals
-from allauth.account.adapter import DefaultAccountAdapter
-from allauth.core.internal.httpkit import get_client_ip
 from django.contrib import auth
 from django.contrib.auth.signals import user_logged_in, user_logged_out
 from django.contrib.sessions.backends.base import SessionBase
@@ -17,6 +15,7 @@ from django.utils import timezone
 
 from profiles.tenants import passwords
 from profiles.tenants.actor import Actor, announce_access_change
+from profiles.tenants.client_address import client_address
 from profiles.tenants.errors import forbidden, not_found
 from profiles.tenants.members import memberships
 from profiles.tenants.models import Principal, User
@@ -29,17 +28,8 @@ SESSION_SECOND_FACTOR = "second_factor"
 SSO_LIFETIME = timedelta(hours=24)
 
 
-class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
-    def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return False
-
-
-def client_address(request: HttpRequest) -> str:
-    return str(get_client_ip(request) or "")
-
-
 def only_tenant(session: SessionBase) -> str:
-    """Set when a tenant's provider, and not the account's own password, began the session."""
+    """The tenant whose provider began the session. Empty if the account's own password did."""
     return str(session.get(SESSION_ONLY_TENANT, ""))
 
 
@@ -47,7 +37,8 @@ def reachable(user: User, session: SessionBase) -> list[Principal]:
     return [member for member in memberships(user) if only_tenant(session) in ("", str(member.tenant_id))]
 
 
-def require_own_proof(session: SessionBase) -> None:
+def require_password_sign_in(session: SessionBase) -> None:
+    """Refuses a session that a provider began."""
     if only_tenant(session):
         raise forbidden(
             "You came in by one team's single sign-on, which does not allow this. Sign out, and sign in "
@@ -79,7 +70,7 @@ def sign_in_to_one_tenant(request: HttpRequest, user: User, tenant_id: UUID) -> 
 
 
 def actor_for_session(*, user: User, session: SessionBase, address: str, tenant: str = "") -> Actor | None:
-    """`tenant` lets a tab stay in its tenant while another tab switches."""
+    """Returns who the session acts as. `tenant` lets a tab stay in its tenant while another tab switches."""
     mine = reachable(user, session)
     member = _choose(mine, session, tenant)
     if member is None or owed_step(user, session, mine):
@@ -96,7 +87,7 @@ def actor_for_session(*, user: User, session: SessionBase, address: str, tenant:
 
 @transaction.atomic
 def switch_tenant(*, request: HttpRequest, user: User, tenant: str) -> Principal:
-    """With an empty `tenant`, enters the one last used."""
+    """Moves the session into a tenant: with an empty `tenant`, the one last used."""
     member = _choose(reachable(user, request.session), request.session, tenant)
     if member is None:
         raise not_found("tenant")

@@ -11,8 +11,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from profiles.audit import log
-from profiles.tenants import prepared
-from profiles.tenants.actor import Actor, announce_access_change
+from profiles.tenants import prepared, revocation
+from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid, not_found
 from profiles.tenants.models import Principal, Token
 from profiles.tenants.scopes import ROLE_SCOPES, Scope
@@ -22,7 +22,7 @@ LAST_USED_PRECISION = timedelta(minutes=5)
 
 
 def digest(secret: str) -> str:
-    """A fast hash is enough: the secret is 256 random bits."""
+    """Hashes a secret for storage. A fast hash is enough: the secret is 256 random bits."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -49,13 +49,15 @@ def own_tokens(actor: Actor) -> QuerySet[Token]:
     return Token.objects.filter(principal=actor.principal, revoked_at=None).exclude(prefix="")
 
 
+@transaction.atomic
 def create_token(
     *, actor: Actor, name: str, scopes: Iterable[str] | None = None, expires_at: datetime | None = None
 ) -> tuple[Token, str]:
-    """A token made with a token shares its grant, and gets no more scopes and no longer life."""
+    """Makes a personal token. One made with a token gets no more scopes or time, and ends with it."""
     actor.require(Scope.TOKENS_WRITE)
     scopes = actor.scopes if scopes is None else set(scopes)
     check_scopes(scopes, actor.scopes)
+    revocation.lock_credential(actor)
     if actor.token and actor.token.expires_at:
         expires_at = min(expires_at or actor.token.expires_at, actor.token.expires_at)
     return issue_token(
@@ -92,6 +94,8 @@ def issue_token(
         digest=digest(secret),
         scopes=chosen,
         expires_at=expires_at,
+        made_with=maker.id if maker else None,
+        by_operator=maker.by_operator if maker else who == log.OPERATOR,
         grant_id=maker.grant_id if maker else None,
         resources=maker.resources if maker else [],
     )
@@ -104,24 +108,23 @@ def issue_token(
         member=str(principal),
         scopes=chosen,
         expires_at=expires_at,
+        made_with=token.made_with,
     )
     return token, secret
 
 
 @transaction.atomic
 def revoke_token(*, actor: Actor, token_id: UUID) -> None:
-    """One's own token or, for an admin, that of anyone in the tenant."""
+    """Revokes one's own token or, for an admin, anyone's in the tenant, with all that was made with it."""
     actor.require(Scope.TOKENS_WRITE)
     tokens = (
         Token.objects.filter(revoked_at=None) if Scope.TENANT_WRITE in actor.scopes else own_tokens(actor)
     )
-    token = tokens.select_for_update().filter(pk=token_id).first()
+    token = tokens.filter(pk=token_id).first()
     if token is None:
         raise not_found("token")
-    token.revoked_at = timezone.now()
-    token.save(update_fields=["revoked_at"])
-    announce_access_change(token.principal_id)
-    actor.audit("token.revoked", token, name=token.name)
+    count = revocation.revoke_tokens(Token.objects.filter(pk=token.pk), who=actor.who)
+    actor.audit("token.revoked", token, name=token.name, tokens_revoked=count)
 
 
 def check_scopes(chosen: Iterable[str], allowed: frozenset[str]) -> None:

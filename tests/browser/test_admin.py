@@ -25,6 +25,12 @@ def act(page, text, action, reason):
     button(page, action).click()
 
 
+def show_titles(page):
+    page.get_by_role("link", name="Show titles").click()
+    page.get_by_label("Reason").fill("Monthly review")
+    button(page, "Show titles").click()
+
+
 def news(page):
     return page.locator(".messagelist")
 
@@ -60,12 +66,19 @@ def test_an_archive_is_queued_held_restored_or_deleted_and_audited(stack, visit,
     button(page, "Require a second admin").click()
 
     go(page, "Review queue")
+    expect(row(page, member.email)).to_have_count(2)
+    expect(row(page, "Lease terms")).to_have_count(0)
+    show_titles(page)
     expect(row(page, "Lease terms")).to_contain_text(member.email)
     act(page, "Lease terms", "Place a legal hold", "Case 7")
     act(page, "Lease terms", "Delete for good", "Tidying")
     expect(news(page)).to_contain_text("A legal hold keeps this conversation from being deleted.")
     go(page, "Legal holds")
     act(page, "Lease terms", "Lift the hold", "Case 7 is settled")
+    expect(news(page)).to_contain_text("until a second admin lifts it too")
+    approver = visit(stack, second, **PHONE).open("/admin/retention/hold/")
+    show_titles(approver)
+    act(approver, "Lease terms", "Lift the hold", "Agreed")
     go(page, "Review queue")
     act(page, "Lease terms", "Restore", "Still needed")
     wait_until(lambda: member.all("conversations/"), "the restore")
@@ -76,7 +89,7 @@ def test_an_archive_is_queued_held_restored_or_deleted_and_audited(stack, visit,
     act(page, "Old gossip", "Delete for good", "Past its time")
     expect(news(page)).to_contain_text("second admin")
     assert member.request("GET", f"conversations/{doomed}/").ok
-    approver = visit(stack, second, **PHONE).open("/admin/")
+    approver.goto("/admin/")
     approver.get_by_role("link", name="1 awaiting approval").click()
     approver.wait_for_url("**/review/**")
     assert approver.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
@@ -89,6 +102,7 @@ def test_an_archive_is_queued_held_restored_or_deleted_and_audited(stack, visit,
     assert accessibility_faults(log) == []
     go(log, "Conversations")
     expect(log.get_by_label("Action:")).to_have_count(0)
+    show_titles(log)
     log.get_by_role("link", name="Lease terms").click()
     log.get_by_role("link", name="Read it").click()
     log.get_by_label("Reason").fill("=Spot check")
@@ -101,7 +115,8 @@ def test_an_archive_is_queued_held_restored_or_deleted_and_audited(stack, visit,
             ("review.queued", "retention policy"),
             ("hold.placed", first.email),
             ("conversation.deletion_blocked", first.email),
-            ("hold.lifted", first.email),
+            ("hold.lift_requested", first.email),
+            ("hold.lifted", second.email),
             ("conversation.restored", first.email),
             ("conversation.read", auditor.email),
         ],

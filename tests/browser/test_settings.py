@@ -83,8 +83,13 @@ def test_a_token_is_shown_once_and_stops_working_when_revoked(visitor, stack):
 
 def test_switching_tenant_leaves_another_tab_in_its_own(visitor, stack, api):
     second = f"{api.tenant}-second"
-    stack.command("adduser", api.email, "--tenant", second, "--role", "member")
-    page, other = visitor.open(), visitor.open(f"/c/{api.conversation(title='In the first')}/")
+    link = stack.command("adduser", api.email, "--tenant", second, "--role", "member")
+    page = visitor.open(link[link.index("/password/") :])
+    button(page, "Join, and keep my password").click()
+    with page.expect_navigation():
+        choose(page, "Account", api.tenant)
+    other = visitor.open(f"/c/{api.conversation(title='In the first')}/")
+    page.reload()
     expect(page.get_by_role("link", name="In the first")).to_be_visible()
     choose(page, "Account", second)
     expect(page.get_by_text("Connect your first model")).to_be_visible()

@@ -15,6 +15,7 @@ from profiles.tenants.members import rename_tenant
 from profiles.tenants.models import Tenant
 from profiles.tenants.scopes import Role, Scope
 from profiles.tenants.signin import reachable
+from profiles.tenants.sponsors import reset_notices
 
 
 class TenantNameSerializer(serializers.Serializer[Any]):
@@ -35,6 +36,9 @@ class MeSerializer(serializers.Serializer[Any]):
     scopes = serializers.ListField(child=serializers.CharField())
     tenant = TenantSerializer()
     tenants = TenantNameSerializer(many=True, help_text="For a token, only its own tenant.")
+    notices = serializers.ListField(
+        child=serializers.CharField(), help_text="Each admin's link that set the password in 30 days."
+    )
 
 
 def _tenant() -> dict[str, Any]:
@@ -62,6 +66,7 @@ class MeViewSet(ActorViewSet):
             "scopes": sorted(self.actor.scopes),
             "tenant": tenant,
             "tenants": tenants,
+            "notices": reset_notices(user) if user else [],
         }
         return Response(MeSerializer(me).data)
 

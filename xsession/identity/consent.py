@@ -1,24 +1,19 @@
 """The pages on which a person lets an app into one tenant."""
 
-import re
 from typing import Any, cast
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from allauth.idp.oidc import views as allauth_views
-from allauth.idp.oidc.forms import ConfirmCodeForm
-from allauth.idp.oidc.internal.oauthlib import device_codes
-from allauth.idp.oidc.internal.oauthlib.utils import get_validator_context
-from allauth.idp.oidc.models import Client
+from allauth.idp.oidc.models import Token as ProtocolToken
 from django.contrib.auth.decorators import login_required
-from django.core.cache import cache
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.response import TemplateResponse
 from django.views.decorators.csrf import csrf_protect
 
-from profiles.identity.oauth import clients, grants
-from profiles.tenants import signin
+from profiles.identity.oauth import client_documents, clients, device_codes, grants
+from profiles.tenants import attempts, signin
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, forbidden
 from profiles.tenants.middleware import identify
@@ -27,6 +22,8 @@ from profiles.tenants.scopes import DESCRIPTIONS
 from xsession.identity.pages import forms_may_leave, shows_refusal
 
 NOTHING_CHOSEN = "Allow at least one thing, or deny the request."
+WRONG_DEVICE_CODES = [(10, attempts.MINUTE)]
+DOCUMENT_FETCHES = [(30, attempts.MINUTE)]
 
 
 class AuthorizationView(allauth_views.AuthorizationView):  # type: ignore[misc]
@@ -34,10 +31,13 @@ class AuthorizationView(allauth_views.AuthorizationView):  # type: ignore[misc]
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         context: dict[str, Any] = super().get_context_data(**kwargs)
-        url = urlsplit(self._request_info["redirect_uri"])
+        client = context["client"]
+        # allauth has checked the address against the client's own.
+        url = urlsplit(self.request.GET.get("redirect_uri") or client.get_redirect_uris()[0])
         on_the_web = url.scheme == "https" and url.hostname not in clients.LOOPBACK
         return context | {
-            **_question(self.request, self._scopes),
+            **_question(self.request, [scope for scope, _ in context["form"].fields["scopes"].choices]),
+            "publisher": urlsplit(client.id).hostname,
             "destination": url.hostname if on_the_web else "an app on this device",
             "error": NOTHING_CHOSEN if context["form"].errors else "",
         }
@@ -50,13 +50,12 @@ class AuthorizationView(allauth_views.AuthorizationView):  # type: ignore[misc]
             raise forbidden(NOTHING_CHOSEN)
         form.cleaned_data["scopes"] = scopes
         response: HttpResponse = super().form_valid(form)
-        if grant_id := get_validator_context().grant_id:
-            client = Client.objects.get(pk=self._request_info["client_id"])
-            grants.consent(actor=actor, grant_id=grant_id, client=client, scopes=scopes)
+        for code in parse_qs(urlsplit(response.get("Location", "")).query).get("code", []):
+            if issued := ProtocolToken.objects.lookup(ProtocolToken.Type.AUTHORIZATION_CODE, code):
+                grants.consent(
+                    actor=actor, grant_id=issued.get_grant_id(), client=issued.client, scopes=scopes
+                )
         return response
-
-    def _login_required(self, request: HttpRequest) -> None:
-        """Done by `authorize`. `prompt` belongs to OpenID Connect, and the person is always asked."""
 
 
 @login_required
@@ -66,6 +65,12 @@ def authorize(request: HttpRequest) -> HttpResponse:
     try:
         if "%00" in request.get_full_path() or (request.method == "POST" and not request.POST.get("request")):
             raise ValueError
+        _drop_prompt(request)
+        client_id = request.GET.get("client_id", "")
+        if request.method == "GET" and client_documents.is_document_address(client_id):
+            counters = {f"client documents of {request.user.pk}": DOCUMENT_FETCHES}
+            attempts.count(counters, message="Too many requests. Wait a minute.")
+            client_documents.load(client_id)
         response = AuthorizationView.as_view()(request)
     except ValueError:
         raise Refusal("invalid_request", "The app's request is not well-formed.") from None
@@ -78,28 +83,35 @@ def authorize(request: HttpRequest) -> HttpResponse:
 @csrf_protect
 @shows_refusal
 def device(request: HttpRequest) -> HttpResponse:
-    typed = re.sub(r"[^A-Z0-9]", "", request.GET.get("code", "").upper())[:20]
-    form = ConfirmCodeForm({"code": f"{typed[:4]}-{typed[4:]}"} if "code" in request.GET else None)
-    if not form.is_valid():
-        return render(request, "identity/device.html", {"form": form})
-    waiting = cache.get(device_codes.cache_device_code_key(form.device_code), {})
-    asked = waiting.get("scope", [])
-    context = {"client": form.client, "code": form.cleaned_data["code"], **_question(request, asked)}
+    if "code" not in request.GET:
+        return render(request, "identity/device.html")
+    counters = {f"device codes of {request.user.pk}": WRONG_DEVICE_CODES}
+    try:
+        with attempts.guess(counters, message="Too many wrong codes. Wait a minute."):
+            code = device_codes.find_waiting(request.GET["code"])
+    except Refusal as refusal:
+        return render(request, "identity/device.html", {"error": refusal.message})
+    context = {"client": code.client, "code": code.user_code, **_question(request, code.scopes)}
     if request.method != "POST":
         return render(request, "identity/consent.html", context)
     actor, allowed = context["actor"], request.POST.get("action") == "grant"
-    scopes = actor.scopes.intersection(asked, request.POST.getlist("scopes"))
+    scopes = actor.scopes.intersection(code.scopes, request.POST.getlist("scopes"))
     if allowed and not scopes:
         return render(request, "identity/consent.html", context | {"error": NOTHING_CHOSEN})
-    if allowed:
-        grants.consent(actor=actor, grant_id=waiting["grant_id"], client=form.client, scopes=scopes)
-    if not device_codes.confirm_or_deny_device_code(request.user, form.device_code, confirm=allowed):
-        raise Refusal("expired", "This code has expired. Start again on the device.")
+    device_codes.answer(actor=actor, code=code, scopes=scopes if allowed else None)
     return render(request, "identity/device_done.html", context | {"allowed": allowed})
 
 
+def _drop_prompt(request: HttpRequest) -> None:
+    """Hides `prompt` from allauth. It belongs to OpenID Connect, and here the person is always asked."""
+    query = request.GET.copy()
+    if query.pop("prompt", None):
+        request.GET = query  # type: ignore[assignment]
+        request.META["QUERY_STRING"] = query.urlencode()
+
+
 def _grantor(request: HttpRequest) -> Actor:
-    """In the tenant that the page named, even if another tab has switched since."""
+    """Who is granting: the person in the tenant that the page named, even if another tab has switched."""
     tenant = request.POST.get("tenant") or request.GET.get("tenant", "")
     actor = identify(request, tenant=tenant)
     if actor is None:

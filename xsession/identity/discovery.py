@@ -26,6 +26,7 @@ def authorization_server(request: HttpRequest) -> HttpResponse:
             "response_types_supported": ["code"],
             "grant_types_supported": [*clients.APP_GRANT_TYPES, "client_credentials"],
             "code_challenge_methods_supported": ["S256"],
+            "client_id_metadata_document_supported": True,
             "token_endpoint_auth_methods_supported": clients.AUTH_METHODS,
             "revocation_endpoint_auth_methods_supported": clients.AUTH_METHODS,
         }

@@ -1,29 +1,33 @@
 """The OAuth endpoints that programs call: allauth's, with every token tied to a grant."""
 
+import base64
 import json
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from urllib.parse import unquote
 
-from allauth.core import ratelimit
 from allauth.idp.oidc import views as allauth_views
-from allauth.idp.oidc.internal.oauthlib.request_validator import OAuthLibRequestValidator
-from allauth.idp.oidc.internal.oauthlib.utils import convert_response, extract_params, get_validator_context
+from allauth.idp.oidc.models import Client
 from allauth.idp.oidc.models import Token as ProtocolToken
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import reverse
 from django.views.decorators.http import require_POST
-from oauthlib.oauth2 import OAuth2Error, RevocationEndpoint
+from oauthlib.oauth2 import OAuth2Error
 
-from profiles.identity.oauth import clients, grants
+from profiles.identity.oauth import clients, device_codes, grants
 from profiles.strict_input import parse_json
+from profiles.tenants import attempts
+from profiles.tenants.client_address import address_to_limit, client_address
 from profiles.tenants.errors import Refusal
-from profiles.tenants.signin import client_address
 
 Endpoint = Callable[[HttpRequest], HttpResponse]
 
 MAX_BODY_BYTES = 64 * 1024
+NO_STORE = {"Cache-Control": "no-store"}
+OPEN_REQUESTS = [(60, attempts.MINUTE)]
 
 
 def endpoint(view: Endpoint) -> Endpoint:
@@ -62,39 +66,73 @@ def device_code(request: HttpRequest) -> HttpResponse:
     _limit(request)
     if not request.POST.get("client_id"):
         raise Refusal("invalid_request", "Send client_id in a form body.")
-    response: HttpResponse = allauth_views.device_code(request)
-    return response
+    answer = device_codes.begin(
+        client_id=request.POST["client_id"],
+        scopes=request.POST.get("scope", "").split(),
+        resources=request.POST.getlist("resource"),
+        page=settings.XSESSION_PUBLIC_URL + reverse("oauth-device"),
+    )
+    return JsonResponse(answer, headers=NO_STORE)
 
 
 @endpoint
-@transaction.atomic
 def token(request: HttpRequest) -> HttpResponse:
-    grant_type, address = request.POST.get("grant_type", ""), client_address(request)
+    grant_type = request.POST.get("grant_type", "")
     if grant_type not in (*clients.APP_GRANT_TYPES, "client_credentials"):
         raise Refusal("unsupported_grant_type", "Send a form body with one of the grant_types_supported.")
-    if grant_type == "refresh_token":
-        _prepare_refresh(request)
-    response: HttpResponse = allauth_views.token(request)
-    context = get_validator_context()
-    if response.status_code == 200:
-        scopes = grants.adopt(context.issued_access_token, grant_type=grant_type, address=address)
-        response.content = json.dumps(json.loads(response.content) | {"scope": " ".join(scopes)})
-    elif context.grant_id and _code_was_reused(request):
-        grants.end_by_protocol(context.grant_id, reason="Its code was used twice.", address=address)
-    return response
+    if grant_type != Client.GrantType.DEVICE_CODE:
+        return _token_from_allauth(request, grant_type)
+    answer = device_codes.poll(
+        client_id=_client_credentials(request)[0],
+        secret=request.POST.get("device_code", ""),
+        resources=request.POST.getlist("resource"),
+        address=client_address(request),
+    )
+    return JsonResponse(answer, headers=NO_STORE)
 
 
 @endpoint
 def revoke(request: HttpRequest) -> HttpResponse:
-    class Validator(OAuthLibRequestValidator):  # type: ignore[misc]
-        def revoke_token(
-            self, token: str, token_type_hint: str, call: Any, *args: Any, **kwargs: Any
-        ) -> None:
-            grants.revoke_by_client(client_id=call.client.id, secret=token, address=client_address(request))
+    if not request.POST.get("token"):
+        raise Refusal("invalid_request", "Send token in a form body.")
+    client_id, secret = _client_credentials(request)
+    client = clients.authenticate(client_id=client_id, secret=secret)
+    grants.revoke_by_client(
+        client_id=client.id, secret=request.POST["token"], address=client_address(request)
+    )
+    return HttpResponse(headers=NO_STORE)
 
-    answer = RevocationEndpoint(Validator()).create_revocation_response(*extract_params(request))
-    response: HttpResponse = convert_response(*answer)
+
+@transaction.atomic
+def _token_from_allauth(request: HttpRequest, grant_type: str) -> HttpResponse:
+    address = client_address(request)
+    if grant_type == "refresh_token":
+        _prepare_refresh(request)
+    response: HttpResponse = allauth_views.token(request)
+    if response.status_code == 200:
+        answer = json.loads(response.content)
+        issued = ProtocolToken.objects.lookup(ProtocolToken.Type.ACCESS_TOKEN, answer["access_token"])
+        scopes = grants.adopt(issued, grant_type=grant_type, address=address)
+        response.content = json.dumps(answer | {"scope": " ".join(scopes)})
+    elif (
+        code := ProtocolToken.objects.by_value(request.POST.get("code", "")).filter(data__reused=True).first()
+    ):
+        grants.end_by_protocol(code.get_grant_id(), reason="Its code was used twice.", address=address)
     return response
+
+
+def _client_credentials(request: HttpRequest) -> tuple[str, str]:
+    """The client's id and secret, from the form or else from a Basic header."""
+    client_id, secret = request.POST.get("client_id", ""), request.POST.get("client_secret", "")
+    scheme, _, encoded = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() == "basic":
+        name, _, password = (unquote(part) for part in base64.b64decode(encoded).decode().partition(":"))
+        if "\0" in name:
+            raise ValueError
+        # A header for someone else is meant for a proxy in front.
+        if client_id in ("", name):
+            return name, secret or password
+    return client_id, secret
 
 
 def _prepare_refresh(request: HttpRequest) -> None:
@@ -110,12 +148,9 @@ def _prepare_refresh(request: HttpRequest) -> None:
         request.POST = form  # type: ignore[assignment]
 
 
-def _code_was_reused(request: HttpRequest) -> bool:
-    return bool(
-        ProtocolToken.objects.by_value(request.POST.get("code", "")).filter(data__reused=True).exists()
-    )
-
-
 def _limit(request: HttpRequest) -> None:
-    if not ratelimit.consume(request, action="oauth_open"):
-        raise Refusal("temporarily_unavailable", "Too many requests. Wait a minute.", status=429)
+    """Bounds the rows that a caller with no credentials can make."""
+    try:
+        attempts.count({f"open OAuth from {address_to_limit(request)}": OPEN_REQUESTS}, message="")
+    except Refusal:
+        raise Refusal("temporarily_unavailable", "Too many requests. Wait a minute.", status=429) from None

@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from profiles.tenants.errors import Refusal
-from profiles.tenants.signin import require_own_proof
+from profiles.tenants.signin import require_password_sign_in
 
 View = Callable[..., HttpResponse]
 
@@ -36,18 +36,18 @@ def next_page(request: HttpRequest) -> str:
 
 
 def forms_may_leave(response: HttpResponse) -> HttpResponse:
-    """Browsers hold every redirect after a form to `form-action`, and the other site's are unknown."""
+    """Drops the page's `form-action` policy, which browsers apply to another site's redirects too."""
     response.forms_may_leave = True  # type: ignore[attr-defined]
     return response
 
 
 def password_change(view: View) -> View:
-    """Only for someone who has a password, and has proved who they are to this server itself."""
+    """Opens the view only to someone who has a password, and did not come by a provider."""
 
     @shows_refusal
     @wraps(view)
     def wrapper(request: HttpRequest) -> HttpResponse:
-        require_own_proof(request.session)
+        require_password_sign_in(request.session)
         if request.user.is_authenticated and not request.user.has_usable_password():
             raise Refusal(
                 "no_password", "You have no password yet. Ask an admin for a link that sets one.", status=200

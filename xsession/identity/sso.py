@@ -3,7 +3,6 @@
 import time
 from dataclasses import asdict
 
-from allauth.core.internal import ratelimit
 from django import forms
 from django.contrib import auth, messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -12,13 +11,15 @@ from django.views.decorators.http import require_safe
 
 from profiles.identity.models import SignInProvider
 from profiles.identity.sso import arrivals, protocol, providers
-from profiles.tenants import signin
+from profiles.tenants import attempts, signin
+from profiles.tenants.client_address import address_to_limit, client_address
 from profiles.tenants.errors import Refusal
 from profiles.tenants.models import User
 from xsession.identity.pages import forms_may_leave, next_page, shows_refusal
 
 PENDING = "sso_link"
 PENDING_SECONDS = 600
+STARTS_FROM_ONE_ADDRESS = [(60, attempts.MINUTE)]
 
 
 class TeamForm(forms.Form):
@@ -48,7 +49,7 @@ def callback(request: HttpRequest, team: str) -> HttpResponse:
     claims, next_url = protocol.finish(request, provider)
     arrival = arrivals.read_claims(provider, claims)
     try:
-        user = arrivals.admit(provider=provider, arrival=arrival, address=signin.client_address(request))
+        user = arrivals.admit(provider=provider, arrival=arrival, address=client_address(request))
     except arrivals.NeedsProof:
         if not _proven(request, arrival):
             auth.logout(request)
@@ -61,18 +62,25 @@ def callback(request: HttpRequest, team: str) -> HttpResponse:
 
 @shows_refusal
 def link(request: HttpRequest) -> HttpResponse:
-    """Ties an existing account to the provider, once it has signed in by itself."""
+    """Ties an existing account to the provider, once it has signed in by itself, or makes a separate one."""
     team, fields, next_url, until = request.session.get(PENDING, ["", {}, "", 0])
     provider = providers.find_provider(team) if until > time.time() else None
     if provider is None or provider.issuer != fields["issuer"]:
         raise Refusal("sso_expired", "This sign-in is too old. Start again.")
     arrival = arrivals.Arrival(**fields)
     user = _proven(request, arrival)
-    if user is None or request.method != "POST":
-        return render(
-            request, "identity/link.html", {"provider": provider, "arrival": arrival, "proven": user}
+    if request.method == "POST" and "separate" in request.POST:
+        user = arrivals.admit(
+            provider=provider, arrival=arrival, address=client_address(request), separate=True
         )
-    arrivals.admit(provider=provider, arrival=arrival, address=signin.client_address(request), proven=user)
+        signin.sign_in_to_one_tenant(request, user, provider.tenant_id)
+        return HttpResponseRedirect(next_url)
+    if user is None or request.method != "POST":
+        context = {"provider": provider, "arrival": arrival, "proven": user}
+        return render(
+            request, "identity/link.html", context | {"member": arrivals.is_member(provider, arrival)}
+        )
+    arrivals.admit(provider=provider, arrival=arrival, address=client_address(request), proven=user)
     del request.session[PENDING]
     signin.switch_tenant(request=request, user=user, tenant=str(provider.tenant_id))
     messages.info(request, f"You can now enter {provider.tenant.name} by single sign-on.")
@@ -87,6 +95,7 @@ def _proven(request: HttpRequest, arrival: arrivals.Arrival) -> User | None:
 
 
 def _to_provider(request: HttpRequest, provider: SignInProvider) -> HttpResponse:
-    if not ratelimit.consume(request, app="allauth.account", action="sso", limit_get=True):
-        raise Refusal("rate_limited", "Too many sign-ins from this address. Wait a minute.", status=429)
+    if address := address_to_limit(request):
+        counters = {f"single sign-on from {address}": STARTS_FROM_ONE_ADDRESS}
+        attempts.count(counters, message="Too many sign-ins from this address. Wait a minute.")
     return HttpResponseRedirect(protocol.begin(request, provider, next_url=next_page(request)))

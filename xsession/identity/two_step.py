@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, cast
 
-from allauth.core import ratelimit
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -11,10 +10,15 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 
 from profiles.identity import second_factor
-from profiles.tenants import members, signin
-from profiles.tenants.errors import Refusal, forbidden, invalid
+from profiles.tenants import attempts, members, signin
+from profiles.tenants.client_address import client_address
+from profiles.tenants.errors import Refusal, forbidden
 from profiles.tenants.models import User
+from profiles.tenants.password_checks import confirm_password
 from xsession.identity.pages import next_page, shows_refusal
+
+WRONG_CODES = [(5, 5 * attempts.MINUTE), (30, attempts.DAY)]
+TOO_MANY = "Too many wrong tries. Wait five minutes; after 30 in a day, until tomorrow."
 
 
 class CodeForm(forms.Form):
@@ -49,7 +53,7 @@ def code(request: HttpRequest) -> HttpResponse:
         return HttpResponseRedirect(next_page(request))
 
     def check(data: dict[str, Any]) -> HttpResponse:
-        second_factor.verify(user=user, code=data["code"], address=signin.client_address(request))
+        second_factor.verify(user=user, code=data["code"], address=client_address(request))
         signin.pass_second_factor(request, user)
         return HttpResponseRedirect(next_page(request))
 
@@ -79,9 +83,9 @@ def setup(request: HttpRequest) -> HttpResponse:
         request.session["enrolling"] = True
 
     def turn_on(data: dict[str, Any]) -> HttpResponse:
-        if "password" in data and not user.check_password(data["password"]):
-            raise invalid("password", "That is not your password.")
-        codes = second_factor.turn_on(user=user, code=data["code"], address=signin.client_address(request))
+        if "password" in data:
+            confirm_password(request, user, data["password"])
+        codes = second_factor.turn_on(user=user, code=data["code"], address=client_address(request))
         del request.session["enrolling"]
         signin.pass_second_factor(request, user)
         return _show_codes(request, codes)
@@ -101,7 +105,7 @@ def setup(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def manage(request: HttpRequest) -> HttpResponse:
-    user, address = cast(User, request.user), signin.client_address(request)
+    user, address = cast(User, request.user), client_address(request)
     if user.second_factor_at is None:
         return redirect("two-step-setup")
 
@@ -122,20 +126,16 @@ def manage(request: HttpRequest) -> HttpResponse:
 def _attempt(
     request: HttpRequest, form: forms.Form, act: Callable[[dict[str, Any]], HttpResponse]
 ) -> HttpResponse | None:
-    """Counts against the person's guesses. None if the form is to be shown again."""
+    """Runs `act` within the person's limit on wrong codes. Returns None to show the form again."""
     if not form.is_valid():
         return None
-    if not ratelimit.consume(request, action="second_factor"):
-        form.add_error(None, "Too many wrong tries. Wait five minutes; after 30 in a day, until tomorrow.")
-        return None
     try:
-        response = act(form.cleaned_data)
+        with attempts.guess({f"codes of {request.user.pk}": WRONG_CODES}, message=TOO_MANY):
+            return act(form.cleaned_data)
     except Refusal as refusal:
         named = cast(dict[str, Any], refusal.extra.get("fields", {}))
         form.add_error(next(iter(named), None), refusal.message)
         return None
-    ratelimit.clear(request, action="second_factor")
-    return response
 
 
 def _show_codes(request: HttpRequest, codes: list[str]) -> HttpResponse:

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.urls import include, path, re_path
+from django.urls import path, re_path
 from django.utils.module_loading import import_string
 from django.views.decorators.csrf import csrf_exempt
 
@@ -15,7 +15,7 @@ ANY_ORIGIN = {
 
 
 def on_first_use(name: str) -> View:
-    """A server that nobody uses OAuth with never loads oauthlib."""
+    """Imports the view when it is first called, so that a server with no OAuth never loads oauthlib."""
 
     def view(request: HttpRequest, **kwargs: Any) -> HttpResponse:
         response: HttpResponse = import_string(f"xsession.identity.{name}")(request, **kwargs)
@@ -25,7 +25,7 @@ def on_first_use(name: str) -> View:
 
 
 def for_programs(name: str) -> View:
-    """These read no cookie, so a page on any site may call them."""
+    """Lets a page on any site call the view, which must read no cookie."""
     inner = on_first_use(name)
 
     @csrf_exempt
@@ -38,9 +38,6 @@ def for_programs(name: str) -> View:
     return view
 
 
-# allauth looks the device page up as idp:oidc:device_authorization.
-_device = [re_path(r"^oauth/device/?$", on_first_use("consent.device"), name="device_authorization")]
-
 urlpatterns = [
     path("accounts/two-step/", two_step.manage, name="two-step"),
     path("accounts/two-step/setup/", two_step.setup, name="two-step-setup"),
@@ -50,7 +47,7 @@ urlpatterns = [
     path("sso/<str:team>/", sso.start, name="sso-start"),
     path("sso/<str:team>/callback/", sso.callback, name="sso-callback"),
     re_path(r"^oauth/authorize/?$", on_first_use("consent.authorize"), name="oauth-authorize"),
-    path("", include(([path("", include((_device, "oidc")))], "idp"))),
+    re_path(r"^oauth/device/?$", on_first_use("consent.device"), name="oauth-device"),
     re_path(r"^oauth/api/token/?$", for_programs("endpoints.token"), name="oauth-token"),
     re_path(r"^oauth/api/revoke/?$", for_programs("endpoints.revoke"), name="oauth-revoke"),
     re_path(r"^oauth/api/register/?$", for_programs("endpoints.register"), name="oauth-register"),

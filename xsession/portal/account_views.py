@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from profiles.tenants import accounts, invitations, passwords, signin
+from profiles.tenants import accounts, invitations, password_links, signin
+from profiles.tenants.client_address import client_address
 from profiles.tenants.errors import Refusal
-from profiles.tenants.models import User
+from profiles.tenants.models import Principal, User
+from profiles.tenants.password_checks import remember_browser
 from xsession.portal.forms import JoinForm, PasswordForm, SetupForm
 
 LinkView = Callable[[HttpRequest, str], HttpResponse]
@@ -38,7 +40,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
             name=data["name"],
             password=data["password"],
             tenant_name=data["tenant"],
-            address=signin.client_address(request),
+            address=client_address(request),
         )
 
     return _form_then_sign_in(request, SetupForm, complete, "portal/setup.html")
@@ -47,41 +49,63 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 @explains_refusal
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     invited = invitations.find_invitation(token)
-    address = signin.client_address(request)
-    user = accounts.find_user(invited.email)
+    address = client_address(request)
 
-    def join(data: dict[str, Any]) -> User | None:
+    def join(data: dict[str, Any]) -> User:
         name, password = data["name"], data["password"]
-        return invitations.join_as_new_user(token=token, name=name, password=password, address=address).user
+        member = invitations.join_as_new_user(token=token, name=name, password=password, address=address)
+        return cast(User, member.user)
 
-    if user is None:
-        return _form_then_sign_in(request, JoinForm, join, "portal/invitation.html", invitation=invited)
-    if request.user == user and request.method == "POST":
-        signin.require_own_proof(request.session)
-        member = invitations.join_as_signed_in(token=token, user=user, address=address)
-        signin.switch_tenant(request=request, user=user, tenant=str(member.tenant_id))
-        return redirect("home")
+    taken = accounts.has_account(invited.email)
+    if not taken or "separate" in request.GET:
+        template = "portal/invitation.html"
+        return _form_then_sign_in(request, JoinForm, join, template, invitation=invited, separate=taken)
+    user = _signed_in_as(request, invited.email)
+    if user and request.method == "POST":
+        signin.require_password_sign_in(request.session)
+        return _enter(request, user, invitations.join_as_signed_in(token=token, user=user, address=address))
     return render(request, "portal/invitation.html", {"invitation": invited, "invitee": user})
 
 
 @explains_refusal
 def set_password(request: HttpRequest, token: str) -> HttpResponse:
-    email = passwords.user_for_password_link(token).email
+    link, address = password_links.find_link(token), client_address(request)
+    user = _signed_in_as(request, link.user.email) if link.joining else None
+    if user and request.method == "POST" and "password" not in request.POST:
+        signin.require_password_sign_in(request.session)
+        member = password_links.join_as_signed_in(token=token, user=user, address=address)
+        return _enter(request, user, member)
 
     def save(data: dict[str, Any]) -> User:
-        address = signin.client_address(request)
-        return passwords.set_password_by_link(token=token, password=data["password"], address=address)
+        return password_links.set_password_by_link(token=token, password=data["password"], address=address)
 
-    return _form_then_sign_in(request, PasswordForm, save, "portal/set_password.html", email=email)
+    enter = str(link.opens[0].tenant_id) if link.opens else ""
+    template = "portal/set_password.html"
+    return _form_then_sign_in(request, PasswordForm, save, template, enter, link=link, invitee=user)
+
+
+def _signed_in_as(request: HttpRequest, email: str) -> User | None:
+    """The browser's account, if it has this address and owes no code."""
+    user = request.user
+    if isinstance(user, User) and user.email == email and not signin.owed_step(user, request.session, []):
+        return user
+    return None
+
+
+def _enter(request: HttpRequest, user: User, member: Principal) -> HttpResponse:
+    signin.switch_tenant(request=request, user=user, tenant=str(member.tenant_id))
+    return redirect("home")
 
 
 def _form_then_sign_in(
     request: HttpRequest,
     form_class: type[PasswordForm],
-    save: Callable[[dict[str, Any]], User | None],
+    save: Callable[[dict[str, Any]], User],
     template: str,
+    enter: str = "",
     **context: object,
 ) -> HttpResponse:
+    """Shows the form and, once it is saved, signs the browser in: to the tenant `enter`, if one is given."""
     form = form_class(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
@@ -90,5 +114,7 @@ def _form_then_sign_in(
             form.refuse(refusal)
         else:
             auth.login(request, user)
-            return redirect("home")
+            if enter:
+                signin.switch_tenant(request=request, user=user, tenant=enter)
+            return remember_browser(redirect("home"), user)
     return render(request, template, {"form": form, **context})

@@ -9,10 +9,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET
 
 from chat.tools import grants
+from profiles.tenants.client_address import client_address
 from profiles.tenants.errors import Refusal, not_found
 from profiles.tenants.models import User
 from profiles.tenants.scoping import tenant_scope
-from profiles.tenants.signin import actor_for_session, client_address
+from profiles.tenants.signin import actor_for_session
 
 
 @require_GET

@@ -12,17 +12,19 @@ from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST, require_safe
 
-from profiles.tenants import accounts, signin
+from profiles.tenants import accounts, signin, sponsors
 from profiles.tenants.actor import actor_of
 from profiles.tenants.errors import Refusal
 from profiles.tenants.models import User
+
+RESETS_TOLD = "resets_told"
 
 
 @require_safe
 @login_required
 @ensure_csrf_cookie
 def shell(request: HttpRequest, id: object = None) -> HttpResponse:
-    """It holds nothing of the thing that `id` names: the API decides who may read that."""
+    """Serves the empty page. The API decides who may read the thing that `id` names."""
     actor = actor_of(request)
     if actor is None:
         return render(request, "portal/no_membership.html", status=403)
@@ -42,7 +44,12 @@ def shell(request: HttpRequest, id: object = None) -> HttpResponse:
             "apiDocs": "/api/v1/docs/",
         },
     }
-    return render(request, "portal/shell.html", {"boot": boot})
+    notices = []
+    if not request.session.get(RESETS_TOLD):
+        # Once in each sign-in, so that whoever used the link cannot dismiss it for the account's owner.
+        request.session[RESETS_TOLD] = True
+        notices = sponsors.reset_notices(cast(User, request.user))
+    return render(request, "portal/shell.html", {"boot": boot, "notices": notices})
 
 
 @require_safe

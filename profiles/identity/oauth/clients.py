@@ -2,6 +2,8 @@
 nothing until a person grants it something."""
 
 import secrets
+import uuid
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
@@ -31,12 +33,34 @@ def new_secret() -> tuple[str, str]:
     return secret, make_password(secret, hasher=RandomSecretHasher())
 
 
+@dataclass(frozen=True)
+class Metadata:
+    """What an app says of itself, once checked."""
+
+    name: str
+    auth_method: str
+    grant_types: list[str]
+    scopes: list[str]
+    redirect_uris: list[str]
+
+
 def make_client(
-    *, name: str, public: bool, grant_types: list[str], scopes: list[str], redirect_uris: list[str]
+    *,
+    name: str,
+    public: bool,
+    grant_types: list[str],
+    scopes: list[str],
+    redirect_uris: list[str],
+    client_id: str = "",
 ) -> tuple[Client, str]:
-    """`scopes` are its default. It may ask for others later, as MCP clients do: the grant is the limit."""
+    """Stores a client, in place of any with `client_id`, and returns it with its secret.
+
+    `scopes` are its default. It may ask for others later, as MCP clients do: the grant is the limit.
+    """
     secret, stored = new_secret()
-    client = Client(name=name, secret=stored, type=Client.Type.PUBLIC if public else Client.Type.CONFIDENTIAL)
+    client, _ = Client.objects.get_or_create(pk=client_id or uuid.uuid4().hex, defaults={"secret": stored})
+    client.name, client.secret = name, stored
+    client.type = Client.Type.PUBLIC if public else Client.Type.CONFIDENTIAL
     client.set_grant_types(grant_types)
     client.set_redirect_uris(redirect_uris)
     client.set_scopes(Scope.values)
@@ -45,8 +69,45 @@ def make_client(
     return client, secret
 
 
+def authenticate(*, client_id: str, secret: str) -> Client:
+    """Returns the client, if it has no secret or this is its secret."""
+    client = Client.objects.filter(pk=client_id).first()
+    if client is None or (client.type != Client.Type.PUBLIC and not client.check_secret(secret)):
+        raise Refusal("invalid_client", "The client id or the secret is wrong.", status=401)
+    return client
+
+
+def register(body: Any) -> dict[str, Any]:
+    """Registers an app, and returns the answer to its request."""
+    metadata = read_metadata(body)
+    client, secret = save_app(metadata)
+    return {
+        "client_id": client.id,
+        "client_id_issued_at": int(client.created_at.timestamp()),
+        "client_name": metadata.name,
+        "token_endpoint_auth_method": metadata.auth_method,
+        "grant_types": metadata.grant_types,
+        "response_types": ["code"],
+        "redirect_uris": metadata.redirect_uris,
+        "scope": " ".join(metadata.scopes),
+    } | ({} if metadata.auth_method == "none" else {"client_secret": secret, "client_secret_expires_at": 0})
+
+
 @transaction.atomic
-def register(metadata: Any) -> dict[str, Any]:
+def save_app(metadata: Metadata, *, client_id: str = "") -> tuple[Client, str]:
+    _forget_unused()
+    return make_client(
+        name=metadata.name,
+        public=metadata.auth_method == "none",
+        grant_types=metadata.grant_types,
+        scopes=metadata.scopes,
+        redirect_uris=metadata.redirect_uris,
+        client_id=client_id,
+    )
+
+
+def read_metadata(metadata: Any) -> Metadata:
+    """Checks an app's registration or metadata document."""
     if not isinstance(metadata, dict):
         raise _bad("The body must be a JSON object.")
     name = " ".join(str(metadata.get("client_name") or "").split())[:100] or "Unnamed app"
@@ -68,24 +129,7 @@ def register(metadata: Any) -> dict[str, Any]:
             "invalid_redirect_uri",
             "Give redirect_uris with HTTPS, HTTP on loopback or an app's own scheme, and with no fragment.",
         )
-    _forget_unused()
-    client, secret = make_client(
-        name=name,
-        public=method == "none",
-        grant_types=grant_types,
-        scopes=scopes or list(map(str, AGENT_SCOPES)),
-        redirect_uris=redirect_uris,
-    )
-    return {
-        "client_id": client.id,
-        "client_id_issued_at": int(client.created_at.timestamp()),
-        "client_name": name,
-        "token_endpoint_auth_method": method,
-        "grant_types": grant_types,
-        "response_types": ["code"],
-        "redirect_uris": redirect_uris,
-        "scope": " ".join(client.get_default_scopes()),
-    } | ({} if method == "none" else {"client_secret": secret, "client_secret_expires_at": 0})
+    return Metadata(name, method, grant_types, scopes or list(map(str, AGENT_SCOPES)), redirect_uris)
 
 
 def _may_redirect_to(uri: str) -> bool:

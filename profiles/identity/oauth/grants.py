@@ -7,19 +7,21 @@ from uuid import UUID
 
 from allauth.idp.oidc.models import Client
 from allauth.idp.oidc.models import Token as ProtocolToken
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from profiles.audit import log
-from profiles.tenants.actor import Actor, announce_access_change
+from profiles.tenants import invitations, revocation
+from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
 from profiles.tenants.models import Grant, Token
 from profiles.tenants.resources import resource_path
 from profiles.tenants.scopes import ROLE_SCOPES, Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
 from profiles.tenants.tokens import digest
+
+CONSENT_LIFETIME = timedelta(minutes=10)
 
 
 def live_grants() -> QuerySet[Grant]:
@@ -33,7 +35,7 @@ def own_grants(actor: Actor) -> QuerySet[Grant]:
 
 @transaction.atomic
 def consent(*, actor: Actor, grant_id: str, client: Client, scopes: Iterable[str]) -> None:
-    """It lapses unless the app fetches its token in time."""
+    """Makes the grant that a person agreed to. It lapses unless the app fetches its token in time."""
     grant = Grant.objects.create(
         id=UUID(grant_id),
         tenant_id=actor.tenant_id,
@@ -41,7 +43,7 @@ def consent(*, actor: Actor, grant_id: str, client: Client, scopes: Iterable[str
         client_id=client.id,
         name=client.name,
         scopes=sorted(actor.scopes.intersection(scopes)),
-        expires_at=timezone.now() + timedelta(seconds=settings.IDP_OIDC_DEVICE_CODE_EXPIRES_IN),
+        expires_at=timezone.now() + CONSENT_LIFETIME,
     )
     actor.audit("grant.created", grant, name=grant.name, client_id=client.id, scopes=grant.scopes)
 
@@ -54,6 +56,8 @@ def adopt(issued: ProtocolToken, *, grant_type: str, address: str) -> list[str]:
         grant = found.filter(which, client_id=issued.client_id).first()
     if grant is None:
         raise Refusal("invalid_grant", "This grant has been revoked or has expired.")
+    if grant.secret_revoked:
+        raise Refusal("invalid_client", "This secret was revoked. An admin can make a new one.", status=401)
     scopes = sorted(
         map(str, ROLE_SCOPES[grant.principal.role] & set(grant.scopes) & set(issued.get_scopes()))
     )
@@ -71,7 +75,7 @@ def adopt(issued: ProtocolToken, *, grant_type: str, address: str) -> list[str]:
             grant.expires_at = refresh.expires_at
     with tenant_scope(grant.tenant_id):
         grant.save()
-        Token.objects.filter(grant=grant, prefix="", expires_at__lt=now).delete()
+        _delete_expired_tokens(grant)
         token = Token.objects.create(
             tenant_id=grant.tenant_id,
             principal=grant.principal,
@@ -88,19 +92,19 @@ def adopt(issued: ProtocolToken, *, grant_type: str, address: str) -> list[str]:
 
 @transaction.atomic
 def revoke_grant(*, actor: Actor, grant_id: UUID) -> None:
-    """One's own or, for an admin, that of any person in the tenant."""
+    """Revokes one's own grant or, for an admin, that of any person in the tenant."""
     actor.require(Scope.TOKENS_WRITE)
     anyones = live_grants().filter(principal__user__isnull=False)
     grant = (anyones if Scope.TENANT_WRITE in actor.scopes else own_grants(actor)).filter(pk=grant_id).first()
     if grant is None:
         raise not_found("grant")
-    end(grant)
+    end(grant, who=actor.who)
     actor.audit("grant.revoked", grant, name=grant.name)
 
 
 @transaction.atomic
 def revoke_by_client(*, client_id: str, secret: str, address: str) -> None:
-    """RFC 7009: a refresh token ends its grant, and an access token only itself."""
+    """Revokes a token for its app (RFC 7009). A refresh token ends its whole grant."""
     refresh = ProtocolToken.objects.filter(client_id=client_id).lookup(
         ProtocolToken.Type.REFRESH_TOKEN, secret
     )
@@ -110,9 +114,9 @@ def revoke_by_client(*, client_id: str, secret: str, address: str) -> None:
     with all_tenants():
         found = Token.objects.filter(digest=digest(secret), grant__client_id=client_id, revoked_at=None)
         token = found.select_related("grant").first()
-        found.update(revoked_at=timezone.now())
     if token and token.grant:
-        announce_access_change(token.principal_id)
+        with tenant_scope(token.tenant_id):
+            revocation.revoke_tokens(Token.objects.filter(pk=token.pk), who=_app(token.grant, address))
         _record(token.grant, "grant.token_revoked", address, token=token.id)
 
 
@@ -121,22 +125,32 @@ def end_by_protocol(grant_id: str, *, reason: str, address: str) -> None:
     with all_tenants():
         grant = live_grants().filter(pk=grant_id).first()
     if grant:
-        end(grant)
+        end(grant, who=_app(grant, address))
         _record(grant, "grant.revoked", address, reason=reason)
 
 
-def end(grant: Grant) -> None:
-    # A refresh takes its locks in the same order.
-    _protocol_tokens(grant).delete()
+def end(grant: Grant, *, who: log.Who) -> None:
+    """Revokes the grant, its tokens and all that was made with them."""
     with tenant_scope(grant.tenant_id):
+        revocation.lock_tenant()
+        # A refresh takes its locks in the same order.
+        _protocol_tokens(grant).delete()
         Grant.objects.filter(pk=grant.pk).update(revoked_at=timezone.now())
-    revoke_tokens(grant)
+        revocation.revoke_tokens(Token.objects.filter(grant=grant), who=who)
 
 
-def revoke_tokens(grant: Grant) -> None:
-    with tenant_scope(grant.tenant_id):
-        Token.objects.filter(grant=grant, revoked_at=None).update(revoked_at=timezone.now())
-    announce_access_change(grant.principal_id)
+def _delete_expired_tokens(grant: Grant) -> None:
+    """Keeps those that made something which may still work, since revoking the grant must find that."""
+    may_make_links = Scope.TENANT_WRITE in grant.scopes
+    before = timezone.now() - (invitations.LIFETIME if may_make_links else timedelta())
+    made_a_service = Grant.objects.filter(made_with__isnull=False).values("made_with")
+    Token.objects.filter(grant=grant, prefix="", expires_at__lt=before).exclude(
+        pk__in=made_a_service
+    ).delete()
+
+
+def _app(grant: Grant, address: str) -> log.Who:
+    return log.Who(grant.principal_id, f"app: {grant.name}", address)
 
 
 def _protocol_tokens(grant: Grant) -> QuerySet[ProtocolToken]:
@@ -145,5 +159,5 @@ def _protocol_tokens(grant: Grant) -> QuerySet[ProtocolToken]:
 
 
 def _record(grant: Grant, action: str, address: str, *, reason: str = "", **details: object) -> None:
-    who = log.Who(grant.principal_id, f"app: {grant.name}", address)
+    who = _app(grant, address)
     log.record(tenant_id=grant.tenant_id, who=who, action=action, target=grant, reason=reason, **details)

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from profiles.identity.oauth import clients, grants
-from profiles.tenants import members
+from profiles.tenants import members, revocation
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid, not_found
-from profiles.tenants.models import Grant, Principal
+from profiles.tenants.models import Grant, Principal, Token
 from profiles.tenants.scopes import ROLE_SCOPES, Scope
 from profiles.tenants.tokens import check_scopes
 
@@ -31,19 +31,26 @@ def access_service(service_id: UUID) -> Grant:
 def create_service(
     *, actor: Actor, name: str, role: str, scopes: Iterable[str] | None = None
 ) -> tuple[Grant, str]:
-    """It gets no scope that its maker lacks."""
+    """Makes a service, with no scope that its maker lacks, and returns its grant and its secret."""
     actor.require(Scope.TENANT_WRITE)
     allowed = ROLE_SCOPES[role] & actor.scopes
     chosen = sorted(map(str, allowed if scopes is None else set(scopes)))
     check_scopes(chosen, allowed)
     if not chosen:
         raise invalid("scopes", f"This token has none of the scopes of the {role} role.")
+    revocation.lock_credential(actor)
     client, secret = clients.make_client(
         name=name, public=False, grant_types=["client_credentials"], scopes=chosen, redirect_uris=[]
     )
     principal = Principal.objects.create(tenant_id=actor.tenant_id, service_name=name, role=role)
     grant = Grant.objects.create(
-        tenant_id=actor.tenant_id, principal=principal, client_id=client.id, name=name, scopes=chosen
+        tenant_id=actor.tenant_id,
+        principal=principal,
+        client_id=client.id,
+        name=name,
+        scopes=chosen,
+        secret_shown_to=actor.principal.id,
+        made_with=actor.token_id,
     )
     actor.audit("service.created", principal, name=name, role=role, scopes=chosen, client_id=client.id)
     return grant, secret
@@ -51,23 +58,30 @@ def create_service(
 
 @transaction.atomic
 def renew_secret(*, actor: Actor, service_id: UUID) -> tuple[Grant, str]:
-    """The old secret stops working, and so do the tokens fetched with it."""
+    """Replaces the secret. The old one stops working, and so does all that was made with it."""
     actor.require(Scope.TENANT_WRITE)
+    revocation.lock_credential(actor)
     grant = access_service(service_id)
     check_scopes(grant.scopes, actor.scopes)
     secret, stored = clients.new_secret()
     Client.objects.filter(pk=grant.client_id).update(secret=stored)
-    grants.revoke_tokens(grant)
+    revocation.revoke_tokens(Token.objects.filter(grant=grant), who=actor.who)
+    # A caller that came from the old secret has just ended. It must not cut the service loose from its maker.
+    if not (actor.token and revocation.is_revoked(actor.token.id)):
+        grant.secret_shown_to, grant.made_with = actor.principal.id, actor.token_id
+    grant.secret_revoked = False
+    grant.save(update_fields=["secret_shown_to", "made_with", "secret_revoked"])
     actor.audit("service.secret_renewed", grant.principal, name=grant.name)
     return grant, secret
 
 
 @transaction.atomic
 def remove_service(*, actor: Actor, service_id: UUID) -> None:
-    """What it owns is kept."""
+    """Ends the service's access. What it owns is kept."""
     actor.require(Scope.TENANT_WRITE)
     grant = access_service(service_id)
-    grants.end(grant)
+    grants.end(grant, who=actor.who)
     Client.objects.filter(pk=grant.client_id).delete()
     members.deactivate(grant.principal)
+    revocation.revoke_all(grant.principal, who=actor.who)
     actor.audit("service.removed", grant.principal, name=grant.name)

@@ -1,21 +1,23 @@
-"""What a provider's word is worth: a place in its own tenant, and never an account that exists already."""
+"""Admitting someone whom a provider vouches for: to its own tenant, and never into an existing account."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from profiles.audit import log
 from profiles.identity.models import SignInProvider, Subject
-from profiles.tenants import accounts, members
+from profiles.tenants import accounts, members, revocation, sponsors
 from profiles.tenants.errors import Refusal
-from profiles.tenants.models import Invitation, Principal, Tenant, User
+from profiles.tenants.models import Invitation, Principal, Sponsorship, User
 from profiles.tenants.scopes import Role
 from profiles.tenants.scoping import tenant_scope
 
 MAPPED_ROLES = (Role.ADMIN, Role.AUDITOR, Role.MEMBER)
 """The first that applies is taken. Not owner: any admin can set the provider up."""
+ANY_DOMAIN = "*"
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def read_claims(provider: SignInProvider, claims: dict[str, Any]) -> Arrival:
     email = accounts.clean_email(claims["email"])
     if str(claims.get("email_verified")).lower() == "false":
         raise _refusal(f"The provider has not verified {email}. Verify it there first.")
-    if provider.domains and email.rpartition("@")[2] not in provider.domains:
+    if provider.domains and not {ANY_DOMAIN, email.rpartition("@")[2]} & set(provider.domains):
         raise _refusal(f"This team does not take addresses at {email.rpartition('@')[2]}.")
     groups = _groups(claims, provider.groups_claim)
     roles = {role for group, role in provider.group_roles.items() if group.casefold() in groups}
@@ -49,28 +51,49 @@ def read_claims(provider: SignInProvider, claims: dict[str, Any]) -> Arrival:
 
 
 @transaction.atomic
-def admit(*, provider: SignInProvider, arrival: Arrival, address: str, proven: User | None = None) -> User:
-    """`proven` has signed in with their own password, and has agreed to the link."""
+def admit(
+    *,
+    provider: SignInProvider,
+    arrival: Arrival,
+    address: str,
+    proven: User | None = None,
+    separate: bool = False,
+) -> User:
+    """Lets the person into the provider's tenant, and returns their account.
+
+    If their address has an account that the subject is not tied to, they must either have signed in to it
+    with its password (`proven`), or have asked for a `separate` one.
+    """
     with tenant_scope(provider.tenant_id):
-        tenant = Tenant.objects.select_for_update(no_key=True).get()
-        subjects = Subject.objects.select_related("principal__user")
-        known = subjects.filter(issuer=arrival.issuer, name=arrival.subject).first()
-        user = known.principal.user if known else accounts.find_user(arrival.email)
-        member = Principal.objects.filter(user=user).first() if user else None
-        role = _role(provider, arrival, member)
+        tenant = revocation.lock_tenant()
+        subjects = Subject.objects.filter(issuer=arrival.issuer, name=arrival.subject)
+        subjects.filter(created_at__lt=F("principal__reset_at")).delete()
+        known = subjects.select_related("principal__user").first()
+        same_address = Principal.objects.filter(user__email=arrival.email).order_by("-is_active")
+        member = known.principal if known else same_address.first()
+        invitations = Invitation.objects.filter(expires_at__gt=timezone.now(), role__in=MAPPED_ROLES)
+        invitation = invitations.filter(email=arrival.email).first()
+        role = _role(provider, arrival, member, invitation)
+        user = known.principal.user if known else proven
         if user is None:
-            user = User(email=arrival.email, name=arrival.name)
-            user.set_unusable_password()
-            user.save()
-        elif not known and user != proven:
-            raise NeedsProof
+            if accounts.has_account(arrival.email) and not separate:
+                raise NeedsProof
+            user = accounts.create_user(email=arrival.email, name=arrival.name)
         if not user.is_active:
             raise _refusal("This account is switched off.")
         who = log.Who(None, f"{user.email} by single sign-on", address)
-        if member and member.is_active:
+        if member and member.is_active and member.user == user:
             members.set_role(member=member, role=role, who=who)
         else:
             member = members.admit(tenant=tenant, user=user, role=role, who=who)
+            if provider.configured_by:
+                sponsors.record(
+                    member=member, sponsor_id=provider.configured_by, kind=Sponsorship.Kind.PROVIDER
+                )
+            if invitation:
+                sponsors.record(
+                    member=member, sponsor_id=invitation.invited_by_id, kind=Sponsorship.Kind.INVITATION
+                )
         if not known:
             link = Subject.objects.create(
                 tenant=tenant, principal=member, issuer=arrival.issuer, name=arrival.subject
@@ -80,21 +103,37 @@ def admit(*, provider: SignInProvider, arrival: Arrival, address: str, proven: U
     return user
 
 
-def _role(provider: SignInProvider, arrival: Arrival, member: Principal | None) -> str:
-    if member and member.is_active and (member.role == Role.OWNER or not provider.group_roles):
-        return member.role
-    invitations = Invitation.objects.filter(expires_at__gt=timezone.now(), role__in=MAPPED_ROLES)
-    invited = invitations.filter(email=arrival.email).first()
-    if member and not member.is_active and not invited:
+def is_member(provider: SignInProvider, arrival: Arrival) -> bool:
+    """Whether the address is a member's already, so that no separate account can join with it."""
+    with tenant_scope(provider.tenant_id):
+        return members.active_members().filter(user__email=arrival.email).exists()
+
+
+def _role(
+    provider: SignInProvider, arrival: Arrival, member: Principal | None, invitation: Invitation | None
+) -> str:
+    if member and member.is_active:
+        if member.awaiting_link_since:
+            raise _refusal("Use the link that the server's operator made for you first.")
+        if member.role == Role.OWNER or not provider.group_roles:
+            return member.role
+    elif member and not invitation:
         raise _refusal("You were removed from this team. An admin can invite you again.")
-    role = arrival.group_role if provider.group_roles else invited and invited.role
-    if not (role := role or provider.default_role):
+    role = arrival.group_role if provider.group_roles else invitation and invitation.role
+    if role:
+        return role
+    if not provider.default_role:
         raise _refusal(f"{arrival.email} has no group or invitation that gives a role in this team.")
-    return role
+    # At a public provider, "everyone else" is the whole world.
+    if not (member or invitation or provider.domains):
+        raise _refusal(
+            "This team takes no newcomer by single sign-on until an admin lists its email domains."
+        )
+    return provider.default_role
 
 
 def _groups(claims: dict[str, Any], claim: str) -> set[str]:
-    """A name with dots is tried whole, as Auth0 needs, and then as a path, as Keycloak does."""
+    """Reads the groups. A claim with dots is tried whole, for Auth0, and then as a path, for Keycloak."""
     value: Any = claims
     for part in [claim] if claim in claims else claim.split("."):
         value = value.get(part) if isinstance(value, dict) else None

@@ -6,9 +6,9 @@ from typing import Any
 from django.db import transaction
 
 from profiles.addresses import BadAddress, normalise_base_url
+from profiles.identity.fetch import FetchFailed
 from profiles.identity.models import SignInProvider
 from profiles.identity.sso import protocol
-from profiles.identity.sso.transport import ProviderProblem
 from profiles.sealed import store_secret
 from profiles.tenants import accounts
 from profiles.tenants.actor import Actor
@@ -24,7 +24,7 @@ def any_provider() -> bool:
 
 
 def find_provider(team: str) -> SignInProvider:
-    """By the tenant's slug or, as people know it better, its name if only one has it."""
+    """Finds one by the tenant's slug or, as people know it better, its name if only one has it."""
     with all_tenants():
         providers = SignInProvider.objects.select_related("tenant")
         found = list(providers.filter(tenant__slug=accounts.clean_slug(team)))
@@ -36,14 +36,14 @@ def find_provider(team: str) -> SignInProvider:
 
 
 def save_provider(*, actor: Actor, fields: Mapping[str, Any]) -> SignInProvider:
-    """Asks the provider for its discovery document first, so that a wrong address shows now."""
+    """Saves the provider once its discovery document is read, so that a wrong address shows now."""
     actor.require(Scope.TENANT_WRITE)
     changes = dict(fields)
     secret = changes.pop("client_secret", None)
     try:
         changes["issuer"] = normalise_base_url(changes["issuer"]).removesuffix(protocol.DISCOVERY_PATH)
         protocol.discover(changes["issuer"])
-    except (BadAddress, ProviderProblem) as problem:
+    except (BadAddress, FetchFailed) as problem:
         raise invalid("issuer", str(problem)) from None
     with transaction.atomic():
         tenant = Tenant.objects.select_for_update(no_key=True).get()
@@ -55,6 +55,7 @@ def save_provider(*, actor: Actor, fields: Mapping[str, Any]) -> SignInProvider:
             setattr(provider, name, value)
         if secret is not None:
             store_secret(provider, "sealed_secret", secret)
+        provider.configured_by = actor.principal.id
         provider.save()
         actor.audit("sso.configured", provider, secret_changed=secret is not None, **changes)
     return provider
@@ -62,7 +63,7 @@ def save_provider(*, actor: Actor, fields: Mapping[str, Any]) -> SignInProvider:
 
 @transaction.atomic
 def remove_provider(*, actor: Actor) -> None:
-    """Its subjects are kept, so that setting the same issuer up again lets the same people in."""
+    """Removes the provider. Its subjects stay, so that the same issuer lets the same people in again."""
     actor.require(Scope.TENANT_WRITE)
     provider = SignInProvider.objects.first()
     if provider is None:

@@ -114,9 +114,9 @@ def test_the_lists_find_titles_in_any_case_and_cost_the_same_for_more_rows(team)
         return len(queries)
 
     assert cost_after_adding("Отчёт (май)") == cost_after_adding("Two", "Three")
-    assert [row.conversation.title for row in desk.listed(team.admin, QUEUE, q=" ОТЧЁТ (м")] == [
-        "Отчёт (май)"
-    ]
+    client.post(f"/admin/{CONVERSATIONS}/titles/", {"reason": "Why"}, format="multipart")
+    found = client.get(f"/admin/{QUEUE}/", {"q": " ОТЧЁТ (м"}).context["cl"].result_list
+    assert [row.conversation.title for row in found] == ["Отчёт (май)"]
     assert len(desk.listed(team.admin, QUEUE, owner=team.member.principal.id, age=90)) == 3
     assert desk.listed(team.admin, QUEUE, age=365) == desk.listed(team.admin, QUEUE, legal_hold="yes") == []
 
@@ -150,6 +150,7 @@ client = Client()
 client.force_login(User.objects.get(email={owner.email!r}))
 result = client.cookies["xsession"].value
 """)
+    old = stack.python("result = Conversation.objects.get().id")
     stack.start()
     wait_until(lambda: owner.all("audit/", action="review.queued"), "the policy to archive and queue it")
     assert [row["action"] for row in owner.all("audit/", actor="retention policy")] == [
@@ -158,5 +159,5 @@ result = client.cookies["xsession"].value
     ]
     for page in ("", f"{QUEUE}/", f"{CONVERSATIONS}/"):
         response = owner.request("GET", f"{stack.url}/admin/{page}", cookies={"xsession": cookie})
-        assert ("Old plans" if page else "1 archived") in response.text
+        assert (f"Conversation {old[:8]}" if page else "1 archived") in response.text
     assert "Traceback" not in stack.log()

@@ -1,8 +1,15 @@
-import pytest
+from datetime import timedelta
+from types import SimpleNamespace
 
-from archive.retention.models import Safeguard
+import pytest
+from django.db.models import F
+from django.utils import timezone
+
+from archive.retention.models import Hold, Review, Safeguard
+from profiles.tenants.models import Sponsorship
 from tests.archive.retention import desk
-from tests.archive.retention.desk import CONVERSATIONS, QUEUE, act, status
+from tests.archive.retention.desk import CONVERSATIONS, HOLDS, QUEUE, act, status
+from tests.profiles.tenants.test_links import REAL, reset_link, use
 from tests.support import moves
 
 RULE = "retention/safeguard"
@@ -49,6 +56,8 @@ def test_a_request_lapses(team, since):
     act(team.admin, CONVERSATIONS, "delete", id)
     if since == "kept":
         act(team.owner, QUEUE, "keep", desk.listed(team.owner, QUEUE)[0].pk, until="2999-01-01")
+        with team.owner.scope():
+            Review.objects.update(keep_until=timezone.localdate())
     elif since == "restored":
         [archive] = team.member.api.get("/api/v1/archives/").json()["results"]
         team.member.create(f"archives/{archive['id']}/restore/")
@@ -83,3 +92,55 @@ def test_ending_the_rule_takes_two_admins(team):
 
 def test_a_tenant_with_one_admin_cannot_require_two(team):
     assert "only one admin" in desk.submit(team.outsider, RULE, reason="Why").text
+
+
+def signed_in(browser):
+    return SimpleNamespace(browser=lambda: browser)
+
+
+def invited(by, email):
+    link = by.browser().post("/api/v1/invitations/", {"email": email, "role": "admin"}).json()["link"]
+    return signed_in(use(link, REAL))
+
+
+@pytest.mark.parametrize("how", ["invited", "reset", "asks first", "invited by the invited", "both invited"])
+def test_for_seven_days_an_account_that_an_admin_could_hold_is_not_their_second(team, how):
+    id, first = desk.chat(team.member), team.owner
+    if how == "reset":
+        second = signed_in(use(reset_link(team.owner, team.admin.principal.id), REAL))
+    else:
+        second = invited(team.owner, "second@example.com")
+    if how == "asks first":
+        first, second = second, first
+    elif how == "invited by the invited":
+        second = invited(second, "third@example.com")
+    elif how == "both invited":
+        first = invited(team.owner, "third@example.com")
+
+    assert act(first, CONVERSATIONS, "delete", id) == WAITING
+    assert "within seven days" in act(second, CONVERSATIONS, "delete", id)
+    desk.submit(first, RULE, reason="Why", end="")
+    assert "within seven days" in desk.submit(second, RULE, reason="Why", end="").text
+    assert status(team.member, id) == "active"
+
+    with team.owner.scope():
+        Sponsorship.objects.update(created_at=F("created_at") - timedelta(days=7))
+    assert "1 deleted." in act(second, CONVERSATIONS, "delete", id)
+
+
+def test_lifting_a_hold_takes_two(team):
+    act(team.admin, CONVERSATIONS, "hold", desk.chat(team.member))
+    with team.admin.scope():
+        hold = Hold.objects.get().pk
+
+    for _ in range(2):
+        assert "still in force" in act(team.admin, HOLDS, "lift", hold)
+    assert "within seven days" in act(invited(team.admin, "second@example.com"), HOLDS, "lift", hold)
+    assert act(team.owner, HOLDS, "keep", hold) == "1 kept in force."
+    assert "still in force" in act(team.owner, HOLDS, "lift", hold)
+    assert act(team.admin, HOLDS, "lift", hold) == "1 lifted."
+    assert desk.trail(team.auditor, hold)[-3:] == [
+        ("owner", "hold.lift_declined"),
+        ("owner", "hold.lift_requested"),
+        ("admin", "hold.lifted"),
+    ]

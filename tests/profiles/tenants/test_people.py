@@ -71,7 +71,7 @@ def test_an_invitation_that_has_ended_admits_nobody(team, end):
         team.owner.api.delete(url)
 
     assert submit(APIClient(), invitation["link"], NEW).status_code == 404
-    assert accounts.find_user("new@example.com") is None
+    assert not accounts.has_account("new@example.com")
 
 
 def test_an_invitation_sets_no_password_of_someone_who_exists(team):

@@ -11,7 +11,8 @@ OURS = [
     if model.__module__.startswith(("profiles", "chat", "archive", "xsession"))
     # A sign-in spans tenants: its principals are the rows that belong to one. A removal is an empty note
     # that the one search index is due for a scrub.
-    and model.__name__ not in {"User", "SecondFactor", "Removal"}
+    # An attempt and a device code come before any tenant is known.
+    and model.__name__ not in {"User", "SecondFactor", "Removal", "Attempt", "DeviceCode"}
 ]
 
 

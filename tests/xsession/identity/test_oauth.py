@@ -164,7 +164,8 @@ def test_a_grant_is_within_the_role_and_the_choice_and_ends_with_the_membership(
 
 def test_the_grant_is_for_the_tenant_that_the_page_named(stack, api, person):
     home, away, strangers = api.get("me/")["tenant"], stack.client(), stack.client()
-    stack.command("adduser", api.email, "--tenant", away.tenant)
+    link = stack.command("adduser", api.email, "--tenant", away.tenant)
+    person.answer(stack.url + urlsplit(link).path)
     app, there = App(stack), away.get("me/")["tenant"]
     assert (
         app.redeem(person.answer(app.link(tenant=there["id"]))).get("me/")["tenants"][0]["id"] == there["id"]

@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 import pytest
 from allauth.idp.oidc.models import Client as OAuthClient
 from django.contrib.auth.models import AnonymousUser
+from django.core.cache import cache
 from django.test import Client, RequestFactory
 from django.utils import timezone
 
@@ -51,8 +52,8 @@ def test_bad_registrations_are_refused(team):
     assert not OAuthClient.objects.exists()
 
 
-def test_registration_is_limited_and_unused_clients_are_forgotten(team, settings):
-    settings.ACCOUNT_RATE_LIMITS = {"oauth_open": "2/m/ip"}
+def test_registration_is_limited_and_unused_clients_are_forgotten(team, monkeypatch):
+    monkeypatch.setattr("xsession.identity.endpoints.OPEN_REQUESTS", [(2, timedelta(minutes=1))])
     kept = credentials(team)["client_id"]
     register(APP)
     OAuthClient.objects.update(created_at=timezone.now() - timedelta(days=31))
@@ -109,3 +110,26 @@ def test_a_401_points_at_the_metadata(db, settings):
     url = f"{settings.XSESSION_PUBLIC_URL}/.well-known/oauth-protected-resource/api/v1"
     assert Client().get("/api/v1/me/")["WWW-Authenticate"] == f'Bearer resource_metadata="{url}"'
     assert Client().get(url).json()["authorization_servers"] == [settings.XSESSION_PUBLIC_URL]
+
+
+def test_a_device_code_outlasts_the_cache_paces_its_polls_and_keeps_its_resource(team, settings):
+    kind, mcp = "urn:ietf:params:oauth:grant-type:device_code", f"{settings.XSESSION_PUBLIC_URL}/mcp"
+    app = {
+        "client_id": register({"grant_types": [kind], "token_endpoint_auth_method": "none"}).json()[
+            "client_id"
+        ]
+    }
+    assert post("device", scope="everything", **app).json()["error"] == "invalid_scope"
+    device = post("device", resource=mcp, **app).json()
+
+    def poll(**more):
+        return post("token", grant_type=kind, device_code=device["device_code"], **app, **more).json()
+
+    assert [poll()["error"] for _ in range(2)] == ["authorization_pending", "slow_down"]
+    cache.clear()
+    answer = {"action": "grant", "scopes": "conversations:read"}
+    team.member.browser().post(device["verification_uri_complete"], answer, format="multipart")
+    assert poll(resource=settings.XSESSION_PUBLIC_URL)["error"] == "invalid_target"
+    assert poll()["scope"] == "conversations:read"
+    with team.member.scope():
+        assert Token.objects.get(prefix="").resources == ["/mcp"]

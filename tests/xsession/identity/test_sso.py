@@ -1,13 +1,14 @@
 import json
 import re
 from urllib.parse import parse_qs, urlsplit
+from uuid import UUID
 
 import pytest
 
 from profiles.audit.models import Entry
 from profiles.guard import Policy
 from profiles.identity.models import SignInProvider
-from profiles.tenants import accounts
+from profiles.tenants import accounts, password_links, sponsors
 from profiles.tenants.models import User
 from tests.profiles.test_guard import LoopbackResolver
 from tests.support.oidc import running_provider
@@ -199,7 +200,7 @@ def tampered(token):
         ("/userinfo", lambda body: body | {"sub": "someone"}, "someone else"),
         ("/userinfo", lambda body: body | {"email": ["a"]}, "no email address"),
         ("/userinfo", lambda body: [], "not a JSON object"),
-        ("/userinfo", lambda body: {"pad": "x" * 1_100_000}, "larger than 1 MiB"),
+        ("/userinfo", lambda body: {"pad": "x" * 1_100_000}, "larger than 1,024 KiB"),
     ],
 )
 def test_a_broken_provider_gets_a_page_that_says_why(acme, path, change, reason):
@@ -250,3 +251,56 @@ def test_the_client_secret_is_sealed_and_goes_only_to_its_issuer(team, acme):
     assert "enter the client secret again" in acme.configure().json()["message"]
     acme.configure(client_secret="mistyped")
     assert refused(acme.arrive(), "check the client id and secret")
+
+
+def test_default_role_admits_no_newcomer_until_domains_are_listed(team, acme):
+    assert acme.arrive(subject="known", email="known@example.org")[0].me()
+    acme.configure(default_role="member")
+    stranger = {"subject": "stranger", "email": "stranger@example.org", "groups": []}
+
+    assert refused(acme.arrive(**stranger), "lists its email domains")
+    assert acme.arrive(subject="known", email="known@example.org", groups=[])[0].me()
+    team.admin.create("invitations/", email="new@example.com")
+    assert acme.arrive(groups=[])[0].me()
+    acme.configure(domains=[" * "])
+    assert acme.arrive(**stranger)[0].me()["role"] == "member"
+
+
+def test_someone_whose_address_is_taken_elsewhere_gets_a_separate_account(team, acme):
+    browser, _ = acme.arrive(email=team.outsider.email)
+    assert browser.submit(LINK, separate="").url == "/"
+    assert [tenant["slug"] for tenant in browser.me()["tenants"]] == ["acme"]
+    assert [tenant["slug"] for tenant in Browser().sign_in(team.outsider).me()["tenants"]] == ["other"]
+
+    browser, _ = acme.arrive(subject="sub-2", email=team.owner.email)
+    assert "not mine" not in browser.get(LINK).text
+    assert browser.submit(LINK, separate="").status_code == 409
+    assert browser.me() is None
+
+
+def test_a_leavers_subject_does_not_open_the_membership_that_the_operator_adds_again(team, acme):
+    team.admin.api.delete(f"/api/v1/members/{acme.arrive()[0].me()['id']}/")
+    member = accounts.add_user(email="new@example.com", tenant="acme", role="owner")
+    assert refused(acme.arrive(), "Use the link")
+
+    Browser().submit(password_links.link_for_added_member(member), password=PASSWORD, again=PASSWORD)
+    browser, response = acme.arrive()
+    assert (response.url, browser.me()) == (LINK, None)
+
+
+def test_a_first_password_keeps_the_tie_to_the_provider(team, acme):
+    link = team.admin.create(f"members/{acme.arrive()[0].me()['id']}/password-link/")["link"]
+    assert Browser().submit(link, password=PASSWORD, again=PASSWORD).status_code == 302
+    assert acme.arrive()[0].me()
+
+
+def test_a_providers_newcomer_could_be_the_admin_who_set_it_up(team, acme):
+    newcomer = UUID(acme.arrive(groups=["ops"])[0].me()["id"])
+    with team.admin.scope():
+        assert sponsors.could_be_one_person(newcomer, team.admin.principal.id)
+        assert not sponsors.could_be_one_person(newcomer, team.owner.principal.id)
+
+
+def test_single_sign_on_needs_no_shared_cache(acme, settings):
+    settings.CACHES = {"default": {"BACKEND": "no.such.Backend"}}
+    assert acme.arrive()[1].url == "/"

@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 from profiles import keyring, sealed
 from profiles.identity.models import SecondFactor
-from profiles.tenants import passwords
+from profiles.tenants import password_links
 from tests.support.stack import new_key
 from tests.xsession.identity.people import PASSWORD, Browser, audited, next_code, recovery_codes
 
@@ -95,7 +95,7 @@ def test_secrets_are_not_stored_and_survive_a_key_rotation(team, enrolled, setti
 
 def test_a_set_password_link_is_no_way_around_it(team, enrolled):
     browser = Browser()
-    link = passwords.operator_password_link(team.admin.user)
+    link = password_links.operator_password_link(team.admin.user)
     assert browser.submit(link, password="another long one", again="another long one").status_code == 302
     assert (browser.me(), browser.lands_on()) == (None, CODE_PAGE)
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from profiles.tenants import accounts, passwords
+from profiles.tenants import accounts, password_links
 from profiles.tenants.scopes import Role
 from xsession.management.base import OperatorCommand, word
 
@@ -21,5 +21,5 @@ class Command(OperatorCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        accounts.add_user(email=options["email"], tenant=options["tenant"], role=options["role"])
-        self.stdout.write(passwords.operator_password_link(accounts.access_user(options["email"])))
+        member = accounts.add_user(email=options["email"], tenant=options["tenant"], role=options["role"])
+        self.stdout.write(password_links.link_for_added_member(member))

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from profiles.tenants import accounts, passwords
+from profiles.tenants import accounts, password_links
 from xsession.management.base import OperatorCommand
 
 
@@ -11,6 +11,8 @@ class Command(OperatorCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("email")
+        parser.add_argument("--tenant", metavar="SLUG", help="needed if the address has several accounts")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.stdout.write(passwords.operator_password_link(accounts.access_user(options["email"])))
+        user = accounts.access_user(options["email"], tenant=options["tenant"])
+        self.stdout.write(password_links.operator_password_link(user))

@@ -12,8 +12,9 @@ class Command(OperatorCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("email")
+        parser.add_argument("--tenant", metavar="SLUG", help="needed if the address has several accounts")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        user = accounts.access_user(options["email"])
+        user = accounts.access_user(options["email"], tenant=options["tenant"])
         second_factor.reset(user)
         self.stdout.write(f"{user.email} now signs in without a second factor, and can set up a new one.")

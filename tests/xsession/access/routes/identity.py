@@ -50,7 +50,7 @@ ROUTES = [
     shown("sso-start", public(404), lambda team: {"team": "acme"}),
     shown("sso-callback", public(400), lambda team: provider(team) | {"team": "acme"}),
     shown("oauth-authorize", page(400)),
-    shown("idp:oidc:device_authorization", page()),
+    shown("oauth-device", page()),
     shown("settings-apps", page()),
     shown("settings-sign-in", page()),
     for_programs("oauth-token", 400),

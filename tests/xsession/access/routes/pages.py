@@ -1,6 +1,6 @@
 from uuid import uuid4
 
-from profiles.tenants import accounts, passwords
+from profiles.tenants import accounts, password_links
 from tests.xsession.access.routes.conversations import conversation
 from tests.xsession.access.table import Route, page, public
 
@@ -14,7 +14,7 @@ def invitation(team):
 
 
 def password_link(team):
-    return secret_of(passwords.operator_password_link(team.member.user))
+    return secret_of(password_links.operator_password_link(team.member.user))
 
 
 def shown(name, expected, *make):

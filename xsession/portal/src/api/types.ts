@@ -21,6 +21,7 @@ export interface Me {
   scopes: string[];
   tenant: Tenant & { default_profile: string | null };
   tenants: Tenant[];
+  notices: string[];
 }
 
 export interface Member {
@@ -28,6 +29,7 @@ export interface Member {
   email: string;
   name: string;
   role: Role;
+  awaiting_link_since: string | null;
   created_at: string;
 }
 

@@ -18,7 +18,7 @@ interface Grant {
   last_used_at: string | null;
   created_at: string;
 }
-type Service = Grant & { role: string; client_secret?: string };
+type Service = Grant & { role: string; secret_revoked: boolean; client_secret?: string };
 
 const grants = new Listing<Grant>("grants/");
 const services = new Listing<Service>("services/");
@@ -124,7 +124,7 @@ function ServiceRow({ service }: { service: Service }) {
       {service.scopes.join(", ")}
     </>
   );
-  const role = <span class="tag">{capitalised(service.role)}</span>;
+  const role = <span class="tag">{service.secret_revoked ? "Needs a new secret" : capitalised(service.role)}</span>;
   return (
     <Row lead={<Bot />} title={service.name} tags={role} detail={detail}>
       <button type="button" class="button small" onClick={renew}>

@@ -26,14 +26,14 @@ function Manage({ member }: { member: Member }) {
     api.post<{ link: string }>(`${url}password-link/`).then(({ link }) => {
       showSecret(
         "Password link",
-        `Whoever opens this link can set the password of ${member.email}. Send it only to them.`,
+        `Whoever opens this link can set the password of ${member.email}. Send it only to them. They are told that you made it.`,
         link,
       );
     }, toastError);
   const remove = () =>
     confirmThen({
       title: myself ? "Leave this team?" : `Remove ${member.name || member.email}?`,
-      text: "Access ends at once, for open pages and API tokens too. The chats are kept.",
+      text: "Access ends at once, for open pages and API tokens too. Services that they made need a new secret. The chats are kept.",
       verb: myself ? "Leave" : "Remove",
       run: () => api.delete(url).then(myself ? () => location.assign("/") : members.load),
     });
@@ -74,11 +74,12 @@ function Manage({ member }: { member: Member }) {
 
 function MemberRow({ member }: { member: Member }) {
   const title = member.name || member.email;
+  const mark = member.id === me.value.id ? "You" : member.awaiting_link_since && "Link not used yet";
   return (
     <Row
       lead={initial(title)}
       title={title}
-      tags={member.id === me.value.id && <span class="tag">You</span>}
+      tags={mark && <span class="tag">{mark}</span>}
       detail={`${member.name ? `${member.email} · joined` : "Joined"} ${day(member.created_at)}`}
     >
       {isAdmin.value && grantableRoles().includes(member.role) ? (

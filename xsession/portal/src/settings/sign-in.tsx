@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { ShieldCheck, Users } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { type ApiError, api, asApiError, request } from "../api/client";
-import { isAdmin } from "../state/session";
+import { isAdmin, me } from "../state/session";
 import { useAction } from "../ui/action";
 import { CopyButton } from "../ui/copy";
 import { confirmThen } from "../ui/dialogs";
@@ -120,7 +120,7 @@ function ProviderForm({ sso, sso_url, redirect_uri }: Policy) {
         <Field
           label="Everyone else"
           name="default_role"
-          hint="With a role here, anyone whom the provider knows can join."
+          hint="With a role here, anyone at the listed domains can join."
           error={action.error}
         >
           {(control) => (
@@ -130,7 +130,7 @@ function ProviderForm({ sso, sso_url, redirect_uri }: Policy) {
             </select>
           )}
         </Field>
-        {line("Email domains", "domains", sso?.domains.join(", "), "Only these are let in. Empty takes any.")}
+        {line("Email domains", "domains", sso?.domains.join(", "), "Only these are let in; * is any. With none, a newcomer needs a group or an invitation.")}
       </div>
       {sso && <Address label="Sign-in link, for your members" url={sso_url} />}
       <FormError
@@ -168,6 +168,11 @@ export function SignIn() {
   const current = isAdmin.value && policy.value;
   return (
     <>
+      {me.value.notices.map((notice) => (
+        <p key={notice} class="notice">
+          {notice}
+        </p>
+      ))}
       <Heading title="Two-step sign-in">A code from an authenticator app, asked for at each sign-in.</Heading>
       <ul class="card">
         <Row lead={<ShieldCheck />} title="Your account" detail="Set it up, or make new recovery codes.">

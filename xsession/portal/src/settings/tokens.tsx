@@ -73,7 +73,7 @@ function TokenRow({ token }: { token: Token }) {
   const revoke = () =>
     confirmThen({
       title: `Revoke ${token.name}?`,
-      text: "Programs that use this token lose access at once, and their open sockets are closed.",
+      text: "Programs that use it lose access at once. So do the tokens and services made with it.",
       verb: "Revoke",
       run: () => api.delete(`tokens/${token.id}/`).then(tokens.load),
     });

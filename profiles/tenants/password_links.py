@@ -1,0 +1,261 @@
+"""Set-password links, which are signed and not stored.
+
+A reset link names the present password, so using it ends it. A joining link, which `adduser` prints for an
+address that has an account, names the waiting membership instead: whoever holds that account can neither
+enter the membership nor spoil the link.
+"""
+
+from dataclasses import astuple, dataclass, field
+from uuid import UUID
+
+from django.conf import settings
+from django.core import signing
+from django.db import transaction
+from django.utils import timezone
+
+from profiles.audit import log
+from profiles.tenants import members, revocation, sponsors
+from profiles.tenants.actor import Actor, announce_access_change
+from profiles.tenants.errors import Refusal, forbidden, not_found
+from profiles.tenants.models import Principal, Sponsorship, User
+from profiles.tenants.passwords import password_changed, set_checked_password
+from profiles.tenants.scopes import Scope
+from profiles.tenants.scoping import all_tenants, tenant_scope
+
+LINK_SECONDS = 3 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class _Signed:
+    user: str
+    fingerprint: str = ""
+    """Of the password to replace. Empty in a joining link."""
+    issuer: str = ""
+    """The admin's principal. Empty for the operator."""
+    issuer_fingerprint: str = ""
+    made_with: str = ""
+    """The admin's token."""
+    opens: list[str] = field(default_factory=list)
+    """The waiting memberships that it opens, by `_stamp`. A joining link's own is the first."""
+
+
+@dataclass(frozen=True)
+class Link:
+    user: User
+    issuer: Principal | None
+    opens: list[Principal]
+    joining: bool
+
+    @property
+    def makes_new_account(self) -> bool:
+        """Whether a password goes to a new account: the second factor of this one may be someone else's."""
+        return self.joining and self.user.second_factor_at is not None
+
+
+@transaction.atomic
+def operator_password_link(user: User) -> str:
+    """Makes a reset link. It also opens the memberships that wait for the account now."""
+    members.record_everywhere(user, "member.password_link_made", log.OPERATOR)
+    return _url(_Signed(user.id.hex, _fingerprint(user), opens=list(map(_stamp, _waiting(user)))))
+
+
+@transaction.atomic
+def link_for_added_member(member: Principal) -> str:
+    """Makes the link that `adduser` prints."""
+    user = _person(member)
+    if member.awaiting_link_since is None:
+        return operator_password_link(user)
+    # Someone who was added to several tenants before choosing a password needs only the last link.
+    others = [] if user.has_usable_password() else [each for each in _waiting(user) if each != member]
+    log.record(
+        tenant_id=member.tenant_id,
+        who=log.OPERATOR,
+        action="member.password_link_made",
+        target=member,
+        email=user.email,
+    )
+    return _url(_Signed(user.id.hex, opens=list(map(_stamp, [member, *others]))))
+
+
+@transaction.atomic
+def member_password_link(*, actor: Actor, member_id: UUID) -> str:
+    """Makes an admin's reset link for a colleague."""
+    actor.require(Scope.TENANT_WRITE)
+    member = members.access_member(member_id)
+    user = _require_authority(actor, member)
+    if member == actor.principal:
+        # A token or a single sign-on could otherwise set the password without knowing it.
+        raise forbidden("For your own account, use Change password, or ask another admin for a link.")
+    actor.audit("member.password_link_made", member, email=user.email)
+    issuer = actor.principal
+    return _url(
+        _Signed(
+            user.id.hex,
+            _fingerprint(user),
+            issuer=issuer.id.hex,
+            issuer_fingerprint=_fingerprint(issuer.user) if issuer.user else "",
+            made_with=actor.token.id.hex if actor.token else "",
+        )
+    )
+
+
+def find_link(token: str) -> Link:
+    """Reads a link, and refuses one that has been used, has expired or has lost its authority."""
+    try:
+        signed = _Signed(*_signer().unsign_object(token, max_age=LINK_SECONDS))
+    except signing.BadSignature:
+        raise _dead() from None
+    user = User.objects.filter(pk=signed.user).first()
+    if user is None:
+        raise _dead()
+    waiting, joining = {_stamp(member): member for member in _waiting(user)}, not signed.fingerprint
+    if not (signed.opens[0] in waiting if joining else signed.fingerprint == _fingerprint(user)):
+        raise _dead()
+    opens = [waiting[stamp] for stamp in signed.opens if stamp in waiting]
+    return Link(user, _issuer(signed, user) if signed.issuer else None, opens, joining)
+
+
+@transaction.atomic
+def set_password_by_link(*, token: str, password: str, address: str) -> User:
+    """Sets the password, and ends all that the earlier one made. Returns the account."""
+    link = _lock_link(token)
+    user = User(email=link.user.email) if link.makes_new_account else link.user
+    replaced = link.user.password if link.user.has_usable_password() else ""
+    who = log.Who(None, user.email, address)
+    set_checked_password(user, password)
+    _open(link, user, who)
+    for member in sorted(members.memberships(user), key=lambda member: member.tenant_id):
+        with tenant_scope(member.tenant_id):
+            if replaced or link.joining:
+                _end_earlier_access(member, who)
+            if link.issuer:
+                sponsors.record(
+                    member=member,
+                    sponsor_id=link.issuer.id,
+                    kind=Sponsorship.Kind.PASSWORD,
+                    replaced_password=replaced,
+                )
+    password_changed(user, address=address, **_issued_by(link))
+    return user
+
+
+@transaction.atomic
+def join_as_signed_in(*, token: str, user: User, address: str) -> Principal:
+    """Opens a joining link's membership to an account that keeps its password."""
+    link = _lock_link(token)
+    if not link.joining or user.email != link.user.email:
+        raise forbidden(f"Sign in as {link.user.email} to use this link.")
+    _open(link, user, log.Who(None, user.email, address))
+    return link.opens[0]
+
+
+def _lock_link(token: str) -> Link:
+    """Reads the link with its account locked, so that two people cannot both use it."""
+    User.objects.select_for_update(no_key=True).filter(pk=find_link(token).user.pk).first()
+    return find_link(token)
+
+
+def _open(link: Link, user: User, who: log.Who) -> None:
+    for member in sorted(link.opens, key=lambda member: member.tenant_id):
+        with tenant_scope(member.tenant_id):
+            revocation.lock_tenant()
+            if member.user != user:
+                if Principal.objects.filter(user=user).exists():
+                    raise forbidden("Another account of yours has this place. Sign in to that one.")
+                member.reset_at = timezone.now()
+            member.user, member.awaiting_link_since = user, None
+            member.save(update_fields=["user", "awaiting_link_since", "reset_at"])
+            log.record(
+                tenant_id=member.tenant_id, who=who, action="member.joined", target=member, email=user.email
+            )
+    with all_tenants():
+        if user != link.user and not Principal.objects.filter(user=link.user).exists():
+            link.user.delete()
+
+
+def _end_earlier_access(member: Principal, who: log.Who) -> None:
+    """Cookies end with the password's hash. The operator's tokens owe nothing to a password, and stay."""
+    counts = revocation.revoke_all(member, who=who, keep_operators=True)
+    Principal.objects.filter(pk=member.pk).update(reset_at=timezone.now())
+    announce_access_change(member.id)
+    if any(counts.values()):
+        log.record(
+            tenant_id=member.tenant_id,
+            who=who,
+            action="member.credentials_revoked",
+            target=member,
+            email=who.label,
+            tokens_revoked=counts["tokens_revoked"],
+            grants_revoked=counts["grants_revoked"],
+        )
+
+
+def _issuer(signed: _Signed, user: User) -> Principal:
+    """Since the link was made, the admin may have lost the role, or the person joined another tenant."""
+    with all_tenants():
+        issuer = Principal.objects.filter(pk=signed.issuer, is_active=True).select_related("user").first()
+    if issuer is None or (issuer.user and signed.issuer_fingerprint not in ("", _fingerprint(issuer.user))):
+        raise _dead()
+    with tenant_scope(issuer.tenant_id):
+        member = members.active_members().filter(user=user).first()
+        if member is None or (signed.made_with and revocation.is_revoked(signed.made_with)):
+            raise _dead()
+    _require_authority(Actor(issuer), member)
+    return issuer
+
+
+def _require_authority(actor: Actor, member: Principal) -> User:
+    members.require_rank(actor, member.role)
+    user = _person(member)
+    with all_tenants():
+        # A former membership counts: whoever holds the password could be invited back into it.
+        elsewhere = Principal.objects.filter(user=user).exclude(pk=member.pk).exists()
+    if elsewhere:
+        raise Refusal(
+            "belongs_elsewhere",
+            "This account is also used in another tenant, so only the server's operator can reset its "
+            "password, with `xsession reset-password`.",
+            status=403,
+        )
+    if member.awaiting_link_since:
+        raise forbidden("This member has yet to use the operator's link. `xsession adduser` prints another.")
+    return user
+
+
+def _issued_by(link: Link) -> dict[str, object]:
+    if link.issuer is None:
+        return {"link_issuer": log.OPERATOR.label}
+    return {"link_issuer": str(link.issuer), "link_issuer_id": link.issuer.id}
+
+
+def _person(member: Principal) -> User:
+    if member.user is None:
+        raise not_found("member")
+    return member.user
+
+
+def _waiting(user: User) -> list[Principal]:
+    with all_tenants():
+        waiting = members.active_members().filter(user=user, awaiting_link_since__isnull=False)
+        return list(waiting.select_related("tenant"))
+
+
+def _stamp(member: Principal) -> str:
+    """Names one wait of one membership, so that a link does not open it again after a later removal."""
+    return f"{member.id.hex}{member.awaiting_link_since:%y%m%d%H%M%S%f}"
+
+
+def _url(signed: _Signed) -> str:
+    return f"{settings.XSESSION_PUBLIC_URL}/password/{_signer().sign_object(astuple(signed))}/"
+
+
+def _fingerprint(user: User) -> str:
+    return user.get_session_auth_hash()[:12]
+
+
+def _dead() -> Refusal:
+    return Refusal("bad_link", "This link has been used or has expired. Ask for a new one.", status=404)
+
+
+def _signer() -> signing.TimestampSigner:
+    return signing.TimestampSigner(salt="xsession.password", sep=".")
