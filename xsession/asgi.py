@@ -1,8 +1,9 @@
 """The ASGI application that `xsession serve` runs."""
 
 import contextvars
+import os
 from collections.abc import AsyncIterator, Callable, Iterator
-from typing import Any
+from typing import IO, Any
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 from channels.routing import ProtocolTypeRouter, URLRouter
@@ -14,6 +15,7 @@ from django.urls import re_path
 from chat.api.socket.consumer import ConversationConsumer
 from chat.runtime import Threads
 from xsession.gateway.deferred import Deferred
+from xsession.health import livez
 from xsession.server import slow_requests
 
 in_web_thread = Threads("web", 12)
@@ -28,7 +30,21 @@ class PooledHandler(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
 
+    def create_request(self, scope: Any, body_file: IO[bytes]) -> Any:
+        """Reads the body from the server's own file, which Django would copy into another."""
+        body_file = scope.get("body_file", body_file)
+        request, refusal = super().create_request(scope, body_file)
+        if request:
+            request.body_file = body_file  # type: ignore[attr-defined]
+            # A chunked request states no length, and the parsers would take it for empty.
+            request.META["CONTENT_LENGTH"] = str(body_file.seek(0, os.SEEK_END))
+            body_file.seek(0)
+        return request, refusal
+
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        if request.path_info.rstrip("/") == "/livez" and request.method in ("GET", "HEAD"):
+            # Not on a thread: all of them may be waiting for the database.
+            return livez(request)
         in_thread = slow_requests.threads_for(request) or in_web_thread
         response = await in_thread(self.get_response, request)
         if isinstance(response, Deferred):

@@ -88,14 +88,15 @@ class Server(server.Server):  # type: ignore[misc]
     def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
         if scope["type"] != "http":
             return super().create_application(protocol, scope)
-        inbox = protocols.BodyQueue(protocol.body)
-        scope["asgi"] = {"version": "3.0"}
+        inbox: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+        scope |= {"asgi": {"version": "3.0"}, "body_file": protocol.body}
         request = runtime.spawn(
             self.application(scope, inbox.get, functools.partial(self.handle_reply, protocol))
         )
         self.connections[protocol]["application_instance"] = request
         self._requests.add(request)
         request.add_done_callback(self._requests.discard)
+        request.add_done_callback(lambda _: protocol.body.close())
         return inbox
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:

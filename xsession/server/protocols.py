@@ -6,17 +6,26 @@ As they come, they read a whole body into memory and never wait for a slow reade
 import asyncio
 import io
 import json
+import logging
 import re
+from http import HTTPStatus
 from typing import IO, Any
 
 from daphne import http_protocol, ws_protocol
 from django.conf import settings
 from twisted.web import http
 
+from profiles import storage
+from profiles.tenants.errors import Refusal
+from xsession.server.uploads import Spool
+
+logger = logging.getLogger(__name__)
+
 UPLOAD_PATHS = re.compile(rb"/api/v1/(imports|conversations/recover)/?(\?.*)?")
 FILE_PATHS = re.compile(rb"/api/v1/(conversations/[^/]+/attachments|projects/[^/]+/files)/?(\?.*)?")
+UPLOAD_LIMITS = ((UPLOAD_PATHS, "XSESSION_MAX_IMPORT_BYTES"), (FILE_PATHS, "XSESSION_MAX_ATTACHMENT_BYTES"))
 FORM_FRAME = 64 * 1024
-BODY_PIECE = 256 * 1024
+MOST_IN_MEMORY = 256 * 1024
 LINGER_SECONDS = 5
 MOST_WAITING_FRAMES = 2000
 
@@ -37,81 +46,79 @@ class Valve:
     stopProducing = resumeProducing
 
 
-class BodyQueue(asyncio.Queue[dict[str, Any]]):
-    """Gives the application the body from Twisted's temporary file, a piece at a time."""
-
-    def __init__(self, body: IO[bytes]) -> None:
-        super().__init__()
-        self._body: IO[bytes] | None = body
-
-    async def get(self) -> dict[str, Any]:
-        if self._body is None or self._body.closed:
-            return await super().get()
-        piece = self._body.read(BODY_PIECE)
-        if len(piece) < BODY_PIECE:
-            self._body = None
-        else:
-            await asyncio.sleep(0)
-        return {"type": "http.request", "body": piece, "more_body": self._body is not None}
-
-    def put_nowait(self, item: dict[str, Any]) -> None:
-        if item["type"] != "http.request":
-            super().put_nowait(item)
-
-
 class WebRequest(http_protocol.WebRequest):  # type: ignore[misc]
     content: IO[bytes]
+    body: IO[bytes]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs, parsePOSTFormSubmission=False)
         self.valve = Valve()
-        self.body: IO[bytes] = io.BytesIO()
         self._received = 0
+
+    def gotLength(self, length: int | None) -> None:
+        self.content = io.BytesIO()
 
     def handleContentChunk(self, data: bytes) -> None:
         # A chunked body gives no length beforehand.
         self._received += len(data)
-        if self.channel.admits(self._received):
-            super().handleContentChunk(data)
+        if not self.channel.admits(self._received):
+            self.content.close()
+            return
+        try:
+            if self._received > MOST_IN_MEMORY and isinstance(self.content, io.BytesIO):
+                data, self.content = self.content.getvalue() + data, Spool()
+            self.content.write(data)
+            self.content.flush()
+        except OSError as error:
+            logger.warning("A request's body could not be kept: %r", error)
+            self.content.close()
+            self.channel.refuse(storage.failure(error))
 
     def process(self) -> Any:
         if self.requestHeaders.getRawHeaders(b"Upgrade", [b""])[0].lower() == b"websocket":
             return super().process()
         self.registerProducer(self.valve, True)
-        # Daphne queues all of `content` at once, so it gets an empty one, and `BodyQueue` the real one.
+        # Daphne queues all of `content` at once, so it gets an empty one. `body` goes into the scope.
         self.body, self.content = self.content, io.BytesIO()
         self.body.seek(0)
         return super().process()
 
     def finish(self) -> None:
-        self.body.close()
         if self.producer:
             self.unregisterProducer()
         super().finish()
 
     def connectionLost(self, reason: Any) -> None:
         self.valve.stopProducing()
-        self.body.close()
         super().connectionLost(reason)
 
 
 class Channel(http.HTTPChannel):
     requestFactory = WebRequest
     _refused = False
-    _path: Any
+    _request_line = b""
+
+    def lineReceived(self, line: bytes) -> None:
+        # Twisted tells the request its path only once the whole body is in.
+        self._request_line = self._request_line or line.strip()
+        super().lineReceived(line)
 
     def allHeadersReceived(self) -> None:
+        headers = self.requests[-1].requestHeaders
+        path = b"" if headers.hasHeader(b"Upgrade") else self._request_line.split()[1]
         self._limit, self._setting = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, "XSESSION_MAX_MESSAGE_BYTES"
-        upgrade = self.requests[-1].requestHeaders.hasHeader(b"Upgrade")
-        if UPLOAD_PATHS.fullmatch(self._path) and not upgrade:
-            self._limit, self._setting = settings.XSESSION_MAX_IMPORT_BYTES, "XSESSION_MAX_IMPORT_BYTES"
-        elif FILE_PATHS.fullmatch(self._path) and not upgrade:
-            self._limit = settings.XSESSION_MAX_ATTACHMENT_BYTES + FORM_FRAME
-            self._setting = "XSESSION_MAX_ATTACHMENT_BYTES"
+        self._frame = 0
+        for paths, setting in UPLOAD_LIMITS:
+            if paths.fullmatch(path):
+                self._limit, self._setting = getattr(settings, setting), setting
+                # The limit is the file's, and a form has more than the file. The view checks the file itself.
+                if headers.getRawHeaders(b"Content-Type", [b""])[0].lower().startswith(b"multipart/"):
+                    self._frame = FORM_FRAME
         if self.admits(self.length or 0):
             super().allHeadersReceived()
 
     def allContentReceived(self) -> None:
+        self._request_line = b""
         if not self._refused:
             super().allContentReceived()
 
@@ -120,25 +127,26 @@ class Channel(http.HTTPChannel):
             super().dataReceived(data)
 
     def admits(self, size: int) -> bool:
-        if size > self._limit and not self._refused:
+        if size > self._limit + self._frame and not self._refused:
             message = (
                 f"The request is above the limit of {self._limit:,} bytes, which follows {self._setting}."
             )
-            self._refuse(b"413 Content Too Large", message, self._limit)
+            self.refuse(Refusal("request_too_large", message, status=413, extra={"limit": self._limit}))
         return not self._refused
 
     def lineLengthExceeded(self, line: bytes) -> None:
         """Twisted would close the connection without a word."""
         message = f"The address, or a header, is above the limit of {self.MAX_LENGTH:,} bytes."
-        self._refuse(b"414 URI Too Long", message, self.MAX_LENGTH)
+        self.refuse(Refusal("request_too_large", message, status=414, extra={"limit": self.MAX_LENGTH}))
 
-    def _refuse(self, status: bytes, message: str, limit: int) -> None:
+    def refuse(self, refusal: Refusal) -> None:
+        """Answers before the request is whole, and reads no more of it."""
         self._refused = True
-        body = json.dumps({"code": "request_too_large", "message": message, "limit": limit}).encode()
+        body, phrase = json.dumps(refusal.body()).encode(), HTTPStatus(refusal.status).phrase.encode()
         transport: Any = self.transport
         transport.write(
-            b"HTTP/1.1 %s\r\nContent-Type: application/json\r\nConnection: close\r\n"
-            b"Content-Length: %d\r\n\r\n%s" % (status, len(body), body)
+            b"HTTP/1.1 %d %s\r\nContent-Type: application/json\r\nConnection: close\r\n"
+            b"Content-Length: %d\r\n\r\n%s" % (refusal.status, phrase, len(body), body)
         )
         # Most clients read only after they have sent all, and closing now would reset their connection.
         asyncio.get_running_loop().call_later(LINGER_SECONDS, transport.abortConnection)
