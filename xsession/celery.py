@@ -10,6 +10,8 @@ from kombu.exceptions import OperationalError
 from kombu.transport import memory
 from redis import RedisError
 
+from xsession.redis_calls import unless_stalled
+
 logger = logging.getLogger(__name__)
 
 _arrived = threading.Event()
@@ -47,8 +49,14 @@ class Schedule(beat.Scheduler):
             logger.warning("The broker is unavailable; %s waits for its next time.", entry.task)
 
 
+class Application(Celery):
+    def send_task(self, *args: Any, **kwargs: Any) -> Any:
+        with unless_stalled():
+            return super().send_task(*args, **kwargs)
+
+
 # Without Celery's Django fix-up, which closes the database connection around every task.
-app = Celery("xsession", fixups=[])
+app = Application("xsession", fixups=[])
 app.conf.update(
     task_default_queue="xsession",
     task_ignore_result=True,
@@ -67,7 +75,7 @@ app.conf.update(
 if settings.XSESSION_SCALED_OUT:
     app.conf.update(
         broker_url=settings.REDIS_URL,
-        broker_transport_options={"socket_connect_timeout": 2, "max_retries": 0},
+        broker_transport_options={**settings.REDIS_OPTIONS, "max_retries": 0},
     )
 else:
     app.conf.update(broker_url="memory://localhost", broker_transport="xsession.celery:WakingTransport")

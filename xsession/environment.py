@@ -2,7 +2,7 @@
 
 import os
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -51,7 +51,12 @@ def bucket(url: str) -> dict[str, Any]:
 def redis_url() -> str:
     if (url := text("REDIS_URL")) and not url.startswith(("redis://", "rediss://")):
         raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://.")
-    return url
+    if not url.startswith("rediss://"):
+        return url
+    # In the address, which all three clients read. Without them, Celery's checks no certificate.
+    place = urlsplit(url)
+    options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"} | dict(parse_qsl(place.query))
+    return place._replace(query=urlencode(options)).geturl()
 
 
 def database(default_file: str) -> dict[str, Any]:

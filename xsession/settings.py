@@ -45,6 +45,12 @@ except ValueError as error:
 
 # JSON's \u escapes take up to three times the bytes of the text they stand for.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 3 * XSESSION_MAX_MESSAGE_BYTES + MIB
+FILE_UPLOAD_TEMP_DIR = XSESSION_DATA_DIR
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "xsession.server.uploads.InPlaceUploadHandler",
+    "django.core.files.uploadhandler.TemporaryFileUploadHandler",
+]
 
 _address = env.address_settings(
     env.text("XSESSION_PUBLIC_URL") or datafolder.read(datafolder.ADDRESS) or "http://127.0.0.1:8000"
@@ -76,6 +82,7 @@ if XSESSION_ARCHIVE_URL := env.text("XSESSION_ARCHIVE_URL"):
     STORAGES["archives"] = env.bucket(XSESSION_ARCHIVE_URL)
 
 REDIS_URL = env.redis_url()
+REDIS_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 2}
 XSESSION_SCALED_OUT = bool(REDIS_URL)
 CACHES: dict[str, Any] = {
     "default": {
@@ -85,15 +92,18 @@ CACHES: dict[str, Any] = {
 }
 if XSESSION_SCALED_OUT:
     CACHES["default"] = {
-        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "BACKEND": "xsession.redis_calls.RedisCache",
         "LOCATION": REDIS_URL,
-        "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2},
+        "OPTIONS": REDIS_OPTIONS,
     }
     CHANNEL_LAYERS = {
         "default": {
             "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
             # Redis shares pub/sub between its numbered databases, so the prefix keeps installations apart.
-            "CONFIG": {"hosts": [REDIS_URL], "prefix": f"xsession.{DATABASES['default']['NAME']}"},
+            "CONFIG": {
+                "hosts": [{"address": REDIS_URL, **REDIS_OPTIONS}],
+                "prefix": f"xsession.{DATABASES['default']['NAME']}",
+            },
         }
     }
 

@@ -9,9 +9,9 @@ from tests.support.stack import ROOT
 from tests.support.waiting import free_port
 
 
-def make_certificate(folder):
+def make_certificate(folder, name="localhost"):
     """Writes fullchain.pem and privkey.pem, for 127.0.0.1."""
-    certificate = [need("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost"]
+    certificate = [need("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={name}"]
     certificate += [
         "-addext",
         "subjectAltName=IP:127.0.0.1",

@@ -48,10 +48,10 @@ class Postgres:
     def url(self, database="postgres"):
         return f"postgres://xsession@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self, template="template1"):
+    def new_database(self, template="template1", options=""):
         name = f"x{uuid.uuid4().hex}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} {options}")
         return name
 
     def _answers(self):
@@ -63,13 +63,17 @@ class Postgres:
 
 
 class Redis:
-    def __init__(self):
-        self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}/0"
+    def __init__(self, *, certificates=None):
+        """With `certificates`, a folder that `make_certificate` filled, it speaks TLS only."""
+        self.port, self._certificates = free_port(), certificates
+        self.url = f"{'rediss' if certificates else 'redis'}://127.0.0.1:{self.port}/0"
         self.start()
 
     def start(self):
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        if folder := self._certificates:
+            options += ["--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no"]
+            options += ["--tls-cert-file", folder / "fullchain.pem", "--tls-key-file", folder / "privkey.pem"]
         self._process = subprocess.Popen([find("redis-server"), *options], **QUIET)
         self.pid = self._process.pid
         wait_until(lambda: accepts(self.port), "Redis to start")
