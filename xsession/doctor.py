@@ -22,6 +22,7 @@ from profiles import keyring, sealed, storage
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants
 from xsession import environment
+from xsession.requirements import unmet_requirement
 
 LEAST_FREE = 1 << 30
 LONG_WAIT = timedelta(minutes=5)
@@ -48,6 +49,9 @@ def examine() -> Iterator[tuple[str, Finding]]:
 
 def database() -> Findings:
     try:
+        if lacking := unmet_requirement(connection):
+            yield Finding("problem", lacking)
+            return
         executor = MigrationExecutor(connection)
     except DatabaseError as error:
         fix = (

@@ -39,12 +39,9 @@ def scrape(request: HttpRequest) -> HttpResponse:
 
 
 def _may_scrape(request: HttpRequest) -> bool:
-    if token := settings.XSESSION_METRICS_TOKEN:
-        return hmac.compare_digest((bearer_token(request) or "").encode(), token.encode())
-    forwarded = {"x-forwarded-for", "x-forwarded-proto", "forwarded", "x-real-ip"} & set(
-        map(str.lower, request.headers)
-    )
-    return request.META.get("REMOTE_ADDR") in ("127.0.0.1", "::1") and not forwarded
+    """Loopback earns no trust: a proxy on this machine brings everyone from there."""
+    token = settings.XSESSION_METRICS_TOKEN
+    return bool(token) and hmac.compare_digest((bearer_token(request) or "").encode(), token.encode())
 
 
 class _Installation(Collector):

@@ -5,9 +5,11 @@ import sqlite3
 from pathlib import Path
 
 import pytest
+from django.core.management import CommandError
 from django.db import OperationalError, connection, transaction
 
 from profiles.tenants.models import User
+from xsession.server.startup import prepare_database
 
 pytestmark = [pytest.mark.one_process, pytest.mark.django_db(transaction=True)]
 
@@ -63,3 +65,9 @@ def test_the_log_is_emptied_only_under_the_lock_and_after_the_commit(monkeypatch
         User.objects.update(name="A")
     assert log().stat().st_size == 0
     assert connection.cursor().execute("PRAGMA busy_timeout").fetchone() == (30_000,)
+
+
+def test_a_sqlite_that_is_too_old_is_refused(monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(CommandError, match=r"needs SQLite 3\.35"):
+        prepare_database()

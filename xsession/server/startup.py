@@ -2,14 +2,19 @@
 
 import contextlib
 from collections.abc import Iterator
+from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
+from django.db.backends.signals import connection_created
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock, Timeout
 
+from xsession.requirements import unmet_requirement
+
 MIGRATION_LOCK = 0x78736573
+IDLE_TRANSACTION_SECONDS = 60
 
 
 def prepare_database() -> None:
@@ -21,12 +26,28 @@ def prepare_database() -> None:
         if settings.XSESSION_SCALED_OUT:
             raise CommandError("REDIS_URL needs a PostgreSQL DATABASE_URL. Unset it to run as one process.")
     try:
+        if lacking := unmet_requirement(connection):
+            raise CommandError(lacking)
         with _one_at_a_time():
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except OperationalError as error:
         raise CommandError(f"Cannot use the database: {error}") from None
+
+
+def limit_idle_transactions() -> None:
+    """Has PostgreSQL end the transaction of a process that froze in it, and so free its locks."""
+    connection_created.connect(_limit_idle_transactions)
+
+
+def _limit_idle_transactions(connection: Any, **_: Any) -> None:
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT set_config(%(name)s, %(limit)s, false) WHERE current_setting(%(name)s) = '0'",
+                {"name": "idle_in_transaction_session_timeout", "limit": f"{IDLE_TRANSACTION_SECONDS}s"},
+            )
 
 
 def hold_data_folder() -> FileLock:

@@ -16,7 +16,8 @@ from profiles.files import write_private
 from profiles.tenants import accounts
 from xsession import celery, datafolder, environment
 from xsession.management.base import OperatorCommand
-from xsession.server.startup import hold_data_folder
+from xsession.server.startup import hold_data_folder, limit_idle_transactions
+from xsession.server.uploads import remove_abandoned_spools
 
 
 class Command(OperatorCommand):
@@ -41,6 +42,8 @@ class Command(OperatorCommand):
         self._setup_link = accounts.setup_link() if accounts.needs_setup() else ""
         if not settings.XSESSION_SCALED_OUT:
             sweeper.make_all_due()
+        remove_abandoned_spools()
+        limit_idle_transactions()
         connection.close()
 
         from xsession.asgi import application

@@ -28,5 +28,5 @@ ROUTES = [
     Route("livez", "GET", public()),
     Route("readyz", "GET", public()),
     # These callers are on loopback. test_operating.py has the others.
-    Route("metrics", "GET", public()),
+    Route("metrics", "GET", public(403)),
 ]
