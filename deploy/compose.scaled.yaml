@@ -5,15 +5,16 @@ x-xsession: &xsession
   restart: unless-stopped
   # Longer than XSESSION_DRAIN_SECONDS, so that answers under way can finish.
   stop_grace_period: 310s
+  env_file: .env
   environment:
-    DATABASE_URL: postgres://xsession:${POSTGRES_PASSWORD:?}@postgres/xsession
-    REDIS_URL: redis://redis:6379/0
+    DATABASE_URL: ${DATABASE_URL:-postgres://xsession:${POSTGRES_PASSWORD:?}@postgres/xsession}
+    REDIS_URL: ${REDIS_URL:-redis://redis:6379/0}
     XSESSION_PUBLIC_URL: ${XSESSION_PUBLIC_URL:?}
     XSESSION_ENCRYPTION_KEYS: ${XSESSION_ENCRYPTION_KEYS:?}
     XSESSION_SECRET_KEY: ${XSESSION_SECRET_KEY:?}
-    XSESSION_METRICS_TOKEN: ${XSESSION_METRICS_TOKEN:-}
-    XSESSION_ALLOW_PRIVATE_ENDPOINTS: ${XSESSION_ALLOW_PRIVATE_ENDPOINTS:-false}
-    XSESSION_TRUSTED_PROXIES: "1"
+    XSESSION_TRUSTED_PROXIES: ${XSESSION_TRUSTED_PROXIES:-1}
+    # Whatever .env says: anywhere but in a volume, the data would end with the container.
+    XSESSION_DATA_DIR: /data
     XSESSION_ARCHIVE_DIR: /archives
   volumes: ["archives:/archives"]
   depends_on:

@@ -7,10 +7,12 @@ services:
     restart: unless-stopped
     # Longer than XSESSION_DRAIN_SECONDS, so that answers under way can finish.
     stop_grace_period: 310s
+    env_file: [{ path: .env, required: false }]
     environment:
       XSESSION_PUBLIC_URL: ${XSESSION_PUBLIC_URL:-http://127.0.0.1:8000}
-      XSESSION_ALLOW_PRIVATE_ENDPOINTS: ${XSESSION_ALLOW_PRIVATE_ENDPOINTS:-false}
-      XSESSION_TRUSTED_PROXIES: ${XSESSION_TRUSTED_PROXIES:-0}
+      # Whatever .env says: anywhere but in the volume, the data would end with the container.
+      XSESSION_DATA_DIR: /data
+      XSESSION_ARCHIVE_DIR: /data/archives
     ports: ["127.0.0.1:8000:8000"]
     volumes: ["data:/data"]
     healthcheck:
