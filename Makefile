@@ -6,7 +6,7 @@ PORTAL := xsession/portal/static/portal/dist
 # The tests mostly wait for other processes, so more of them than cores can run at once.
 PYTEST := $(BIN)/pytest -q -n 3 --dist worksteal
 
-.PHONY: run test lint bench bench-memory faults
+.PHONY: run test test-core lint bench bench-memory faults
 
 run: .venv/.run $(PORTAL)
 	$(BIN)/xsession serve
@@ -14,6 +14,10 @@ run: .venv/.run $(PORTAL)
 test: .venv/.dev .venv/local-shell-mcp $(PORTAL)
 	$(PYTEST)
 	$(PYTEST) --scaled-out
+
+# The core's tests on the system's Python, which on Debian 12 is 3.11.2, with faults of its own in `re`.
+test-core: .venv/system-python
+	$</bin/python -m pytest -q -c /dev/null --rootdir . --confcutdir tests/chat/core -p no:cacheprovider tests/chat/core
 
 lint: .venv/.dev node_modules
 	$(BIN)/ruff format --check .
@@ -45,6 +49,10 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python node_modules
 	$(call INSTALL,$(BIN)/python) -c constraints.txt -e '.[dev]'
 	touch .venv/.run $@
+
+.venv/system-python: constraints.txt | $(BIN)/python
+	/usr/bin/python3 -m venv --clear --without-pip $@
+	$(BIN)/python -m pip --python $@/bin/python install -q -c constraints.txt pytest hypothesis || { rm -r $@; exit 1; }
 
 # A tool server that the browser tests work against.
 .venv/local-shell-mcp: | $(BIN)/python
