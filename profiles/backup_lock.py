@@ -1,4 +1,6 @@
-"""How a backup holds off moves and deletions: with a lock that ends with its process.
+"""How a backup holds off moves and the removal of files: with a lock that ends with its process.
+
+It is a file's lock on SQLite, and an advisory lock on PostgreSQL, which every machine sees.
 
 A look at the lock is enough. A file is deleted only after a commit has made it needless, so a backup
 that starts after the look sees that commit too.
@@ -9,18 +11,35 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
+from django.db import OperationalError, connection
 
 LOCK = "backup.lock"
+ADVISORY_LOCK = 0x78736262
 
 
 @contextmanager
 def holding_off_moves() -> Iterator[None]:
-    with (settings.XSESSION_DATA_DIR / LOCK).open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+    """Raises at its end if the lock was lost on the way."""
+    if connection.vendor != "postgresql":
+        with (settings.XSESSION_DATA_DIR / LOCK).open("a") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
+        return
+    _ask("SELECT pg_advisory_lock_shared(%s)")
+    try:
         yield
+    finally:
+        if not _ask("SELECT pg_advisory_unlock_shared(%s)"):
+            raise OperationalError("the connection to the database was lost")
 
 
 def backup_is_running() -> bool:
+    """It may query the database, so it is not for the event loop."""
+    if connection.vendor == "postgresql":
+        return _ask(
+            "SELECT EXISTS (SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = pg_locks.database "
+            "WHERE locktype = 'advisory' AND classid = 0 AND objid = %s AND datname = current_database())"
+        )
     try:
         with (settings.XSESSION_DATA_DIR / LOCK).open() as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -29,3 +48,9 @@ def backup_is_running() -> bool:
     except BlockingIOError:
         return True
     return False
+
+
+def _ask(sql: str) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [ADVISORY_LOCK])
+        return bool(cursor.fetchone()[0])

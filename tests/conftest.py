@@ -60,6 +60,7 @@ def pytest_collection_modifyitems(config, items):
                 MODE_DEPENDENT & set(item.fixturenames)
                 or item.get_closest_marker("django_db")
                 or item.get_closest_marker("both_modes")
+                or item.get_closest_marker("scaled_out")
             )
             and not item.get_closest_marker("one_process")
         ]

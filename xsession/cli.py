@@ -27,7 +27,7 @@ usage: xsession COMMAND [--help]
   move-database    copy the SQLite database into PostgreSQL
   reindex          make the search index again
   backup           copy the data into one file, while serving
-  restore-backup   fill an empty data folder from a backup
+  restore-backup   fill an empty installation from a backup
 
 Django's own commands work too: `xsession help --commands` lists them."""
 

@@ -1,12 +1,9 @@
 import io
 
-import pytest
 from django.core.management import CommandError
 
 from profiles.audit.models import Chain
-from profiles.tenants.errors import Refusal
 from tests.support import moves
-from xsession.backup import make_backup
 from xsession.management.commands.verify import Command
 
 
@@ -41,10 +38,3 @@ def test_verify_names_every_problem_and_fails(chat, files):
     assert "file is missing" in printed
     assert "stray.json.zst is orphaned" in printed
     assert printed.endswith("FAILED Problems found: 2.")
-
-
-@pytest.mark.scaled_out
-def test_backup_leaves_postgresql_to_its_own_tools(db, tmp_path):
-
-    with pytest.raises(Refusal, match=r"docs/backup\.md"):
-        make_backup(tmp_path / "backup.zip")

@@ -181,7 +181,8 @@ def test_a_team_moves_from_sqlite_to_postgresql(postgres, model, tmp_path):
         moved = stack.run("move-database", url)
         assert "Moved and verified" in moved.stdout, moved.stderr
         assert "holds data" in stack.run("move-database", url).stderr
-        (stack.data / "xsession.sqlite3").unlink()
+        for command in (["serve", "--port", "0"], ["backup"]):
+            assert "is out of use" in stack.run(*command).stderr
         stack.env["DATABASE_URL"] = url
         stack.start()
 
@@ -191,9 +192,32 @@ def test_a_team_moves_from_sqlite_to_postgresql(postgres, model, tmp_path):
         assert model.of("turn")[-1].headers["Authorization"] == "Bearer sk-made-up"
         api.post(f"archives/{archive}/restore/")
         wait_until(lambda: len(api.all("conversations/")) == 2)
+        assert api.request("GET", f"conversations/{live}/attachments/{file}/").content == png()
         assert "No problem found" in stack.run("verify").stdout
     finally:
         stack.close()
+
+
+@pytest.mark.scaled_out
+def test_a_new_data_folder_moves_too_but_not_into_a_database_that_lacks_utf8(postgres, tmp_path):
+    stack = Stack(tmp_path)
+    ascii = postgres.url(postgres.new_database("template0", "ENCODING SQL_ASCII LOCALE 'C'"))
+    moved = stack.run("move-database", postgres.url(postgres.new_database()))
+    assert "Moved and verified" in moved.stdout, moved.stderr
+
+    (stack.data / "xsession.sqlite3.moved").unlink()
+    for refused in (
+        stack.run("move-database", ascii),
+        stack.run("serve", "--port", "0", DATABASE_URL=ascii),
+        stack.run("doctor", DATABASE_URL=ascii),
+    ):
+        assert (refused.returncode, "database in UTF8" in refused.stdout + refused.stderr) == (1, True)
+
+
+def test_metrics_are_closed_to_loopback_without_the_token(client, settings, db):
+    assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 403
+    settings.XSESSION_METRICS_TOKEN = "scraper"
+    assert client.get("/metrics", headers={"Authorization": "Bearer scraper"}).status_code == 200
 
 
 @pytest.mark.one_process

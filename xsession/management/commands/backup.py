@@ -5,12 +5,12 @@ from django.core.management import CommandError, CommandParser
 from django.utils import timezone
 
 from profiles import keyring
-from xsession.backup import make_backup
+from xsession.backup.making import make_backup
 from xsession.management.base import OperatorCommand, path
 
 
 class Command(OperatorCommand):
-    help = "Copies the database, the key file and the archives into one ZIP file. The server may be running."
+    help = "Copies the database, the key file, archives and files into one ZIP file, even while serving."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -33,9 +33,7 @@ class Command(OperatorCommand):
                 raise CommandError(f"Cannot make the folder {target}: {error.strerror}.") from None
             target /= f"xsession-{timezone.now():%Y%m%d-%H%M%S}.zip"
         contents = make_backup(target)
-        self.stdout.write(
-            f"Wrote {target}: {target.stat().st_size:,} bytes. Archives: {contents.archives:,}."
-        )
+        self.stdout.write(f"Wrote {target}: {target.stat().st_size:,} bytes. {contents}")
         if contents.has_keys:
             self.stdout.write("It holds the key file, so keep it as secret as the provider keys themselves.")
         elif not keyring.uses_file():

@@ -5,8 +5,8 @@ from django.core.management import CommandParser
 
 from profiles import keyring
 from xsession import datafolder
+from xsession.backup.move_database import move_database
 from xsession.management.base import OperatorCommand
-from xsession.move_database import move_database
 from xsession.server.startup import hold_data_folder
 
 
@@ -26,10 +26,11 @@ class Command(OperatorCommand):
         counts = move_database(options["url"])
         self.stdout.write(
             f"Moved and verified {sum(counts.values()):,} rows in {len(counts)} tables. "
-            "The SQLite file is unchanged.\n\n"
+            "The SQLite file is unchanged, and no command will use it.\n"
+            "Delete it once all is well, since what people delete from now on stays in it.\n\n"
             "Set DATABASE_URL to the new database, and start `xsession serve`.\n"
             "To scale out, also set REDIS_URL,\n"
             f"XSESSION_ENCRYPTION_KEYS to the keys in {keyring.key_file()}, and\n"
             f"XSESSION_SECRET_KEY to the text of {settings.XSESSION_DATA_DIR / datafolder.SECRET}.\n"
-            "The archives stay where they are: every process must be able to reach them."
+            "Archives and files stay where they are: every process must be able to reach them."
         )
