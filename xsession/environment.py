@@ -1,5 +1,6 @@
 """Reads environment variables into settings, and names the variable when one is wrong."""
 
+import difflib
 import os
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -9,10 +10,23 @@ from django.core.exceptions import ImproperlyConfigured
 
 LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+PREFIX = "XSESSION_"
+
+_read = {"XSESSION_DATA_DIR"}
 
 
 def text(name: str, default: str = "") -> str:
+    _read.add(name)
     return os.environ.get(name, "").strip() or default
+
+
+def refuse_misspelt() -> None:
+    """Call it once all are read. A name like no setting passes: Kubernetes and scripts use the prefix too."""
+    known = [name.removeprefix(PREFIX) for name in _read if name.startswith(PREFIX)]
+    for name in sorted(os.environ.keys() - _read):
+        if name.upper().startswith(PREFIX):
+            for meant in difflib.get_close_matches(name.upper().removeprefix(PREFIX), known, 1, cutoff=0.85):
+                raise ImproperlyConfigured(f"{name} is not a setting. Did you mean {PREFIX}{meant}?")
 
 
 def flag(name: str, default: bool) -> bool:

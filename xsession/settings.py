@@ -254,3 +254,5 @@ LOGGING = {
         },
     },
 }
+
+env.refuse_misspelt()

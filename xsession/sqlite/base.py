@@ -113,6 +113,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_new_connection(self, conn_params: Any) -> Any:
         refuse_if_moved(self.settings_dict["NAME"])
+        if not self.is_in_memory_db():  # type: ignore[attr-defined]
+            # SQLite would let everyone read a new file, in a folder that the operator may have made.
+            with suppress(OSError):
+                Path(self.settings_dict["NAME"]).touch(mode=0o600, exist_ok=False)
         return super().get_new_connection(conn_params)
 
     def create_cursor(self, name: str | None = None) -> Cursor:

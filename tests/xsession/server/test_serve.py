@@ -26,7 +26,7 @@ def test_the_first_run_makes_private_files_and_one_owner(tmp_path):
         assert (me["email"], me["role"], me["tenant"]["slug"]) == ("owner@example.com", "owner", "acme-ltd")
         assert requests.get(link, timeout=60).status_code == 404
         assert requests.get(f"{stack.url}/healthz", timeout=60).status_code == 200
-        for name in ("encryption.keys", "django-secret"):
+        for name in ("encryption.keys", "django-secret", "xsession.sqlite3", "xsession.sqlite3-wal"):
             assert stat.S_IMODE((stack.data / name).stat().st_mode) == 0o600
         assert second.returncode == 1
         assert "holds the data folder" in second.stderr
@@ -41,6 +41,7 @@ def test_the_first_run_makes_private_files_and_one_owner(tmp_path):
         ({"DATABASE_URL": "sqlite://:memory:"}, "in-memory"),
         ({"DATABASE_URL": "mysql://localhost/x"}, "postgres://"),
         ({"REDIS_URL": "redis://127.0.0.1:1"}, "PostgreSQL"),
+        ({"XSESSION_ENCRYPTION_KEY": "a"}, "Did you mean XSESSION_ENCRYPTION_KEYS?"),
         ({"XSESSION_CHAT_ENABLED": "maybe"}, "XSESSION_CHAT_ENABLED"),
         ({"XSESSION_PUBLIC_URL": "chat.example.com"}, "XSESSION_PUBLIC_URL"),
         ({"REDIS_URL": "localhost:6379"}, "REDIS_URL must start"),
