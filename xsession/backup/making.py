@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from archive.models import Import
 from archive.moves.verification import relied_on
+from chat.files.blobs import stored_blobs
 from profiles import keyring, storage
 from profiles.backup_lock import holding_off_moves
 from profiles.tenants.scoping import all_tenants
@@ -100,6 +101,7 @@ def _needed_files(execute: Callable[[str, Any], Any], tables: Collection[str]) -
             .exclude(file="")
             .values_list("file", Value("")),
             relied_on().values_list("file", "sha256"),
+            stored_blobs().values_list("file", "sha256"),
         ):
             if rows.model._meta.db_table in tables:
                 needed |= dict(execute(*rows.query.sql_with_params()).fetchall())
