@@ -112,9 +112,8 @@ def test_a_trailing_slash_does_not_matter_and_a_wrong_path_is_named(api, server)
 
 
 def test_the_sdk_is_not_imported_until_a_server_is_used():
-    code = (
-        "import sys, django; django.setup(); import xsession.urls, chat.stream.consumer; print(*sys.modules)"
-    )
+    code = "import sys, django; django.setup(); import xsession.urls, chat.api.socket.consumer"
+    code += "; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code],
         env=os.environ | {"DJANGO_SETTINGS_MODULE": "xsession.settings"},
