@@ -22,7 +22,7 @@ def delete_archive(*, actor: Actor, archive_id: UUID, reason: str | None = None)
 
 @deletion_attempt()
 def delete_conversation(*, actor: Actor, conversation_id: UUID, reason: str | None = None) -> None:
-    """A live turn loses its lease, and so ends. Usage rows and the audit trail stay."""
+    """Deletes it for good, and ends its live turn. Usage rows and the audit trail stay."""
     conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=reason)
     clear_deletion(actor=actor, conversation=conversation, reason=reason)
     inventory.before_delete(conversation)

@@ -123,7 +123,7 @@ async def close() -> None:
 
 
 def adapter(endpoint: Endpoint) -> Adapter:
-    """Only for coroutines on the runtime's loop, to which its connection pool belongs."""
+    """The endpoint's adapter. Use it only on the runtime's loop, to which its connection pool belongs."""
     return adapter_for(
         endpoint,
         session(),

@@ -74,7 +74,7 @@ def spawn(coroutine: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
 
 
 async def repeat(step: Callable[[], Awaitable[object]], *, seconds: float) -> None:
-    """A step that fails, as when the database is away, is logged and comes round again."""
+    """Runs a step for ever, every so many seconds. One that fails is logged, and comes round again."""
     clock = asyncio.get_running_loop().time
     while True:
         started = clock()

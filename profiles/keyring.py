@@ -42,7 +42,7 @@ def load() -> dict[str, bytes]:
 
 
 def add_key_to_file() -> None:
-    """Older keys stay: backups, and rows not yet re-encrypted, need them."""
+    """Adds a new key. Older ones stay: backups, and rows not yet re-encrypted, need them."""
     exists = key_file().exists()
     keys = [AESGCM.generate_key(256), *(load().values() if exists else ())]
     write_private(

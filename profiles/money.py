@@ -21,7 +21,7 @@ def from_nanos(nanos: int) -> Decimal:
 
 
 def plain(amount: Decimal) -> str:
-    """With no exponent and no trailing zeros."""
+    """Writes an amount with no exponent and no trailing zeros."""
     return f"{amount.normalize():f}"
 
 

@@ -23,7 +23,10 @@ MOST_OPEN = 20
 def call_tool(
     *, actor: Actor, conversation_id: UUID, server: UUID, name: str, arguments: dict[str, Any]
 ) -> ToolRun:
-    """It takes no writer's slot and adds no message, so it can run beside a turn."""
+    """Records an app's call and starts it.
+
+    It takes no slot and adds no message, so it can run beside a turn.
+    """
     tool_choices.list_if_new(actor=actor, conversation_id=conversation_id, server_id=server)
     with transaction.atomic():
         conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)

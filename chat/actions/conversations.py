@@ -50,7 +50,7 @@ def update_conversation(*, actor: Actor, conversation_id: UUID, changes: Mapping
 
 
 def change_settings(actor: Actor, conversation: Conversation, changes: Mapping[str, Any]) -> bool:
-    """For a caller that holds the lock. Returns whether the model or the instructions changed."""
+    """Applies changes to a locked conversation. Returns whether the model or the instructions changed."""
     before, session_id = (conversation.profile_id, conversation.instructions), conversation.session_id
     inventory.before_change(conversation, changes)
     _apply(conversation, changes)

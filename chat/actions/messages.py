@@ -134,7 +134,7 @@ def lock_with_message(actor: Actor, message_id: UUID) -> tuple[Conversation, Mes
 
 
 def _require_open_call(conversation: Conversation, call_id: str) -> None:
-    """A result that answers no call could never be sent, and would be forgotten in silence."""
+    """Refuses a result that answers no call, since it could never be sent to a model."""
     unanswered: Counter[str] = Counter()
     newest = ledger.path(conversation).order_by("-seq").values_list("role", "tool_calls", "tool_call_id")
     for role, calls, answered in newest[: max(settings.XSESSION_MAX_TOOL_CALLS, MOST_CALLS) + 1]:

@@ -36,7 +36,7 @@ def server_tools(*, actor: Actor, server_id: UUID) -> Listing:
 
 
 def conversation_tools(*, actor: Actor, conversation_id: UUID, refresh: bool) -> list[Listing]:
-    """As last listed. A server that has no tools on record, or had a problem, is asked now."""
+    """Lists its servers' tools. A server that has none on record, or had a problem, is asked now."""
     conversation = access_conversation(actor=actor, conversation_id=conversation_id)
     links = catalogue.links_for(conversation)
     if stale := [link.server for link in links if refresh or link.problem_code or not link.tools]:
@@ -69,7 +69,7 @@ def entry_named(conversation: Conversation, server_id: UUID, name: str) -> Entry
 def switch_tools(
     *, actor: Actor, conversation_id: UUID, server: UUID, enabled: Mapping[str, bool]
 ) -> Conversation:
-    """A switch holds from the next call on, in a live turn too."""
+    """Switches tools on or off, from the next call on, in a live turn too."""
     list_if_new(actor=actor, conversation_id=conversation_id, server_id=server)
     with transaction.atomic():
         conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)

@@ -55,7 +55,7 @@ class Offering:
 
 
 def uses_servers(conversation: Conversation, profile: Profile | None) -> bool:
-    """Not for an OpenAI client's turn, in which nobody is there to approve a call."""
+    """Whether tool servers are offered: never to a gateway client, where nobody can approve a call."""
     return bool(conversation.tool_servers and not conversation.client and history_tools.tools_for(profile))
 
 
@@ -123,7 +123,7 @@ def load(conversation: Conversation, aliases: list[str]) -> None:
 
 
 def search(entries: Mapping[str, Entry], query: str) -> list[Entry]:
-    """Exact names if there are any; otherwise by words, of which rare ones and those in a name count most."""
+    """Finds tools by exact name or else by words, of which rare ones and those in a name count most."""
     terms = dict.fromkeys(re.findall(r"[\w-]+", query[:2000].casefold()))
     by_name = {alias.casefold(): entry for alias, entry in entries.items()}
     exact = [by_name[term] for term in terms if term in by_name]

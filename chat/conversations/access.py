@@ -42,7 +42,7 @@ def _only(found: list[Conversation]) -> Conversation:
 
 
 def shared_conversations(actor: Actor) -> QuerySet[Conversation]:
-    """Other people's that the actor may read. An archived one is hidden until it is restored."""
+    """The conversations of others that the actor may read. An archived one is hidden."""
     actor.require(Scope.CONVERSATIONS_READ)
     shared = Conversation.objects.filter(
         sharing.shared_with(actor.principal.id, Conversation), status=Conversation.Status.ACTIVE
@@ -51,7 +51,7 @@ def shared_conversations(actor: Actor) -> QuerySet[Conversation]:
 
 
 def readable_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
-    """A reader gets the path's messages, files and tool calls, the socket and a fork, and nothing else."""
+    """The actor's own conversation, or one shared with them. `readers.py` says what they see of it."""
     for found in (own_conversations, shared_conversations):
         for conversation in found(actor).filter(pk=conversation_id):
             return conversation

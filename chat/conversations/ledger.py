@@ -28,7 +28,7 @@ def check_size(text: str, *, what: str, code: str, setting: str = "XSESSION_MAX_
 
 
 def path(conversation: Conversation) -> QuerySet[Message]:
-    """From the root to the head, and the checkpoint of an answer that is arriving."""
+    """The messages from the root to the head, and the checkpoint of an answer that is arriving."""
     return Message.objects.filter(conversation=conversation, on_path=True).order_by("seq")
 
 
@@ -67,7 +67,7 @@ def stored_call(call: core.ToolCall) -> dict[str, Any]:
 
 
 def to_core(message: Message) -> core.Message:
-    """Its files are only named. `chat/files/for_model.py` puts in what they hold."""
+    """Converts a row to the core's message. Its files are only named: `chat/files/for_model.py` adds them."""
     named = "".join(f"[Attached: {file['name']}]\n" for file in message.attachments)
     return core.Message(
         role=message.role,  # type: ignore[arg-type]

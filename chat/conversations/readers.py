@@ -33,7 +33,10 @@ class Mask:
         self._pattern = re.compile("|".join(patterns) or "(?!)")
 
     def text(self, text: str, *, whole: bool = True) -> str:
-        """Of a text that is not `whole`, an ending that may yet become an id is held back."""
+        """Blanks the ids in a text.
+
+        If it is not `whole`, an ending that may yet become an id is held back.
+        """
         masked = self._pattern.sub(_blank, text)
         if whole:
             return masked
@@ -41,7 +44,7 @@ class Mask:
         return masked[: len(text) - max(held, default=0)]
 
     def tool_text(self, text: str) -> str:
-        """For a tool's arguments and results, which may also name sessions that were never attached."""
+        """Blanks the ids in a tool's arguments or result, also those of sessions that were never attached."""
         return _NAMED.sub(lambda found: found[1] + BLANK * len(found[2]), self.text(text))
 
     def tool_data(self, value: Any) -> Any:

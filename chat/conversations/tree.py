@@ -95,7 +95,7 @@ def newest_under(message: Message) -> Message:
 
 
 def versions_of(conversation: Conversation, messages: Sequence[Message]) -> dict[UUID | None, list[UUID]]:
-    """By parent, the ids of these messages and of their siblings, oldest first."""
+    """The ids of these messages and of their siblings, by parent and oldest first."""
     parents = {message.parent_id for message in messages}
     rows = Message.objects.values_list("seq", "parent_id", "id")
     siblings = list(rows.filter(parent_id__in=parents - {None}))

@@ -93,7 +93,7 @@ def held(job: Job) -> Iterator[Conversation | None]:
 
 @contextmanager
 def fenced(job: Job) -> Iterator[Conversation]:
-    """`held`, for a job that has a conversation."""
+    """The transaction of `held`, for a job that always has a conversation."""
     with held(job) as conversation:
         assert conversation
         yield conversation

@@ -36,7 +36,7 @@ def slot_is_free(conversation: Conversation) -> bool:
 
 
 def require_free_slot(conversation: Conversation) -> None:
-    """For a writer that holds the conversation's lock, and is done when its transaction is."""
+    """Refuses if a job is writing to the conversation. The caller holds the conversation's lock."""
     for job in _writer(conversation.id):
         raise Refusal(
             "conversation_busy",

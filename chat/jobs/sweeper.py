@@ -25,7 +25,7 @@ async def start() -> None:
 
 
 def make_all_due() -> None:
-    """For the start of the one-process mode, whose lock on the data folder proves that no worker lives."""
+    """Ends every lease. One process does so as it starts, since it knows that no other worker lives."""
     with all_tenants():
         Job.objects.update(due_at=Now())
 

@@ -36,7 +36,7 @@ class Worker:
         threading.Thread(target=self._claim_for_ever, name="claims", daemon=True).start()
 
     def take(self, *, tenant_id: UUID, job_id: UUID) -> None:
-        """Called on Celery's thread, which is free again at once."""
+        """Queues a job to be claimed. It is called on Celery's thread, which is free again at once."""
         if not self.draining:
             self._waiting.add(tenant_id, job_id)
             return

@@ -30,7 +30,7 @@ class Report:
 
 
 def reports_on(*, actor: Actor, session: LogicalSession) -> list[Report]:
-    """An id is a key, so only servers that the actor's attached conversations already use are asked."""
+    """Asks tool servers about a session: only those that the actor's attached conversations use."""
     attached = attached_conversations(actor=actor, session=session).order_by("-updated_at")
     ids = {
         id for chosen in attached.values_list("tool_servers", flat=True)[:MOST_CONVERSATIONS] for id in chosen
@@ -40,7 +40,7 @@ def reports_on(*, actor: Actor, session: LogicalSession) -> list[Report]:
 
 
 def report_of(*, actor: Actor, server_id: UUID, session_id: str) -> Report:
-    """For an id that need not be registered here."""
+    """Asks one tool server about a session's id, which need not be registered here."""
     actor.require(Scope.CONVERSATIONS_READ)
     server = access_server(actor=actor, server_id=server_id)
     reports = _ask(actor, [server], checked_id(session_id, field="session_id"))

@@ -70,7 +70,7 @@ def may_write(actor: Actor, session: LogicalSession) -> bool:
 
 
 def attached_conversations(*, actor: Actor, session: LogicalSession) -> QuerySet[Conversation]:
-    """Only the actor's own: a session gives no access to anyone else's."""
+    """The actor's own conversations in the session, which gives no access to anyone else's."""
     return own_conversations(actor).filter(session_id=session.key, status=Conversation.Status.ACTIVE)
 
 
@@ -82,7 +82,7 @@ def may_delete(actor: Actor, session: LogicalSession) -> bool:
 
 @transaction.atomic
 def create_session(*, actor: Actor, values: Mapping[str, Any]) -> LogicalSession:
-    """Refused if the id names one that the actor made, or that they were asked by name to work on."""
+    """Makes a session, unless the id names the actor's own or one shared with them by name to write."""
     values = checked(dict(values))
     key = values.pop("key", "") or f"s_{secrets.token_hex(16)}"
     invited = sharing.granted_to(actor.principal.id, sharing.Access.WRITE).exclude(principal=None)

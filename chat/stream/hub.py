@@ -164,7 +164,7 @@ def _stored_state(watched: list[str], stalled: list[str]) -> tuple[dict[str, int
 
 
 def recheck_sockets(conversation_id: UUID) -> None:
-    """After the commit, has the conversation's sockets prove their access again."""
+    """Has the conversation's sockets prove their access again, after the commit."""
     notice = {"kind": "access", "conversation": str(conversation_id)}
     transaction.on_commit(lambda: bus.publish(bus.SOCKETS, notice))
 

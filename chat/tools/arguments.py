@@ -5,7 +5,7 @@ from profiles.strict_input import parse_json
 
 
 def parse_arguments(text: str) -> dict[str, Any] | None:
-    """None unless the text is one JSON object that can be sent on. No text at all means no arguments."""
+    """Parses a call's arguments: None unless they are one JSON object that can be sent on, or blank."""
     try:
         arguments = parse_json(text.strip() or "{}")
         # NaN and half a surrogate pair parse, but cannot be written again.

@@ -75,7 +75,7 @@ class Entry:
         return Tool(self.alias, self.description, schema)
 
     def with_session(self, arguments: dict[str, Any], session_id: str) -> dict[str, Any]:
-        """Whatever the caller put in that argument is replaced."""
+        """Fills in the session's id, in the place of whatever the caller put in that argument."""
         if SESSION_ARGUMENT not in self.properties:
             return arguments
         rest = {name: value for name, value in arguments.items() if name != SESSION_ARGUMENT}
@@ -101,7 +101,10 @@ def entries_of(link: ToolLink, conversation: Conversation | None = None) -> list
 
 
 def named(entries: Iterable[Entry], reserved: Collection[str]) -> dict[str, Entry]:
-    """By alias. Tools that are off or away keep theirs, so that no call goes to a namesake instead."""
+    """Gives each tool a unique alias.
+
+    Those that are off or away keep theirs, so no call goes to a namesake.
+    """
     entries = list(entries)
     uses = Counter([*reserved, *(_legal(entry.name) for entry in entries)])
     aliases: dict[str, Entry] = {}

@@ -23,7 +23,7 @@ _renewals: set[asyncio.Task[None]] = set()
 
 
 async def token_for(principal_id: UUID, server: ToolServer, *, refused: str = "") -> str:
-    """`refused` is a token that the server has just turned away, which is renewed if it can be."""
+    """The token to send. `refused` is one that the server has just turned away, which is renewed."""
     while True:
         link, grant = await runtime.in_database(_read, principal_id, server)
         if link is None or not grant:
@@ -71,7 +71,7 @@ async def _renew(link: ToolLink, grant: dict[str, Any]) -> None:
 
 @transaction.atomic
 def _release(link: ToolLink, grant: dict[str, Any]) -> None:
-    """Connecting or disconnecting meanwhile ended the claim, and wins."""
+    """Ends the claim on a refresh, unless connecting or disconnecting has ended it meanwhile."""
     links.write_json(link, "sealed_grant", grant)
     claimed = ToolLink.objects.filter(pk=link.pk, refreshing_until=link.refreshing_until)
     claimed.update(sealed_grant=link.sealed_grant, refreshing_until=None)

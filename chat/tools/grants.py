@@ -47,7 +47,7 @@ def tenant_in(state: str) -> str:
 
 
 def finish_connecting(*, actor: Actor, state: str, code: str, iss: str = "") -> ToolServer:
-    """Only whoever started a flow can finish it, so no one can be lured into lending their account."""
+    """Stores the grant. Only whoever started the flow can, so no one is lured into lending their account."""
     actor.require(Scope.PROFILES_WRITE)
     with transaction.atomic():
         mine = ToolLink.objects.filter(principal=actor.principal, flow_digest=_digest(state))

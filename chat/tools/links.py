@@ -12,7 +12,7 @@ from profiles.sealed import read_secret, store_secret
 
 
 def links_of(principal_id: UUID, servers: list[ToolServer]) -> dict[UUID, ToolLink]:
-    """By server. One that was never asked has a link that is empty and unsaved."""
+    """The person's link with each server, by its id. One that was never asked is empty and unsaved."""
     found = ToolLink.objects.filter(principal_id=principal_id, server__in=servers) if servers else ()
     stored = {link.server_id: link for link in found}
     for server in servers:
@@ -37,7 +37,7 @@ def lock_link(principal_id: UUID, server: ToolServer) -> ToolLink:
 
 
 def note(principal_id: UUID, server: ToolServer, **seen: Any) -> None:
-    """Most listings show nothing new, and cost no write."""
+    """Stores what was seen of a server, if it is new. Most listings so cost no write."""
     link = links_of(principal_id, [server])[server.id]
     if any(getattr(link, name) != value for name, value in seen.items()):
         with transaction.atomic():

@@ -76,7 +76,7 @@ class Remote:
         return await self._connection.call(name, arguments, silence=settings.XSESSION_SILENCE_SECONDS)
 
     async def ask(self, name: str, arguments: dict[str, Any]) -> Result:
-        """A quick call that changes nothing."""
+        """Makes a quick call that changes nothing."""
         with self.staying_connected():
             await self.ready()
             async with _in_time():
@@ -157,7 +157,10 @@ async def refresh_all(servers: list[ToolServer], principal_id: UUID, conversatio
 
 
 def wait_for(tenant_id: UUID, work: Coroutine[Any, Any, T]) -> T:
-    """For a view, outside a transaction. It holds a web thread, so only a few may wait at once."""
+    """Runs `work` for a view, outside a transaction.
+
+    It holds a web thread, so only a few may wait at once.
+    """
 
     async def scoped() -> T:
         with tenant_scope(tenant_id):

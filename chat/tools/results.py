@@ -34,7 +34,7 @@ def for_model(result: Result) -> str:
 
 
 def images_of(result: Result) -> list[dict[str, str]]:
-    """Each with `mimeType` and base64 `data`."""
+    """The result's pictures, each with `mimeType` and base64 `data`."""
     found = []
     for block in result.get("content", []):
         holder = _holder(block)

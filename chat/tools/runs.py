@@ -51,7 +51,7 @@ def open_runs(conversation: Conversation) -> QuerySet[ToolRun]:
 
 
 def start(conversation: Conversation, run: ToolRun) -> None:
-    """Once this is committed the call may be sent, and by this worker alone."""
+    """Marks the call as running. Once that is committed it may be sent, and by this worker alone."""
     run.status, run.started_at = Status.RUNNING, timezone.now()
     run.save(update_fields=["status", "started_at"])
     events.emit(conversation, "tool_call.started", run)
@@ -111,7 +111,7 @@ def end(
 
 
 def close(conversation: Conversation, runs: Iterable[ToolRun], why: str) -> None:
-    """Whatever ends the work, each of its calls gets a result."""
+    """Ends these calls, and gives each that has no result one that says `why`."""
     for run in runs:
         if not run.result:
             give_up(run, why)

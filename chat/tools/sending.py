@@ -15,7 +15,10 @@ from profiles.tenants.errors import Refusal
 
 
 def remote_for(conversation: Conversation, run: ToolRun) -> Remote | None:
-    """None, with the call settled, if its tool or its owner's access was taken away while it waited."""
+    """The server to send the call to.
+
+    None, with the call settled, if its tool or its owner's access is gone.
+    """
     try:
         calls.require_may_call(conversation.owner_id)
     except Refusal as refusal:

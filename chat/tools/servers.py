@@ -25,7 +25,7 @@ def usable_servers(principal_id: UUID) -> QuerySet[ToolServer]:
 
 
 def chosen_servers(conversation: Conversation) -> list[ToolServer]:
-    """In the conversation's order, and checked at each use: one may be shared no longer."""
+    """The conversation's servers that its owner may still use, in its order."""
     if not conversation.tool_servers:
         return []
     found = usable_servers(conversation.owner_id).filter(pk__in=conversation.tool_servers)

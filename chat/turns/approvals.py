@@ -40,7 +40,7 @@ def readable_run(*, actor: Actor, run_id: UUID) -> ToolRun:
 def decide(
     *, actor: Actor, conversation_id: UUID, approve: bool, run_id: UUID | None = None, reason: str = ""
 ) -> None:
-    """With no `run_id`, on all of the model's calls that are waiting."""
+    """Approves or denies one waiting call or, with no `run_id`, all of the model's."""
     conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
     found = runs.open_runs(conversation)
     _decide(

@@ -85,7 +85,7 @@ async def _list_tools(live: LiveTurn) -> None:
 
 
 async def _ask_model(live: LiveTurn) -> steps.Step:
-    """One model step. A request that the provider finds too long is made smaller and sent again."""
+    """Takes one model step. A request that the provider finds too long is made smaller and sent again."""
     overflows = Overflows(live.profile)
     payer = calls.Payer(live.job.principal_id, ModelCall.Purpose.TURN, live.conversation.id, live.turn.id)
     while True:
@@ -127,7 +127,7 @@ async def _build_request(live: LiveTurn, overflows: Overflows) -> NextRequest:
 
 
 async def _wait_for_summary(live: LiveTurn, summary_id: UUID) -> None:
-    """Any worker may be the one that writes it, so the database is asked."""
+    """Waits until the summary's job has ended. Any worker may have it, so the database is asked."""
     while not live.running.leaving and await runtime.unlocked(compaction.is_being_written, summary_id):  # noqa: ASYNC110
         await asyncio.sleep(POLL_SECONDS)
 
@@ -185,7 +185,7 @@ async def _complete(live: LiveTurn, finish_reason: str) -> None:
 
 
 async def _go_on_or_leave(live: LiveTurn) -> None:
-    """Between two pieces of work, obeys a Stop, and lets a draining process hand the turn over."""
+    """Obeys a Stop, and lets a draining process hand the turn over, between two pieces of work."""
     if live.running.stop.is_set():
         raise _Stopped
     if live.running.leaving and await live.write(records.hand_over, live.job):

@@ -154,6 +154,6 @@ def _started_before(conversation: Conversation, asked: _Asked, digest: str) -> T
 
 
 def _content_of(turn: Turn) -> str | None:
-    """For a turn that 0.1.0 stored, which has no digest."""
+    """The turn's question, by which one that was stored with no digest is compared."""
     asked = Message.objects.filter(conversation_id=turn.conversation_id, turn=turn, role=Message.Role.USER)
     return asked.values_list("content", flat=True).first()

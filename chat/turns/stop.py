@@ -34,7 +34,7 @@ def stop_turn(*, actor: Actor, turn_id: UUID) -> Turn:
 
 
 def _stop(conversation: Conversation, job: Job) -> None:
-    """A running job is ended by its worker, which has the newest text."""
+    """Ends a waiting turn now. A running job is ended by its worker, which has the newest text."""
     if job.kind == records.JOB and not job.lease:
         records.end_turn(conversation, Turn.objects.get(pk=job.subject_id), job, Turn.Status.STOPPED)
     else:

@@ -124,7 +124,7 @@ def store_result(
 
 
 def _for_sessions(conversation: Conversation, run: ToolRun, arguments: dict[str, Any]) -> str:
-    """A conversation that has no session is attached to the first one that its model starts."""
+    """Runs a session tool. A conversation with no session is attached to the first that its model starts."""
     actor = Actor(conversation.owner)
     takes_id = "session_id" in agent_tools.TOOLS[run.name].tool.parameters["required"]
     if takes_id and conversation.session_id and not arguments.get("session_id"):

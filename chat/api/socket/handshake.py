@@ -38,7 +38,7 @@ def admit(scope: dict[str, Any], conversation_id: UUID) -> tuple[Actor, Conversa
 
 
 def _from_our_page(request: ASGIRequest) -> bool:
-    """A browser sends its cookie with a socket that any site opens."""
+    """Whether our own page opened the socket. A browser sends its cookie whichever site did."""
     origin = request.headers.get("Origin", "").lower()
     try:
         return origin in {settings.XSESSION_PUBLIC_URL, f"{request.scheme}://{request.get_host().lower()}"}

@@ -7,7 +7,7 @@ _loaded = False
 
 
 async def load() -> None:
-    """On a thread, so that the import does not stall the loop's streams."""
+    """Imports the MCP SDK on a thread, so that the loop's streams do not stall."""
     global _loaded
     if not _loaded:
         for name in ("connections", "oauth"):

@@ -44,11 +44,11 @@ class Connection:
 
     @property
     def fresh(self) -> bool:
-        """It answered so lately that there is no need to ask whether it is alive."""
+        """Whether it answered so lately that there is no need to ask if it is alive."""
         return time.monotonic() - self._answered_at < FRESH_SECONDS
 
     def retire(self) -> None:
-        """No one gets it again, and it closes when its last user is done."""
+        """Takes it out of use. It closes when its last user is done."""
         if _kept.get(self._key) is self:
             del _kept[self._key]
         self._changed.set()
@@ -66,7 +66,7 @@ class Connection:
             raise
 
     async def list_tools(self) -> tuple[list[Json], str]:
-        """With the server's instructions."""
+        """Lists the server's tools, and returns its instructions too."""
         tools: list[Json] = []
         cursor = None
         with self._exchange():
@@ -88,7 +88,7 @@ class Connection:
         raise refusal
 
     async def call(self, name: str, arguments: Json, *, silence: float) -> Json:
-        """One request. `Client.call_tool` is not used, since it sends a call again for some answers."""
+        """Sends one call. `Client.call_tool` is not used, since it sends a call again for some answers."""
         clock = asyncio.get_running_loop().time
 
         async def on_progress(progress: float, total: float | None, message: str | None) -> None:
@@ -112,7 +112,7 @@ class Connection:
         return self._plain(result)
 
     def _plain(self, model: BaseModel) -> Json:
-        """Storable, and with no echo of the token."""
+        """Converts an answer to JSON that can be stored, with no echo of the token."""
         dumped = model.model_dump(by_alias=True, exclude_none=True)
         plain: Json = clean_json(dumped, self.transport.token, JSON_DEPTH)
         return plain
