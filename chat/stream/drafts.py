@@ -63,7 +63,7 @@ class Draft:
 
     def checkpoint(self) -> Save | None:
         """The write that saves the text so far, if there is more than was saved."""
-        if self.length == self._saved_length:
+        if self.final or self.length == self._saved_length:
             return None
         row, length = self.snapshot(), self.length
 
