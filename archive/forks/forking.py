@@ -17,7 +17,7 @@ from archive.format.content import BY_NAME, CONVERSATION, MESSAGES, MOVED, MOVED
 from archive.format.records import Values
 from archive.moves import purging, rows, steps
 from archive.moves.finding_rules import RuleFinder
-from archive.moves.recovery import adopted
+from archive.moves.recovery import with_new_ids
 from chat.conversations.access import readable_active_conversation
 from chat.conversations.readers import seen_by
 from chat.index import writer
@@ -49,7 +49,8 @@ def fork_conversation(*, actor: Actor, conversation_id: UUID, through_seq: int |
         # If this process dies, the job falls to a worker, which removes the half that was written.
         job = steps.lease_now(steps.DELETION, fork)
     try:
-        messages = _copy(job, source, fork, last)
+        with steps.keeping_lease(job):
+            messages = _copy(job, source, fork, last)
         with leases.fenced(job):
             fork.status = Conversation.Status.ACTIVE
             fork.save(update_fields=["status", "last_rule"])
@@ -95,7 +96,9 @@ def _begun(actor: Actor, source: Conversation, last: Message | None) -> Conversa
         "created_at": now,
         "updated_at": now,
     }
-    for name, value in (adopted(fork, CONVERSATION, inherited | {"head_id": last and last.id}) | own).items():
+    for name, value in (
+        with_new_ids(fork, CONVERSATION, inherited | {"head_id": last and last.id}) | own
+    ).items():
         setattr(fork, name, value)
     if by_reader:
         usable = usable_profiles(fork.owner_id).filter(pk__in=[source.profile_id])
@@ -125,7 +128,7 @@ def _copy(job: Job, source: Conversation, fork: Conversation, last: Message | No
                 if _belongs(section, values, kept):
                     kept.add(values["id"])
                     allowed = for_readers.shown(section.model, values) if by_reader else values
-                    own = adopted(fork, section, allowed) | RESET.get(section.model, {})
+                    own = with_new_ids(fork, section, allowed) | RESET.get(section.model, {})
                     made.append(visible(rows.build(fork, section, own)))
             if section.settle:
                 for row in made:

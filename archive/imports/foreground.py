@@ -4,12 +4,11 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from django.conf import settings
 from django.db.models.functions import Now
 
 from archive.imports.importer import IMPORT
 from archive.models import Import
-from chat import runtime
+from archive.moves.steps import keeping_lease
 from chat.jobs import leases, retries
 from chat.models import Job
 
@@ -24,21 +23,8 @@ def run_here(record: Import) -> Iterator[None]:
         for other in dead.exclude(lease=None):
             retries.after_lease_ended(other)
         if claimed := leases.claim(job.id):
-            yield from _with_lease_kept(*claimed)
+            with suppress(leases.LeaseLost), keeping_lease(claimed[0]):
+                yield from claimed[1]
         else:
             time.sleep(WAIT_SECONDS)
             yield
-
-
-def _with_lease_kept(job: Job, steps: Iterator[None]) -> Iterator[None]:
-    """Renews from another thread, since one step may take longer than a lease."""
-    renewing = runtime.submit(
-        runtime.repeat(
-            lambda: runtime.in_database(leases.renew, [job], {}), seconds=settings.XSESSION_LEASE_SECONDS / 4
-        )
-    )
-    try:
-        with suppress(leases.LeaseLost):
-            yield from steps
-    finally:
-        renewing.cancel()

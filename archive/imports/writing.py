@@ -92,8 +92,9 @@ def _write_in_steps(conversation: Conversation, batches: Batches, show: Callable
         # If this process dies, the job falls to a worker, which removes the half that was written.
         job = steps.lease_now(steps.DELETION, conversation)
     try:
-        for section, batch in batches:
-            rows.insert(job, section, batch)
+        with steps.keeping_lease(job):
+            for section, batch in batches:
+                rows.insert(job, section, batch)
         with leases.fenced(job):
             queue.finish(job)
             show()

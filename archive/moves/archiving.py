@@ -35,7 +35,7 @@ def move_out(job: Job) -> Steps:
             return
     yield
     for share in rows.remove(job):
-        steps.report(job, VERIFIED + share * (1 - VERIFIED))
+        steps.report_progress(job, VERIFIED + share * (1 - VERIFIED))
         yield
     with steps.ending(job, Conversation.Status.ARCHIVED, "conversation.archived") as stored:
         stored.status, stored.stored_at = Archive.Status.STORED, timezone.now()
@@ -72,13 +72,13 @@ def _copy(job: Job, archive: Archive) -> Steps:
                 for record in batch.records():
                     writer.add(section, record)
                 done += len(batch)
-                steps.report(job, WRITTEN * done / expected.total())
+                steps.report_progress(job, WRITTEN * done / expected.total())
                 yield
         writer.close()
         yield
         try:
             storage.save(archive.file, file)
-            steps.report(job, WRITTEN)
+            steps.report_progress(job, WRITTEN)
         except Exception:
             # The conversation may have been deleted meanwhile, and then nobody else knows of this file.
             with suppress(Refusal):

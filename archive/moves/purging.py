@@ -21,7 +21,7 @@ PATIENCE_SECONDS = 2
 
 
 def start(conversation: Conversation) -> None:
-    """In the caller's transaction, with the conversation locked. All but the largest are gone on return."""
+    """Starts the purge, in the caller's transaction, with the conversation locked. A small one ends in it."""
     job = steps.lease_now(steps.DELETION, conversation)
     _hide(job)
     archived = Archive.objects.filter(conversation=conversation).exclude(file="")

@@ -47,9 +47,9 @@ def recover_conversation(
     who: log.Who | None = None,
     arrived: Callable[[Conversation], None] | None = None,
 ) -> Recovered:
-    """The whole file is checked before anything is written. `who` is someone acting for the actor.
+    """Makes a conversation from a file, all of which is checked before anything is written.
 
-    `arrived` is called in the transaction that makes the conversation visible.
+    `who` is someone acting for the actor. `arrived` is called in the transaction that makes it visible.
     """
     actor.require(Scope.CONVERSATIONS_WRITE)
     if profile_id and not usable_profiles(actor.principal.id).filter(pk=profile_id).exists():
@@ -57,7 +57,7 @@ def recover_conversation(
     source = Source(file)
     [original] = [values for section, values in source if section is CONVERSATION]
     conversation = Conversation(tenant_id=actor.tenant_id, owner=actor.principal)
-    for name, value in (adopted(conversation, CONVERSATION, original) | {"id": conversation.id}).items():
+    for name, value in (with_new_ids(conversation, CONVERSATION, original) | {"id": conversation.id}).items():
         setattr(conversation, name, value)
     conversation.status = Conversation.Status.RESTORING
     notices = [*source.notices, *_connect(conversation, profile_id or original.get("profile_id"))]
@@ -67,11 +67,12 @@ def recover_conversation(
         # If this process dies, the job falls to a worker, which removes the half that was written.
         job = steps.lease_now(steps.DELETION, conversation)
     try:
-        messages = _write(job, conversation, source)
-        _mend_pointers(job)
+        with steps.keeping_lease(job):
+            messages = _write(job, conversation, source)
+            _repair_pointers(job)
         notices += _without_original(conversation)
-        _mend_ends(conversation)
-        _mend_path(job, conversation.head_id)
+        _repair_ends(conversation)
+        _repair_path(job, conversation.head_id)
         with leases.fenced(job):
             conversation.status = Conversation.Status.ACTIVE
             # An import keeps its times. A recovery comes to the top of the list.
@@ -125,8 +126,8 @@ def _explained(error: Exception, source: Source) -> Refusal:
     return steps.as_refusal(error)
 
 
-def adopted(conversation: Conversation, section: Section, values: Values) -> Values:
-    """A new id is derived from the old one: that needs no table of ids, and leads to no one else's row."""
+def with_new_ids(conversation: Conversation, section: Section, values: Values) -> Values:
+    """Gives a row new ids, derived from the old: that needs no table, and leads to no one else's row."""
     new = dict(values)
     for name, field in records.fields_of(section).items():
         old = values.get(field.attname)
@@ -145,16 +146,18 @@ def _write(job: Job, conversation: Conversation, source: Source) -> int:
         for section, batch in rows.batched(source):
             if section in IncomingFiles.SECTIONS:
                 files.add(section, batch)
-            if section in IncomingFiles.SECTIONS or section not in MOVED:
-                steps.renew(job)
                 continue
-            made = [rows.build(conversation, section, adopted(conversation, section, row)) for row in batch]
+            if section not in MOVED:
+                continue
+            made = [
+                rows.build(conversation, section, with_new_ids(conversation, section, row)) for row in batch
+            ]
             if section.settle:
                 for row in made:
                     section.settle(row)
             rows.insert(job, section, made)
             messages += len(made) if section is MESSAGES else 0
-        for _ in files.store(job, conversation, partial(adopted, conversation, ATTACHMENTS)):
+        for _ in files.store(job, conversation, partial(with_new_ids, conversation, ATTACHMENTS)):
             pass
     return messages
 
@@ -164,8 +167,8 @@ def _without_original(conversation: Conversation) -> Iterator[str]:
         yield f"{attachment.name} was incomplete. The model still gets it, but it cannot be downloaded."
 
 
-def _mend_pointers(job: Job) -> None:
-    """A journal that was cut, or written while the conversation went on, names rows that it lacks."""
+def _repair_pointers(job: Job) -> None:
+    """Clears pointers to rows that a journal lacks because it was cut, or the conversation went on."""
     for section in MOVED:
         pointers = [f for f in records.fields_of(section).values() if f.related_model in MOVED_MODELS]
         for field in sorted(pointers, key=lambda field: field.name != section.anchor):
@@ -179,10 +182,9 @@ def _mend_pointers(job: Job) -> None:
                 else:
                     with leases.fenced(job):
                         batch.rows().update(**{field.attname: None})
-            steps.renew(job)
 
 
-def _mend_ends(conversation: Conversation) -> None:
+def _repair_ends(conversation: Conversation) -> None:
     messages = Message.objects.filter(conversation=conversation).order_by("-seq")
     conversation.last_seq = messages.values_list("seq", flat=True).first() or 0
     if conversation.head_id and not messages.filter(pk=conversation.head_id).exists():
@@ -197,8 +199,8 @@ def _mend_ends(conversation: Conversation) -> None:
         conversation.correction = conversation.correction | {"through_seq": counted}
 
 
-def _mend_path(job: Job, head_id: UUID | None) -> None:
-    """The user may have moved to another version while the journal was written. The head decides."""
+def _repair_path(job: Job, head_id: UUID | None) -> None:
+    """Marks the path to the head, since another version may have been chosen during the export."""
     messages = Message.objects.filter(conversation_id=job.required_conversation_id).order_by("-seq")
     wanted: Any = head_id
     rest = messages

@@ -48,7 +48,7 @@ def _copy(job: Job, archive: Archive) -> Steps:
                 _read_back(section, batch)
             if section is MESSAGES:
                 messages += len(batch)
-                steps.report(job, 0.99 * messages / max(archive.message_count, 1))
+                steps.report_progress(job, 0.99 * messages / max(archive.message_count, 1))
             yield
         for values in files.store(job, archive.conversation):
             _read_back(ATTACHMENTS, [values])

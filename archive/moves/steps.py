@@ -1,11 +1,14 @@
 """What the jobs that move or purge a conversation share."""
 
 import logging
+import threading
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
+from django.conf import settings
+from django.db import connection
 from django.utils import timezone
 
 from archive.models import Archive
@@ -28,12 +31,12 @@ MOST_COPIES = 10
 
 
 def register(name: str, make_steps: Callable[[Job], Steps]) -> None:
-    """Half of a move cannot be abandoned, so these jobs are tried again for ever."""
+    """Registers a job that waits for backups, and never gives up: half of a move cannot be abandoned."""
     job_steps.register(name, make_steps, paused=backup_is_running, delayed=_show_delay)
 
 
 def _show_delay(job: Job, conversation: Conversation) -> None:
-    """A step that failed with a cause of its own has put that on the archive already."""
+    """Says on the archive that its job will be tried again, unless the step has put a cause there."""
     Archive.objects.filter(pk=job.subject_id, error_code="", status__in=Archive.CURRENT).update(
         error_code="delayed",
         error_message="This work has failed, and is being tried again. The server's log says why.",
@@ -42,7 +45,7 @@ def _show_delay(job: Job, conversation: Conversation) -> None:
 
 
 def lease_now(kind: str, conversation: Conversation) -> Job:
-    """A job that the caller holds from the start. A worker gets it only once the caller has let it lapse."""
+    """Makes a job that the caller holds from the start. A worker gets it only if that lease lapses."""
     return Job.objects.create(
         tenant_id=conversation.tenant_id,
         kind=kind,
@@ -60,18 +63,34 @@ def check_attempts(job: Job) -> None:
         raise Refusal("interrupted", f"The server stopped {MOST_COPIES} times during this work.")
 
 
-def renew(job: Job) -> None:
-    with leases.fenced(job):
-        pass
+@contextmanager
+def keeping_lease(job: Job) -> Iterator[None]:
+    """Renews the lease of a job that no worker runs, from a thread, since one step may outlast a lease."""
+    ended = threading.Event()
+
+    def renew() -> None:
+        while not ended.wait(settings.XSESSION_LEASE_SECONDS / 3):
+            try:
+                leases.renew([job], {})
+            except Exception as error:
+                logger.warning("Could not renew the lease of job %s: %r", job.id, error)
+            finally:
+                connection.close()
+
+    threading.Thread(target=renew, name="lease", daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
 
 
-def report(job: Job, progress: float) -> None:
+def report_progress(job: Job, progress: float) -> None:
     with leases.fenced(job):
         Archive.objects.filter(pk=job.subject_id).update(progress=round(progress, 3))
 
 
 def as_refusal(error: Exception) -> Refusal:
-    """What the user is told about a copy that failed."""
+    """Turns the error of a copy into what the user is told."""
     if isinstance(error, leases.LeaseLost):
         raise error
     if isinstance(error, Refusal):

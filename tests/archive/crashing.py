@@ -33,7 +33,7 @@ def main():
         return 0 < rows.of(MESSAGES, job.conversation_id).count() < job.conversation.last_seq
 
     storage.save = dying(storage.save, "saved")
-    steps.report = dying(steps.report, "removing", some_messages_are_left)
+    steps.report_progress = dying(steps.report_progress, "removing", some_messages_are_left)
     # Inside the transaction, with earlier batches committed.
     rows.write = dying(
         rows.write, "inserting", lambda _, section, made: section is MESSAGES and made[0].seq > 1
