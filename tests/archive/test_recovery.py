@@ -53,7 +53,7 @@ def test_a_recovery_builds_the_same_request_under_new_ids(chat):
         [],
     )
     assert read(chat.person, made["id"], "request") == chat.get("request/").json()
-    assert "Never use Docker" in json.dumps(chat.get("request/").json()["messages"][0])
+    assert "Never use Docker" in json.dumps(chat.get("request/").json()["messages"][1])
     assert chat.rows() == chat.original
     assert (Message.objects.count(), Summary.objects.count(), ToolRun.objects.count()) == (12, 2, 2)
     assert (chat.found(), list(upkeep.problems()), Job.objects.count()) == (2, [], 0)
@@ -155,7 +155,7 @@ def test_a_record_that_is_there_twice_leaves_nothing(chat):
 def test_a_recovery_that_dies_is_removed_by_a_worker(chat, monkeypatch):
     before, data = counts(), chat.journal()
     monkeypatch.setattr(
-        "archive.moves.recovery._mend_pointers", lambda job: (_ for _ in ()).throw(SystemExit)
+        "archive.moves.recovery._repair_pointers", lambda job: (_ for _ in ()).throw(SystemExit)
     )
     with pytest.raises(SystemExit):
         recover_conversation(actor=chat.person.actor, file=io.BytesIO(data))

@@ -17,6 +17,7 @@ from tests.support.client import Client
 from tests.support.stack import ROOT, Stack
 
 RELEASE = ROOT / "tests/released/0.1.0"
+PROJECT_TEXT = "Miete: 900 €"
 KILLED_WHILE_WRITING = """
 import os, django
 from django.core.files.base import ContentFile
@@ -55,6 +56,14 @@ def add_running_import(database, data):
     return {"id": id}
 
 
+def add_project_file(database):
+    database.execute(
+        "INSERT INTO chat_projectfile (id, created_at, tenant_id, project_id, name, characters, text) "
+        "SELECT id, created_at, tenant_id, id, 'rent.txt', ?, ? FROM chat_project",
+        [len(PROJECT_TEXT), PROJECT_TEXT],
+    )
+
+
 @pytest.mark.one_process
 def test_an_upgrade_that_is_killed_goes_on_and_loses_nothing(tmp_path):
     record = json.loads((RELEASE / "record.json").read_text())
@@ -62,8 +71,8 @@ def test_an_upgrade_that_is_killed_goes_on_and_loses_nothing(tmp_path):
         shutil.copytree(RELEASE / "data", stack.data)
         with closing(sqlite3.connect(stack.data / "xsession.sqlite3")) as database, database:
             running = add_running_import(database, stack.data)
-            [(key,)] = database.execute("SELECT key FROM chat_attachment")
-            [(project_text,)] = database.execute("SELECT text FROM chat_projectfile")
+            keys = database.execute("SELECT key FROM chat_attachment ORDER BY name DESC").fetchall()
+            add_project_file(database)
         environment = stack.env | {"DJANGO_SETTINGS_MODULE": "xsession.settings"}
         killed = subprocess.run(
             [sys.executable, "-c", KILLED_WHILE_WRITING], env=environment, cwd=ROOT, check=False
@@ -73,14 +82,17 @@ def test_an_upgrade_that_is_killed_goes_on_and_loses_nothing(tmp_path):
         api = Client(stack.start().url, record["token"])
 
         conversation = f"conversations/{record['live']}/"
-        assert api.request("GET", f"{conversation}attachments/{uuid.UUID(key)}/").content == NOTES
+        served = [
+            api.request("GET", f"{conversation}attachments/{uuid.UUID(key)}/").content for (key,) in keys
+        ]
+        assert (served[0], served[1][:4], len(served[1])) == (NOTES, b"\x89PNG", 75)
         text = (
             "from chat.files import blobs; result = blobs.read_text(ProjectFile.objects.get().extracted, '')"
         )
-        assert stack.python(text) == project_text
+        assert stack.python(text) == PROJECT_TEXT
         assert ended(api, running)["imported"] == 3
         assert {"Chat 0", "Chat 1", "Chat 2"} & {c["title"] for c in api.all("conversations/")} == {
             "Chat 1",
             "Chat 2",
         }
-        assert stack.command("verify").endswith("Sound files: 2.\nNo problem found.")
+        assert stack.command("verify").endswith("Sound files: 4.\nNo problem found.")
