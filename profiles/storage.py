@@ -93,8 +93,8 @@ def open_file(name: str) -> IO[bytes]:
     """Opens a file to read and to seek in. The caller closes it."""
     with reporting():
         file = storages["archives"].open(name)
-        # On S3 this downloads it, so that any error comes now. Django's wrapper stays behind.
-        return cast(IO[bytes], file.file)
+        file.seek(0)  # On S3 this downloads it, so that any error comes now.
+        return cast(IO[bytes], file)
 
 
 def checksum(file: IO[bytes]) -> tuple[str, int]:

@@ -115,7 +115,7 @@ def test_a_history_far_past_the_window_goes_on_at_once_with_its_rules(api, model
     assert outcome(api, encoded([long_chat("Long", 1500, first=rule)])) == ("completed", 1, 0)
     [conversation] = api.all("conversations/")
     assert api.say(conversation["id"], "Where were we?")["status"] == "completed"
-    assert rule in model.of("turn")[0].messages[0]["content"]
+    assert f"- {rule}" in model.of("turn")[0].text
 
 
 @pytest.mark.one_process

@@ -6,7 +6,7 @@ import boto3
 import psutil
 import pytest
 import requests
-from chat.jobs.line import Line
+from chat.jobs.tenant_queue import TenantQueue
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.archive.imports.exports import chatgpt, encoded, zipped
@@ -20,7 +20,7 @@ from tests.support.waiting import free_port, wait_until
 
 
 def test_a_tenants_burst_waits_behind_itself():
-    line, busy, quiet = Line(room=8), uuid.uuid4(), uuid.uuid4()
+    line, busy, quiet = TenantQueue(room=8), uuid.uuid4(), uuid.uuid4()
     for _ in range(100):
         line.add(busy, uuid.uuid4())
     line.add(quiet, uuid.uuid4())
