@@ -7,6 +7,7 @@ and the message are Python's reference prose, shuffled, so that no two are the s
 import argparse
 import contextlib
 import random
+import re
 import statistics
 import tempfile
 import threading
@@ -25,6 +26,12 @@ FILES, FILE_BYTES, MESSAGE_BYTES = 10, 20 * 2**20, 4_000_000
 def prose(seed, size):
     lines = random.Random(seed).choices(LINES, k=size // 30)
     return "\n".join(lines).encode()[:size].decode(errors="ignore")
+
+
+def plain_prose(size):
+    """In small letters and with few signs, so that 4 MB of it fits the largest window."""
+    sentences = prose("message", 2 * size).lower().split(". ")
+    return ". ".join(" ".join(re.findall("[a-z]+", sentence)) for sentence in sentences)[:size]
 
 
 def with_files(api, files):
@@ -77,14 +84,14 @@ def longest_wait(neighbour, work):
 
 def main(runs):
     files = [prose(seed, FILE_BYTES).encode() for seed in range(FILES)]
-    text = prose("message", MESSAGE_BYTES)
+    text = plain_prose(MESSAGE_BYTES)
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.closing(Stack(Path(folder))) as stack,
         ScriptedModel() as model,
     ):
         api, neighbour = stack.start().client(), stack.client()
-        api.profile(model, context_window=4_000_000)
+        api.profile(model, context_window=1_000_000)
         for name, work in {
             "nothing": lambda: time.sleep(2),
             "ten 20 MiB files": lambda: with_files(api, files),

@@ -6,9 +6,9 @@ import boto3
 import psutil
 import pytest
 import requests
-from chat.jobs.tenant_queue import TenantQueue
 from prometheus_client.parser import text_string_to_metric_families
 
+from chat.jobs.tenant_queue import TenantQueue
 from tests.archive.imports.exports import chatgpt, encoded, zipped
 from tests.archive.imports.test_imports import outcome
 from tests.support import other_servers
