@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from chat import runtime
-from chat.core.messages import Message, Request, TextField, Usage
+from chat.core.messages import Message, Request, Sampling, TextField, Usage
 from chat.core.tokens import estimate_message, estimate_request, estimate_text
 from chat.models import ModelCall
 from chat.provider import Adapter, Endpoint, ProviderError, Reply, adapter_for
@@ -139,14 +139,15 @@ def profile_for(principal_id: UUID, profile_id: UUID | None) -> Profile:
     raise Refusal("no_profile", "This conversation has no model that you can use. Choose one.", status=409)
 
 
-def endpoint_of(profile: Profile) -> Endpoint:
+def endpoint_of(profile: Profile, *, with_key: bool = True) -> Endpoint:
     return Endpoint(
         base_url=profile.base_url,
         model=profile.model,
-        api_key=api_key_of(profile),
+        api_key=api_key_of(profile) if with_key else "",
         profile=str(profile.id),
         quirks=frozenset(profile.quirks),
-        fields=profile.request_fields,
+        fields=profile.extra_fields,
+        sampling=Sampling(profile.temperature, reasoning_effort=profile.reasoning_effort),
         protocol=profile.protocol,
         web_search=profile.web_search,
     )
@@ -203,7 +204,7 @@ def _settle(
         if learn and reply and reply.quirks != set(profile.quirks):
             profile.quirks = sorted(reply.quirks)
             same_endpoint = Profile.objects.filter(
-                pk=profile.pk, base_url=profile.base_url, model=profile.model
+                pk=profile.pk, base_url=profile.base_url, model=profile.model, protocol=profile.protocol
             )
             same_endpoint.update(quirks=profile.quirks)
         return meter.settle_call(call.id, profile, usage, estimated=estimated)

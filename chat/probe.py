@@ -1,4 +1,4 @@
-"""Trying an endpoint before it is saved as a profile."""
+"""Tries an endpoint before it is saved as a profile."""
 
 import asyncio
 import threading
@@ -19,13 +19,21 @@ _at_once = threading.BoundedSemaphore(4)
 
 
 def probe(
-    *, actor: Actor, base_url: str, api_key: str | None = None, profile: UUID | None = None, model: str = ""
+    *,
+    actor: Actor,
+    base_url: str,
+    api_key: str | None = None,
+    profile: UUID | None = None,
+    model: str = "",
+    protocol: str = "",
+    kind: str = "",
 ) -> tuple[str, list[ModelInfo]]:
     """Returns the cleaned URL and its models. With `model`, also asks that one for a few tokens."""
     actor.require(Scope.PROFILES_WRITE)
     base_url = services.checked_base_url(base_url)
     if api_key is None and profile:
         stored = services.access_profile(actor=actor, profile_id=profile)
+        protocol, kind = protocol or stored.protocol, kind or stored.kind
         services.require_editor(actor, stored)
         services.require_same_host(stored, base_url)
         api_key = services.api_key_of(stored)
@@ -37,7 +45,8 @@ def probe(
             headers={"Retry-After": "5"},
         )
     try:
-        return base_url, runtime.submit(_try(Endpoint(base_url, model, api_key or ""))).result()
+        endpoint = Endpoint(base_url, model, api_key or "", protocol=protocol or "chat")
+        return base_url, runtime.submit(_try(endpoint, embeds=kind == "embedding")).result()
     except ProviderError as error:
         raise Refusal(error.code, error.message) from None
     except TimeoutError:
@@ -48,14 +57,16 @@ def probe(
         _at_once.release()
 
 
-async def _try(endpoint: Endpoint) -> list[ModelInfo]:
+async def _try(endpoint: Endpoint, *, embeds: bool) -> list[ModelInfo]:
     async with asyncio.timeout(SECONDS):
         if not endpoint.model:
             return await adapter(endpoint).list_models(endpoint)
         try:
-            await adapter(endpoint).complete(
-                endpoint, Request((Message("user", "Say OK."),), max_output_tokens=16), purpose="turn"
-            )
+            if embeds:
+                await adapter(endpoint).embed(endpoint, ["OK"])
+            else:
+                request = Request((Message("user", "Say OK."),), max_output_tokens=16)
+                await adapter(endpoint).complete(endpoint, request, purpose="turn")
         except ProviderError as error:
             # A reasoning model spends so few tokens before it has said anything; it did answer.
             if not (error.partial and error.partial.finish_reason):

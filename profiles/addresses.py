@@ -8,7 +8,8 @@ MAX_LENGTH = 2000
 _EXAMPLE = "such as https://api.example.com/v1"
 # What comes along when an address is copied from a web page, a chat or a config file.
 _WRAPPING = re.compile(r"""^[\s\u200b-\u200f\ufeff"'`<]+|[\s\u200b-\u200f\ufeff"'`>]+$""")
-_ROUTE = re.compile(r"(/chat/completions|/models)$", re.IGNORECASE)
+_ROUTE = re.compile(r"(/chat/completions|/responses|/messages|/embeddings|/models)$", re.IGNORECASE)
+_NATIVE_PROTOCOLS = {"api.openai.com": "responses", "api.anthropic.com": "anthropic"}
 _HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*|[0-9a-f.]*:[0-9a-f:.]+")
 _SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential|signature|^(sig|code)$", re.IGNORECASE)
 
@@ -26,9 +27,22 @@ def normalise_base_url(text: str, *, keep_route: bool = False) -> str:
     path = re.sub("/+", "/", url.raw_path).rstrip("/")
     path = path if keep_route else _ROUTE.sub("", path)
     host, port = host_and_port(url)
+    if not path and not keep_route and host in _NATIVE_PROTOCOLS:
+        path = "/v1"  # the official SDKs' own base URL leaves it out
     authority = host if url.is_default_port() else f"{host}:{port}"
     query = f"?{url.raw_query_string}" if url.raw_query_string else ""
     return f"{url.scheme}://{authority}{path}{query}"
+
+
+def suggested_protocol(address: str) -> str:
+    """The protocol that an address, as it was pasted or as it is stored, most likely speaks best."""
+    url = parse_url(address)
+    host, path = host_and_port(url)[0], url.path.lower().rstrip("/")
+    if path.endswith("/responses") or (host.endswith(".azure.com") and path == "/openai/v1"):
+        return "responses"
+    if path.endswith(("/messages", "/anthropic/v1")):
+        return "anthropic"
+    return _NATIVE_PROTOCOLS.get(host, "chat")
 
 
 def origin(url: str) -> str:

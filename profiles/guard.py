@@ -2,13 +2,15 @@
 
 import re
 import socket
-from dataclasses import dataclass
+import ssl
+from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any, Self
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from aiohttp.connector import Connection
+from yarl import URL
 
 from profiles.addresses import BadAddress, canonical_host, host_and_port, parse_url
 
@@ -47,25 +49,31 @@ def is_public(address: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Policy:
-    """The exceptions to "HTTPS, by a DNS name, to public addresses"."""
+    """The exceptions to "HTTPS, by a DNS name, to public addresses", and the way out to those."""
 
     allow_any: bool = False
     allowed: frozenset[tuple[str, int]] = frozenset()
+    proxy: URL | None = field(default=None, repr=False)
+    tls: ssl.SSLContext | None = None
+    """Trusts a private authority beside the system's."""
 
     @classmethod
-    def parse(cls, setting: str) -> Self:
+    def parse(cls, setting: str, *, proxy: str = "", ca_file: str = "") -> Self:
         text = setting.strip().strip("\"'").strip()
-        if text.lower() in ("", "false", "0", "no", "off"):
-            return cls()
-        if text.lower() in ("true", "1", "yes", "on"):
-            return cls(allow_any=True)
-        return cls(allowed=frozenset(map(_entry, text.replace(",", " ").split())))
+        allow_any = text.lower() in ("true", "1", "yes", "on")
+        listed = not allow_any and text.lower() not in ("", "false", "0", "no", "off")
+        return cls(
+            allow_any,
+            frozenset(map(_entry, text.replace(",", " ").split() if listed else ())),
+            _proxy_url(proxy) if proxy else None,
+            _trusting(ca_file) if ca_file else None,
+        )
 
     def exempts(self, host: str, port: int) -> bool:
         return self.allow_any or (host, port) in self.allowed
 
     def check_url(self, url: str) -> None:
-        """What can be told without a lookup. The addresses behind a name are checked on connecting."""
+        """Refuses what can be told without a lookup. A name's addresses are checked on connecting."""
         try:
             parsed = parse_url(url)
         except BadAddress as problem:
@@ -94,6 +102,26 @@ def _entry(entry: str) -> tuple[str, int]:
     )
 
 
+def _proxy_url(text: str) -> URL:
+    try:
+        url = parse_url(text if "://" in text else f"http://{text}")
+    except BadAddress:
+        # Not quoted: it may hold a password.
+        raise ValueError(
+            "XSESSION_OUTBOUND_PROXY must be a URL such as http://proxy.example.com:3128."
+        ) from None
+    return url.with_path("/")
+
+
+def _trusting(ca_file: str) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    try:
+        context.load_verify_locations(ca_file)
+    except OSError as error:
+        raise ValueError(f"XSESSION_CA_FILE must name a file of PEM certificates: {error}") from None
+    return context
+
+
 def _refusal(host: str, port: int, reason: str) -> EndpointRefused:
     # The present list is not quoted: it names internal hosts, and any tenant can read this.
     return EndpointRefused(
@@ -103,7 +131,7 @@ def _refusal(host: str, port: int, reason: str) -> EndpointRefused:
 
 
 class _GuardedResolver(AbstractResolver):
-    """The connector dials exactly what this returns, so no second lookup can change the answer."""
+    """Checks the addresses behind a name. The connector dials exactly these, with no second lookup."""
 
     def __init__(self, policy: Policy, resolver: AbstractResolver) -> None:
         self._policy = policy
@@ -112,6 +140,12 @@ class _GuardedResolver(AbstractResolver):
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
     ) -> list[ResolveResult]:
+        proxy = self._policy.proxy
+        if proxy and (canonical_host(host), port) == host_and_port(proxy):
+            return await self._resolver.resolve(host, port, family)
+        return await self.checked(host, port, family)
+
+    async def checked(self, host: str, port: int, family: socket.AddressFamily) -> list[ResolveResult]:
         results = await self._resolver.resolve(host, port, family)
         name = canonical_host(host)
         if self._policy.exempts(name, port) or all(is_public(result["host"]) for result in results):
@@ -124,13 +158,34 @@ class _GuardedResolver(AbstractResolver):
 
 class _GuardedConnector(aiohttp.TCPConnector):
     def __init__(self, policy: Policy, resolver: AbstractResolver) -> None:
-        super().__init__(resolver=_GuardedResolver(policy, resolver), limit=0)
-        self._policy = policy
+        self._policy, self._guard = policy, _GuardedResolver(policy, resolver)
+        super().__init__(resolver=self._guard, limit=0, ssl=policy.tls or True)
 
     async def connect(self, req: aiohttp.ClientRequest, *args: Any, **kwargs: Any) -> Connection:
         # IP literals never reach the resolver, so they are stopped here.
         self._policy.check_url(str(req.url.origin()))
+        if self._policy.proxy:
+            await self._send_by_proxy(req)
         return await super().connect(req, *args, **kwargs)
+
+    async def _send_by_proxy(self, req: aiohttp.ClientRequest) -> None:
+        """Routes a request through the proxy, unless it is for an allowed host on the private network."""
+        host, port = req.url.raw_host or "", req.url.port or 0
+        exempt = self._policy.exempts(canonical_host(host), port)
+        try:
+            addresses = [result["host"] for result in await self._guard.checked(host, port, socket.AF_UNSPEC)]
+        except OSError as error:
+            if not exempt:
+                raise aiohttp.ClientConnectorDNSError(req.connection_key, error) from None
+            addresses = []  # a name that only the proxy can look up
+        if not all(map(is_public, addresses)):
+            return
+        # The header also keeps names that share an address from sharing a connection.
+        req.update_proxy(self._policy.proxy, None, {"Host": req.headers["Host"]})
+        if not exempt:
+            # Given the name, the proxy would look it up again, and could be told a private address.
+            req.server_hostname = host.removesuffix(".")
+            req.url = req.url.with_host(min(addresses, key=lambda address: (":" in address, address)))
 
 
 async def _refuse_redirects(

@@ -66,8 +66,3 @@ class Profile(PublicRow):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def request_fields(self) -> dict[str, object]:
-        chosen = {"temperature": self.temperature, "reasoning_effort": self.reasoning_effort or None}
-        return {**{name: value for name, value in chosen.items() if value is not None}, **self.extra_fields}

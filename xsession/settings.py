@@ -39,7 +39,11 @@ XSESSION_METRICS_TOKEN = env.text("XSESSION_METRICS_TOKEN")
 XSESSION_RETENTION_SECONDS = env.number("XSESSION_RETENTION_SECONDS", 60)
 XSESSION_EVENT_SECONDS = env.number("XSESSION_EVENT_SECONDS", 900, least=10)
 try:
-    XSESSION_ENDPOINT_POLICY = Policy.parse(env.text("XSESSION_ALLOW_PRIVATE_ENDPOINTS"))
+    XSESSION_ENDPOINT_POLICY = Policy.parse(
+        env.text("XSESSION_ALLOW_PRIVATE_ENDPOINTS"),
+        proxy=env.text("XSESSION_OUTBOUND_PROXY"),
+        ca_file=env.text("XSESSION_CA_FILE"),
+    )
 except ValueError as error:
     raise ImproperlyConfigured(str(error)) from None
 

@@ -20,6 +20,8 @@ from profiles.models import Profile
 TOOLS_SHARE = 0.20
 INSTRUCTIONS_SHARE = 0.03
 FIND = "find_tools"
+MOST_AT_ONCE = 100
+"""With the built-in tools, this stays under the 128 that OpenAI takes."""
 MOST_FOUND = 5
 MOST_REMEMBERED = 50
 
@@ -111,7 +113,7 @@ def _from_servers(conversation: Conversation, budget: Budget) -> Offering:
             said = head_within(link.instructions, budget.share(INSTRUCTIONS_SHARE) // len(links))
             notes.append(SERVER_NOTE.format(link.server.name, said))
     room = budget.share(TOOLS_SHARE)
-    on_demand = estimate_tools(tools.values()) > room
+    on_demand = len(tools) > MOST_AT_ONCE or estimate_tools(tools.values()) > room
     offered = _loaded(tools, conversation.loaded_tools, room) if on_demand else tuple(tools.values())
     notices = tuple(_away(link) for link in links if link.problem_code)
     return Offering(offered, tuple(notes), notices, entries, on_demand)

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from chat.calls import profile_for
+from chat.calls import endpoint_of, profile_for
 from chat.context import admission, snapshot
 from chat.context.snapshot import Snapshot
+from chat.context.tool_pictures import with_pictures
 from chat.conversations import ledger
 from chat.core.budget import COMMIT_AT, COMPACT_AT, PREPARE_AT, TooLarge
 from chat.core.constraints import standing
 from chat.core.memory import Context
 from chat.core.request import Built, build, verbatim_size
-from chat.files.for_model import with_pictures
 from chat.models import Conversation, Summary
-from chat.provider import Endpoint, encode
+from chat.provider import encode
 
 Notice = dict[str, str]
 
@@ -38,13 +38,7 @@ def next_request(conversation: Conversation, *, recall: bool = True) -> dict[str
     state = snapshot.read_snapshot(conversation, profile)
     if not recall:
         state = replace(state, context=replace(state.context, recall_tools=()))
-    endpoint = Endpoint(
-        profile.base_url,
-        profile.model,
-        profile=str(profile.id),
-        quirks=frozenset(profile.quirks),
-        fields=profile.request_fields,
-    )
+    endpoint = replace(endpoint_of(profile, with_key=False), protocol="chat")
     return encode(with_pictures(conversation, built_or_refused(conversation, state).request), endpoint)
 
 

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 
 from chat.context.budgets import budget_of
 from chat.context.offering import offering
+from chat.context.tool_pictures import name_pictures
 from chat.conversations import ledger
 from chat.core import constraints, memory
 from chat.core import messages as core
@@ -61,7 +62,7 @@ def read_snapshot(conversation: Conversation, profile: Profile | None) -> Snapsh
     offered = offering(conversation, profile, budget)
     context = memory.Context(
         system=offered.system(conversation.instructions),
-        tail=with_files(conversation, tail, profile, budget),
+        tail=name_pictures(with_files(conversation, tail, profile, budget), tail, profile, budget),
         summary=core_summary(summary),
         pins=[ledger.to_core(pin) for pin in pins],
         rules=[core_rule(rule) for rule in rules],

@@ -112,6 +112,14 @@ def _pictures(known: Quirks, said: str, sent: Request, body: Mapping[str, Any]) 
         return quirks.with_limit(
             known, quirks.IMAGE_SIDE, max(side // 2, 256) if side else pictures.LARGE_SIDE
         )
+    # One picture that a tool got wrong must not fail every later turn.
+    from_tools = any(message.images for message in sent.messages if message.role == "tool")
+    if (
+        from_tools
+        and re.search("image|output of tool call", said)
+        and not re.search(_SIGNS[quirks.NO_IMAGES], said)
+    ):
+        return known | {quirks.NO_TOOL_PICTURES}
     return known
 
 

@@ -18,7 +18,7 @@ PICTURES_SHRUNK = Notice("images_shrunk", "Pictures were sent smaller, to fit th
 
 
 def pictures_left_out(count: int) -> Notice:
-    which = "The oldest picture was" if count == 1 else f"The {count} oldest pictures were"
+    which = "One picture was" if count == 1 else f"{count} pictures, the oldest first, were"
     return Notice(
         "images_left_out",
         f"{which} left out to fit the endpoint's limits, and the model was told. "
@@ -42,4 +42,12 @@ def prompt_cut(window: int) -> Notice:
         f"missed rules or earlier messages. Its window is now taken to be {window:,} tokens, and later "
         "requests will fit it: ask again for an answer that has them. On Ollama, OLLAMA_CONTEXT_LENGTH "
         "raises the window.",
+    )
+
+
+def smaller_window(window: int) -> Notice:
+    return Notice(
+        "window_learned",
+        f"The model's server runs it with a window of {window:,} tokens, less than the profile says, so "
+        "requests now fit that. On Ollama, OLLAMA_CONTEXT_LENGTH raises it.",
     )

@@ -12,15 +12,32 @@ from chat.provider.adapter import Notice
 
 LARGE_SIDE = 1568
 """Pixels. Providers scale a larger picture down themselves."""
+LARGEST_SIDE = 2000
+LARGEST_BYTES = 4 << 20
 SMALLEST_BYTES = 32 << 10
 """A picture that would have to be smaller than this is left out instead."""
 MAX_PIXELS = 50_000_000
 LEFT_OUT = "[A picture was left out here to fit the endpoint's limits. You cannot see it now.]"
 NOT_SEEN = "[A picture was here. You cannot see pictures.]"
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF")
+_UNREADABLE = (OSError, ValueError, SyntaxError, IndexError, Image.DecompressionBombError)
 
 
 def total_bytes(request: Request) -> int:
     return sum(len(url) for message in request.messages for url in message.images)
+
+
+def checked_picture(data: str) -> str | None:
+    """A data URL that every provider takes, from a tool's base64 picture, or None if that is not one."""
+    try:
+        content = base64.b64decode(data)
+        with Image.open(io.BytesIO(content), formats=_FORMATS) as opened:
+            url = f"data:{opened.get_format_mimetype()};base64,{base64.b64encode(content).decode()}"
+            large = max(opened.size) > LARGEST_SIDE or len(url) > LARGEST_BYTES
+            opened.verify()
+    except _UNREADABLE:
+        return None
+    return _shrunk(url, LARGEST_BYTES, LARGE_SIDE) if large else url
 
 
 def needs_decoding(known: frozenset[str]) -> bool:
@@ -36,6 +53,9 @@ def fit_pictures(request: Request, known: frozenset[str]) -> tuple[Request, list
     blind = quirks.NO_IMAGES in known
     kept = [] if blind else _within_limits(urls, known)
     fitted = [*[None] * (len(urls) - len(kept)), *kept]
+    if quirks.NO_TOOL_PICTURES in known:
+        roles = (message.role for message in request.messages for _ in message.images)
+        fitted = [None if role == "tool" else url for role, url in zip(roles, fitted, strict=True)]
     remaining, messages = iter(fitted), []
     for message in request.messages:
         own = [next(remaining) for _ in message.images]
@@ -72,7 +92,7 @@ def _shrunk(url: str, most_bytes: int, side: int | None) -> str | None:
         return url
     try:
         data = io.BytesIO(base64.b64decode(url.partition(",")[2]))
-        with Image.open(data, formats=("PNG", "JPEG", "WEBP", "GIF")) as opened:
+        with Image.open(data, formats=_FORMATS) as opened:
             if side and max(opened.size) <= side and len(url) <= most_bytes:
                 return url
             if opened.width * opened.height > MAX_PIXELS:
@@ -80,7 +100,7 @@ def _shrunk(url: str, most_bytes: int, side: int | None) -> str | None:
             side = side or LARGE_SIDE
             opened.thumbnail((side, side))
             upright = ImageOps.exif_transpose(opened).convert("RGBA")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    except _UNREADABLE:
         return None
     picture = Image.new("RGB", upright.size, "white")
     picture.paste(upright, mask=upright)

@@ -35,7 +35,8 @@ REFUSED_EFFORT = "refused_effort"
 NO_PROVIDER_FIELDS = "no_provider_fields"
 NO_THINKING = "no_thinking"
 REFUSED_TOOLS = "refused_tools"
-FOR_ONE_CALL = frozenset({NO_PROVIDER_FIELDS, NO_THINKING, REFUSED_TOOLS})
+NO_TOOL_PICTURES = "no_tool_pictures"
+FOR_ONE_CALL = frozenset({NO_TOOL_PICTURES, NO_PROVIDER_FIELDS, NO_THINKING, REFUSED_TOOLS})
 
 MOST_OF_A_NAME = 32
 

@@ -36,17 +36,15 @@ def window_if_cut(request: Request, reply: Reply, *, at_least: int = 0, largest_
     read, served = reply.usage.prompt_tokens, reply.served_window
     fewest = fewest_tokens(request.messages)
     if served:
-        # The estimate errs high, so it is trusted only when the count is also far below it.
-        estimate = estimate_request(request)
-        too_long = max(fewest, at_least) > served or (estimate > served and read < estimate * 0.7)
-        return served if too_long or read >= served - 1 else None
-    if reply.usage.cached_tokens or reply.usage.cache_write_tokens:
-        read = max(read, min(read + reply.usage.cached_tokens + reply.usage.cache_write_tokens, fewest))
+        return served if max(fewest, at_least, read + 2) > served else None
+    # Some gateways leave cached tokens out of the prompt's count.
+    with_cache = read + reply.usage.cached_tokens + reply.usage.cache_write_tokens
     largest = max(read, largest_read)
     if largest < SMALLEST_COUNT:
         return None
     # Windows are nearly always powers of two.
     window = max(1 << (largest - 1).bit_length(), SMALLEST_WINDOW)
-    if read < fewest * 0.9 and estimate_request(request) > SMALLEST_WINDOW:
+    if with_cache < fewest * 0.9 and estimate_request(request) > SMALLEST_WINDOW:
         return window if window < estimate_request(request) else max(largest, SMALLEST_WINDOW)
-    return window if read <= window < at_least else None
+    # Far from such a window, a smaller count more likely comes from a router that changed the model.
+    return window if with_cache < at_least and window < at_least * 1.2 else None

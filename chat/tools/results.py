@@ -7,6 +7,7 @@ Result = dict[str, Any]
 
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 """Those that a browser shows without running anything."""
+NOT_SHOWN = "kept for the user, not shown to you"
 
 
 def text(words: str) -> Result:
@@ -54,4 +55,4 @@ def _text_of_block(block: dict[str, Any]) -> str:
         return str(holder["text"])
     if block["type"] == "resource_link":
         return f"[link: {block.get('name')} {block.get('uri')}]"
-    return f"[{block['type']} ({holder.get('mimeType', 'binary')}): kept for the user, not shown to you]"
+    return f"[{block['type']} ({holder.get('mimeType', 'binary')}): {NOT_SHOWN}]"

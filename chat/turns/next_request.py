@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from chat.context import admission, budgets, compaction, overview, snapshot
 from chat.context.client_request import ClientRequest
+from chat.context.tool_pictures import with_pictures
 from chat.core.budget import TooLarge
 from chat.core.request import Built
-from chat.files.for_model import with_pictures
 from chat.provider import ProviderError
 from chat.turns.live_turn import LiveTurn
 from chat.turns.overflows import Overflows
@@ -42,4 +42,6 @@ def build(live: LiveTurn, overflows: Overflows) -> NextRequest:
         request = replace(
             request, sampling=replace(request.sampling, reasoning_effort=conversation.reasoning_effort)
         )
+    if not (client or overflows.happened):
+        request = budgets.with_room_to_reason(request, built, profile)
     return NextRequest(review, replace(built, request=request), notices)

@@ -23,6 +23,10 @@ class Overflows:
     """Where the provider named no limit. It is stored once a request has borne it out."""
     _refused: list[tuple[Built, ContextOverflow]] = field(default_factory=list)
 
+    @property
+    def happened(self) -> bool:
+        return bool(self._refused)
+
     def may_retry(self, error: ProviderError | None) -> bool:
         return isinstance(error, ContextOverflow) and len(self._refused) < MOST_SHRINKS
 
@@ -31,8 +35,10 @@ class Overflows:
         self._refused.append((refused, error))
         budgets.learn_from_overflow(conversation, self.profile, refused.request, error)
         if not error.limit:
-            self.guessed_window = int((refused.tokens + refused.budget.output_reserve) * 0.7)
-            budgets.assume_window(self.profile, self.guessed_window)
+            guess = int((refused.tokens + refused.budget.output_reserve) * 0.7)
+            budgets.assume_window(self.profile, guess)
+            # A limit on bytes makes this turn smaller, and says nothing of the model's window.
+            self.guessed_window = 0 if error.in_bytes else guess
 
     def smaller(self, state: Snapshot, built: Built) -> Built | None:
         """A request that is smaller than the last one refused: `built` if it is, or if none was."""

@@ -96,8 +96,16 @@ def _add(principal_id: UUID, tokens: int, cost_nanos: int, *, month: date) -> pr
 
 
 def _cost(profile: Profile, call: ModelCall) -> int | None:
-    if profile.input_price is None and profile.output_price is None:
-        return None
-    prompt = call.prompt_tokens * (profile.input_price or Decimal(0))
-    completion = call.completion_tokens * (profile.output_price or Decimal(0))
-    return min(to_nanos((prompt + completion) / 10**6), MOST_NANOS)
+    """The call's cost in billionths, or None if the profile has no price."""
+    priced = (
+        (max(call.prompt_tokens - call.cached_tokens - call.cache_write_tokens, 0), profile.input_price),
+        (call.cached_tokens, _or_input(profile.cached_price, profile)),
+        (call.cache_write_tokens, _or_input(profile.cache_write_price, profile)),
+        (call.completion_tokens, profile.output_price),
+    )
+    amounts = [tokens * price for tokens, price in priced if price is not None]
+    return min(to_nanos(sum(amounts, Decimal(0)) / 10**6), MOST_NANOS) if amounts else None
+
+
+def _or_input(price: Decimal | None, profile: Profile) -> Decimal | None:
+    return profile.input_price if price is None else price

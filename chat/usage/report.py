@@ -20,6 +20,9 @@ from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Scope
 
 COUNTS = ("calls", "prompt_tokens", "completion_tokens", "estimated_tokens", "unpriced_tokens")
+PARTS = ("cached_tokens", "cache_write_tokens", "reasoning_tokens")
+"""Of the prompt and completion tokens."""
+SUMS = (*COUNTS, *PARTS, "cost_nanos")
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Line:
 
 
 def usage_lines(*, actor: Actor, since: date, until: date, member: UUID | None = None) -> list[Line]:
-    """Both days are included. Everyone reads their own usage; an admin or auditor reads the tenant's."""
+    """The usage from `since` through `until`: one's own, or for an admin or auditor the tenant's."""
     actor.require(Scope.PROFILES_READ)
     if member is None and Scope.AUDIT_READ not in actor.scopes:
         member = actor.principal.id
@@ -54,6 +57,7 @@ def usage_lines(*, actor: Actor, since: date, until: date, member: UUID | None =
             sum_calls=Count("*"),
             sum_prompt_tokens=Sum("prompt_tokens"),
             sum_completion_tokens=Sum("completion_tokens"),
+            **{f"sum_{name}": Sum(name) for name in PARTS},
             sum_estimated_tokens=Sum(tokens, filter=Q(estimated=True), default=0),
             sum_unpriced_tokens=Sum(tokens, filter=Q(cost_nanos=None), default=0),
             sum_cost_nanos=Sum("cost_nanos", default=0),
@@ -71,7 +75,7 @@ def usage_lines(*, actor: Actor, since: date, until: date, member: UUID | None =
             profile=str(profiles.get(row["profile_id"]) or f"{row['model']} (deleted)"),
             model=row["model"],
             purpose=row["purpose"],
-            sums={name: row[f"sum_{name}"] for name in (*COUNTS, "cost_nanos")},
+            sums={name: row[f"sum_{name}"] for name in SUMS},
         )
         for row in rows
     ]
@@ -87,7 +91,7 @@ def overview(lines: Sequence[Line], *, since: date, until: date) -> dict[str, An
         groups: list[dict[str, Any]] = [{"id": id, "name": names[id], **sums[id]} for id in sums]
         return sorted(groups, key=lambda group: -group["prompt_tokens"] - group["completion_tokens"])
 
-    nothing = dict.fromkeys((*COUNTS, "cost_nanos"), 0)
+    nothing = dict.fromkeys(SUMS, 0)
     busy = {group["id"]: group for group in add_up(lambda line: (line.day, line.day))}
     days = (str(since + timedelta(days=number)) for number in range((until - since).days + 1))
     return {
@@ -110,7 +114,8 @@ def as_csv(lines: Sequence[Line]) -> Iterator[str]:
             *(line.sums[name] for name in COUNTS),
             from_nanos(line.sums["cost_nanos"]),
             settings.XSESSION_CURRENCY,
+            *(line.sums[name] for name in PARTS),
         ]
         for line in lines
     )
-    return csv_file((*names, *COUNTS, "cost", "currency"), [rows])
+    return csv_file((*names, *COUNTS, "cost", "currency", *PARTS), [rows])

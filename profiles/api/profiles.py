@@ -3,14 +3,15 @@ import math
 from typing import Any
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from profiles import services
-from profiles.api.base import ActorViewSet
+from profiles.addresses import suggested_protocol
+from profiles.api.base import ActorViewSet, ChoiceField
 from profiles.models import LARGEST_WINDOW, SMALLEST_WINDOW, Profile
 from profiles.money import MoneyField
 from profiles.tenants.scopes import Scope
@@ -57,8 +58,11 @@ class ProfileSerializer(serializers.Serializer[Profile]):
     name = serializers.CharField(max_length=200)
     base_url = serializers.CharField(max_length=2000)
     model = serializers.CharField(max_length=200)
-    protocol = serializers.ChoiceField(Profile.Protocol.choices, required=False)
-    kind = serializers.ChoiceField(
+    protocol = ChoiceField(Profile.Protocol.choices, required=False)
+    suggested_protocol = serializers.SerializerMethodField(
+        help_text="A protocol that would serve this model better, by its address or its refusals."
+    )
+    kind = ChoiceField(
         Profile.Kind.choices, required=False, help_text="No conversation can use an `embedding` model."
     )
     summary_profile = serializers.UUIDField(
@@ -126,6 +130,15 @@ class ProfileSerializer(serializers.Serializer[Profile]):
             raise serializers.ValidationError(f"They are at most {LARGEST_FIELDS:,} bytes, with no NUL.")
         return fields
 
+    def get_suggested_protocol(self, profile: Profile) -> str | None:
+        if (profile.protocol, profile.kind) != (Profile.Protocol.CHAT, Profile.Kind.CHAT):
+            return None
+        # The endpoint refused to reason beside tools, and named the route that would.
+        suggested = (
+            "responses" if "tools_without_effort" in profile.quirks else suggested_protocol(profile.base_url)
+        )
+        return None if suggested == profile.protocol else suggested
+
     def get_has_api_key(self, profile: Profile) -> bool:
         return bool(profile.sealed_key)
 
@@ -136,18 +149,23 @@ class ProfileSerializer(serializers.Serializer[Profile]):
 class BulkModelSerializer(serializers.Serializer[Any]):
     model = serializers.CharField(max_length=200)
     name = serializers.CharField(max_length=200, required=False)
-    kind = serializers.ChoiceField(Profile.Kind.choices, required=False)
+    kind = ChoiceField(Profile.Kind.choices, required=False)
     context_window = window_field()
 
 
 class BulkSerializer(serializers.Serializer[Any]):
     base_url = serializers.CharField(max_length=2000)
-    protocol = serializers.ChoiceField(Profile.Protocol.choices, required=False)
+    protocol = ChoiceField(Profile.Protocol.choices, required=False)
     api_key = ApiKeyField()
     shared = serializers.BooleanField(required=False)
     models = serializers.ListField(child=BulkModelSerializer(), allow_empty=False, max_length=200)
 
 
+class ProfileFilterSerializer(serializers.Serializer[Any]):
+    kind = ChoiceField(Profile.Kind.choices, required=False)
+
+
+@extend_schema_view(list=extend_schema(parameters=[ProfileFilterSerializer]))
 class ProfileViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorViewSet):
     read_scope = Scope.PROFILES_READ
     write_scope = Scope.PROFILES_WRITE
@@ -155,7 +173,9 @@ class ProfileViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorView
     queryset = Profile.objects.none()
 
     def get_queryset(self) -> QuerySet[Profile]:
-        return services.visible_profiles(self.actor.principal.id)
+        return services.visible_profiles(self.actor.principal.id).filter(
+            **self.parse_query(ProfileFilterSerializer)
+        )
 
     def create(self, request: Request) -> Response:
         [profile] = services.create_profiles(actor=self.actor, specs=[self.parse(ProfileSerializer)])

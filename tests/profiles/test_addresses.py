@@ -1,6 +1,6 @@
 import pytest
 
-from profiles.addresses import BadAddress, normalise_base_url, origin
+from profiles.addresses import BadAddress, normalise_base_url, origin, suggested_protocol
 
 
 @pytest.mark.parametrize(
@@ -71,3 +71,17 @@ def test_origin_changes_with_scheme_host_or_port_but_not_with_the_path():
     assert origin("https://A.example/v1") == origin("https://a.example:443/x?y=1") == "https://a.example:443"
     others = ["https://a.example", "http://a.example:443", "https://b.example", "https://a.example:8443"]
     assert len(set(map(origin, others))) == 4
+
+
+@pytest.mark.parametrize(
+    ("pasted", "stored", "protocol"),
+    [
+        ("https://api.anthropic.com", "https://api.anthropic.com/v1", "anthropic"),
+        (" https://API.openai.com/v1/ ", "https://api.openai.com/v1", "responses"),
+        ("https://gateway.test/v1/messages", "https://gateway.test/v1", "anthropic"),
+        ("https://gateway.test/v1/responses/", "https://gateway.test/v1", "responses"),
+        ("https://api.openai.com.gateway.test/v1", "https://api.openai.com.gateway.test/v1", "chat"),
+    ],
+)
+def test_an_address_suggests_its_protocol(pasted, stored, protocol):
+    assert (normalise_base_url(pasted), suggested_protocol(pasted)) == (stored, protocol)

@@ -67,3 +67,5 @@ def test_an_embedding_model_is_no_ones_chat_model(team):
     assert team.member.api.post("/api/v1/conversations/", {"profile": profile["id"]}).status_code == 400
     assert change(team.member, team.member.profile(), summary_profile=profile["id"]).status_code == 400
     assert read(team.member, profile).json()["kind"] == "embedding"
+    assert team.member.api.get("/api/v1/profiles/?kind=embedding").json()["results"][0]["id"] == profile["id"]
+    assert len(team.member.api.get("/api/v1/profiles/?kind=chat").json()["results"]) == 1

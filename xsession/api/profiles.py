@@ -7,7 +7,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from chat.probe import probe
+from profiles.addresses import suggested_protocol
 from profiles.api import profiles
+from profiles.api.base import ChoiceField
+from profiles.models import Profile
 
 
 class OfferedModelSerializer(serializers.Serializer[Any]):
@@ -24,6 +27,9 @@ class ProbeSerializer(serializers.Serializer[Any]):
     model = serializers.CharField(
         write_only=True, required=False, allow_blank=True, max_length=200, help_text="Also call this model."
     )
+    protocol = ChoiceField(Profile.Protocol.choices, write_only=True, required=False)
+    kind = ChoiceField(Profile.Kind.choices, write_only=True, required=False)
+    suggested_protocol = ChoiceField(Profile.Protocol.choices, read_only=True)
     models = OfferedModelSerializer(many=True, read_only=True)
 
 
@@ -32,5 +38,9 @@ class ProfileViewSet(profiles.ProfileViewSet):
     @action(detail=False, methods=["post"])
     def probe(self, request: Request) -> Response:
         """Tests a connection and lists the endpoint's models. Stores nothing."""
-        base_url, models = probe(actor=self.actor, **self.parse(ProbeSerializer))
-        return Response(ProbeSerializer({"base_url": base_url, "models": models}).data)
+        asked = self.parse(ProbeSerializer)
+        base_url, models = probe(actor=self.actor, **asked)
+        suggested = suggested_protocol(asked["base_url"])
+        return Response(
+            ProbeSerializer({"base_url": base_url, "suggested_protocol": suggested, "models": models}).data
+        )

@@ -31,6 +31,9 @@ def test_usage_is_added_up_by_member_profile_and_purpose(team):
         "calls": 3,
         "prompt_tokens": 5050,
         "completion_tokens": 206,
+        "cached_tokens": 0,
+        "cache_write_tokens": 0,
+        "reasoning_tokens": 0,
         "estimated_tokens": 55,
         "unpriced_tokens": 55,
         "cost": "0.01451",
@@ -110,6 +113,9 @@ def test_in_the_csv_text_stays_text_and_numbers_stay_numbers(team, monkeypatch):
         "unpriced_tokens": 0,
         "cost": 0.0015,
         "currency": "USD",
+        "cached_tokens": 0,
+        "cache_write_tokens": 0,
+        "reasoning_tokens": 0,
     }
 
 

@@ -55,6 +55,11 @@ export interface Profile {
   name: string;
   base_url: string;
   model: string;
+  protocol: "chat" | "responses" | "anthropic";
+  suggested_protocol: Profile["protocol"] | null;
+  kind: "chat" | "embedding";
+  summary_profile: string | null;
+  web_search: boolean;
   has_api_key: boolean;
   context_window: number;
   max_output_tokens: number | null;
@@ -62,6 +67,8 @@ export interface Profile {
   observed_window: number | null;
   input_price: string | null;
   output_price: string | null;
+  cached_price: string | null;
+  cache_write_price: string | null;
   tools: boolean;
   images: boolean;
   temperature: number | null;
@@ -75,6 +82,7 @@ export interface Profile {
 
 export interface Probe {
   base_url: string;
+  suggested_protocol: Profile["protocol"];
   models: { id: string; context_window: number | null }[];
 }
 
@@ -97,6 +105,7 @@ export interface Conversation {
   title: string;
   profile: string | null;
   system_prompt: string;
+  reasoning_effort: string;
   owner: string;
   session_id: string | null;
   tool_servers: string[];

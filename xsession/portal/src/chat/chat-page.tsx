@@ -22,6 +22,7 @@ import { Composer } from "./composer";
 import { ConversationActions } from "./conversation-menu";
 import { fork } from "./live-message";
 import { ModelSwitcher, SystemPrompt } from "./options";
+import { ReasoningEffort } from "./reasoning-effort";
 import { Thread } from "./thread";
 import { Transcript } from "./transcript";
 
@@ -108,6 +109,11 @@ export function ChatPage({ id }: { id: string }) {
       <ModelSwitcher
         chosen={conversation.profile}
         choose={(profile) => thread.change({ profile }).catch(toastError)}
+      />
+      <ReasoningEffort
+        profile={conversation.profile}
+        value={conversation.reasoning_effort}
+        choose={(reasoning_effort) => thread.change({ reasoning_effort }).catch(toastError)}
       />
       <SystemPrompt
         value={conversation.system_prompt}

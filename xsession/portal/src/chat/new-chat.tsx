@@ -15,6 +15,7 @@ import { Empty, Loaded } from "../ui/states";
 import { uploadAll } from "./attachments";
 import { Composer } from "./composer";
 import { ModelSwitcher, SystemPrompt } from "./options";
+import { ReasoningEffort } from "./reasoning-effort";
 import { postTurn } from "./turns";
 
 function FirstRun() {
@@ -39,6 +40,7 @@ function FirstRun() {
 export function Starter({ project }: { project?: string }) {
   const toolChoice = useSignal<ToolChoice>({ tool_servers: [], session_tools: false });
   const [chosen, setChosen] = useState<string>();
+  const [effort, setEffort] = useState("");
   const [prompt, setPrompt] = useState(() => remembered.get("new-prompt"));
   const created = useRef<Conversation | null>(null);
   const profile = chosen ?? preferredProfile()?.id;
@@ -50,7 +52,7 @@ export function Starter({ project }: { project?: string }) {
 
   const send = async (content: string, files: File[]) => {
     const from = path.value;
-    const fields = { profile, project, system_prompt: prompt, ...toolChoice.value };
+    const fields = { profile, project, system_prompt: prompt, reasoning_effort: effort, ...toolChoice.value };
     const conversation = await (created.current
       ? api.patch<Conversation>(`conversations/${created.current.id}/`, fields)
       : api.post<Conversation>("conversations/", fields));
@@ -77,6 +79,7 @@ export function Starter({ project }: { project?: string }) {
   const tools = (
     <>
       <ModelSwitcher chosen={profile} choose={setChosen} />
+      <ReasoningEffort profile={profile} value={effort} choose={setEffort} />
       <SystemPrompt value={prompt} save={savePrompt} />
       <ToolsButton
         chosen={toolChoice}

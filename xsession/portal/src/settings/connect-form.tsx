@@ -2,7 +2,7 @@ import { PlugZap } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Probe, Profile } from "../api/types";
-import { profiles } from "../state/profiles";
+import { embeddingProfiles, profiles } from "../state/profiles";
 import { isAdmin, loadMe, me } from "../state/session";
 import { useAction } from "../ui/action";
 import { closeDialog } from "../ui/dialogs";
@@ -10,6 +10,7 @@ import { plural, windowSize } from "../ui/format";
 import { Check, Field, Form, FormError, Submit, text, wholeNumber } from "../ui/forms";
 import { Notice } from "../ui/states";
 import { toast } from "../ui/toasts";
+import { ProtocolFields } from "./protocol-fields";
 
 const PROVIDERS = {
   OpenAI: "https://api.openai.com/v1",
@@ -21,6 +22,12 @@ const PROVIDERS = {
   DeepSeek: "https://api.deepseek.com/v1",
   Ollama: "http://localhost:11434/v1",
 };
+
+const NATIVE: Record<string, Profile["protocol"]> = {
+  [PROVIDERS.OpenAI]: "responses",
+  [PROVIDERS.Anthropic]: "anthropic",
+};
+const [SMALLEST_WINDOW, LARGEST_WINDOW] = [2048, 1_000_000];
 
 /** Asks browsers and password managers neither to fill in the sign-in password nor to keep the key. */
 export const KEY_INPUT = {
@@ -84,11 +91,16 @@ export function ConnectForm() {
   const [url, setUrl] = useState("");
   const [found, setFound] = useState<Probe["models"] | null>(null);
   const [chosen, setChosen] = useState<string[]>([]);
+  const [kind, setKind] = useState<Profile["kind"]>("chat");
+  const [picked, pick] = useState<Profile["protocol"]>();
+  const [suggested, suggest] = useState<Profile["protocol"]>();
+  const protocol = picked ?? suggested ?? NATIVE[url.trim().replace(/\/$/, "")] ?? "chat";
   const key = useRef<HTMLInputElement>(null);
   const [probing, saving] = [useAction(), useAction()];
 
   const changeUrl = (value: string) => {
     setUrl(value);
+    suggest(undefined);
     setFound(null);
     setChosen([]);
     probing.clear();
@@ -100,7 +112,9 @@ export function ConnectForm() {
       const answer = await api.post<Probe>("profiles/probe/", {
         base_url: url,
         api_key: key.current?.value.trim(),
+        protocol,
       });
+      if (answer.suggested_protocol !== "chat") suggest(answer.suggested_protocol);
       setUrl(answer.base_url);
       setFound(answer.models);
       setChosen(answer.models.length === 1 ? answer.models.map(({ id }) => id) : []);
@@ -111,22 +125,24 @@ export function ConnectForm() {
     const ids = [...new Set([...chosen, text(data, "model")])].filter(Boolean);
     if (!ids.length && !found) return probe();
     probing.clear();
-    const window = (id: string) =>
-      wholeNumber(data, "context_window") ??
-      found?.find((model) => model.id === id)?.context_window ??
-      undefined;
+    const reported = (id: string) => {
+      const size = found?.find((model) => model.id === id)?.context_window;
+      return size ? Math.min(Math.max(size, SMALLEST_WINDOW), LARGEST_WINDOW) : undefined;
+    };
+    const window = (id: string) => wholeNumber(data, "context_window") ?? reported(id);
     const shared = data.has("shared");
     const added = await api.post<Profile[]>("profiles/bulk/", {
       base_url: url,
       api_key: text(data, "api_key"),
       shared,
-      models: ids.map((model) => ({ model, context_window: window(model) })),
+      protocol: kind === "chat" ? protocol : undefined,
+      models: ids.map((model) => ({ model, kind, context_window: window(model) })),
     });
-    if (shared && !me.value.tenant.default_profile) {
+    if (shared && kind === "chat" && !me.value.tenant.default_profile) {
       await api.patch("tenant/", { default_profile: added[0]?.id });
       await loadMe();
     }
-    await profiles.load();
+    await Promise.all([profiles.load(), embeddingProfiles.load()]);
     closeDialog();
     toast(`Added ${plural(added.length, "model")}.`);
   };
@@ -213,6 +229,7 @@ export function ConnectForm() {
           {(control) => <input {...control} inputMode="numeric" />}
         </Field>
       </div>
+      <ProtocolFields kind={kind} protocol={protocol} setKind={setKind} setProtocol={pick} error={error} />
       {isAdmin.value && (
         <Check
           name="shared"

@@ -1,7 +1,8 @@
 import { Box, Ellipsis, Pencil, Plus, Star, Trash2 } from "lucide-preact";
+import { useEffect } from "preact/hooks";
 import { api } from "../api/client";
 import type { Profile } from "../api/types";
-import { byName, profiles } from "../state/profiles";
+import { byName, embeddingProfiles, profiles } from "../state/profiles";
 import { isAdmin, loadMe, may } from "../state/session";
 import { confirmThen, openDialog } from "../ui/dialogs";
 import { windowSize } from "../ui/format";
@@ -11,8 +12,9 @@ import { toastError } from "../ui/toasts";
 import { ConnectForm } from "./connect-form";
 import { Heading, Row } from "./layout";
 import { ProfileForm } from "./profile-form";
+import { PROTOCOLS } from "./protocol-fields";
 
-const reload = () => Promise.all([profiles.load(), loadMe()]);
+const reload = () => Promise.all([profiles.load(), embeddingProfiles.load(), loadMe()]);
 
 function Actions({ profile }: { profile: Profile }) {
   const edit = () => openDialog("Edit model", <ProfileForm profile={profile} />, { wide: true });
@@ -29,7 +31,7 @@ function Actions({ profile }: { profile: Profile }) {
       <MenuItem icon={Pencil} onSelect={edit}>
         Edit
       </MenuItem>
-      {isAdmin.value && profile.shared && !profile.is_default && (
+      {isAdmin.value && profile.shared && profile.kind === "chat" && !profile.is_default && (
         <MenuItem icon={Star} onSelect={makeDefault}>
           Make the team default
         </MenuItem>
@@ -46,13 +48,16 @@ function ModelRow({ profile }: { profile: Profile }) {
     <>
       {profile.is_default && <span class="tag accent">Team default</span>}
       {profile.shared && !profile.is_default && <span class="tag">Shared</span>}
+      {profile.kind === "embedding" && <span class="tag">Embeddings</span>}
     </>
   );
   const detail = [
     profile.model !== profile.name && profile.model,
     profile.base_url.split("/")[2],
-    `${windowSize(profile.context_window)} window`,
+    profile.protocol !== "chat" && PROTOCOLS[profile.protocol],
+    profile.kind === "chat" && `${windowSize(profile.observed_window ?? profile.context_window)} window`,
     profile.has_api_key ? "key stored" : "no key",
+    profile.suggested_protocol && `works better with ${PROTOCOLS[profile.suggested_protocol]}`,
   ];
   return (
     <Row lead={<Box />} title={profile.name} tags={tags} detail={detail.filter(Boolean).join(" · ")}>
@@ -62,6 +67,8 @@ function ModelRow({ profile }: { profile: Profile }) {
 }
 
 export function Models() {
+  useEffect(() => void reload(), []);
+  const embedding = byName(embeddingProfiles.rows.value ?? []);
   const add = (
     <button
       type="button"
@@ -79,9 +86,9 @@ export function Models() {
       </Heading>
       <Loaded from={profiles}>
         {(rows) =>
-          rows.length ? (
+          rows.length + embedding.length ? (
             <ul class="card">
-              {byName(rows).map((profile) => (
+              {[...byName(rows), ...embedding].map((profile) => (
                 <ModelRow key={profile.id} profile={profile} />
               ))}
             </ul>

@@ -1,8 +1,8 @@
 import { PlugZap } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api } from "../api/client";
+import { type ApiError, api } from "../api/client";
 import type { Profile } from "../api/types";
-import { profiles } from "../state/profiles";
+import { byName, embeddingProfiles, profiles } from "../state/profiles";
 import { isAdmin, loadMe } from "../state/session";
 import { useAction } from "../ui/action";
 import { closeDialog, DialogActions } from "../ui/dialogs";
@@ -11,14 +11,15 @@ import { Check, Field, Form, FormError, Submit, text, wholeNumber } from "../ui/
 import { Notice } from "../ui/states";
 import { PRICES, PriceFields, pricesOf } from "../usage/prices";
 import { KEY_INPUT, URL_INPUT } from "./connect-form";
+import { PROTOCOLS, ProtocolFields } from "./protocol-fields";
 import { SAMPLING, SamplingFields, samplingOf } from "./sampling";
 
 const NUMBERS = [
-  ["context_window", "Context window", "In tokens, from 8,192 to 1,000,000."],
+  ["context_window", "Context window", "In tokens, from 2,048 to 1,000,000."],
   [
     "max_output_tokens",
     "Output limit",
-    "Reserved for the answer. If empty: a quarter of the window, up to 8,192.",
+    "For the answer and its reasoning. If empty: a quarter of the window, or more for a model that reasons.",
   ],
   ["safety_reserve", "Safety reserve", "For errors in the estimate. If empty: 1/32 of the window."],
 ] as const;
@@ -27,6 +28,9 @@ const SHOWN = [
   "model",
   "base_url",
   "api_key",
+  "kind",
+  "protocol",
+  "summary_profile",
   ...PRICES,
   ...SAMPLING,
   ...NUMBERS.map(([name]) => name),
@@ -35,12 +39,50 @@ const SHOWN = [
 /** An empty key field keeps the stored key, so it is sent only when typed or when its removal is asked for. */
 function endpointOf(data: FormData) {
   const api_key = text(data, "api_key") || (data.has("remove_key") ? "" : undefined);
-  return { base_url: text(data, "base_url"), model: text(data, "model"), api_key };
+  const [base_url, model, kind] = ["base_url", "model", "kind"].map((name) => text(data, name));
+  return { base_url, model, kind, protocol: text(data, "protocol") || undefined, api_key };
+}
+
+/** The fields that only a model for chats has. */
+const chatSettingsOf = (data: FormData) => ({
+  ...Object.fromEntries(NUMBERS.map(([name]) => [name, wholeNumber(data, name)])),
+  ...samplingOf(data),
+  summary_profile: text(data, "summary_profile") || null,
+  tools: data.has("tools"),
+  images: data.has("images"),
+  web_search: data.has("web_search"),
+});
+
+function SummaryProfileField({ profile, error }: { profile: Profile; error: ApiError | null }) {
+  const others = byName(profiles.rows.value ?? []).filter(({ id }) => id !== profile.id);
+  if (!others.length) return null;
+  return (
+    <Field
+      label="Summaries and titles are written by"
+      name="summary_profile"
+      hint="That model reads the chats that use this one. For a shared model, it must be shared too."
+      error={error}
+    >
+      {(control) => (
+        <select {...control}>
+          <option value="">This model</option>
+          {others.map(({ id, name }) => (
+            <option key={id} value={id} selected={id === profile.summary_profile}>
+              {name}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
 }
 
 export function ProfileForm({ profile }: { profile: Profile }) {
   const [saving, testing] = [useAction(), useAction()];
   const [works, setWorks] = useState(false);
+  const [kind, setKind] = useState(profile.kind);
+  const [protocol, setProtocol] = useState(profile.protocol);
+  const suggested = kind === "chat" && protocol === profile.protocol && profile.suggested_protocol;
 
   const test = (form: HTMLFormElement) => {
     setWorks(false);
@@ -59,15 +101,12 @@ export function ProfileForm({ profile }: { profile: Profile }) {
     testing.clear();
     await api.patch(`profiles/${profile.id}/`, {
       ...endpointOf(data),
-      ...Object.fromEntries(NUMBERS.map(([name]) => [name, wholeNumber(data, name)])),
+      ...(kind === "chat" && chatSettingsOf(data)),
       ...pricesOf(data),
       name: text(data, "name"),
-      ...samplingOf(data),
-      tools: data.has("tools"),
-      images: data.has("images"),
       shared: isAdmin.value ? data.has("shared") : undefined,
     });
-    await Promise.all([profiles.load(), loadMe()]);
+    await Promise.all([profiles.load(), embeddingProfiles.load(), loadMe()]);
     closeDialog();
   };
 
@@ -106,30 +145,65 @@ export function ProfileForm({ profile }: { profile: Profile }) {
       </Field>
       {works && <Notice>The model answered.</Notice>}
       <FormError error={testing.error} shown={SHOWN} />
+      <ProtocolFields
+        kind={kind}
+        protocol={protocol}
+        setKind={setKind}
+        setProtocol={setProtocol}
+        error={error}
+      />
+      {suggested && (
+        <Notice
+          tone="warning"
+          action={
+            <button type="button" class="button small" onClick={() => setProtocol(suggested)}>
+              Use it
+            </button>
+          }
+        >
+          This model works better with {PROTOCOLS[suggested]} (protocol <code>{suggested}</code>), where it
+          can reason while it uses tools.
+        </Notice>
+      )}
       {profile.observed_window && (
         <Notice tone="warning">
           The provider accepted only about {count(profile.observed_window)} tokens, so that is used as the
           window. Saving this form forgets it.
         </Notice>
       )}
-      <div class="pair triple">
-        {NUMBERS.map(([name, label, hint]) => (
-          <Field key={name} label={label} name={name} hint={hint} error={error}>
-            {(control) => (
-              <input
-                {...control}
-                inputMode="numeric"
-                required={name === "context_window"}
-                defaultValue={String(profile[name] ?? "")}
-              />
-            )}
-          </Field>
-        ))}
-      </div>
-      <PriceFields profile={profile} error={error} />
-      <SamplingFields profile={profile} error={error} />
-      <Check name="tools" label="The model can call tools" on={profile.tools} />
-      <Check name="images" label="The model can see images" on={profile.images} />
+      {kind === "chat" && (
+        <div class="pair triple">
+          {NUMBERS.map(([name, label, hint]) => (
+            <Field key={name} label={label} name={name} hint={hint} error={error}>
+              {(control) => (
+                <input
+                  {...control}
+                  inputMode="numeric"
+                  required={name === "context_window"}
+                  defaultValue={String(profile[name] ?? "")}
+                />
+              )}
+            </Field>
+          ))}
+        </div>
+      )}
+      <PriceFields profile={profile} kind={kind} error={error} />
+      {kind === "chat" && (
+        <>
+          <SamplingFields profile={profile} error={error} />
+          <SummaryProfileField profile={profile} error={error} />
+          <Check name="tools" label="The model can call tools" on={profile.tools} />
+          <Check name="images" label="The model can see images" on={profile.images} />
+          {protocol !== "chat" && (
+            <Check
+              name="web_search"
+              label="The provider may search the web"
+              hint="It charges for each search, and Usage does not count that."
+              on={profile.web_search}
+            />
+          )}
+        </>
+      )}
       {isAdmin.value && <Check name="shared" label="Share with the team" on={profile.shared} />}
       {profile.has_api_key && <Check name="remove_key" label="Remove the stored key" />}
       <FormError error={saving.error} shown={SHOWN} />

@@ -2,7 +2,9 @@ import type { Profile } from "../api/types";
 import { Listing } from "./listing";
 import { remembered } from "./session";
 
-export const profiles = new Listing<Profile>("profiles/");
+/** The models that a chat can use. */
+export const profiles = new Listing<Profile>("profiles/?kind=chat");
+export const embeddingProfiles = new Listing<Profile>("profiles/?kind=embedding");
 
 export const profileById = (id: string | null | undefined): Profile | undefined =>
   profiles.rows.value?.find((profile) => profile.id === id);

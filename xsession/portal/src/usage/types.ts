@@ -4,6 +4,9 @@ export interface Sums {
   calls: number;
   prompt_tokens: number;
   completion_tokens: number;
+  cached_tokens: number;
+  cache_write_tokens: number;
+  reasoning_tokens: number;
   estimated_tokens: number;
   unpriced_tokens: number;
   cost: string;

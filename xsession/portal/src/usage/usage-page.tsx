@@ -48,6 +48,16 @@ function Figures({ report, measure }: { report: Report; measure: Measure }) {
           ))}
         </dl>
         <DayChart report={report} measure={measure} />
+        {total.cached_tokens + total.cache_write_tokens > 0 && (
+          <p class="hint">
+            {Math.floor((total.cached_tokens * 100) / total.prompt_tokens)}% of the prompt tokens were read
+            from the providers’ caches: {count(total.cached_tokens)} read, {count(total.cache_write_tokens)}{" "}
+            written.
+          </p>
+        )}
+        {total.reasoning_tokens > 0 && (
+          <p class="hint">{count(total.reasoning_tokens)} of the completion tokens were reasoning.</p>
+        )}
         {total.estimated_tokens > 0 && (
           <p class="hint">
             ≈ {count(total.estimated_tokens)} tokens are estimated: the provider reported none.
