@@ -47,7 +47,9 @@ def read_count(built: Built, reply: Reply, earlier: dict[str, Any]) -> Reading:
         return max(bounds, default=0)
 
     largest = max(read, earlier.get("largest", 0))
-    if window := window_if_cut(request, reply, at_least=int(at_least(whole) * TOLERANCE), largest_read=largest):
+    if window := window_if_cut(
+        request, reply, at_least=int(at_least(whole) * TOLERANCE), largest_read=largest
+    ):
         # If the window in use was not small enough, the next one must be smaller still.
         return Reading(window if served or window < in_use else in_use * 3 // 4, {})
     # In a tool loop the count also holds reasoning that later turns do not send.

@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -69,7 +69,7 @@ class HttpAdapter:
 
     route: ClassVar[str]
     write_body: ClassVar["staticmethod[[Request, Endpoint], dict[str, Any]]"]
-    builder: ClassVar[Callable[[Endpoint, OnText | None, int], ReplyBuilder]]
+    builder: ClassVar[type[ReplyBuilder]]
     credentials = staticmethod(bearer_credentials)
 
     def __init__(
@@ -99,7 +99,7 @@ class HttpAdapter:
         tried = [attempt.body]
         waits: list[float] = []
         while True:
-            builder = type(self).builder(attempt.endpoint, on_text, self._transport.max_answer_bytes)
+            builder = self.builder(attempt.endpoint, on_text, self._transport.max_answer_bytes)
             try:
                 body: dict[str, Any] | None = attempt.body
                 while body:

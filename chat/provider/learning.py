@@ -56,7 +56,6 @@ _BAD_SCHEMA = re.compile(
     r"|(tool|function).{0,80}(schema|parameters)|json schema conversion failed|non-empty for object"
     r"|(any|one|all)of.{0,60}top.level"
 )
-_TOOL_INDEX = (r"function_?declarations\[(\d+)\]", r"tools[\[.](\d+)")
 
 
 def learn(known: Quirks, said: str, sent: Request, body: Mapping[str, Any]) -> Quirks:
@@ -152,7 +151,7 @@ def _tools(known: Quirks, said: str, sent: Request, body: Mapping[str, Any]) -> 
             return quirks.with_limit(known, quirks.MAX_TOOLS, most - (len(body["tools"]) - len(sent.tools)))
     if not _BAD_SCHEMA.search(said) or re.search(_SIGNS[quirks.NO_TOOLS], said):
         return known
-    indexes = next((found for pattern in _TOOL_INDEX if (found := re.findall(pattern, said))), [])
+    indexes = re.findall(r"function_?declarations\[(\d+)\]", said) or re.findall(r"tools[\[.](\d+)", said)
     blamed = [
         tool
         for at, tool in enumerate(sent.tools)

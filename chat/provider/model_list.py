@@ -51,7 +51,7 @@ def is_ollamas(page: Any) -> bool:
 
 def ollama_windows(running: Any) -> dict[str, int]:
     """The windows of the loaded models in an answer of /api/ps, under each name that Ollama takes."""
-    windows = {}
+    windows: dict[str, int] = {}
     for entry in objects_in(as_object(running).get("models")):
         if window := token_count(entry.get("context_length")):
             name = string(entry.get("name") or entry.get("model"))

@@ -19,7 +19,7 @@ def write_body(request: Request, endpoint: Endpoint) -> dict[str, Any]:
     choice, sampling, limit = request.tool_choice, request.sampling, request.max_output_tokens
     named = {"type": "function", "name": wire_name(choice.name)}
     opening = request.messages[0] if request.messages and request.messages[0].role == "system" else None
-    body = {
+    body: dict[str, Any] = {
         "model": endpoint.model,
         "instructions": opening and opening.content,
         "input": _input(request, endpoint),

@@ -1,7 +1,10 @@
 """The provider cases that need no tool and no compaction, through the whole product."""
 
+from dataclasses import asdict
+
 import pytest
 
+from chat.core.messages import Usage
 from tests.chat.provider.test_cases import CASES, play
 from tests.support.model import Fail, Say
 
@@ -31,7 +34,7 @@ def test_a_case_gives_its_stated_result(api, model, name):
     else:
         assert (turn["finish_reason"] == "length") == (expect["outcome"] == "truncated")
     if "usage" in expect:
-        assert turn["usage"] == expect["usage"]
+        assert turn["usage"] == asdict(Usage(**expect["usage"]))
 
 
 def test_a_key_that_the_provider_echoes_is_stored_and_shown_nowhere(api, stack, model):
