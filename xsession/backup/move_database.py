@@ -6,6 +6,7 @@ from typing import Any
 
 import environ
 from django.apps import apps
+from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.db import connection, connections, models, transaction
 
@@ -34,7 +35,7 @@ def move_database(url: str) -> dict[str, int]:
     note = moved_note(connection.settings_dict["NAME"])
     with explaining("Nothing was moved"):
         postgres.require_empty(connections[TARGET])
-        call_command("migrate", database=TARGET, verbosity=0, interactive=False, skip_checks=True)
+        _migrate_target()
         try:
             # A transaction on the source too, which holds off any command that would write meanwhile.
             with all_tenants(), transaction.atomic(), postgres.replacing_rows(connections[TARGET]):
@@ -48,6 +49,19 @@ def move_database(url: str) -> dict[str, int]:
             note.unlink(missing_ok=True)
             raise
     return counts
+
+
+def _migrate_target() -> None:
+    """Migrates it as the default database, so that no data migration can touch the source by mistake."""
+    source = connections["default"]
+    connections["default"] = connections[TARGET].copy(alias="default")
+    ContentType.objects.clear_cache()
+    try:
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    finally:
+        connections["default"].close()
+        connections["default"] = source
+        ContentType.objects.clear_cache()
 
 
 def _rows(model: type[models.Model], alias: str) -> Any:
