@@ -81,7 +81,10 @@ class WebRequest(http_protocol.WebRequest):  # type: ignore[misc]
         # Daphne queues all of `content` at once, so it gets an empty one. `body` goes into the scope.
         self.body, self.content = self.content, io.BytesIO()
         self.body.seek(0)
-        return super().process()
+        processing = super().process()
+        if self.application_queue is None:
+            self.body.close()
+        return processing
 
     def finish(self) -> None:
         if self.producer:

@@ -1,6 +1,9 @@
 """Keeps a large request's body on disk once, in the data folder, from the socket to the storage."""
 
+import errno
 import io
+import os
+import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +16,8 @@ from django.core.files.uploadhandler import FileUploadHandler, StopFutureHandler
 from xsession import leftovers
 
 PREFIX = ".upload-"
+KEPT_FREE = 256 << 20
+"""Uploads leave this much of the disk, or a twentieth of a small one, to the database."""
 
 
 class Spool(io.BufferedRandom):
@@ -23,6 +28,12 @@ class Spool(io.BufferedRandom):
         self.path = Path(name)
         super().__init__(io.FileIO(descriptor, "r+"))
         leftovers.mark_in_use(descriptor)
+
+    def write(self, data: Any) -> int:
+        disk = shutil.disk_usage(self.path.parent)
+        if disk.free - len(data) < min(KEPT_FREE, disk.total // 20):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return super().write(data)
 
     def close(self) -> None:
         if hasattr(self, "path"):

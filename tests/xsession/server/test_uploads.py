@@ -2,7 +2,10 @@
 
 import json
 import random
+import resource
+import shutil
 import socket
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -10,6 +13,7 @@ import pytest
 from tests.archive.imports.exports import chatgpt, encoded
 from tests.archive.imports.test_imports import outcome
 from tests.support.waiting import wait_until
+from xsession.server.uploads import KEPT_FREE, Spool
 
 pytestmark = pytest.mark.one_process
 
@@ -84,3 +88,22 @@ def test_a_chunked_body_is_read_and_not_taken_for_empty(limited):
         "POST", "conversations/", data=pieces, headers={"Content-Type": "application/json"}
     )
     assert made.json()["title"] == "Chunked"
+
+
+def test_an_upload_that_the_disk_cannot_take_gets_a_clear_error(limited):
+    api, server = limited.client(), psutil.Process(limited.worker.pid)
+    before = server.rlimit(resource.RLIMIT_FSIZE)
+    server.rlimit(resource.RLIMIT_FSIZE, (LIMIT - 1000, before[1]))
+    try:
+        refused = api.request("POST", "imports/", files={"file": b" " * LIMIT})
+    finally:
+        server.rlimit(resource.RLIMIT_FSIZE, before)
+    assert (refused.status_code, refused.json()["code"], spools(limited)) == (503, "storage_error", [])
+
+
+def test_an_upload_leaves_room_for_the_database(monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(total=2**40, free=KEPT_FREE + 5))
+    with Spool() as spool:
+        spool.write(b"12345")
+        with pytest.raises(OSError, match="No space"):
+            spool.write(b"123456")
