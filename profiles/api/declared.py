@@ -116,7 +116,9 @@ def _shown_fields(shape: Any) -> list[str]:
     if not isinstance(shape, serializers.Serializer):
         return []
     return [
-        name for each in (shape, *(kind() for kind in type(shape).__subclasses__())) for name in each.fields
+        name
+        for each in (shape, *(kind() for kind in type(shape).__subclasses__()))
+        for name in dict(each.fields)
     ]
 
 

@@ -46,7 +46,7 @@ class Cursor(base.SQLiteCursorWrapper):
     database: "DatabaseWrapper"
     _returned: Iterator[Any] | None = None
 
-    def execute(self, query: str, params: Any = None) -> Any:  # type: ignore[override]
+    def execute(self, query: str, params: Any = None) -> Any:
         self._returned = None
         if self.database.write_lock.held or READS.match(query):
             return super().execute(query, params)
@@ -56,7 +56,7 @@ class Cursor(base.SQLiteCursorWrapper):
             self._returned = iter(super().fetchall())
         return self
 
-    def executemany(self, query: str, param_list: Any) -> Any:  # type: ignore[override]
+    def executemany(self, query: str, param_list: Any) -> Any:
         self._returned = None
         with self.database.writing():
             return super().executemany(query, param_list)
@@ -113,7 +113,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_new_connection(self, conn_params: Any) -> Any:
         refuse_if_moved(self.settings_dict["NAME"])
-        if not self.is_in_memory_db():  # type: ignore[attr-defined]
+        if not self.is_in_memory_db():
             # SQLite would let everyone read a new file, in a folder that the operator may have made.
             with suppress(OSError):
                 Path(self.settings_dict["NAME"]).touch(mode=0o600, exist_ok=False)
