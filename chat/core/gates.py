@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from chat.core.sections import NAMES, find_sections
+from chat.core.substance import lack_of_substance
+from chat.core.summary_prompt import WORDING
 from chat.core.tokens import estimate_text, head_within
 
 _SPEAKER = re.compile(r"(?:\*\*)?(user|assistant|human|tool result)(?:\*\*)?:", re.IGNORECASE)
@@ -29,12 +31,18 @@ class Verdict:
 
 
 def judge(
-    text: str, *, transcript: str, source_tokens: int, limit: int, finish_reason: str = "stop"
+    text: str,
+    *,
+    transcript: str,
+    source_tokens: int,
+    limit: int,
+    finish_reason: str = "stop",
+    previous: str = "",
 ) -> list[Verdict]:
     """Every gate but the one on facts, which repairs and never rejects.
 
-    `transcript` is the text that must not be echoed, and `source_tokens` the size of all that
-    the summary would replace.
+    The summary is of `transcript`, which it must not echo, and of the `previous` summary, which it may.
+    `source_tokens` is the size of all that it would replace.
     """
     size = estimate_text(text)
     ending = _cut_off(text, finish_reason)
@@ -44,8 +52,12 @@ def judge(
         "sections": (_missing(sections), "All six sections are there."),
         "complete": (ending, "It was not cut off."),
         "not_refusal": (_refusal(text, sections), "It is not a refusal."),
-        "not_echo": (_echo(text, sections, transcript), "It does not copy the conversation."),
+        "not_echo": (_echo(text, sections, WORDING + transcript), "It does not copy the conversation."),
         "not_loop": (_loop(text, sections), "It does not repeat itself."),
+        "substance": (
+            lack_of_substance(list(sections.values()) or [text], f"{previous}\n{transcript}"),
+            "It says something of its own.",
+        ),
     }
     return [
         *(Verdict(name, not fault, fault or fine) for name, (fault, fine) in faults.items()),

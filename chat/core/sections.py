@@ -68,7 +68,7 @@ def find_sections(text: str) -> dict[str, str]:
         for heading in style:
             if heading.name and (style is styles[0] or heading.lead != "-"):
                 named.setdefault(heading.name, heading)
-    if len(named) < 4 and not _is_english(text):
+    if len(named) < 4 and not is_english(text):
         named = _translated(by_style) or named
     ordered = sorted(named.items(), key=lambda item: item[1].line)
     ends = [*(heading.line for _, heading in ordered[1:]), len(lines)]
@@ -96,6 +96,6 @@ def _translated(by_style: dict[tuple[str, str], list[_Heading]]) -> dict[str, _H
     return {}
 
 
-def _is_english(text: str) -> bool:
+def is_english(text: str) -> bool:
     words = re.findall(r"\w+", text.casefold())
     return sum(word in _ENGLISH for word in words) > len(words) * 0.08

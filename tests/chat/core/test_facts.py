@@ -43,6 +43,10 @@ def test_plain_prose_has_none():
     assert values("Well... it's a well-known and/or odd thing, e.g. this: 1. Done? Да, всё-таки.") == []
 
 
+def test_only_a_comma_between_digits_joins_two_words():
+    assert values("a_1,b_2, 1,250,c_3 and 12,") == ["a_1", "b_2", "1,250", "c_3", "12"]
+
+
 def test_a_number_is_carried_with_its_words():
     (fact,) = find_facts("We talked for ages. The staging port is 8443 for now. Bye", from_user=True)
     assert fact.text == "The staging port is 8443 for now"

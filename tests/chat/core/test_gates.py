@@ -98,9 +98,9 @@ def test_six_other_english_headings_are_not_the_sections():
     assert failed(written(STYLES[0], titles, ["This is the text of part {n}."] * 6)) == ["sections"]
 
 
-@pytest.mark.parametrize("text", [FORGETFUL, written(STYLES[0], bodies=["- Nothing recorded."] * 6)])
-def test_a_forgetful_summary_is_well_formed(text):
-    assert failed(text) == []
+def test_a_forgetful_summary_is_well_formed_but_an_empty_one_says_nothing():
+    assert failed(FORGETFUL) == []
+    assert failed(written(STYLES[0], bodies=["- Nothing recorded."] * 6)) == ["substance"]
 
 
 def test_a_refusal_in_a_language_that_is_not_listed_is_still_caught():
