@@ -147,12 +147,12 @@ def cover_through(summary: Summary, seq: int) -> None:
         summary.through_id, summary.through_seq = through.id, seq
 
 
-def record_outcome(summary: Summary, outcome: Outcome, text: str) -> None:
+def record_outcome(summary: Summary, outcome: Outcome) -> None:
     summary.gates = [asdict(gate) for gate in outcome.gates]
     if outcome.summary:
         summary.text, summary.facts = outcome.summary.text, [asdict(fact) for fact in outcome.summary.facts]
     else:
-        summary.text = text[:KEPT_OF_REJECTED]
+        summary.text = outcome.text[:KEPT_OF_REJECTED]
 
 
 def is_stale(conversation: Conversation, summary: Summary) -> bool:

@@ -69,6 +69,7 @@ def read_snapshot(conversation: Conversation, profile: Profile | None) -> Snapsh
         tools=offered.tools,
         recall_tools=offered.recall,
         gap=gap,
+        exchange=_exchange_before(conversation, tail) if summary or gap else (),
     )
     backlog = (tail[0].seq - after) / len(tail) if gap else 0
     unseen = not takes_images(profile) and any(
@@ -172,6 +173,17 @@ def _tail(conversation: Conversation, after: int, budget: Budget) -> tuple[list[
     asked = list(_between(id, after, last).filter(role=Message.Role.USER).order_by("-seq")[:1])
     steps = _messages(id, (step_start or sizes[-1][0]) - 1, last)
     return [*asked, *steps], True
+
+
+def _exchange_before(conversation: Conversation, tail: Sequence[Message]) -> list[core.Message]:
+    """The question and answer before a tail of one turn. A longer tail holds its own last exchange."""
+    if sum(message.role == Message.Role.USER for message in tail) != 1:
+        return []
+    earlier = ledger.path(conversation).filter(seq__lt=tail[0].seq).order_by("-seq")
+    if (asked := earlier.filter(role=Message.Role.USER).first()) is None:
+        return []
+    answers = earlier.filter(seq__gt=asked.seq, role=Message.Role.ASSISTANT).exclude(content="")
+    return [ledger.to_core(message) for message in (asked, *answers[:1])]
 
 
 def covered_by(summary: Summary) -> Iterator[core.Message]:

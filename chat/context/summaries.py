@@ -120,7 +120,7 @@ def _judge(summary: Summary, text: str) -> bool | None:
         return None
     outcome = fold.accept_whole(text, by_user=summary.origin == Summary.Origin.CORRECTION)
     summary.source_tokens = fold.source_tokens
-    compaction.record_outcome(summary, outcome, text)
+    compaction.record_outcome(summary, outcome)
     return outcome.summary is not None
 
 

@@ -1,14 +1,25 @@
 """The job in which a model writes a summary."""
 
+import functools
+import time
 from dataclasses import dataclass
+from uuid import UUID
+
+from django.conf import settings
 
 from chat import calls, runtime
 from chat.context import budgets, compaction, snapshot
 from chat.core.compaction import Fold, Outcome
+from chat.core.messages import TextField
+from chat.core.pace import Pace
+from chat.core.tokens import estimate_request
 from chat.jobs import leases, queue
 from chat.jobs.kinds import Kind, Running, register
 from chat.models import Conversation, Job, ModelCall, Summary
-from chat.provider import ContextOverflow, ProviderError
+from chat.provider import ContextOverflow, ProviderError, Reply
+from chat.provider.quirks import NO_JSON_FORMAT
+from profiles.models import Profile
+from profiles.services import summary_profile_of
 from profiles.tenants.errors import Refusal
 
 # A turn may be waiting for this work, so it must not queue behind an archive's.
@@ -28,41 +39,86 @@ def _begin(job: Job, conversation: Conversation) -> _Work:
 async def _run(running: Running, work: _Work) -> None:
     job, summary = running.job, work.summary
     try:
-        fold, outcome, text = await _write(running, work.conversation, summary)
+        fold, outcome = await _write(running, work.conversation, summary)
     except (Refusal, ProviderError) as error:
         await leases.write(running, _give_up, job, summary, error.code, error.message)
     except snapshot.PathChanged:
         await leases.write(running, _drop_stale, job, summary)
     else:
-        if await leases.write(running, _store, job, summary, fold, outcome, text):
+        if await leases.write(running, _store, job, summary, fold, outcome):
             await runtime.in_database(compaction.check_if_idle, summary.conversation_id, prepare=False)
             await leases.write(running, lambda _: queue.finish(job))
 
 
-async def _write(running: Running, conversation: Conversation, summary: Summary) -> tuple[Fold, Outcome, str]:
-    """Has the model fold the messages in, a piece at a time. Returns the last verdict, and its text."""
-    profile = await runtime.unlocked(calls.profile_for, conversation.owner_id, conversation.profile_id)
-    summary.model, budget = profile.model, budgets.budget_of(conversation, profile)
-    fold = await _in_thread(Fold, snapshot.core_summary(summary.base), snapshot.covered_by(summary), budget)
-    payer = calls.Payer(conversation.owner_id, ModelCall.Purpose.SUMMARY, conversation.id)
+async def _write(running: Running, conversation: Conversation, summary: Summary) -> tuple[Fold, Outcome]:
+    """Has the model fold the messages in, a piece at a time. Returns the last verdict."""
+    own, writer = await runtime.unlocked(profiles_for, conversation)
+    summary.model = writer.model
+    fold = await _in_thread(_fold_of, conversation, summary, own, writer)
     while True:
-        request = fold.request()
-        called = await calls.call_model(payer, profile, request, stop=running.stop)
-        if isinstance(called.error, ContextOverflow):
-            await leases.write(running, budgets.learn_from_overflow, profile, request, called.error)
-        if called.reply is None:
-            raise called.error or ProviderError("interrupted", "This summary was stopped.")
-        outcome = await _in_thread(fold.accept, called.reply.content, called.reply.finish_reason)
+        reply = await _ask(running, conversation, writer, fold)
+        outcome = await _in_thread(fold.accept, reply.content, reply.finish_reason)
         if fold.done:
-            return fold, outcome, called.reply.content
+            return fold, outcome
 
 
-def _store(
-    conversation: Conversation, job: Job, summary: Summary, fold: Fold, outcome: Outcome, text: str
-) -> bool:
+def profiles_for(conversation: Conversation) -> tuple[Profile, Profile]:
+    """The conversation's profile, and the one that writes its summaries and its title."""
+    own = calls.profile_for(conversation.owner_id, conversation.profile_id)
+    return own, summary_profile_of(conversation.owner_id, own)
+
+
+def _fold_of(conversation: Conversation, summary: Summary, own: Profile, writer: Profile) -> Fold:
+    return Fold(
+        snapshot.core_summary(summary.base),
+        snapshot.covered_by(summary),
+        budgets.budget_of(conversation, own),
+        writer=budgets.budget_of(conversation, writer),
+        retry=NO_JSON_FORMAT not in writer.quirks,
+    )
+
+
+@functools.lru_cache(1024)
+def _pace_of(profile_id: UUID, base_url: str, model: str) -> Pace:
+    """What this process has measured of an endpoint. Another process measures it again, with one call."""
+    return Pace(settings.XSESSION_SILENCE_SECONDS)
+
+
+async def _ask(
+    running: Running, conversation: Conversation, writer: Profile, fold: Fold, *, again: bool = True
+) -> Reply:
+    """Sends as much as the endpoint can read in time and, if it stays silent, less once `again`."""
+    pace = _pace_of(writer.id, writer.base_url, writer.model)
+    fold.shorten(pace.tokens)
+    request, began, waited = fold.request(), time.monotonic(), 0.0
+
+    def hear(field: TextField, text: str) -> None:
+        nonlocal waited
+        waited = waited or time.monotonic() - began
+
+    payer = calls.Payer(conversation.owner_id, ModelCall.Purpose.SUMMARY, conversation.id)
+    called = await calls.call_model(payer, writer, request, on_text=hear, stop=running.stop)
+    if called.reply:
+        if waited:
+            pace.answered(max(estimate_request(request) - called.usage.cached_tokens, 0), waited)
+        return called.reply
+    error = called.error or ProviderError("interrupted", "This summary was stopped.")
+    if isinstance(error, ContextOverflow):
+        await leases.write(running, budgets.learn_from_overflow, writer, request, error)
+    elif (
+        error.code == "provider_timeout"
+        and not waited
+        and pace.timed_out(estimate_request(request))
+        and again
+    ):
+        return await _ask(running, conversation, writer, fold, again=False)
+    raise error
+
+
+def _store(conversation: Conversation, job: Job, summary: Summary, fold: Fold, outcome: Outcome) -> bool:
     """Ends the job, unless the summary is left prepared: then it returns True, for its time may have come."""
     summary.source_tokens = fold.source_tokens
-    compaction.record_outcome(summary, outcome, text)
+    compaction.record_outcome(summary, outcome)
     if outcome.summary is None:
         compaction.settle(conversation, summary, Summary.Status.REJECTED)
         compaction.back_off(conversation)

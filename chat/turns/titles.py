@@ -5,6 +5,7 @@ import contextlib
 import re
 
 from chat import calls, runtime
+from chat.context.summariser import profiles_for
 from chat.conversations import ledger
 from chat.core.messages import Message as CoreMessage
 from chat.core.messages import Request
@@ -72,7 +73,7 @@ def _begin(job: Job, conversation: Conversation) -> Conversation:
 async def _run(running: Running, conversation: Conversation) -> None:
     title = ""
     with contextlib.suppress(Refusal, TimeoutError):
-        profile = await runtime.unlocked(calls.profile_for, conversation.owner_id, conversation.profile_id)
+        _, profile = await runtime.unlocked(profiles_for, conversation)
         opening = await runtime.unlocked(_opening, conversation)
         request = Request((CoreMessage("user", PROMPT + opening),), max_output_tokens=256)
         payer = calls.Payer(conversation.owner_id, ModelCall.Purpose.TITLE, conversation.id)

@@ -103,7 +103,7 @@ def test_a_failing_summariser_backs_off_and_the_turns_go_on(talk, model, reply, 
 
 def test_after_three_failures_no_turn_waits_for_the_summariser(talk, model):
     slow = Say(SUMMARY, pause_after=1)
-    model.queue("No.", "No.", "No.", slow, purpose="summary")
+    model.queue(*["I'm sorry, I can't."] * 3, slow, purpose="summary")
     talk.fill(3)
     assert [talk.compact()["status"] for _ in range(3)] == ["rejected"] * 3
     talk.fill(4, 1500)
@@ -116,11 +116,11 @@ def test_after_three_failures_no_turn_waits_for_the_summariser(talk, model):
 
 def test_a_long_history_is_folded_in_pieces_and_the_first_failure_stops_it(talk, model):
     talk.fill(8, 2000)
-    model.queue(SUMMARY, "Sure! Here you go.", purpose="summary")
+    model.queue(SUMMARY, "Sure! Here you go.", "Here you go again.", purpose="summary")
 
     rejected = talk.compact()
 
-    assert (rejected["status"], len(model.of("summary"))) == ("rejected", 2)
+    assert (rejected["status"], len(model.of("summary"))) == ("rejected", 3)
     assert not next(gate for gate in rejected["gates"] if gate["name"] == "sections")["passed"]
     assert talk.get("context/")["summary"] is None
     assert talk.compact()["plan"]["through_seq"] == 14

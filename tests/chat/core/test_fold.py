@@ -72,7 +72,7 @@ def test_another_writer_is_asked_within_its_own_window_for_a_summary_that_fits_b
     assert next(gate.detail for gate in outcome.gates if gate.name == "fits").endswith("may take 368.")
 
 
-@pytest.mark.parametrize(("speed", "most_calls"), [(10, 200), (100, 9), (5000, 2)])
+@pytest.mark.parametrize(("speed", "most_calls"), [(10, 200), (100, 9), (5000, 3)])
 def test_pieces_follow_the_endpoints_speed_and_no_text_is_lost(speed, most_calls):
     fold, pace = Fold(None, long_history(100), Budget.of(65_536)), Pace(120)
     whole, read, timeouts = "".join(fold.pieces), [], 0

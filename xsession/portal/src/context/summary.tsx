@@ -21,6 +21,7 @@ const GATES: Record<string, string> = {
   not_refusal: "No refusal",
   not_echo: "No echo",
   not_loop: "No loop",
+  substance: "Substance",
   smaller: "Smaller",
   fits: "Fits",
   facts: "Facts",
