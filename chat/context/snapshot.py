@@ -57,7 +57,7 @@ def current_profile(conversation: Conversation) -> Profile | None:
 def read_snapshot(conversation: Conversation, profile: Profile | None) -> Snapshot:
     budget, summary = budget_of(conversation, profile), summary_in_use(conversation)
     after = summary.through_seq if summary else 0
-    tail, gap = _tail(conversation, after, budget)
+    tail, backlog = _tail(conversation, after, budget)
     pins, rules = pins_of(conversation), rules_of(conversation)
     offered = offering(conversation, profile, budget)
     context = memory.Context(
@@ -68,10 +68,9 @@ def read_snapshot(conversation: Conversation, profile: Profile | None) -> Snapsh
         rules=[core_rule(rule) for rule in rules],
         tools=offered.tools,
         recall_tools=offered.recall,
-        gap=gap,
-        exchange=_exchange_before(conversation, tail) if summary or gap else (),
+        gap=bool(backlog),
+        exchange=_exchange_before(conversation, tail) if summary or backlog else (),
     )
-    backlog = (tail[0].seq - after) / len(tail) if gap else 0
     unseen = not takes_images(profile) and any(
         file["kind"] == "image" for message in tail[-1:] for file in message.attachments
     )
@@ -150,15 +149,19 @@ def _sizes(
     )
 
 
-def _tail(conversation: Conversation, after: int, budget: Budget) -> tuple[list[Message], bool]:
-    """The stored estimates say how far back to read, so no text is fetched that cannot be sent."""
+def _tail(conversation: Conversation, after: int, budget: Budget) -> tuple[list[Message], float]:
+    """The newest messages after `after`, and the backlog before them, which is 0 if there is none.
+
+    The stored estimates say how far back to read, so no text is fetched that cannot be sent.
+    """
     id, last = conversation.id, conversation.last_seq
     reach = int(budget.input_limit * REACH / min(budget.correction.ratio, 1))
     # Rounded up, so that conversations share its SQL.
     most, result_limit = (reach // MESSAGE_OVERHEAD | 511) + 1, budget.share(RESULT_SHARE)
     sizes = _sizes(id, after, last, most=most)
-    turn_start = step_start = 0
+    turn_start = step_start = reached = 0
     for seq, role, tokens in sizes:
+        reached += 1
         reach -= max(min(tokens, result_limit) if role == Message.Role.TOOL else tokens, MESSAGE_OVERHEAD)
         if reach < 0 and step_start:
             break
@@ -166,13 +169,14 @@ def _tail(conversation: Conversation, after: int, budget: Budget) -> tuple[list[
         turn_start = seq if role == Message.Role.USER else turn_start
     else:
         if len(sizes) < most:
-            return _messages(id, after, last), False
+            return _messages(id, after, last), 0
+    backlog = max((last - after) / reached - 1, 1)
     if turn_start:
-        return _messages(id, turn_start - 1, last), True
+        return _messages(id, turn_start - 1, last), backlog
     # The current turn alone is too long: its question, and its newest steps.
     asked = list(_between(id, after, last).filter(role=Message.Role.USER).order_by("-seq")[:1])
     steps = _messages(id, (step_start or sizes[-1][0]) - 1, last)
-    return [*asked, *steps], True
+    return [*asked, *steps], backlog
 
 
 def _exchange_before(conversation: Conversation, tail: Sequence[Message]) -> list[core.Message]:

@@ -19,8 +19,8 @@ MAX_PIECES = 32
 """How many windows one compaction reads. It covers the oldest turns, and the next goes on from there."""
 _TURN_PIECES = 8
 _FEWEST_WORDS = 50
-_TARGET = 0.55
-"""The pressure that a compaction aims for."""
+_TARGET = 0.5
+"""The pressure that a compaction aims for. The rest is room for recall, and for the next turns."""
 
 
 def plan_cut(context: Context, built: Built, *, manual: bool = False) -> int | None:

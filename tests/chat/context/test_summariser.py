@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from chat.core.memory import FILES
 from tests.chat.context.talk import Talk, prose, told
 from tests.chat.core.test_fold import FIELDS
+from tests.support.files import png
 from tests.support.model import SUMMARY, Fail, Say
 from tests.support.waiting import wait_until
 
@@ -97,3 +99,20 @@ def test_an_edited_question_is_sent_with_the_exchange_before_it(offline):
     offline.api.post(f"turns/{turn['id']}/stop/")
 
     assert {"role": "assistant", "content": OPTIONS} in offline.get("request/")["messages"]
+
+
+def test_the_files_of_summarised_turns_are_named_and_can_be_read_again(talk, model):
+    files = [
+        talk.api.call("POST", f"{talk.route}attachments/", files={"file": file})["id"]
+        for file in (("wiring.png", png()), ("prices.csv", b"item,price\nbolt,0.4071\n"))
+    ]
+    talk.api.ended(talk.post("turns/", content="Look at these.", attachments=files))
+    talk.fill(4)
+    assert talk.compact()["status"] == "committed"
+    model.queue(Say(calls=[("read_attachment", {"name": "prices.csv"})]))
+
+    talk.say()
+
+    first, second = model.of("turn")[-2:]
+    assert f"{FILES}\n- wiring.png (with message 1)\n- prices.csv (with message 1)" in first.text
+    assert "bolt,0.4071" in second.messages[-1]["content"]
