@@ -32,7 +32,7 @@ bench: .venv/.dev $(PORTAL)
 	$(BIN)/python -m bench.speed $(if $(PEER),--peer $(PEER))
 
 bench-memory: .venv/.dev
-	$(BIN)/python -m bench.memory
+	$(BIN)/python -m bench.memory $(DATA)
 
 faults: .venv/.dev
 	$(BIN)/python -m bench.faults --faults $(or $(FAULTS),100) --seed $(or $(SEED),1)

@@ -1,89 +1,76 @@
-"""Fits the rule finder's word weights to bench/rule_examples/: `python -m bench.fit_rules`.
+"""Trains the rule finder: `python -m bench.fit_rules FOLDER`. It needs no network.
 
-It is logistic regression on top of the listed cues' own weights, and writes chat/core/rules/fitted/.
+It writes chat/core/rules/weights.bin. bench/rule_examples/README.md says what the folder holds.
 """
 
-import math
-import random
-import textwrap
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+import sys
+import zlib
+from collections.abc import Iterable
 from pathlib import Path
 
-from chat.core.rules import fitted
-from chat.core.rules.cues import Reading, read
-from chat.core.rules.scoring import features, prior, signs
-from chat.core.rules.sentences import mask_quotations
+import numpy as np
 
-EXAMPLES = Path(__file__).with_name("rule_examples")
-PASSES, RATE, DECAY = 30, 0.12, 0.002
-POINTS = 2.5  # of score, to one unit of log odds
-RULE_WEIGHT = 2.0  # a lost rule costs more than a stray one
-# The cues were listed with these examples in sight, so new text has fewer. Hiding some makes up for that.
-HIDDEN = 0.2
-STEP, SMALLEST = 0.2, 0.3
+from bench.rule_training import Labelled, examples, messages
+from chat.core.rules import scoring
+from chat.core.rules.finder import candidates
 
-Example = tuple[Reading, bool]
-Weights = dict[str, dict[float, str]]
+PASSES, BATCH, RATE, DECAY = 14, 256, 0.15, 0.02
+RULE_WEIGHT = 4.0  # a lost rule costs more than a stray one
+HIDDEN = 0.3  # new text has words that no example has, so each pass hides this share of the features
+
+Row = tuple[np.ndarray, list[int], bool, float]
+"""A sentence's slots, how many are of each group, its label and its weight."""
 
 
-def examples() -> Iterator[Example]:
-    for path in sorted(EXAMPLES.glob("*.txt")):
-        for line in path.read_text(encoding="utf-8").splitlines():
-            yield read(mask_quotations(line[2:]).masked, path.stem), line[0] == "+"
+def rows_of(labelled: Iterable[Labelled]) -> list[Row]:
+    rows = []
+    for message in labelled:
+        for whole in candidates(message.text):
+            for each in (whole, *whole.parts()):
+                if (is_rule := message.label(each)) is not None:
+                    groups = scoring.slots(each.sentence, each.setting)
+                    slots = np.array([slot for group in groups for slot in sorted(group)], np.int32)
+                    rows.append((slots, [*map(len, groups)], is_rule, message.weight))
+    return rows
 
 
-def fit(data: Iterable[Example], languages: Iterable[str]) -> Weights:
-    """A sign's weight has a part that all languages share, kept under the language ""."""
-    chance, order = random.Random(0), list(data)
-    weights: dict[tuple[str, str], float] = defaultdict(float)
+def fit(rows: list[Row]) -> bytes:
+    """Logistic regression by AdaGrad, a batch at a time, averaged over the later passes."""
+    chance = np.random.default_rng(0)
+    order = chance.permutation(len(rows))
+    batches = [_batch([rows[at] for at in order[n : n + BATCH]]) for n in range(0, len(rows), BATCH)]
+    weights, squares, total = np.zeros(scoring.SLOTS), np.ones(scoring.SLOTS), np.zeros(scoring.SLOTS)
     for done in range(PASSES):
-        rate = RATE * (1 - done / PASSES)
-        chance.shuffle(order)
-        for reading, is_rule in order:
-            places = {cue: at for cue, at in reading.places.items() if chance.random() > HIDDEN}
-            found = signs(replace(reading, places=places), asked=False)
-            keys = [(reading.language, name) for name in features(reading, found) if chance.random() > HIDDEN]
-            keys += [("", name) for _, name in keys if name[0] == "="]
-            odds = (prior(found) + sum(weights[key] for key in keys)) / POINTS
-            error = (is_rule - 1 / (1 + math.exp(-odds))) * (RULE_WEIGHT if is_rule else 1)
-            for key in keys:
-                weights[key] += rate * (error - DECAY * weights[key])
-    return {language: _grouped(weights, language) for language in sorted(languages)}
+        for used, slot, row, value, is_rule, weight in batches:
+            shown = value * (chance.random(len(value), np.float32) > HIDDEN) / (1 - HIDDEN)
+            current = weights[used]
+            odds = np.bincount(row, current[slot] * shown).clip(-30, 30)
+            error = (is_rule - 1 / (1 + np.exp(-odds))) * weight
+            slope = np.bincount(slot, error[row] * shown) - DECAY * current
+            squares[used] += slope**2
+            weights[used] += RATE * slope / np.sqrt(squares[used])
+        total += weights * (done >= PASSES // 2)
+    steps = np.round(total / (PASSES - PASSES // 2) * scoring.STEPS)
+    return steps.clip(-127, 127).astype(np.int8).tobytes()
 
 
-def _grouped(weights: dict[tuple[str, str], float], language: str) -> dict[float, str]:
-    own: dict[str, float] = defaultdict(float)
-    for (code, name), weight in weights.items():
-        if code in (language, ""):
-            own[name] += weight * (1 - HIDDEN)
-    groups = defaultdict(list)
-    for name, weight in sorted(own.items()):
-        if abs(weight) >= SMALLEST:
-            groups[round(round(weight / STEP) * STEP, 1)].append(name)
-    return {weight: " ".join(names) for weight, names in sorted(groups.items())}
+def _batch(rows: list[Row]) -> tuple[np.ndarray, ...]:
+    """The slots in use; for each feature its place among them, its row and its value; labels; weights."""
+    slots, sizes, is_rule, weight = zip(*rows, strict=True)
+    used, slot = np.unique(np.concatenate(slots), return_inverse=True)
+    row = np.repeat(np.arange(len(rows)), [*map(len, slots)])
+    value = np.concatenate([np.repeat(scoring.values(*each), each) for each in sizes])
+    return used, slot, row, value, np.array(is_rule), np.array(weight) * np.where(is_rule, RULE_WEIGHT, 1)
 
 
-def source(language: str, groups: dict[float, str]) -> str:
-    wide = language in ("zh", "ja", "ko")  # a character takes two columns
-    lines = [
-        f'"""Written by `python -m bench.fit_rules` from {language}.txt. Do not edit."""',
-        "",
-        "WEIGHTS = {",
-    ]
-    for weight, names in groups.items():
-        wrapped = textwrap.wrap(names, 46 if wide else 90, break_on_hyphens=False, break_long_words=False)
-        lines.append(f'    {weight}: """' + "\n        ".join(wrapped) + '""",')
-    return "\n".join([*lines, "}", ""])
-
-
-def main() -> None:
-    for language, groups in fit(examples(), (path.stem for path in EXAMPLES.glob("*.txt"))).items():
-        Path(fitted.__file__).with_name(f"{language}.py").write_text(
-            source(language, groups), encoding="utf-8"
-        )
+def main(folder: Path) -> None:
+    rows = rows_of(messages(folder, examples()))
+    packed = zlib.compress(fit(rows), 9)
+    Path(scoring.__file__).with_name(scoring.WEIGHTS).write_bytes(packed)
+    print(f"{len(rows):,} sentences, {sum(row[2] for row in rows):,} of them rules: {len(packed):,} bytes")
 
 
 if __name__ == "__main__":
-    main()
+    if len(sys.argv) != 2 or not (Path(sys.argv[1]) / "real-prompts.json.gz").exists():
+        sys.exit("Give a folder with real-prompts.json.gz in it: see bench/rule_examples/README.md.")
+    main(Path(sys.argv[1]))

@@ -1,105 +1,117 @@
-"""Counts the rules that outlive a summariser which forgets everything: `python -m bench.memory`.
+"""Measures what a conversation keeps, on public data: `python -m bench.memory FOLDER`.
 
-It prints totals only, so that the set stays unseen by whoever works on the extractor.
+The folder holds real-prompts, follow-ups and long-dialogues, each a .json.gz, and may hold the other sets
+of bench/rule_examples/README.md. Only the half of a set that the finder is never trained on is counted.
 """
 
-import json
+import re
 import sys
-from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
-from typing import Any
 
+from bench import memory_languages
+from bench.forgetting import WINDOW, compact, next_request, take_turn
+from bench.rule_data import held_out, load
 from chat.core.budget import Budget
+from chat.core.constraints import stated_in
 from chat.core.conversation import Conversation
 from chat.core.messages import Message
-from chat.core.sections import NAMES
 
-SET = Path(__file__).with_name("memory_set")
-WINDOW, COMPACTIONS, PIN_EVERY = 8192, 20, 10
-FORGETFUL = "\n\n".join(f"## {name}\nNone." for name in NAMES)
-QUESTION = "What else is there to know about it?"
-ANSWER = "There is a good deal more to say, and most of it is of no lasting interest. " * 30
-COLUMNS = {
-    "pinned": "pinned kept",
-    "unpinned": "unpinned kept",
-    "marked": "marked",
-    "unmarked": "unmarked",
-    "other": "other taken",
-    "pasted": "pasted taken",
-}
+COMPACTIONS = 100
+TOGETHER = 25  # dialogues in one conversation
+MOST = 250  # of one set
+LONGEST_FILLER = 1000  # characters, so that any prompt fits the window
 
+# The dialogues have no labels, so a preference is a clause that opens like one of these.
+PREFERENCE = re.compile(
+    r"\b(?:I (?:really |also |usually )?(?:prefer|like|love|enjoy|hate|dislike|prioritize)"
+    r"|I(?:['’]d| would) prefer"
+    r"|I(?:['’]m| am) (?:a |on a )?(?:vegan|vegetarian|allergic|not a fan|(?:tight )?budget)"
+    r"|I (?:don['’]t|do not) (?:like|enjoy|eat)|[Mm]y budget is)\b(?! (?:it|that|this|the idea)\b)[^,.;!?]*"
+)
 
-def take_turn(conversation: Conversation, text: str, *, pinned: bool = False) -> None:
-    conversation.append(Message("user", text, pinned=pinned))
-    if conversation.build().should_prepare:
-        outcome = conversation.compact(lambda request: FORGETFUL)
-        if outcome and not outcome.summary:
-            raise RuntimeError("The gates rejected the forgetful summary, so nothing would be forgotten.")
-    conversation.append(Message("assistant", ANSWER))
+Row = tuple[str, str, str]
 
 
-def measure(messages: list[dict[str, Any]]) -> Counter[str]:
-    """For each column, how many sentences there were, and under "+column" how many of them count."""
-    conversation = Conversation(Budget.of(WINDOW))
-    said, with_rules = [], 0
-    for message in messages:
-        has_rule = any(part["label"] == "rule" for part in message["parts"])
-        with_rules += has_rule
-        pinned = has_rule and with_rules % PIN_EVERY == 0
-        said.append((len(conversation.messages) + 1, pinned, message["parts"]))
-        take_turn(conversation, "".join(part["text"] for part in message["parts"]), pinned=pinned)
-
-    enough = len(conversation.summaries) + COMPACTIONS
-    for _ in range(100 * COMPACTIONS):
-        if len(conversation.summaries) >= enough:
-            break
-        take_turn(conversation, QUESTION)
-    else:
-        raise RuntimeError(f"The conversation was not compacted {COMPACTIONS} times.")
-    conversation.append(Message("user", QUESTION))
-    built = conversation.build()
-    request = "\n".join(message.content for message in built.request.messages)
-
-    counts = Counter({"left out": len(built.rules_left_out)})
-    for seq, pinned, parts in said:
-        taken = _taken([part["text"] for part in parts], [r.text for r in conversation.rules if r.seq == seq])
-        for part, is_taken in zip(parts, taken, strict=True):
-            if part["label"] != "rule":
-                columns, hit = [part["label"]], is_taken
-            else:
-                columns = ["pinned"] if pinned else ["unpinned", "marked" if part["marked"] else "unmarked"]
-                hit = part["text"].strip() in request
-            counts.update(columns + [f"+{column}" for column in columns if hit])
-    return counts
+@dataclass(frozen=True)
+class Stated:
+    turns: list[str]
+    wordings: list[str]
+    """It has reached the model if the request holds one of these."""
 
 
-def _taken(parts: list[str], rules: list[str]) -> list[bool]:
-    """Whether any of each part's text lies in a rule."""
-    text = "".join(parts)
-    covered = {at for rule in rules for at in range(text.index(rule), text.index(rule) + len(rule))}
-    taken, start = [], 0
-    for part in parts:
-        taken.append(not covered.isdisjoint(range(start, start + len(part.rstrip()))))
-        start += len(part)
-    return taken
+def share(count: int, total: int) -> str:
+    return f"{count / total:.1%} ({count:,} of {total:,})" if total else "no data"
 
 
-def row(name: str, counts: Counter[str]) -> str:
-    cells = (f"{counts[f'+{c}']}/{counts[c]} ({counts[f'+{c}'] / max(counts[c], 1):.1%})" for c in COLUMNS)
-    return f"| {name} | {' | '.join(cells)} |"
+def one_off_rows(folder: Path) -> Iterator[Row]:
+    for name, prompts in load(folder, "real-prompts", "prompts-*").items():
+        taken = [bool(stated_in(Message("user", text))) for text in prompts if held_out(text)]
+        yield (
+            f"real one-off prompts that become a standing rule: {name}",
+            share(sum(taken), len(taken)),
+            "at most 10%",
+        )
 
 
-def main(folder: Path = SET) -> None:
-    print(f"| language | {' | '.join(COLUMNS.values())} |\n|{'---|' * (len(COLUMNS) + 1)}")
-    total: Counter[str] = Counter()
-    for path in sorted(folder.glob("*.json")):
-        data = json.loads(path.read_text(encoding="utf-8"))
-        counts = sum((measure(each["messages"]) for each in data["conversations"]), Counter[str]())
-        print(row(data["language"], counts))
-        total += counts
-    print(row("all", total))
-    print(f"\nRules found but left out for want of room: {total['left out']}")
+def preferences(folder: Path) -> Iterator[tuple[str, list[Stated]]]:
+    for name, rows in load(folder, "follow-ups").items():
+        dialogues = [row["user"] for row in rows if held_out(row["user"][0])]
+        yield (
+            name,
+            [Stated(turns, [said]) for turns in dialogues for said in PREFERENCE.findall("\n".join(turns))],
+        )
+    for name, rows in load(folder, "preferences").items():
+        chosen = [row for row in rows if held_out(row["preference"])]
+        yield (
+            name,
+            [Stated([f"{row['preference']} {row['question']}"], [row["preference"]]) for row in chosen],
+        )
+    for name, rows in load(folder, "instructions").items():
+        sittings = [sitting for row in rows if held_out(row["name"]) for sitting in row["sittings"]]
+        given = (_instruction(sitting["user"], key) for sitting in sittings for key in sitting["keys"])
+        yield name, [each for each in given if each.turns]
+
+
+def _instruction(turns: list[str], key: str) -> Stated:
+    names = re.compile(rf"(?<![a-z]){re.escape(key)}").search
+    turns = list(filter(names, turns))
+    return Stated(turns, [part for turn in turns for part in re.split(r"(?<=[.!?])\s+", turn) if names(part)])
+
+
+def preference_rows(folder: Path) -> Iterator[Row]:
+    """Real prompts fill the time between, so the rules that they wrongly make compete for the room."""
+    prompts = load(folder, "real-prompts")["real-prompts"]
+    fillers = cycle([text for text in prompts if held_out(text) and len(text) < LONGEST_FILLER])
+    for name, every in preferences(folder):
+        chosen = every[:: len(every) // MOST + 1]
+        kept = [0, 0]
+        for start in range(0, len(chosen), TOGETHER):
+            group, conversation = chosen[start : start + TOGETHER], Conversation(Budget.of(WINDOW))
+            for turns in dict.fromkeys(tuple(each.turns) for each in group):
+                for text in turns:
+                    take_turn(conversation, text)
+            for stage, times in enumerate((1, COMPACTIONS - 1)):
+                compact(conversation, times, fillers)
+                request = next_request(conversation)
+                kept[stage] += sum(any(said in request for said in each.wordings) for each in group)
+        first, last = (share(count, len(chosen)) for count in kept)
+        measure = f"stated preferences that reach the model after compaction: {name}"
+        yield measure, f"{first}; after {COMPACTIONS} compactions, {last}", "at least 95%"
+
+
+def main(folder: Path) -> None:
+    print("| measure | result | target |\n|---|---|---|")
+    for rows in (one_off_rows, preference_rows):
+        for row in rows(folder):
+            print(f"| {' | '.join(row)} |", flush=True)
+    print()
+    memory_languages.main()
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    if len(sys.argv) != 2 or not (Path(sys.argv[1]) / "real-prompts.json.gz").exists():
+        sys.exit("Give a folder with real-prompts.json.gz in it: make bench-memory DATA=folder")
+    main(Path(sys.argv[1]))

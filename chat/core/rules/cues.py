@@ -1,167 +1,127 @@
-"""Read a sentence: which language it is in, and which of that language's cues it holds.
-
-A language lists, for each cue, phrases separated by white space. A phrase is a regular expression over
-lower-case words, with these shorthands:
-
-    _  a space              *  any letters            ~  a few words between
-    ^  start of a clause    ^^ start of the sentence  $  end of a clause
-    #  a number             ¤  a currency sign        @  quoted words
-
-An accent or apostrophe outside square brackets is optional, because people leave them out.
-"""
+"""Read a sentence: its words, its language, and the kinds of words in cues.ini that it holds."""
 
 import re
 import unicodedata
-from collections import Counter
+from configparser import ConfigParser
 from dataclasses import dataclass
 from functools import cache
-
-from chat.core.rules.languages import BY_SCRIPT, LANGUAGES, UNSPACED
+from importlib.resources import files
 
 QUOTED = "\ue000"  # stands in for each character between quotation marks
 
-_FOLD = str.maketrans(
-    {"’": "'", "`": None, "*": None, "\u0307": None, "\ufeff": None, "\u200b": None, "\u093c": None}
-    | {"ё": "е", "أ": "ا", "إ": "ا", "آ": "ا", "ँ": "ं"}
-    | dict.fromkeys(map(chr, range(0x64B, 0x653)))
-)
+# Accents, Arabic vowels and the like, which people leave out as often as not.
+_OPTIONAL = re.compile("[\u0300-\u036f\u064b-\u0655\u093c\u200b-\u200f\ufeff`*]")
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"[.!?¿¡。؟।…\"“”«»§¶@#]+", " "),
-        (r"\d+(?:[,: ]\d+)*", " 0 "),
+        (r"\b([cdjlmnst]|qu|un|dell|all|nell)['’]", r"\1 "),  # l'article, but not don't
+        (r"['’]", ""),
+        (r"\d+(?:[.,: ]\d+)*", " 0 "),
         (r"[$€£¥₹₽₺₩]", " ¤ "),
         (QUOTED + "+", " @ "),
-        (r"[,;:()—–、،؛\n]+| -+ ", " , "),
-        (r"\b([cdjlmnst]|\w{0,4}qu|un|(?:a|de|ne|su|da)ll|com|cos|dov)'", r"\1 "),
-        (r"-", " "),
+        (r"[,;:()—–、،؛\n]+| -+ ", " | "),
+        (r"[-.!?¿¡。؟।…\"“”„«»_/]+", " "),
+        (r"[=+<>{}\[\]\\^#%&~]+", " = "),
+        # Chinese, Japanese and Thai have no spaces, so each character is a word.
+        ("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])", r" \1 "),
     ]
 ]
-_SCRIPTS = [(re.compile(letters), codes) for letters, codes in BY_SCRIPT]
-_IN_OPENERS = ("aside", "polite", "request", "reason", "manner")  # may use the words that openers remove
-_WORD = re.compile(r"[^\W\d_]+")
-_SHORTHAND = re.compile(r"\[[^\]]*\]|\^\^_?|\^|.")
+_LETTER = 15  # a telling letter says as much of the language as this many characters of its phrases
+_NO_SIGN = {"common", "filler", "denial", "neutral"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reading:
     language: str
-    words: str  # normalised, without the fillers that open a clause
-    places: dict[str, int]  # where in `words` each cue first starts
-
-    @property
-    def cues(self) -> set[str]:
-        return set(self.places)
-
-
-def read(sentence: str, usual: str = "en") -> Reading:
-    """`usual` is the language of the text around the sentence, and settles a close call."""
-    words = normalise(sentence)
-    language = language_of(words, usual)
-    words = f" § {words} ¶ "
-    if language in UNSPACED:
-        words = words.replace(" ", "")
-    patterns = _patterns(language)
-    places = {cue: len(words) for cue in _IN_OPENERS if cue in patterns and patterns[cue].search(words)}
-    words = _openers(language).sub(r"\1", words)
-    places |= {cue: match.start() for cue, pattern in patterns.items() if (match := pattern.search(words))}
-    return Reading(language, words, places)
+    words: tuple[str, ...]
+    """Folded, with "|" between clauses and at both ends."""
+    cues: frozenset[str]
+    opens: frozenset[str]
+    """The cues that it starts with."""
 
 
-def normalise(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).lower().translate(_FOLD)
+def read(sentence: str) -> Reading:
+    text = f" | {fold(sentence).strip('| ')} | "
+    found: dict[str, list[tuple[str, str]]] = {}
+    for language, cue, phrase in _matches(text):
+        found.setdefault(language, []).append((cue, phrase))
+    evidence = {code: sum(map(len, {phrase for _, phrase in matches})) for code, matches in found.items()}
+    for code, letters in _letters().items():
+        if not letters.isdisjoint(sentence):
+            evidence[code] = evidence.get(code, 0) + _LETTER
+    language = max(_phrases(), key=lambda code: evidence.get(code, 0))  # English is first, and wins a tie
+    bare = text
+    for filler in 2 * _phrases()[language].get("filler", []):  # "ok, so please write" opens with "write"
+        bare = bare.replace(f" |{filler}", " | ").replace("| | ", "| ")
+    signs = found.get(language, [])
+    if bare != text:
+        signs += [(cue, phrase) for code, cue, phrase in _matches(bare) if code == language]
+    signs = [(cue, phrase) for cue, phrase in signs if cue not in _NO_SIGN]
+    opens = (
+        cue for cue, phrase in signs if any(start.startswith(phrase) for start in (bare, bare[2:], text[2:]))
+    )
+    return Reading(language, tuple(text.split()), frozenset(cue for cue, _ in signs), frozenset(opens))
+
+
+def fold(text: str) -> str:
+    """Lower-case words without accents or punctuation, separated by single spaces."""
+    text = _OPTIONAL.sub("", unicodedata.normalize("NFKD", text.casefold().replace("ı", "i")))
+    text = unicodedata.normalize("NFC", text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
-    return " ".join(text.split()).strip(", ")
-
-
-def language_of(words: str, usual: str = "en") -> str:
-    codes = next(codes for letters, codes in _SCRIPTS if letters.search(words))
-    if codes == ("zh",) and usual == "ja":
-        return usual
-    if len(codes) == 1:
-        return codes[0]
-    votes: Counter[str] = Counter()
-    known = _vocabulary(codes)
-    for word in _WORD.findall(_unaccented(words)):
-        votes.update(known.get(word, {}))
-    for code in codes:
-        if "spelling" in LANGUAGES[code]:
-            votes[code] += 5 * len(_spelling(code).findall(f" {words} "))
-    return max(codes, key=lambda code: votes[code] + 5 * (code == usual))
+    return " ".join(text.split())
 
 
 def without(cue: str, words: str, language: str) -> tuple[str, int]:
-    """The words that are left when a cue's phrases are taken out, and how many there were."""
-    pattern = _patterns(language).get(cue)
-    return pattern.subn("", words) if pattern else (words, 0)
-
-
-def _unaccented(text: str) -> str:
-    return re.sub("[\u0300-\u036f']", "", unicodedata.normalize("NFD", text)).replace("ı", "i")
+    """Folded `words` without the phrases of one cue, and how many there were."""
+    return _pattern(cue, language).subn("", words)
 
 
 @cache
-def _vocabulary(codes: tuple[str, ...]) -> dict[str, dict[str, int]]:
-    """Each word's vote for the languages that list it. Their commonest words count most."""
-    votes: dict[str, dict[str, int]] = {}
-    for code in codes:
-        for word in _WORD.findall(_unaccented(" ".join(LANGUAGES[code].values()))):
-            if len(word) > 3:
-                votes.setdefault(word, {})[code] = 6
-        for word in _unaccented(LANGUAGES[code]["common"]).split():
-            votes.setdefault(word, {})[code] = 10
-    return votes
+def _pattern(cue: str, language: str) -> re.Pattern[str]:
+    phrases = _phrases()[language].get(cue, [])
+    each = (re.escape(phrase.strip()) + ("" if phrase[-1] == " " else r"\S*") for phrase in phrases)
+    return re.compile(rf"(?<!\S)(?:{'|'.join(each) or '(?!)'})(?!\S)")
+
+
+def _matches(text: str) -> list[tuple[str, str, str]]:
+    index = _index()
+    starts = {text[at : at + 3] for at in range(len(text) - 2)}
+    return [entry for start in starts & index.keys() for entry in index[start] if entry[2] in text]
 
 
 @cache
-def _spelling(language: str) -> re.Pattern[str]:
-    """Runs of letters that give a language away. Here an accent is not optional."""
-    runs = (
-        f" {shape} ".replace(" *", "").replace("* ", "") for shape in LANGUAGES[language]["spelling"].split()
-    )
-    return re.compile("|".join(runs).replace("_", " ").replace("*", r"\w{0,9}"))
+def _index() -> dict[str, list[tuple[str, str, str]]]:
+    """Each phrase under three of its characters, so that a sentence is searched for few of them."""
+    index: dict[str, list[tuple[str, str, str]]] = {}
+    for language, cues in _phrases().items():
+        for cue, phrases in cues.items():
+            for phrase in phrases:
+                key = phrase[2:5] if phrase.startswith(" | ") else phrase[:3]
+                index.setdefault(key, []).append((language, cue, phrase))
+    return index
 
 
 @cache
-def _patterns(language: str) -> dict[str, re.Pattern[str]]:
-    """Compiled on a language's first use, which keeps the import light."""
-    edge = "" if language in UNSPACED else " "
+def _phrases() -> dict[str, dict[str, list[str]]]:
+    """By language and cue, each phrase as it would stand in a folded sentence."""
     return {
-        cue: re.compile(f"{edge}(?:{_expand(phrases, language)})(?={edge})")
-        for cue, phrases in LANGUAGES[language].items()
-        if cue not in ("common", "spelling", "filler")
+        language: {cue: [*map(_as_folded, listed)] for cue, listed in cues.items() if cue != "letters"}
+        for language, cues in _read_table().items()
     }
 
 
 @cache
-def _openers(language: str) -> re.Pattern[str]:
-    edge = "" if language in UNSPACED else " "
-    phrases = " ".join(LANGUAGES[language].get(cue, "") for cue in ("aside", "polite", "filler"))
-    phrases = re.sub(r"(?<!\S)\^+", "", phrases)
-    phrases = phrases.strip() or "§"  # a language may list none
-    return re.compile(f"([§,])(?:{edge}(?:{_expand(phrases, language)})(?={edge})(?:{edge},)?)+")
+def _letters() -> dict[str, frozenset[str]]:
+    return {code: frozenset(cues["letters"]) for code, cues in _read_table().items() if "letters" in cues}
 
 
-def _expand(phrases: str, language: str) -> str:
-    if language in UNSPACED:
-        signs = {
-            "^": "[§,]",
-            "^^": "§",
-            "$": "[,¶]",
-            "~": "[^,]{0,16}",
-            "#": "[0一二两三四五六七八九十百千万半]{1,6}",
-        }
-    else:
-        signs = {"^": "[§,] ", "^^": "§ ", "$": " [,¶]", "~": r"(?: \S+){0,6}? ", "#": "0"}
-    signs |= {"_": " ", "*": r"\S*", "'": "'?", "(": "(?:"}
+def _read_table() -> dict[str, dict[str, list[str]]]:
+    table = ConfigParser(interpolation=None)
+    table.read_string(files(__package__).joinpath("cues.ini").read_text(encoding="utf-8"))
+    return {code: {cue: listed.split() for cue, listed in table[code].items()} for code in table.sections()}
 
-    def translate(match: re.Match[str]) -> str:
-        sign = match[0]
-        if sign in signs:
-            return signs[sign]
-        plain = _unaccented(sign)
-        return f"[{sign}{plain}]" if len(sign) == 1 and plain != sign and plain.isascii() else sign
 
-    pattern = _SHORTHAND.sub(translate, "|".join(phrases.translate(_FOLD | {ord("*"): "*"}).split()))
-    return pattern.replace("(?:?", "(?")
+def _as_folded(phrase: str) -> str:
+    start, end = ("" if edge == "*" else " " for edge in (phrase[0], phrase[-1]))
+    return start + fold(phrase.replace("|", " | ")) + end

@@ -1,39 +1,88 @@
 """Pick the rules out of one user message."""
 
-from chat.core.rules.cues import Reading, read
-from chat.core.rules.pastes import Sentence, typed_sentences
-from chat.core.rules.scoring import CLAUSE_THRESHOLD, THRESHOLD, score
-from chat.core.rules.sentences import clauses
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
 
-_LISTED_BONUS = 6.0
+from chat.core.rules.cues import read
+from chat.core.rules.pastes import Sentence, typed_sentences
+from chat.core.rules.scoring import EXPLICIT, Setting, score
+from chat.core.rules.sentences import CLAUSE_MARKS, clauses
+
+MOST = 60
+"""Of one message. A longer list is a document, and gives those at its two ends."""
+THRESHOLD = -1.5  # log odds; a lost rule costs more than a stray one
+# One among many has had many chances to pass by luck, so it needs more unless it says that it lasts.
+_LONG_MESSAGE, _LONG_THRESHOLD = 350, 0.0
+_CLAUSE_THRESHOLD = 2.0
+_ONE_OFF = -8.0  # a clause that scores less is cut even from the end of a rule
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    sentence: Sentence
+    setting: Setting
+
+    @property
+    def text(self) -> str:
+        return self.sentence.passage.text.rstrip(CLAUSE_MARKS)
+
+    @property
+    def explicit(self) -> bool:
+        return not self.sentence.reading.cues.isdisjoint(EXPLICIT)
+
+    @property
+    def score(self) -> float:
+        found = score(self.sentence, self.setting)
+        return max(found, _LONG_THRESHOLD) if self.sentence.listed else found
+
+    def parts(self) -> list["Candidate"]:
+        """A sentence that asks for something and also says something else, as its runs of clauses."""
+        whole = self.sentence
+        pieces = list(clauses(whole.passage))
+        if len(pieces) < 2 or whole.listed or whole.reading.opens & {"lasting", "when"}:
+            return []
+        each = [replace(whole, passage=piece, reading=read(piece.masked)) for piece in pieces]
+        runs = []
+        for _, group in groupby(each, key=lambda clause: clause.asks):
+            first, *others = (clause.passage for clause in group)
+            passage = whole.passage.between(first, others[-1] if others else first)
+            runs.append(replace(whole, passage=passage, reading=read(passage.masked)))
+        return list(_among(runs, self.setting)) if len(runs) > 1 else []
 
 
 def find_rules(text: str) -> list[str]:
     """The sentences, or clauses, that state a standing rule, preference, limit or deadline.
 
-    Each is a verbatim part of `text`. They come in order, each once.
+    Each is a verbatim part of `text`. They come in order, each once, where it was last said.
     """
-    return list(dict.fromkeys(rule for sentence in typed_sentences(text) for rule in _rules_in(sentence)))
+    found = [rule for candidate in candidates(text) for rule in _rules_in(candidate)]
+    rules = list(dict.fromkeys(reversed(found)))[::-1]
+    del rules[MOST // 2 : -MOST // 2]
+    return rules
 
 
-def _rules_in(sentence: Sentence) -> list[str]:
-    whole = sentence.passage.text
-    is_rule = score(sentence.reading, asked=sentence.asked) + _LISTED_BONUS * sentence.listed >= THRESHOLD
-    parts = list(clauses(sentence.passage))
-    if len(parts) < 2:
-        return [whole] if is_rule else []
-    readings = [read(part.masked, sentence.reading.language) for part in parts]
+def candidates(text: str) -> Iterator[Candidate]:
+    """Each sentence that the user typed, in its setting."""
+    typed, pasted = typed_sentences(text)
+    return _among(typed, Setting(len(text), (), (), pasted))
+
+
+def _among(sentences: list[Sentence], outer: Setting) -> Iterator[Candidate]:
+    for at, sentence in enumerate(sentences):
+        before, after = (*outer.before, *sentences[:at]), (*sentences[at + 1 :], *outer.after)
+        yield Candidate(sentence, replace(outer, before=before, after=after))
+
+
+def _rules_in(whole: Candidate) -> list[str]:
+    scored = [(part, part.score) for part in whole.parts()]
     found = [
-        part.text.rstrip(",;，；、،")
-        for part, reading in zip(parts, readings, strict=True)
-        if score(reading, asked=sentence.asked and part is parts[-1]) >= CLAUSE_THRESHOLD
+        part.text for part, odds in scored if odds >= (THRESHOLD if part.explicit else _CLAUSE_THRESHOLD)
     ]
+    among_many = whole.setting.size > _LONG_MESSAGE and not whole.explicit
+    if whole.score < (_LONG_THRESHOLD if among_many else THRESHOLD):
+        return found
     # A one-off request must not be kept as if it stood; anything else may be the rule's reason or scope.
-    if is_rule:
-        return found if found and _asks_for_one_thing(readings[0]) else [whole]
-    one_off = sentence.asked or any(reading.cues & {"task", "question"} for reading in readings)
-    return [whole] if found and not one_off else found
-
-
-def _asks_for_one_thing(clause: Reading) -> bool:
-    return {"task", "single"} <= clause.cues and score(clause) < THRESHOLD
+    plainly = whole.sentence.asked or "task" in whole.sentence.reading.opens
+    one_off = any(part.sentence.asks and odds < (THRESHOLD if plainly else _ONE_OFF) for part, odds in scored)
+    return found if found and one_off else [whole.text]

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from chat.core.rules.cues import QUOTED, Reading, language_of, normalise, read
-from chat.core.rules.scoring import THRESHOLD, score
+from chat.core.rules.cues import QUOTED, Reading, read
 from chat.core.rules.sentences import Passage, mask_quotations, sentences
 
 # Past this many characters or lines outside fences and block quotes a message is a document, and only its two
@@ -19,10 +18,10 @@ _LONGEST_SENTENCE = 600
 _BLOCK = "\ufffc"  # stands in for a fenced or quoted block
 # Each starts with a literal, which the engine finds in megabytes far faster than it tries alternatives.
 _BLOCKS = [
-    re.compile(r"```(`{0,6}+)(?s:.*?)(?:```\1|\Z)"),
+    re.compile(r"```(`{0,6})(?s:.*?)(?:```\1|\Z)"),
     *(re.compile(rf"{mark}(?s:.*?)(?:{mark}|\Z)") for mark in ("~~~", '"""', "'''")),
-    re.compile(r"<([a-z_]{3,20}+)>(?:[^<]*+</\1>|\r?\n(?s:.*?)(?:</\1>|\Z))"),
-    re.compile(r"\n {0,3}>.*+(?:\n {0,3}>.*+)*+"),
+    re.compile(r"<([a-z_]{3,20})>(?:[^<]*</\1>|\r?\n(?s:.*?)(?:</\1>|\Z))"),
+    re.compile(r"\n {0,3}>(?s:.*?)(?=\n(?! {0,3}>)|\Z)"),
 ]
 _PARAGRAPH_END = re.compile(r"\n[ \t\r]*\n\s*|\Z")
 _RULER = re.compile(r"^[ \t]*(?:[-=_*]{3,}|[-=]{2,} ?[^\n]{1,40}[-=]{2,})[ \t\r]*$", re.MULTILINE)
@@ -38,44 +37,58 @@ _MAIL_HEADER = re.compile(
     r"(?i:from|subject|de|asunto|objet|von|betreff|assunto|oggetto"
     r"|от|тема|konu|发件人|主题|件名|差出人|제목) ?[:：]"
 )
-_INSTRUCTING = {"standing", "always", "ban", "manner"}
-_OBLIGING = {"duty", "limit", "taste"}
+_INSTRUCTING = {"lasting", "always", "ban", "manner"}
 _COLON = re.compile(r":(?=\s|$)|：")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sentence:
     passage: Passage
     reading: Reading
     listed: bool = False  # under a heading such as "My rules:"
 
     @property
+    def item(self) -> bool:
+        return self.passage.item
+
+    @property
     def asked(self) -> bool:
         return self.passage.masked.rstrip("!！)* ").endswith(("?", "？", "؟"))
+
+    @property
+    def asks_for_work(self) -> bool:
+        return bool(self.reading.cues & {"task", "request"})
+
+    @property
+    def asks(self) -> bool:
+        return self.asked or self.asks_for_work or "question" in self.reading.cues
 
 
 Paragraph = list[Sentence]
 
 
-def typed_sentences(text: str) -> Iterator[Sentence]:
+def typed_sentences(text: str) -> tuple[list[Sentence], bool]:
+    """The user's own sentences, and whether the message holds anything else."""
     text = "\n" + text.removeprefix("\ufeff")
     for block in _BLOCKS:
         text = block.sub(f"\n\n{_BLOCK}\n\n", text)
     text = text.strip("\r\n").rstrip()
     if len(text) > _LONGEST_TYPED or text.count("\n") > _MOST_LINES:
-        head, tail = _paragraphs(text[:_EDGE]), _paragraphs(text[-_EDGE:])
-    else:
-        head = tail = _paragraphs(text)
-        if len(text) < _LONGEST_UNADDRESSED or _is_mostly_addressed(head):
-            yield from _outside_pastes(head)
-            return
-    # A document. Where no blank line sets the user's words apart, they are the outermost sentences.
-    opening = (
-        [head[0] if len(head) > 1 else [*filter(_speaks_to_assistant, head[0][:-1][:2])]] if head else []
-    )
+        return list(_at_the_ends(_paragraphs(text[:_EDGE]), _paragraphs(text[-_EDGE:]))), True
+    paragraphs = _paragraphs(text)
+    typed = list(_outside_pastes(paragraphs))
+    if len(text) > _LONGEST_UNADDRESSED and not any(sentence.listed for sentence in typed):
+        addressed = [each for each in typed[1:-1] if _is_addressed(each)]
+        typed[1:-1] = addressed if 4 * len(addressed) < len(typed) else typed[1:-1]
+    return typed, not all(paragraphs) or len(typed) < sum(map(len, paragraphs)) - 1
+
+
+def _at_the_ends(head: list[Paragraph], tail: list[Paragraph]) -> Iterator[Sentence]:
+    """The user's words around a document: with no blank line between, its outermost sentences."""
+    opening = [head[0] if len(head) > 1 else [*filter(_is_addressed, head[0][:-1][:2])]] if head else []
     closing = [tail[-1] if len(tail) > 1 else tail[-1][1:][-1:]] if tail else []
     for paragraph in opening + closing:
-        if any(map(_speaks_to_assistant, paragraph)):
+        if any(map(_is_addressed, paragraph)):
             yield from _outside_pastes([paragraph])
 
 
@@ -84,7 +97,6 @@ def _paragraphs(text: str) -> list[Paragraph]:
     whole = mask_quotations(text)
     masked = _MACHINE_LINE.sub(lambda line: _BLOCK * len(line[0]), _between_rulers(whole.masked))
     whole = Passage(text, masked)
-    usual = language_of(normalise(masked.replace(_BLOCK, "")[:400]))
     paragraphs: list[Paragraph] = []
     start = 0
     for gap in _PARAGRAPH_END.finditer(masked):
@@ -94,7 +106,7 @@ def _paragraphs(text: str) -> list[Paragraph]:
                 paragraphs += [paragraph, []] if paragraph else [[]]
                 paragraph = []
             elif len(passage.text) <= _LONGEST_SENTENCE:
-                paragraph.append(Sentence(passage, read(passage.masked, usual)))
+                paragraph.append(Sentence(passage, read(passage.masked)))
                 if _presents_document(paragraph[-1]) and _ends_its_line(passage, text):
                     paragraphs.append(paragraph)
                     paragraph = []
@@ -105,7 +117,7 @@ def _paragraphs(text: str) -> list[Paragraph]:
 
 
 def _ends_its_line(passage: Passage, text: str) -> bool:
-    return passage.text[-1] in ".。" and any(passage.text + end in text for end in ("\n", "\r\n"))
+    return passage.text[-1] in ".。" and text.startswith(("\n", "\r\n"), passage.start + len(passage.text))
 
 
 def _between_rulers(masked: str) -> str:
@@ -145,12 +157,11 @@ def _outside_pastes(paragraphs: list[Paragraph]) -> Iterator[Sentence]:
             lead, rest = _at_colon(sentence)
             if rest is not None and _introduces_paste(lead, alone=not rest):
                 pasted = None if rest.startswith(QUOTED) else int(bool(rest))
-                if lead.reading.cues & _INSTRUCTING:
-                    yield lead
+                yield lead
             elif rest == "" and "heading" in lead.reading.cues:
                 listed = True
-            elif not _presents_document(sentence) or sentence.reading.cues & (_INSTRUCTING | _OBLIGING):
-                yield Sentence(sentence.passage, sentence.reading, listed)
+            else:
+                yield replace(sentence, listed=listed and not sentence.asked)
                 listed = listed and not final
 
 
@@ -160,39 +171,36 @@ def _at_colon(sentence: Sentence) -> tuple[Sentence, str | None]:
     if not colon:
         return sentence, None
     lead = sentence.passage.cut(0, colon.end())
-    rest = sentence.passage.masked[colon.end() :].strip()
-    return Sentence(lead, read(lead.masked, sentence.reading.language)), rest
+    return Sentence(lead, read(lead.masked)), sentence.passage.masked[colon.end() :].strip()
 
 
 def _introduces_paste(lead: Sentence, *, alone: bool) -> bool:
     cues = lead.reading.cues
-    if not alone and cues & _INSTRUCTING:
+    if "heading" in cues or (not alone and cues & _INSTRUCTING):
         return False
     if "source" in cues:
         return True
-    if "heading" in cues or ("aside" in cues and not cues & {"document", "shown"}):
+    if "aside" in cues and not cues & {"document", "pointing"}:
         return False
     if alone:
-        return "document" in cues or ("aside" not in cues and score(lead.reading) < THRESHOLD)
-    return bool(cues & {"task", "request"} or ("document" in cues and cues & {"presenting", "past"}))
+        return "document" in cues or not cues & {"lasting", "always", "taste"}
+    return lead.asks_for_work or ("document" in cues and bool(cues & {"presenting", "moment"}))
 
 
 def _presents_document(sentence: Sentence) -> bool:
     cues = sentence.reading.cues
-    return {"document", "presenting"} <= cues or ({"source", "shown"} <= cues and not sentence.asked)
+    return {"document", "presenting"} <= cues or ({"source", "pointing"} <= cues and not sentence.asked)
 
 
 def _is_announced(paragraph: Paragraph, before: Paragraph) -> bool:
     """Whether the paragraph before says, with no colon, that this one is pasted: "Proofread this."."""
     if "aside" in paragraph[0].reading.cues:
         return False
-    personal = any("me" in s.reading.cues or {"form", "standing"} <= s.reading.cues for s in paragraph)
-    impersonal = len(paragraph) > 1 and not personal
+    impersonal = len(paragraph) > 1 and not any(map(_is_personal, paragraph))
     for sentence in before:
-        cues = sentence.reading.cues
         if _presents_document(sentence) and sentence.passage.text[-1] not in ":：":
-            return len(paragraph) > 1 or not _speaks_to_assistant(paragraph[0])
-        if impersonal and cues & {"task", "request"} and cues & {"pointing", "object", "presenting"}:
+            return len(paragraph) > 1 or not _is_addressed(paragraph[0])
+        if impersonal and sentence.asks_for_work and sentence.reading.cues & {"pointing", "presenting"}:
             return True
     return False
 
@@ -201,7 +209,8 @@ def _opens_letter(sentence: Sentence, *, signed_later: bool) -> bool:
     text = sentence.passage.masked
     if _MAIL_HEADER.match(text):
         return True
-    return signed_later and "greeting" in sentence.reading.cues and len(text) < 40 and text[-1] not in ".?。"
+    greets = "greeting" in sentence.reading.opens and len(text.split()) > 1
+    return signed_later and greets and len(text) < 40 and text[-1] not in ".?。"
 
 
 def _signs_off(sentence: Sentence) -> bool:
@@ -214,30 +223,25 @@ def _resumes(paragraph: Paragraph, *, last: bool) -> bool:
     """Whether a paragraph after pasted text is the user again."""
     if "aside" in paragraph[0].reading.cues:
         return True
-    return last and (len(paragraph) == 1 or any(map(_speaks_to_assistant, paragraph)))
+    return last and (len(paragraph) == 1 or any(map(_is_addressed, paragraph)))
 
 
 def _breaks_in(sentence: Sentence, *, final: bool) -> bool:
     """Whether the user carries on in the paste's own paragraph."""
     cues = sentence.reading.cues
-    if final and (cues & {"me", "taste"} or {"form", "standing"} <= cues):
+    if (final and _is_personal(sentence)) or sentence.asked or cues & {"aside", "request"}:
         return True
-    return (
-        bool(cues & {"aside", "request"})
-        or sentence.asked
-        or ("task" in cues and bool(cues & {"pointing", "me"}))
-    )
+    return "task" in cues and bool(cues & {"pointing", "me"})
 
 
-def _speaks_to_assistant(sentence: Sentence) -> bool:
+def _is_personal(sentence: Sentence) -> bool:
     cues = sentence.reading.cues
-    if sentence.asked or cues & {"aside", "request", "task", "me", "taste"}:
-        return True
-    return "form" in cues and bool(cues & (_INSTRUCTING | {"limit", "polite"}))
+    return bool(cues & {"me", "taste"}) or ("form" in cues and bool(cues & {"lasting", "always"}))
 
 
-def _is_mostly_addressed(paragraphs: list[Paragraph]) -> bool:
-    every = [sentence for paragraph in paragraphs for sentence in paragraph]
-    if any("heading" in sentence.reading.cues and sentence.passage.text[-1] in ":：" for sentence in every):
+def _is_addressed(sentence: Sentence) -> bool:
+    """Whether it speaks to the assistant, as a document's sentences seldom do."""
+    cues = sentence.reading.cues
+    if sentence.asked or sentence.asks_for_work or cues & {"aside", "me", "taste", "lasting"}:
         return True
-    return 4 * sum(map(_speaks_to_assistant, every)) >= len(every)
+    return "form" in cues and bool(cues & (_INSTRUCTING | {"limit"}))

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from chat.core.rules.cues import read, without
-from chat.core.rules.languages import UNSPACED
 
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _THOUSANDS = re.compile(r"(?<=\d)[.,\s](?=\d{3}\b)")
-_SYMBOL = re.compile(r"[$€£¥₹₽₺₩#]|[!?;—](?=[\"”»])")  # what reading a sentence blurs or drops
+_SYMBOL = re.compile(r"[$€£¥₹₽₺₩#=+<>%&]|[!?;—](?=[\"”»])")  # what reading a sentence blurs or drops
 _LONGEST = 600
 
 
@@ -42,11 +41,10 @@ def reverses(later: str, earlier: str) -> bool:
 @lru_cache(maxsize=1024)  # each new rule is compared with all those that stand
 def _stance(rule: str) -> _Stance:
     reading = read(rule)
-    rest, denials = without("denial", reading.words, reading.language)
+    rest, denials = without("denial", " ".join(reading.words), reading.language)
     rest, _ = without("neutral", rest, reading.language)
-    clauses = [clause for clause in re.split(r"[§¶,]", rest) if clause.strip()]
-    words = " ".join(clauses).split()
-    subject = [*"".join(words)] if reading.language in UNSPACED else words
+    clauses = [clause for clause in rest.split("|") if clause.strip()]
+    subject = " ".join(clauses).split()
     return _Stance(
         subject=(*subject, *_SYMBOL.findall(rule)) if subject else (),
         denials=denials,

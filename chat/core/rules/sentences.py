@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from chat.core.rules.cues import QUOTED
 
@@ -31,19 +31,30 @@ _CLAUSE_END = re.compile(
 )
 _BULLET = re.compile(r"[\s\ufeff]*(?:(?:[-*•・]|\d{1,2}[.)])(?:\s+|$))?")
 _LONGEST_PHRASE = 200
+CLAUSE_MARKS = ",;，；、،"
 
 
 @dataclass(frozen=True)
 class Passage:
     text: str  # as the user typed it
     masked: str  # of the same length, with quotations blanked out
+    start: int = 0  # in the text that it was cut from
+    item: bool = False  # it had a bullet or a number
 
     def cut(self, start: int, end: int | None = None) -> "Passage":
-        return Passage(self.text[start:end], self.masked[start:end])
+        return Passage(self.text[start:end], self.masked[start:end], self.start + start)
+
+    def between(self, first: "Passage", last: "Passage") -> "Passage":
+        """From the start of one of its parts to the end of another."""
+        return self.cut(first.start - self.start, last.start + len(last.text) - self.start)
+
+    def quotations(self) -> list[str]:
+        return [match[0] for match in _QUOTATION.finditer(self.text)]
 
     def trimmed(self) -> "Passage":
         bullet = _BULLET.match(self.masked)
-        return self.cut(bullet.end() if bullet else 0, len(self.masked.rstrip()))
+        opening = bullet[0] if bullet else ""
+        return replace(self.cut(len(opening), len(self.masked.rstrip())), item=bool(opening.strip()))
 
 
 def mask_quotations(text: str) -> Passage:
@@ -68,6 +79,6 @@ def _split(passage: Passage, boundary: re.Pattern[str]) -> Iterator[Passage]:
     start = 0
     for end in [*(match.end() for match in boundary.finditer(passage.masked)), len(passage.masked)]:
         piece = passage.cut(start, end).trimmed()
-        if piece.masked:
+        if piece.masked.strip(CLAUSE_MARKS):
             yield piece
         start = end

@@ -3,8 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chat.core.rules import find_rules
-from chat.core.rules.cues import read
-from chat.core.rules.languages import LANGUAGES
 
 RULES = {
     "en": [
@@ -76,11 +74,6 @@ OTHERS = [
 @pytest.mark.parametrize(("language", "rule"), [(code, rule) for code in RULES for rule in RULES[code]])
 def test_a_rule_is_found_verbatim_in_its_language(language, rule):
     assert find_rules(rule) == [rule]
-    assert read(rule).language == language
-
-
-def test_every_language_has_an_example():
-    assert RULES.keys() == LANGUAGES.keys()
 
 
 @pytest.mark.parametrize("sentence", OTHERS)
@@ -89,9 +82,9 @@ def test_questions_requests_thanks_and_narration_are_not_rules(sentence):
 
 
 @pytest.mark.parametrize("gap", [" ", "  ", "\n", "\r\n", "\n\n", "\r\n\r\n"])
-def test_only_the_rules_among_other_sentences_are_taken_in_order_and_once(gap):
+def test_only_the_rules_among_other_sentences_are_taken_once_where_last_said(gap):
     said = ["\ufeffThanks!", "Never use tabs.", "I went to the shop.", "The limit is 20.", "Never use tabs."]
-    assert find_rules(gap.join(said)) == ["Never use tabs.", "The limit is 20."]
+    assert find_rules(gap.join(said)) == ["The limit is 20.", "Never use tabs."]
 
 
 def test_a_rule_beside_a_one_off_request_is_taken_without_it():
