@@ -15,7 +15,7 @@ from archive.exports import journal, whole
 from archive.moves.fetching import fetch
 from archive.moves.verification import relied_on
 from chat.files import blobs
-from chat.models import Conversation, Project, ProjectFile, Prompt
+from chat.models import Conversation, PersonalRule, Project, ProjectFile, Prompt
 from profiles import storage
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
@@ -67,6 +67,12 @@ def _manifest(whose: Q) -> dict[str, Any]:
         "prompts": [
             {"owner": str(prompt.owner), "name": prompt.name, "text": prompt.text, "shared": prompt.shared}
             for prompt in Prompt.objects.filter(whose).select_related("owner__user")
+        ],
+        "personal_rules": [
+            {"owner": str(rule.owner), "text": rule.text}
+            for rule in PersonalRule.objects.filter(whose)
+            .select_related("owner__user")
+            .order_by("created_at")
         ],
     }
 

@@ -165,7 +165,7 @@ SECTIONS = (
         "rules",
         "rule",
         Rule,
-        "id created_at number message seq text edited dropped replaces",
+        "id created_at number message seq text edited dropped replaces nominated",
         order="number",
         shapes={"replaces": [int]},
         anchor="message",

@@ -13,6 +13,7 @@ from django.db import transaction
 from archive.imports.foreign import members, objects, text
 from archive.imports.unpacking import ZIP_ERRORS, Manifest
 from archive.models import Import
+from chat.context.personal_rules import import_personal_rule
 from chat.files import blobs
 from chat.files.extraction import tidy_name
 from chat.models import Project, ProjectFile, Prompt
@@ -55,6 +56,10 @@ class ExportManifest:
             if not Prompt.objects.filter(**same).exists():
                 with transaction.atomic():
                     Prompt.objects.create(**same, shared=entry.get("shared") is True)
+        for entry in objects(self._manifest.get("personal_rules")):
+            # A stranger's rules must not come to hold in the uploader's chats.
+            if self._manifest.get("of") != "tenant" or text(entry.get("owner")) in self._members:
+                import_personal_rule(self.owner_of(entry), text(entry.get("text")))
 
     def _owned(self, entry: dict[str, Any]) -> dict[str, Any]:
         return {

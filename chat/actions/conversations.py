@@ -26,6 +26,7 @@ from profiles.tenants.scopes import Scope
 def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversation:
     actor.require(Scope.CONVERSATIONS_WRITE)
     conversation = Conversation(tenant_id=actor.tenant_id, owner=actor.principal)
+    conversation.find_rules = actor.principal.find_rules
     _apply(conversation, values)
     if conversation.profile_id is None:
         conversation.profile = default_profile(actor.principal.id)

@@ -12,7 +12,7 @@ from chat.api.serializers.context import ConstraintSerializer, ContextSerializer
 from chat.api.serializers.fields import TextField
 from chat.context import overview, rules, snapshot, summaries
 from chat.conversations.access import access_active_conversation
-from chat.models import Conversation, Rule, Summary
+from chat.models import Conversation, Summary
 
 RECALL = OpenApiParameter("recall", bool, description="False leaves out the two built-in tools.")
 
@@ -74,6 +74,14 @@ class ContextRoutes(ChatViewSet):
         )
         return Response(ConstraintSerializer(rule).data, status=201)
 
+    @extend_schema(responses=ConstraintSerializer(many=True))
+    @action(detail=True, url_path="doubtful-constraints", pagination_class=None)
+    def doubtful_constraints(self, request: Request, id: str) -> Response:
+        """Up to 200 standing rules that an earlier version found, and that this one would not."""
+        return Response(
+            ConstraintSerializer(rules.doubtful_rules(self.active_conversation()), many=True).data
+        )
+
 
 class SummaryViewSet(ChatViewSet):
     serializer_class = SummarySerializer
@@ -108,21 +116,3 @@ class SummaryViewSet(ChatViewSet):
         return Response(
             SummarySerializer(summaries.roll_back(actor=self.actor, summary_id=self.object_id)).data
         )
-
-
-class ConstraintViewSet(ChatViewSet):
-    serializer_class = ConstraintSerializer
-    queryset = Rule.objects.none()
-
-    def retrieve(self, request: Request, id: str) -> Response:
-        return Response(
-            ConstraintSerializer(rules.access_rule(actor=self.actor, rule_id=self.object_id)).data
-        )
-
-    def partial_update(self, request: Request, id: str) -> Response:
-        rule = rules.edit_rule(actor=self.actor, rule_id=self.object_id, **self.parse(ConstraintSerializer))
-        return Response(ConstraintSerializer(rule).data)
-
-    def destroy(self, request: Request, id: str) -> Response:
-        rules.drop_rule(actor=self.actor, rule_id=self.object_id)
-        return Response(status=204)

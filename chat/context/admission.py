@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from chat.context import snapshot
 from chat.context.budgets import budget_of
 from chat.context.offering import offering
+from chat.context.personal_rules import with_personal
 from chat.conversations import ledger
 from chat.core.budget import Budget, TooLarge
 from chat.core.memory import Context
@@ -26,7 +27,7 @@ def admit_message(conversation: Conversation, profile: Profile | None, message: 
         system=offered.system(conversation.instructions),
         tools=offered.tools,
         pins=[ledger.to_core(pin) for pin in pins],
-        rules=[snapshot.core_rule(rule) for rule in rules],
+        rules=with_personal(conversation, [snapshot.core_rule(rule) for rule in rules]),
         recall_tools=offered.recall,
     )
     try:

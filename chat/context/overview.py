@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from chat.calls import endpoint_of, profile_for
-from chat.context import admission, snapshot
+from chat.context import admission, personal_rules, snapshot
 from chat.context.snapshot import Snapshot
 from chat.context.tool_pictures import with_pictures
 from chat.conversations import ledger
@@ -67,7 +67,7 @@ def notice(code: str, message: str) -> Notice:
 def describe(conversation: Conversation) -> dict[str, Any]:
     state = snapshot.read_snapshot(conversation, snapshot.current_profile(conversation))
     budget = state.budget
-    holding = {rule.number for rule in standing(state.context.rules)}
+    rows = {rule.number: rule for rule in state.rules}
     return {
         "context_window": budget.context_window,
         "output_reserve": budget.output_reserve,
@@ -79,7 +79,8 @@ def describe(conversation: Conversation) -> dict[str, Any]:
         "summary_id": state.summary.id if state.summary else None,
         "summary_through_seq": state.summary.through_seq if state.summary else None,
         "last_compaction": Summary.objects.filter(conversation=conversation).order_by("-created_at").first(),
-        "constraints": [rule for rule in state.rules if rule.number in holding],
+        "constraints": [rows[rule.number] for rule in standing(state.context.rules) if rule.number in rows],
+        "personal_rules": personal_rules.of(conversation.owner_id),
         "pins": [
             {"id": pin.id, "seq": pin.seq, "tokens": verbatim_size("", [ledger.to_core(pin)])}
             for pin in state.pins

@@ -12,11 +12,15 @@ from chat.conversations import inventory, ledger
 from chat.conversations.access import lock_active_conversation
 from chat.core import constraints
 from chat.core.budget import RULES_SHARE
+from chat.core.rules import find_rules
+from chat.core.rules.quotes import plain
 from chat.core.tokens import estimate_text
 from chat.models import Conversation, Message, Rule
 from chat.stream import events
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
+
+MOST_REVIEWED = 200
 
 
 def find_in(conversation: Conversation, message: Message) -> list[str]:
@@ -31,10 +35,48 @@ def record_rules(conversation: Conversation, message: Message, texts: Sequence[s
     if not texts:
         return
     earlier = [snapshot.core_rule(rule) for rule in snapshot.rules_of(conversation)]
-    if added := constraints.adopt(texts, earlier, seq=message.seq, number=conversation.last_rule + 1):
-        Rule.objects.bulk_create(_row(conversation, rule, message.id) for rule in added)
-        conversation.last_rule = added[-1].number
+    added = constraints.adopt(texts, earlier, seq=message.seq, number=conversation.last_rule + 1)
+    _store(conversation, [_row(conversation, rule, message.id) for rule in added])
+
+
+def record_nominated(conversation: Conversation, nominations: Sequence[constraints.Nomination]) -> None:
+    """Stores what `constraints.nominated` accepted from messages on the path. The caller has the lock."""
+    if not nominations or not conversation.find_rules:
+        return
+    said = ledger.path(conversation).filter(seq__in=[each.seq for each in nominations])
+    messages = dict(said.values_list("seq", "id"))
+    dropped = Rule.objects.filter(conversation=conversation, dropped=True).order_by("-number")
+    added = constraints.adopt_nominated(
+        [each for each in nominations if each.seq in messages],
+        [snapshot.core_rule(rule) for rule in snapshot.rules_of(conversation)],
+        number=conversation.last_rule + 1,
+        dropped=[snapshot.core_rule(rule) for rule in dropped[: snapshot.RULES_READ]],
+    )
+    _store(conversation, [_row(conversation, rule, messages[rule.seq]) for rule in added])
+
+
+def _store(conversation: Conversation, rows: Sequence[Rule]) -> None:
+    if rows:
+        Rule.objects.bulk_create(rows)
+        conversation.last_rule = rows[-1].number
         conversation.save(update_fields=["last_rule"])
+    for row in rows:
+        events.emit(conversation, "constraint.created", row)
+
+
+def standing_rules(conversation: Conversation) -> list[Rule]:
+    """Those that are sent, in the order in which they were said."""
+    rows = {row.number: row for row in snapshot.rules_of(conversation)}
+    return [rows[rule.number] for rule in constraints.standing([*map(snapshot.core_rule, rows.values())])]
+
+
+def doubtful_rules(conversation: Conversation) -> list[Rule]:
+    """The oldest standing rules that an earlier version found, and that today's finder would not."""
+    found = [r for r in standing_rules(conversation) if r.message_id and not (r.edited or r.nominated)]
+    found = found[:MOST_REVIEWED]
+    messages = Message.objects.filter(pk__in={rule.message_id for rule in found}).values_list("id", "content")
+    today = {id: find_rules(content) for id, content in messages.iterator(chunk_size=5)}
+    return [rule for rule in found if not constraints.overlaps(rule.text, today.get(rule.message_id, ()))]
 
 
 def access_rule(*, actor: Actor, rule_id: UUID) -> Rule:
@@ -47,14 +89,10 @@ def access_rule(*, actor: Actor, rule_id: UUID) -> Rule:
 def add_rule(*, actor: Actor, conversation_id: UUID, text: str) -> Rule:
     conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
     _admit(conversation, text)
-    conversation.last_rule += 1
-    conversation.save(update_fields=["last_rule"])
-    replaces = _reversed(conversation, text, conversation.last_rule)
-    rule = _row(
-        conversation, constraints.Rule(conversation.last_rule, text, conversation.last_seq, True, replaces)
-    )
-    rule.save(force_insert=True)
-    events.emit(conversation, "constraint.created", rule)
+    number = conversation.last_rule + 1
+    replaces = _replaced(conversation, text, number)
+    rule = _row(conversation, constraints.Rule(number, text, conversation.last_seq, True, replaces))
+    _store(conversation, [rule])
     return rule
 
 
@@ -65,7 +103,7 @@ def edit_rule(*, actor: Actor, rule_id: UUID, text: str) -> Rule:
     inventory.before_change(rule, {"text": text})
     rule.text, rule.edited = text, True
     # What it reversed stays reversed: rewording a rule should not bring an old one back.
-    rule.replaces = sorted({*rule.replaces, *_reversed(conversation, text, rule.number)})
+    rule.replaces = sorted({*rule.replaces, *_replaced(conversation, text, rule.number)})
     rule.save(update_fields=["text", "edited", "replaces"])
     events.emit(conversation, "constraint.updated", rule)
     return rule
@@ -73,12 +111,18 @@ def edit_rule(*, actor: Actor, rule_id: UUID, text: str) -> Rule:
 
 @transaction.atomic
 def drop_rule(*, actor: Actor, rule_id: UUID) -> None:
-    """A rule that it had reversed holds again."""
+    """Drops it, and its earlier sayings. A rule that it had reversed holds again."""
     conversation, rule = _locked(actor, rule_id)
-    inventory.before_delete(rule)
-    rule.dropped = True
-    rule.save(update_fields=["dropped"])
-    events.emit(conversation, "constraint.dropped", rule)
+    sayings, replaced = [rule], set(rule.replaces)
+    for earlier in reversed(snapshot.rules_of(conversation) if replaced else []):
+        if earlier.number in replaced and plain(earlier.text) == plain(rule.text):
+            sayings.append(earlier)
+            replaced.update(earlier.replaces)
+    for each in sayings:
+        inventory.before_delete(each)
+        each.dropped = True
+        each.save(update_fields=["dropped"])
+        events.emit(conversation, "constraint.dropped", each)
 
 
 def _locked(actor: Actor, rule_id: UUID) -> tuple[Conversation, Rule]:
@@ -99,9 +143,9 @@ def _admit(conversation: Conversation, text: str) -> None:
         )
 
 
-def _reversed(conversation: Conversation, text: str, number: int) -> tuple[int, ...]:
-    holding = constraints.standing([snapshot.core_rule(rule) for rule in snapshot.rules_of(conversation)])
-    return constraints.reversed_by(text, [rule for rule in holding if rule.number < number])
+def _replaced(conversation: Conversation, text: str, number: int) -> tuple[int, ...]:
+    earlier = (rule for rule in standing_rules(conversation) if rule.number < number)
+    return constraints.replaced_by(text, [snapshot.core_rule(rule) for rule in earlier])
 
 
 def _row(conversation: Conversation, rule: constraints.Rule, message_id: UUID | None = None) -> Rule:
@@ -114,4 +158,5 @@ def _row(conversation: Conversation, rule: constraints.Rule, message_id: UUID | 
         text=rule.text,
         edited=rule.edited,
         replaces=list(rule.replaces),
+        nominated=rule.nominated,
     )

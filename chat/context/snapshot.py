@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 
 from chat.context.budgets import budget_of
 from chat.context.offering import offering
+from chat.context.personal_rules import with_personal
 from chat.context.tool_pictures import name_pictures
 from chat.conversations import ledger
 from chat.core import constraints, memory
@@ -65,7 +66,7 @@ def read_snapshot(conversation: Conversation, profile: Profile | None) -> Snapsh
         tail=name_pictures(with_files(conversation, tail, profile, budget), tail, profile, budget),
         summary=core_summary(summary),
         pins=[ledger.to_core(pin) for pin in pins],
-        rules=[core_rule(rule) for rule in rules],
+        rules=with_personal(conversation, [core_rule(rule) for rule in rules]),
         tools=offered.tools,
         recall_tools=offered.recall,
         gap=bool(backlog),
@@ -123,7 +124,9 @@ def rules_of(conversation: Conversation) -> list[Rule]:
 
 
 def core_rule(rule: Rule) -> constraints.Rule:
-    return constraints.Rule(rule.number, rule.text, rule.seq, rule.edited, tuple(rule.replaces))
+    return constraints.Rule(
+        rule.number, rule.text, rule.seq, rule.edited, tuple(rule.replaces), rule.nominated
+    )
 
 
 def core_summary(summary: Summary | None) -> memory.Summary | None:

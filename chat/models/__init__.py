@@ -4,7 +4,7 @@ from chat.models.files import Attachment
 from chat.models.gateway import Mark
 from chat.models.operations import Event, Job
 from chat.models.projects import Project, ProjectFile, Prompt
-from chat.models.rules import Rule
+from chat.models.rules import PersonalRule, Rule
 from chat.models.search import Piece, Removal
 from chat.models.sessions import LogicalSession, SessionReport
 from chat.models.shares import Share
@@ -24,6 +24,7 @@ __all__ = [
     "Message",
     "Meter",
     "ModelCall",
+    "PersonalRule",
     "Piece",
     "Project",
     "ProjectFile",

@@ -3,7 +3,7 @@
 from django.db import models
 
 from chat.models.conversations import Conversation, Message
-from profiles.tenants.models import PublicRow
+from profiles.tenants.models import Principal, PublicRow
 
 
 class Rule(PublicRow):
@@ -19,9 +19,18 @@ class Rule(PublicRow):
     text = models.TextField()
     edited = models.BooleanField(default=False)
     dropped = models.BooleanField(default=False)
-    # The numbers of the earlier rules that it reverses.
+    # The numbers of the earlier rules that it reverses or repeats.
     replaces = models.JSONField(default=list)
+    # The summariser pointed it out, after the finder had passed over it.
+    nominated = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="rule_numbered")]
         indexes = [models.Index(fields=["conversation", "-edited", "number"], name="rule_edited_first")]
+
+
+class PersonalRule(PublicRow):
+    """A standing rule for all of one person's conversations. It is part of none of them."""
+
+    owner = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+    text = models.TextField()

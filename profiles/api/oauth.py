@@ -34,8 +34,15 @@ class ServiceSerializer(serializers.Serializer[Grant]):
         help_text="By default, the role's.",
     )
     secret_revoked = serializers.BooleanField(read_only=True, help_text="It needs a new secret to go on.")
+    find_rules = serializers.BooleanField(
+        source="principal.find_rules", default=True, help_text="The default for its new conversations."
+    )
     last_used_at = serializers.DateTimeField(read_only=True, allow_null=True)
     created_at = serializers.DateTimeField(read_only=True)
+
+
+class ServiceChangeSerializer(serializers.Serializer[Grant]):
+    find_rules = serializers.BooleanField()
 
 
 class ServiceSecretSerializer(ServiceSerializer):
@@ -75,8 +82,14 @@ class ServiceViewSet(mixins.ListModelMixin, ActorViewSet):
     @extend_schema(responses={201: ServiceSecretSerializer})
     def create(self, request: Request) -> Response:
         fields = self.parse(ServiceSerializer)
-        role = fields.pop("principal")["role"]
-        return _with_secret(*services.create_service(actor=self.actor, role=role, **fields), status=201)
+        fields |= fields.pop("principal")
+        return _with_secret(*services.create_service(actor=self.actor, **fields), status=201)
+
+    @extend_schema(request=ServiceChangeSerializer)
+    def partial_update(self, request: Request, id: str) -> Response:
+        changes = self.parse(ServiceChangeSerializer)
+        grant = services.change_service(actor=self.actor, service_id=self.object_id, **changes)
+        return Response(ServiceSerializer(grant).data)
 
     def destroy(self, request: Request, id: str) -> Response:
         services.remove_service(actor=self.actor, service_id=self.object_id)

@@ -82,7 +82,7 @@ def test_rules_and_pins_are_seen_changed_and_traced_to_their_message(visitor, ap
     expect(source).to_have_count(0)
     choose(panel, f"Actions for {RULE}", "Go to its message")
     expect(source).to_be_in_viewport()
-    expect(source).to_contain_text("1 rule kept")
+    expect(source).to_contain_text(f"Rule kept: {RULE}")
 
     choose(panel, f"Actions for {RULE}", "Edit")
     page.get_by_role("textbox", name="Rule").fill("Use Podman.")

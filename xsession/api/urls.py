@@ -5,9 +5,10 @@ from rest_framework.routers import SimpleRouter
 from archive.api.archives import ArchiveViewSet
 from archive.api.exports import ExportViewSet
 from archive.api.imports import ImportViewSet
-from chat.api.context import ConstraintViewSet, SummaryViewSet
+from chat.api.context import SummaryViewSet
 from chat.api.messages import MessageViewSet
 from chat.api.projects import ProjectViewSet, PromptViewSet
+from chat.api.rules import ConstraintViewSet, PersonalRuleViewSet
 from chat.api.search import SearchViewSet
 from chat.api.sessions import SessionViewSet
 from chat.api.tool_calls import ToolCallViewSet
@@ -47,6 +48,7 @@ if settings.XSESSION_CHAT_ENABLED:
     router.register("messages", MessageViewSet, "message")
     router.register("summaries", SummaryViewSet, "summary")
     router.register("constraints", ConstraintViewSet, "constraint")
+    router.register("personal-rules", PersonalRuleViewSet, "personal-rule")
 
 urlpatterns = [
     path("me/", MeViewSet.as_view({"get": "retrieve"}), name="me"),

@@ -15,6 +15,7 @@ urlpatterns = [
     path("sessions/<str:id>/", views.chat_page, name="session-page"),
     path("settings/tools/", views.chat_page, name="settings-tools"),
     path("settings/prompts/", views.chat_page, name="settings-prompts"),
+    path("settings/rules/", views.chat_page, name="settings-rules"),
     path("settings/data/", views.shell, name="settings-data"),
     path("frames/app/", frames.app_sandbox, name="app-sandbox"),
     path("frames/diagrams/", frames.diagram_sandbox, name="diagram-sandbox"),

@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from chat.api.serializers.conversations import NoticeSerializer, TurnErrorSerializer
-from chat.models import Rule, Summary
+from chat.models import PersonalRule, Rule, Summary
 
 
 class GateSerializer(serializers.Serializer[Any]):
@@ -63,8 +63,15 @@ class ConstraintSerializer(serializers.Serializer[Rule]):
     replaces = serializers.ListField(
         child=serializers.IntegerField(),
         read_only=True,
-        help_text="The numbers of the rules that it reverses.",
+        help_text="The numbers of the rules that it reverses or repeats.",
     )
+    nominated = serializers.BooleanField(read_only=True, help_text="The summariser pointed it out.")
+    created_at = serializers.DateTimeField(read_only=True)
+
+
+class PersonalRuleSerializer(serializers.Serializer[PersonalRule]):
+    id = serializers.UUIDField(read_only=True)
+    text = serializers.CharField()
     created_at = serializers.DateTimeField(read_only=True)
 
 
@@ -113,6 +120,7 @@ class ContextSerializer(serializers.Serializer[Any]):
     summary_through_seq = serializers.IntegerField(allow_null=True)
     last_compaction = SummarySerializer(allow_null=True, help_text="The newest record, whatever its status.")
     constraints = ConstraintSerializer(many=True, help_text="The rules that hold, oldest first.")
+    personal_rules = PersonalRuleSerializer(many=True, help_text="The owner's, which are sent before those.")
     constraints_left_out = serializers.ListField(child=serializers.UUIDField())
     pins = PinSerializer(many=True)
     notices = NoticeSerializer(many=True)

@@ -29,7 +29,7 @@ def access_service(service_id: UUID) -> Grant:
 
 @transaction.atomic
 def create_service(
-    *, actor: Actor, name: str, role: str, scopes: Iterable[str] | None = None
+    *, actor: Actor, name: str, role: str, scopes: Iterable[str] | None = None, find_rules: bool = True
 ) -> tuple[Grant, str]:
     """Makes a service, with no scope that its maker lacks, and returns its grant and its secret."""
     actor.require(Scope.TENANT_WRITE)
@@ -42,7 +42,9 @@ def create_service(
     client, secret = clients.make_client(
         name=name, public=False, grant_types=["client_credentials"], scopes=chosen, redirect_uris=[]
     )
-    principal = Principal.objects.create(tenant_id=actor.tenant_id, service_name=name, role=role)
+    principal = Principal.objects.create(
+        tenant_id=actor.tenant_id, service_name=name, role=role, find_rules=find_rules
+    )
     grant = Grant.objects.create(
         tenant_id=actor.tenant_id,
         principal=principal,
@@ -54,6 +56,16 @@ def create_service(
     )
     actor.audit("service.created", principal, name=name, role=role, scopes=chosen, client_id=client.id)
     return grant, secret
+
+
+@transaction.atomic
+def change_service(*, actor: Actor, service_id: UUID, find_rules: bool) -> Grant:
+    actor.require(Scope.TENANT_WRITE)
+    grant = access_service(service_id)
+    grant.principal.find_rules = find_rules
+    grant.principal.save(update_fields=["find_rules"])
+    actor.audit("service.changed", grant.principal, name=grant.name, find_rules=find_rules)
+    return grant
 
 
 @transaction.atomic

@@ -145,6 +145,7 @@ def test_a_tenants_export_imports_again_whole(api, stack, model):
     project = member.post("projects/", name="Flat", rules=["Be brief."])["id"]
     member.call("POST", f"projects/{project}/files/", files={"file": ("lease.txt", b"Rent is 900.")})
     member.post("prompts/", name="Review", text="Review this")
+    member.post("personal-rules/", text="Call me Jo.")
     live, old = (
         member.conversation(title="Live", project=project, pinned=True),
         member.conversation(title="Old"),

@@ -31,7 +31,7 @@ ROUTES = [
     shown("search-page", page()),
     *(shown(f"{name}-page", page()) for name in ("chats", "shared", "sessions")),
     *(shown(f"{name}-page", page(), lambda team: {"id": uuid4()}) for name in ("project", "session")),
-    *(shown(f"settings-{name}", page()) for name in ("tools", "prompts", "data")),
+    *(shown(f"settings-{name}", page()) for name in ("tools", "prompts", "rules", "data")),
     *(shown(f"{name}-sandbox", public()) for name in ("app", "diagram")),
     shown("archives-page", page()),
     shown("archive-page", page(), lambda team: {"id": uuid4()}),

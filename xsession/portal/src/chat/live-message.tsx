@@ -5,7 +5,6 @@ import {
   ChevronRight,
   Columns2,
   GitBranch,
-  ListChecks,
   Pencil,
   Pin,
   PinOff,
@@ -15,14 +14,12 @@ import {
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Conversation, Message } from "../api/types";
-import { panelOpen } from "../context/memory";
 import { setPinned } from "../context/pins";
 import { conversations } from "../state/conversations";
 import { byName, profiles } from "../state/profiles";
 import { navigate } from "../state/router";
 import { may } from "../state/session";
 import { useAction } from "../ui/action";
-import { plural } from "../ui/format";
 import { Form, FormError, Submit } from "../ui/forms";
 import { IconButton } from "../ui/icon-button";
 import { Menu, MenuItem } from "../ui/menu";
@@ -102,22 +99,6 @@ function Versions({ message, thread }: Props) {
   );
 }
 
-function RulesKept({ message, thread }: Props) {
-  const kept = thread.memory.overview.value?.constraints.filter((rule) => rule.message === message.id) ?? [];
-  if (!kept.length) return null;
-  return (
-    <button
-      type="button"
-      class="tag accent"
-      title={kept.map((rule) => rule.text).join("\n")}
-      onClick={() => (panelOpen.value = true)}
-    >
-      <ListChecks />
-      {plural(kept.length, "rule")} kept
-    </button>
-  );
-}
-
 function OtherModels({ message, thread }: Props) {
   const choices = byName(profiles.rows.value ?? []);
   if (choices.length < 2) return null;
@@ -165,12 +146,7 @@ export function LiveMessage({
     return <Editor {...props} close={close} />;
   }
   const busy = thread.live.value;
-  const marks = (
-    <>
-      <RulesKept {...props} />
-      <Versions {...props} />
-    </>
-  );
+  const marks = <Versions {...props} />;
   const forking = (
     <IconButton label="Fork from here" icon={GitBranch} onClick={() => fork(thread, message.seq)} />
   );

@@ -1,6 +1,7 @@
 import { Pin } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { Message } from "../api/types";
+import { MessageRules } from "../context/message-rules";
 import { Markdown } from "../markdown/markdown";
 import { LiveCall } from "../tools/run-view";
 import { CopyButton } from "../ui/copy";
@@ -59,6 +60,7 @@ export function MessageView(props: {
           <ToolUse key={position} {...shown} />
         );
       })}
+      {thread && message.role === "user" && <MessageRules thread={thread} message={message.id} />}
       <footer class="message-foot">
         {message.model && !step && (
           <bdi class={streaming ? "model clip writing" : "model clip"} title={moment(message.created_at)}>

@@ -1,27 +1,26 @@
-import { Ellipsis, LocateFixed, Pencil, Plus, Trash2 } from "lucide-preact";
+import { Ellipsis, LocateFixed, MessagesSquare, Pencil, Plus, Trash2 } from "lucide-preact";
 import { api } from "../api/client";
 import { useAction } from "../ui/action";
 import { closeDialog, confirmThen, DialogActions, openDialog } from "../ui/dialogs";
+import { plural } from "../ui/format";
 import { Field, Form, FormError, Submit, text } from "../ui/forms";
 import { Menu, MenuItem } from "../ui/menu";
 import type { Memory } from "./memory";
+import { isPersonal, widen } from "./message-rules";
 import { Section } from "./section";
+import { tidyRules } from "./tidy-rules";
 import type { Overview, Rule } from "./types";
 
-function RuleForm({ memory, rule }: { memory: Memory; rule?: Rule }) {
+// A list shorter than this is quicker to read through than to tidy.
+const LONG_LIST = 5;
+
+export function RuleForm({ save, was }: { save(text: string): Promise<unknown>; was?: string }) {
   const action = useAction();
-  const submit = async (data: FormData) => {
-    const fields = { text: text(data, "text") };
-    await (rule
-      ? api.patch(`constraints/${rule.id}/`, fields)
-      : api.post(`${memory.url}constraints/`, fields));
-    void memory.refresh();
-    closeDialog();
-  };
+  const submit = (data: FormData) => save(text(data, "text")).then(closeDialog);
   return (
     <Form action={action} submit={submit}>
       <Field label="Rule" name="text" hint="The model is told this word for word." error={action.error}>
-        {(control) => <textarea {...control} required rows={3} dir="auto" defaultValue={rule?.text} />}
+        {(control) => <textarea {...control} required rows={3} dir="auto" defaultValue={was} />}
       </Field>
       <FormError error={action.error} shown={["text"]} />
       <DialogActions>
@@ -44,13 +43,18 @@ export function Rules(props: { memory: Memory; overview: Overview; show(message:
       verb: "Drop",
       run: () => api.delete(`constraints/${rule.id}/`).then(memory.refresh),
     });
+  const create = (text: string) => api.post(`${memory.url}constraints/`, { text }).then(memory.refresh);
+  const edit = (rule: Rule) => {
+    const save = (text: string) => api.patch(`constraints/${rule.id}/`, { text }).then(memory.refresh);
+    openDialog("Edit rule", <RuleForm save={save} was={rule.text} />);
+  };
   const add = (
     <button
       type="button"
       class="icon-button"
       aria-label="Add a rule"
       title="Add a rule"
-      onClick={() => openDialog("Add a rule", <RuleForm memory={memory} />)}
+      onClick={() => openDialog("Add a rule", <RuleForm save={create} />)}
     >
       <Plus />
     </button>
@@ -70,12 +74,14 @@ export function Rules(props: { memory: Memory; overview: Overview; show(message:
                   Go to its message
                 </MenuItem>
               )}
-              <MenuItem
-                icon={Pencil}
-                onSelect={() => openDialog("Edit rule", <RuleForm memory={memory} rule={rule} />)}
-              >
+              <MenuItem icon={Pencil} onSelect={() => edit(rule)}>
                 Edit
               </MenuItem>
+              {!isPersonal(memory, rule) && (
+                <MenuItem icon={MessagesSquare} onSelect={() => widen(memory, rule, "personal")}>
+                  Keep for all chats
+                </MenuItem>
+              )}
               <MenuItem icon={Trash2} danger onSelect={() => drop(rule)}>
                 Drop
               </MenuItem>
@@ -85,8 +91,19 @@ export function Rules(props: { memory: Memory; overview: Overview; show(message:
       </ul>
       {!overview.constraints.length && (
         <p class="hint">
-          A rule that you state in passing, such as “keep it under 300 words”, is listed here and outlasts
+          A rule that you state in passing, such as “always give prices in euros”, is listed here and outlasts
           every summary.
+        </p>
+      )}
+      {overview.constraints.length >= LONG_LIST && (
+        <button type="button" class="button small" onClick={() => tidyRules(memory)}>
+          Tidy up
+        </button>
+      )}
+      {overview.personal_rules.length > 0 && (
+        <p class="hint">
+          Also sent:{" "}
+          <a href="/settings/rules/">{plural(overview.personal_rules.length, "rule")} for all your chats</a>.
         </p>
       )}
     </Section>

@@ -27,6 +27,12 @@ export interface Rule {
   edited: boolean;
 }
 
+export interface PersonalRule {
+  id: string;
+  text: string;
+  created_at: string;
+}
+
 export interface Overview {
   context_window: number;
   output_reserve: number;
@@ -42,6 +48,7 @@ export interface Overview {
   summary_through_seq: number | null;
   last_compaction: Summary | null;
   constraints: Rule[];
+  personal_rules: PersonalRule[];
   constraints_left_out: string[];
   pins: { id: string; tokens: number }[];
   notices: Note[];

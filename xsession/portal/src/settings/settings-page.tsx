@@ -9,6 +9,7 @@ import { Apps } from "./apps";
 import { Data } from "./data";
 import { Members } from "./members";
 import { Models } from "./models";
+import { PersonalRules } from "./personal-rules";
 import { SignIn } from "./sign-in";
 import { Tokens } from "./tokens";
 
@@ -24,6 +25,7 @@ export const SETTINGS: Section[] = [
     ? [
         { href: "/settings/tools/", label: "Tools", Body: ToolServers },
         { href: "/settings/prompts/", label: "Prompts", Body: Prompts },
+        { href: "/settings/rules/", label: "Rules", Body: PersonalRules },
       ]
     : []),
   { href: "/settings/members/", label: "Team", Body: Members },
