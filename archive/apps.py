@@ -5,7 +5,8 @@ class ArchiveConfig(AppConfig):
     name = "archive"
 
     def ready(self) -> None:
-        # Importing these registers their kinds of job, and the Celery task.
+        # Importing these registers their kinds of job, the Celery task, and the reader of archives.
+        from archive import memory  # noqa: F401
         from archive.imports import importer  # noqa: F401
         from archive.models import Archive, Import
         from archive.moves import archiving, purging, restoring  # noqa: F401

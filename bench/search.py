@@ -1,7 +1,7 @@
-"""Search at a million messages: `python -m bench.search [--postgres] [--messages N]`.
+"""Search and recall with 100,000 messages in reach: `python -m bench.search [--postgres]`.
 
-One person has a tenth of the messages, and ninety others share the rest. The texts are 50 made-up words
-drawn by Zipf's law from 50,000; every tenth text is 100 Chinese characters.
+One person has them in one conversation, and a second in 1,000. The texts are 30 made-up words drawn by
+Zipf's law from 50,000, so the commonest are not stop words; every tenth text is 60 Chinese characters.
 """
 
 import argparse
@@ -9,20 +9,23 @@ import contextlib
 import itertools
 import os
 import random
+import statistics
 import string
 import tempfile
 import time
 import uuid
-from datetime import UTC, datetime, timedelta
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+from types import SimpleNamespace
 
 import django
-import psutil
 
 from tests.support.services import Postgres
 from tests.support.stack import new_key
 
-CONVERSATION = 100
-PEOPLE = 91
+QUESTIONS = 200
+DIMENSIONS = 384
 
 chance = random.Random(1)
 WORDS = ["".join(chance.choices(string.ascii_lowercase, k=chance.randint(3, 9))) for _ in range(50_000)]
@@ -30,17 +33,17 @@ HAN = [chr(0x4E00 + number) for number in range(3000)]
 ZIPF = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 QUERIES = {
     "a rare word": WORDS[20_000],
-    "a word in 1% of messages": WORDS[400],
+    "a word in 1% of messages": WORDS[250],
     "two words": f"{WORDS[100]} {WORDS[200]}",
     "two Chinese characters": HAN[10] + HAN[20],
     "the commonest word": WORDS[0],
 }
 
 
-def text(number):
+def text(number, words=30):
     if number % 10 == 0:
-        return "".join(chance.choices(HAN, cum_weights=ZIPF[: len(HAN)], k=100))
-    return " ".join(chance.choices(WORDS, cum_weights=ZIPF, k=50)) + "."
+        return "".join(chance.choices(HAN, cum_weights=ZIPF[: len(HAN)], k=2 * words))
+    return " ".join(chance.choices(WORDS, cum_weights=ZIPF, k=words)) + "."
 
 
 def insert(template, varying, rows):
@@ -61,36 +64,45 @@ def insert(template, varying, rows):
                 copy.write_row(row + fixed)
 
 
-def load(people, messages):
-    from django.db import transaction
+def load(owner, texts, size, numbers):
+    """Stores the texts in conversations of `size` messages, and returns the last of them."""
+    from chat.index import passages, rows
+    from chat.models import Conversation, Message, Passage
 
-    from chat.index.terms import spaced, terms_of
-    from chat.models import Conversation, Message, Piece
+    for first in range(0, len(texts), size):
+        row = Conversation.objects.create(tenant_id=owner.tenant_id, owner=owner, last_seq=size)
+        mark, said = passages.source_mark(row.id), []
+        for seq, (content, stems, terms) in enumerate(texts[first : first + size], 1):
+            number = next(numbers)
+            at = str(datetime(2026, 1, 1) + timedelta(seconds=number))  # noqa: DTZ001
+            said.append((uuid.UUID(int=number).hex, at, seq, content, number, f" {stems} {mark} ", terms))
+        insert(
+            Message(role="user", tenant_id=owner.tenant_id, conversation=row, tokens=60),
+            ["id", "created_at", "seq", "content"],
+            (each[:4] for each in said),
+        )
+        insert(
+            Passage(tenant_id=owner.tenant_id, scope=owner.id, source_id=row.id, start=0),
+            ["message_id", "said_at", "seq", "end", "id", "stems", "terms"],
+            ((*each[:3], len(each[3]), *each[4:]) for each in said),
+        )
+        source = rows.source_of(row)
+        source.passages, source.first_passage, source.last_passage = size, said[0][4], said[-1][4]
+        source.save(force_insert=True)
+    return row
 
-    # No one has the same text twice.
-    pool = [(each, spaced(terms_of(each))) for each in map(text, range(messages // 10))]
-    texts = [
-        itertools.cycle(pool[n * 997 % len(pool) :] + pool[: n * 997 % len(pool)]) for n in range(PEOPLE)
-    ]
-    times = (str(datetime(2026, 1, 1) + timedelta(seconds=n)) for n in itertools.count())  # noqa: DTZ001
-    ids = (uuid.UUID(int=number).hex for number in itertools.count(1))
-    with transaction.atomic():
-        for number in range(messages // CONVERSATION):
-            who = 0 if number % 10 == 0 else 1 + (number - number // 10 - 1) % (PEOPLE - 1)
-            owner = people[who].principal
-            row = Conversation.objects.create(tenant_id=owner.tenant_id, owner=owner, last_seq=CONVERSATION)
-            said = [(next(ids), next(times), *next(texts[who])) for _ in range(CONVERSATION)]
-            common = {"tenant_id": owner.tenant_id, "conversation": row}
-            insert(
-                Message(role="user", **common),
-                ["id", "created_at", "content", "seq"],
-                ((*each[:3], seq) for seq, each in enumerate(said, 1)),
-            )
-            insert(
-                Piece(owner=owner, start=0, **common),
-                ["message_id", "said_at", "terms"],
-                ((id, at, terms) for id, at, _, terms in said),
-            )
+
+def add_vectors(owner):
+    import numpy as np
+
+    from chat.models import Source
+    from chat.search import vectors
+
+    noise = np.random.default_rng(1)
+    for source in Source.objects.filter(scope=owner.id):
+        for first in range(source.first_passage, source.last_passage + 1, vectors.SKETCHED):
+            ids = range(first, min(first + vectors.SKETCHED, source.last_passage + 1))
+            vectors.store(source, "bench", ids, noise.standard_normal((len(ids), DIMENSIONS), np.float32))
 
 
 def run(sql):
@@ -101,18 +113,49 @@ def run(sql):
         return cursor.fetchone() if cursor.description else None
 
 
-def timed(work, runs=1):
-    """The mean CPU time of this process and of PostgreSQL's, which other load changes little."""
-    servers = [psutil.Process(*run("SELECT pg_backend_pid()"))] if os.environ["DATABASE_URL"] else []
+def timed(work, *arguments):
+    """Milliseconds of CPU in this process and PostgreSQL's, which other load changes little; and elapsed."""
+    servers = run("SELECT pg_backend_pid()") if os.environ["DATABASE_URL"] else []
 
     def cpu():
-        return time.process_time() + sum(sum(server.cpu_times()[:2]) for server in servers)
+        others = (Path(f"/proc/{pid}/schedstat").read_text().split()[0] for pid in servers)
+        return time.process_time() + sum(map(int, others)) / 1e9
 
     before, started = cpu(), time.perf_counter()
-    for _ in range(runs):
-        work()
-    elapsed = time.perf_counter() - started
-    return f"{(cpu() - before) / runs * 1000:,.1f} ms of CPU, {elapsed / runs * 1000:,.1f} ms elapsed"
+    work(*arguments)
+    return (cpu() - before) * 1000, (time.perf_counter() - started) * 1000
+
+
+def report(name, times):
+    def spread(values):
+        worst = f", p95 {statistics.quantiles(values, n=20)[-1]:,.1f}" if len(values) >= 20 else ""
+        return f"median {statistics.median(values):,.1f}{worst}"
+
+    cpu, elapsed = zip(*times, strict=True)
+    print(f"{name}: ms of CPU {spread(cpu)}; elapsed {spread(elapsed)}", flush=True)
+
+
+def time_recall(conversation, *, personal, embedded):
+    """All that recall adds to a turn, but for the call to an embedding model."""
+    from django.db import transaction
+
+    from chat.context import recall, snapshot
+    from chat.core.request import add_recall, build
+    from chat.models import Message
+
+    def work(context, built, vector):
+        search = recall.plan(conversation, built, personal=personal)
+        search = replace(search, model=SimpleNamespace(key="bench"))
+        assert add_recall(built, recall.run(conversation, context, built, search, vector).records).recalled
+
+    last = Message.objects.filter(conversation=conversation, seq=conversation.last_seq)
+    state = snapshot.read_snapshot(conversation, conversation.profile)
+    built = build(state.context, state.budget)
+    for number in range(QUESTIONS):
+        with transaction.atomic():
+            last.update(content=text(number, chance.randint(4, 20)))
+        vector = [chance.gauss() for _ in range(DIMENSIONS)] if embedded else None
+        yield timed(work, state.context, built, vector)
 
 
 def measure(messages):
@@ -120,52 +163,74 @@ def measure(messages):
     from django.db import connection, transaction
 
     from chat.index import writer
-    from chat.index.engines import engine
-    from chat.models import Conversation, Message
+    from chat.index.engines import Gin, engine
+    from chat.models import Message
     from chat.search import upkeep
+    from profiles.models import Profile
     from tests.support.team import Person
 
-    def get(person, route, query):
-        answer = person.api.get(f"/api/v1/{route}/", {"q": query}, SERVER_NAME="127.0.0.1")
+    def get(person, query, order):
+        answer = person.api.get("/api/v1/search/", {"q": query, "order": order}, SERVER_NAME="127.0.0.1")
         assert answer.status_code == 200, answer.content
 
     call_command("migrate", verbosity=0)
-    people = [Person(f"p{number}@example.com", "bench", "member") for number in range(PEOPLE)]
+    long, many = (Person(f"{name}@example.com", "bench", "member") for name in ("long", "many"))
     postgres = connection.vendor == "postgresql"
-    with people[0].scope():
+    cuts = ((each, writer.prepare(each).cuts[0]) for each in map(text, range(messages)))
+    texts, numbers = [(each, " ".join(cut.stems), cut.terms) for each, cut in cuts], itertools.count(1)
+    with long.scope():
+        indexes = [run(f"SELECT pg_get_indexdef('{name}'::regclass)")[0] for name in Gin.INDEXES if postgres]
+        for name in Gin.INDEXES if postgres else ():
+            run(f"DROP INDEX {name}")
+        with transaction.atomic():
+            chats = [
+                load(long.principal, texts, messages, numbers),
+                load(many.principal, texts, 100, numbers),
+            ]
         if postgres:
-            (definition,) = run("SELECT pg_get_indexdef('chat_terms'::regclass)")
-            run("DROP INDEX chat_terms")
-            run("SET max_parallel_workers_per_gather = 0")
-        print("load:", timed(lambda: load(people, messages)), flush=True)
-        print("index:", timed((lambda: run(definition)) if postgres else engine().refill), flush=True)
-        if postgres:
-            run("ALTER INDEX chat_terms ALTER COLUMN 1 SET STATISTICS 0")
+            run("SELECT setval(pg_get_serial_sequence('chat_passage', 'id'), max(id)) FROM chat_passage")
+            for statement in (
+                *indexes,
+                *(f"ALTER INDEX {name} ALTER 1 SET STATISTICS 0" for name in Gin.INDEXES),
+            ):
+                run(statement)
             run("VACUUM ANALYZE")
-        for table in ("chat_message", "chat_piece", "chat_terms"):
+        else:
+            engine().refill()
+        for table in ("chat_message", "chat_passage", "chat_terms", *["chat_stems"] * postgres):
             (size,) = run(
                 f"SELECT pg_table_size('{table}')"
                 if postgres
                 else f"SELECT sum(pgsize) FROM dbstat('main', 1) WHERE name IN ('{table}', '{table}_data')"
             )
-            print(f"{table}: {size / 1e6:,.0f} MB")
-        get(people[2], "search", WORDS[1])
-        for person, share in ((people[1], 100), (people[0], 10)):
-            for (name, query), route in itertools.product(QUERIES.items(), ("search", "conversations")):
-                spent = timed(lambda: get(person, route, query), runs=5)  # noqa: B023
-                print(f"{messages // share:,} own, {name}, {route}/: {spent}", flush=True)
-        conversation = Conversation.objects.filter(owner=people[1].principal).first()
+            print(f"{table}: {size / messages / 2:,.0f} bytes a message")
+        for (name, query), order in itertools.product(QUERIES.items(), ("newest", "best")):
+            report(f"search/, {order}, {name}", [timed(get, many, query, order) for _ in range(3)])
+        for embedded, (chat, personal) in itertools.product(
+            (False, True), zip(chats, (False, True), strict=True)
+        ):
+            chat.profile = Profile(context_window=8192)
+            if embedded:
+                with transaction.atomic():
+                    add_vectors(chat.owner)
+                if postgres:
+                    run("ANALYZE chat_vector, chat_sketch")
+            name = f"recall, {'1,000 chats' if personal else 'one chat'}, words{' and vectors' * embedded}"
+            report(name, list(time_recall(chat, personal=personal, embedded=embedded)))
         with transaction.atomic():
-            said = (Message(content=text(1), created_at=datetime.now(UTC)) for _ in itertools.count())
-            print("index a message:", timed(lambda: writer.index_messages(conversation, [next(said)]), 200))
-            writer.remove_conversation(conversation)
-        print("scrub:", timed(upkeep.scrub))
+            said = [Message(seq=101 + at, content=text(1)) for at in range(50)]
+            report(
+                "index a message",
+                [timed(lambda m: writer.add(chats[1], m, writer.prepare(m.content)), m) for m in said],
+            )
+            writer.remove_conversation(chats[1])
+        report("scrub", [timed(upkeep.scrub)])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--postgres", action="store_true")
-    parser.add_argument("--messages", type=int, default=1_000_000)
+    parser.add_argument("--messages", type=int, default=100_000)
     options = parser.parse_args()
     with contextlib.ExitStack() as cleanup:
         os.environ.update(

@@ -10,5 +10,5 @@ class ChatConfig(AppConfig):
         from chat.context import summariser  # noqa: F401
         from chat.files import blobs  # noqa: F401
         from chat.jobs import tasks  # noqa: F401
-        from chat.search import upkeep  # noqa: F401
+        from chat.search import catching_up, embedding_job, upkeep  # noqa: F401
         from chat.turns import loop, stop, titles  # noqa: F401

@@ -27,6 +27,7 @@ from archive.services import archive_conversation, download_archive, restore_arc
 from chat.api.base import UPLOAD, AnyAccept, ChatViewSet
 from chat.api.serializers.conversations import MessageSerializer
 from chat.index.terms import fold
+from chat.search import sources
 from profiles.tenants.errors import invalid
 
 NDJSON, ZSTD = "application/x-ndjson", "application/zstd"
@@ -72,6 +73,7 @@ class ArchiveViewSet(ChatViewSet):
             raise invalid("cursor", "This cursor is not one that the server gave out.")
         size = self.paginator.get_page_size(request)  # type: ignore[union-attr]
         page = message_page(archive, before=int(cursor) if cursor else None, size=size)
+        sources.resolve(page, self.actor.principal.id)
         following = None
         if page and page[-1].parent_id:
             following = replace_query_param(request.build_absolute_uri(), "cursor", page[-1].seq)

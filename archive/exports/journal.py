@@ -12,6 +12,7 @@ from archive.moves import outgoing
 from chat.conversations.access import access_active_conversation
 from chat.core import journal
 from chat.models import Conversation
+from chat.search import sources
 from profiles.tenants.actor import Actor
 
 
@@ -32,4 +33,7 @@ def records_of(conversation: Conversation) -> Iterator[Record]:
     yield {"type": CONVERSATION.type, **records.to_record(CONVERSATION, vars(conversation))}
     for section, batches in outgoing.plan(conversation.id, through_seq=conversation.last_seq):
         for batch in batches:
-            yield from ({"type": section.type, **record} for record in batch.records())
+            for record in batch.records():
+                if "sources" in record:
+                    record["sources"] = sources.own_only(record["sources"])
+                yield {"type": section.type, **record}

@@ -24,6 +24,7 @@ from chat.index import writer
 from chat.jobs import leases, queue
 from chat.models import Attachment, Conversation, Job, Message, Rule, Summary, ToolRun, Turn
 from chat.models.locks import lock_conversation
+from chat.search.choices import settings_of
 from chat.sessions.services import attach
 from profiles.services import default_profile, usable_profiles
 from profiles.tenants.actor import Actor
@@ -103,6 +104,7 @@ def _begun(actor: Actor, source: Conversation, last: Message | None) -> Conversa
     if by_reader:
         usable = usable_profiles(fork.owner_id).filter(pk__in=[source.profile_id])
         fork.profile, fork.project = usable.first() or default_profile(fork.owner_id), None
+        fork.memory = settings_of(fork.owner_id).memory
     if fork.correction:
         fork.correction = fork.correction | {"through_seq": min(fork.correction["through_seq"], last_seq)}
     fork.save(force_insert=True)

@@ -22,6 +22,7 @@ from chat.models import (
     ToolRun,
     Turn,
 )
+from chat.search import sources
 from chat.tools import runs
 from profiles.tenants.models import PublicRow
 
@@ -60,6 +61,10 @@ def _settle_turn(turn: Turn) -> None:
     if turn.status in Turn.LIVE:
         turn.status, turn.ended_at = Turn.Status.INTERRUPTED, turn.started_at or turn.created_at
         turn.error_code, turn.error_message = "interrupted", "The journal was written during this answer."
+
+
+def _settle_message(message: Message) -> None:
+    message.sources = sources.own_only(message.sources)
 
 
 def _settle_summary(summary: Summary) -> None:
@@ -105,6 +110,7 @@ MESSAGES = Section(
             {"id": UUID, "name": str, "kind": str, "media_type": str, "size": int, "characters": int}
         ],
     },
+    settle=_settle_message,
 )
 ATTACHMENTS = Section(
     "attachments",
@@ -204,7 +210,8 @@ LEFT_OUT = {
     "chat.ModelCall.cost_nanos": "prices are the tenant's own, and the row stays",
     "chat.Event": "holds ids only; removed with the rows that it names",
     "chat.Job": "work under way; ended before a move or a deletion",
-    "chat.Piece": "the search index; removed with the messages, and made again from them",
+    "chat.Source": "the search index; removed with the messages, and made again from them",
+    "chat.Passage": "the search index",
     "archive.Archive": "describes the file",
     "retention.Hold": "names the conversation by id, and stays on record",
     "retention.Review": "its place in the review queue; goes with a restore or a deletion",

@@ -142,13 +142,17 @@ def read_plain(file: IO[bytes]) -> Iterator[tuple[str, Section, Values]]:
 
 
 def read_span(file: IO[bytes], span: Span, *, backwards: bool) -> Iterator[Record]:
-    """The frame's own checksum shows damage."""
+    lines = unpack_span(file, span).split(b",\n")
+    return map(json.loads, reversed(lines) if backwards else lines)
+
+
+def unpack_span(file: IO[bytes], span: Span) -> bytes:
+    """The span's records, one to a line. The frame's own checksum shows damage."""
     file.seek(span.offset)
     frame = io.BufferedReader(Unpacked(io.BytesIO(file.read(span.size)))).read()
     if len(frame) < span.end:
         raise damaged("it ends early.")
-    lines = frame[span.start : span.end].split(b",\n")
-    return map(json.loads, reversed(lines) if backwards else lines)
+    return frame[span.start : span.end]
 
 
 def _encode(record: Record) -> bytes:

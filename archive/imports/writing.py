@@ -17,6 +17,7 @@ from chat.files import blobs
 from chat.index import writer
 from chat.jobs import leases, queue
 from chat.models import Conversation
+from chat.search.choices import settings_of
 from chat.turns.titles import first_words
 from profiles.services import default_profile
 from profiles.tenants.models import Principal
@@ -46,6 +47,7 @@ def store(owner: Principal, foreign: Foreign, arrived: Arrived) -> bool:
         profile=default_profile(owner.id),
         system_prompt=foreign.system_prompt,
         pinned=foreign.pinned,
+        memory=settings_of(owner.id).memory,
         status=Conversation.Status.RESTORING,
     )
     made = arrange(conversation, foreign)

@@ -12,6 +12,7 @@ from chat.conversations.access import lock_active_conversation, lock_own_convers
 from chat.conversations.ledger import check_size
 from chat.index.writer import index_title
 from chat.models import Conversation, Project, Share
+from chat.search.choices import settings_of
 from chat.sessions.services import attach
 from chat.stream import events
 from chat.stream.hub import recheck_sockets
@@ -27,6 +28,7 @@ def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversat
     actor.require(Scope.CONVERSATIONS_WRITE)
     conversation = Conversation(tenant_id=actor.tenant_id, owner=actor.principal)
     conversation.find_rules = actor.principal.find_rules
+    conversation.memory = settings_of(actor.principal.id).memory
     _apply(conversation, values)
     if conversation.profile_id is None:
         conversation.profile = default_profile(actor.principal.id)

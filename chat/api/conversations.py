@@ -33,6 +33,7 @@ from chat.conversations.access import (
 )
 from chat.conversations.readers import seen_by
 from chat.models import Conversation
+from chat.search import sources
 from chat.search.finding import matching_conversations
 from chat.search.query import parse
 from chat.sessions.values import checked_id
@@ -129,6 +130,7 @@ class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRout
         self.ordering = "seq" if "seq__gt" in bounds else "-seq"
         messages = self.paginate_queryset(ledger.path(conversation).filter(**bounds)) or []
         seen = seen_by(self.actor.principal.id, conversation)
+        sources.resolve(messages, self.actor.principal.id)
         shown = [MESSAGE.to_representation(seen(message)) for message in messages]
         if self.flag("versions", False) and conversation.owner_id == self.actor.principal.id:
             versions = tree.versions_of(conversation, messages)

@@ -20,6 +20,7 @@ from chat.conversations import tree
 from chat.conversations.access import access_message
 from chat.core.messages import ToolCall
 from chat.models import Message
+from chat.search import sources
 from chat.turns.start import redo_turn
 from profiles.api.base import ChoiceField
 from profiles.strict_input import refuse_unknown
@@ -113,13 +114,13 @@ class MessageViewSet(ChatViewSet):
     queryset = Message.objects.none()
 
     def retrieve(self, request: Request, id: str) -> Response:
-        return Response(MessageSerializer(access_message(actor=self.actor, message_id=self.object_id)).data)
+        return self._shown(access_message(actor=self.actor, message_id=self.object_id))
 
     @extend_schema(request=PinChangeSerializer)
     def partial_update(self, request: Request, id: str) -> Response:
         """A pinned message always reaches the model word for word. Nothing else of a message can change."""
         message = set_pinned(actor=self.actor, message_id=self.object_id, **self.parse(PinChangeSerializer))
-        return Response(MessageSerializer(message).data)
+        return self._shown(message)
 
     @extend_schema(request=NewTurnSerializer, responses={202: TurnSerializer}, parameters=[IDEMPOTENCY_KEY])
     @action(detail=True, methods=["post"])
@@ -148,7 +149,13 @@ class MessageViewSet(ChatViewSet):
     def answers(self, request: Request, id: str) -> Response:
         """Every answer to the user's message that this one is, or follows, oldest first."""
         question = tree.question_of(access_message(actor=self.actor, message_id=self.object_id))
-        return Response(AnswersSerializer({"answers": tree.answers_to(question)}).data)
+        answers = tree.answers_to(question)
+        sources.resolve(answers, self.actor.principal.id)
+        return Response(AnswersSerializer({"answers": answers}).data)
+
+    def _shown(self, message: Message) -> Response:
+        sources.resolve([message], self.actor.principal.id)
+        return Response(MessageSerializer(message).data)
 
     def _redo(self, **given: Any) -> Response:
         key = self.request.headers.get("Idempotency-Key", "")

@@ -1,26 +1,28 @@
 """The two built-in tools, with which a model gets back what its request no longer shows."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from chat.conversations import ledger
 from chat.core.memory import quoted
 from chat.core.messages import Tool
 from chat.core.tokens import estimate_text, head_within
-from chat.models import Conversation, Message, Piece
+from chat.index import readers
+from chat.index.passages import PASSAGE
+from chat.models import Conversation, Message
 from chat.provider.quirks import NO_TOOLS
-from chat.search.finding import hits_of, pieces_with
-from chat.search.query import LONGEST, Needle, parse
+from chat.search.finding import hits_of, matches_in
+from chat.search.query import LONGEST, parse
+from chat.search.ranking import Reach, rank
 from profiles.models import Profile
 
 HITS = 8
-MOST_WORDS = 12
-MOST_RANKED = 200
 MOST_READ = 20
 LARGEST_PAGE = 8000
+LOOKED_UP = Q(message__role=Message.Role.TOOL, message__content__startswith=readers.LOOKED_UP)
+"""The passages of what these tools returned before, which are copies."""
 
 SEARCH = Tool(
     "search_conversation",
@@ -48,41 +50,25 @@ def search(conversation: Conversation, arguments: Mapping[str, Any], tokens: int
     query = arguments.get("query")
     if not isinstance(query, str) or not query.strip():
         return 'Error: "query" must be the words to look for.'
-    needles = parse(query[:LONGEST])[:MOST_WORDS]
-    pieces = _with_all(conversation, needles) or _with_rarest(conversation, needles)
-    hits = hits_of([Piece(pk=pk) for pk in pieces], needles)
+    query = query[:LONGEST]
+    # Without the question that is being answered.
+    asked = Q(message__role=Message.Role.USER, message__turn_id=conversation.last_turn_id)
+    where = Q(message__on_path=True) & ~asked & ~LOOKED_UP
+    reach = Reach(conversation.owner_id, conversation.id, where)
+    # Models ask in whole phrases, of which the original seldom has every word. Signs and the
+    # beginnings of words, though, are only found by matching.
+    needles, ids = parse(query), [passage.id for passage in rank(query, reach)[:HITS]]
+    if ids:
+        hits = hits_of(ids, needles, length=PASSAGE)
+    else:
+        matches = matches_in(conversation.owner_id, needles).filter(where, source=conversation.id)
+        hits = hits_of([passage.pk for passage in matches.order_by("-said_at")[:HITS]], needles)
     room = min(tokens, LARGEST_PAGE) // max(len(hits), 1) - 40
     passages = (
         f"[message {hit.seq}, offset {hit.offset}] {hit.role}: {head_within(hit.snippet, room)}"
-        for hit in sorted(hits, key=lambda hit: (hit.seq, hit.offset))
+        for hit in hits
     )
     return "\n\n".join(passages) or "No earlier message has these words. Try others."
-
-
-def _with_all(conversation: Conversation, needles: Sequence[Needle]) -> set[int]:
-    """The first and the last mentions: where a thing was brought up, and how it stands."""
-    found = _pieces(conversation, needles)
-    return {*found.order_by("message__seq")[: HITS // 2], *found.order_by("-message__seq")[: HITS // 2]}
-
-
-def _with_rarest(conversation: Conversation, needles: Sequence[Needle]) -> set[int]:
-    """Models ask in whole phrases, of which the original seldom has every word."""
-    scores: defaultdict[int, float] = defaultdict(float)
-    for needle in needles if len(needles) > 1 else ():
-        found = list(_pieces(conversation, [needle])[:MOST_RANKED])
-        for pk in found:
-            scores[pk] += 1 / len(found)
-    return set(sorted(scores, key=lambda pk: -scores[pk])[:HITS])
-
-
-def _pieces(conversation: Conversation, needles: Sequence[Needle]) -> QuerySet[Piece, int]:
-    """Without the question that is being answered, and without what these tools returned before."""
-    found = pieces_with(conversation.owner_id, needles).filter(
-        conversation=conversation, message__on_path=True
-    )
-    recalled = Q(message__role=Message.Role.TOOL, message__content__startswith="[message ")
-    asked = Q(message__role=Message.Role.USER, message__turn_id=conversation.last_turn_id)
-    return found.exclude(recalled | asked).values_list("pk", flat=True)
 
 
 def read(conversation: Conversation, arguments: Mapping[str, Any], tokens: int) -> str:

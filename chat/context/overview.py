@@ -6,13 +6,14 @@ from typing import Any
 
 from chat.calls import endpoint_of, profile_for
 from chat.context import admission, personal_rules, snapshot
+from chat.context.recall import preview
 from chat.context.snapshot import Snapshot
 from chat.context.tool_pictures import with_pictures
 from chat.conversations import ledger
 from chat.core.budget import COMMIT_AT, COMPACT_AT, PREPARE_AT, TooLarge
 from chat.core.constraints import standing
 from chat.core.memory import Context
-from chat.core.request import Built, build, verbatim_size
+from chat.core.request import Built, add_recall, build, verbatim_size
 from chat.models import Conversation, Summary
 from chat.provider import encode
 
@@ -39,7 +40,9 @@ def next_request(conversation: Conversation, *, recall: bool = True) -> dict[str
     if not recall:
         state = replace(state, context=replace(state.context, recall_tools=()))
     endpoint = replace(endpoint_of(profile, with_key=False), protocol="chat")
-    return encode(with_pictures(conversation, built_or_refused(conversation, state).request), endpoint)
+    built = built_or_refused(conversation, state)
+    built = add_recall(built, preview(conversation, state.context, built))
+    return encode(with_pictures(conversation, built.request), endpoint)
 
 
 def notices_of(state: Snapshot, built: Built) -> Iterator[Notice]:

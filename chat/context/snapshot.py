@@ -69,6 +69,7 @@ def read_snapshot(conversation: Conversation, profile: Profile | None) -> Snapsh
         rules=with_personal(conversation, [core_rule(rule) for rule in rules]),
         tools=offered.tools,
         recall_tools=offered.recall,
+        recall=None if conversation.memory == Conversation.Memory.OFF else (),
         gap=bool(backlog),
         exchange=_exchange_before(conversation, tail) if summary or backlog else (),
     )

@@ -1,14 +1,13 @@
-"""The inverted index over the pieces: FTS5 on SQLite, GIN on PostgreSQL.
+"""The inverted index over the passages: FTS5 on SQLite, GIN on PostgreSQL.
 
-Every indexed term starts with the first six digits of its owner's id, so a search reads only that
-person's entries, however large the server is.
+Every indexed term starts with the first six digits of its scope's id, so a search reads only that
+scope's entries, however large the server is.
 """
 
 import json
-import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Protocol
 from uuid import UUID
 
@@ -16,29 +15,38 @@ from django.db import connection, transaction
 from django.db.models.expressions import RawSQL
 
 Key = tuple[str, bool]
+"""A term, and whether any term that begins with it will do."""
+Lookup = Sequence[Sequence[Key]]
+"""A passage must have one key of each of the inner sequences."""
 
 
 class Engine(Protocol):
     def add(self, ids: Sequence[int]) -> None:
-        """After these pieces were inserted."""
+        """After these passages were inserted."""
 
     def remove(self, ids: Sequence[int]) -> None:
-        """Before these pieces are deleted."""
+        """Before these passages are deleted."""
 
-    def candidates(self, owner_id: UUID, keys: Sequence[Key]) -> RawSQL:
-        """The ids of the pieces that have all of the keys."""
+    def candidates(self, scope: UUID, lookup: Lookup) -> RawSQL:
+        """The ids of the passages whose `terms` have these keys."""
+
+    def postings(self, scope: UUID, lookups: Sequence[Lookup], most: int) -> list[list[int]]:
+        """For each lookup, the ids of up to `most` passages whose `stems` have its keys."""
+
+    def listed(self, ids: Sequence[int]) -> RawSQL:
+        """These ids, as one parameter."""
 
     def scrub(self) -> Iterator[None]:
-        """Rewrites the index without the words of removed pieces, a step at a time."""
+        """Rewrites the index without the words of removed passages, a step at a time."""
 
     def alone(self) -> AbstractContextManager[bool]:
         """False while another process scrubs."""
 
     def is_sound(self) -> bool:
-        """Whether the index agrees with the pieces."""
+        """Whether the index agrees with the passages."""
 
     def refill(self) -> None:
-        """Makes the index again from the pieces."""
+        """Makes the index again from the passages."""
 
 
 def engine() -> Engine:
@@ -48,14 +56,11 @@ def engine() -> Engine:
 def empty_the_log() -> None:
     """SQLite zeroes deleted text in its pages, but its write-ahead log still has their earlier versions."""
     if connection.vendor == "sqlite":
-        # Writers wait while this does, so it gives up soon. Later writes then overwrite the log.
-        brief = sqlite3.connect(connection.settings_dict["NAME"], timeout=0.1)
-        with closing(brief), suppress(sqlite3.OperationalError):
-            brief.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        connection.empty_write_ahead_log()  # type: ignore[attr-defined]
 
 
-def _tag(owner_id: UUID) -> str:
-    return owner_id.hex[:6]
+def _tag(scope: UUID) -> str:
+    return scope.hex[:6]
 
 
 def _run(sql: str, *parameters: object) -> list[tuple[Any, ...]]:
@@ -67,8 +72,12 @@ def _run(sql: str, *parameters: object) -> list[tuple[Any, ...]]:
 class Fts5:
     """The table keeps no text, so an entry is removed by giving its terms again."""
 
-    TAGGED = "replace(rtrim(terms), ' ', ' ' || substr(owner_id, 1, 6))"
-    CHOSEN = f"id, {TAGGED} FROM chat_piece WHERE id IN (SELECT value FROM json_each(%s))"
+    TAGGED = (
+        "replace(rtrim(terms), ' ', ' ' || substr(scope, 1, 6))"
+        " || replace(rtrim(stems), ' ', ' ' || substr(scope, 1, 6) || '=')"
+    )
+    MATCHING = "SELECT rowid FROM chat_terms WHERE chat_terms MATCH %s"
+    CHOSEN = f"id, {TAGGED} FROM chat_passage WHERE id IN (SELECT value FROM json_each(%s))"
     PAGES_A_STEP = 100
 
     def add(self, ids: Sequence[int]) -> None:
@@ -80,9 +89,24 @@ class Fts5:
             json.dumps(ids),
         )
 
-    def candidates(self, owner_id: UUID, keys: Sequence[Key]) -> RawSQL:
-        quoted = ('"' + _tag(owner_id) + term.replace('"', '""') + '"' + "*" * stem for term, stem in keys)
-        return RawSQL("SELECT rowid FROM chat_terms WHERE chat_terms MATCH %s", [" AND ".join(quoted)])
+    def candidates(self, scope: UUID, lookup: Lookup) -> RawSQL:
+        return RawSQL(self.MATCHING, [self._query(_tag(scope), lookup)])
+
+    def postings(self, scope: UUID, lookups: Sequence[Lookup], most: int) -> list[list[int]]:
+        newest = f"SELECT json_group_array(rowid) FROM ({self.MATCHING} ORDER BY rowid DESC LIMIT %s)"
+        return [
+            json.loads(_run(newest, self._query(_tag(scope) + "=", each), most)[0][0]) for each in lookups
+        ]
+
+    def listed(self, ids: Sequence[int]) -> RawSQL:
+        return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(ids)])
+
+    @staticmethod
+    def _query(tag: str, lookup: Lookup) -> str:
+        def quoted(term: str, prefix: bool) -> str:
+            return '"' + tag + term.replace('"', '""') + '"' + "*" * prefix
+
+        return " AND ".join(f"({' OR '.join(quoted(*key) for key in keys)})" for keys in lookup)
 
     def scrub(self) -> Iterator[None]:
         # A negative count starts a merge of all segments into one, and positive ones carry it on.
@@ -107,7 +131,7 @@ class Fts5:
         # One statement, so that it sees one state of a database that is being written.
         [(same,)] = _run(
             "SELECT (SELECT sum(checksum(term) * doc) FROM temp.chat_words)"
-            f" IS (SELECT sum(checksum({self.TAGGED})) FROM chat_piece)"
+            f" IS (SELECT sum(checksum({self.TAGGED})) FROM chat_passage)"
         )
         return bool(same)
 
@@ -118,11 +142,13 @@ class Fts5:
     @transaction.atomic
     def refill(self) -> None:
         _run("INSERT INTO chat_terms(chat_terms) VALUES ('delete-all')")
-        _run(f"INSERT INTO chat_terms(rowid, terms) SELECT id, {self.TAGGED} FROM chat_piece")
+        _run(f"INSERT INTO chat_terms(rowid, terms) SELECT id, {self.TAGGED} FROM chat_passage")
 
 
 class Gin:
-    """An index on an expression, which PostgreSQL itself keeps in step with the pieces."""
+    """Two indexes on expressions, which PostgreSQL itself keeps in step with the passages."""
+
+    INDEXES = ("chat_terms", "chat_stems")
 
     def add(self, ids: Sequence[int]) -> None:
         pass
@@ -130,22 +156,40 @@ class Gin:
     def remove(self, ids: Sequence[int]) -> None:
         pass
 
-    def candidates(self, owner_id: UUID, keys: Sequence[Key]) -> RawSQL:
-        quoted = (
-            "'" + _tag(owner_id) + term.replace("\\", "\\\\").replace("'", "''") + "'" + ":*" * stem
-            for term, stem in keys
-        )
+    def candidates(self, scope: UUID, lookup: Lookup) -> RawSQL:
         # The array keeps the planner from working out the expression for each row of another plan.
-        found = "SELECT id FROM chat_piece WHERE chat_tagged(owner_id, terms) @@ %s::tsquery"
-        return RawSQL(f"SELECT unnest(ARRAY({found}))", [" & ".join(quoted)])
+        found = "SELECT id FROM chat_passage WHERE chat_tagged(scope, terms) @@ %s::tsquery"
+        return RawSQL(f"SELECT unnest(ARRAY({found}))", [self._query(_tag(scope), lookup)])
+
+    def postings(self, scope: UUID, lookups: Sequence[Lookup], most: int) -> list[list[int]]:
+        found = "SELECT id FROM chat_passage WHERE chat_tagged(scope, stems) @@ query LIMIT %s"
+        with connection.cursor() as cursor:
+            # The function's high cost would have the statement compiled, which takes longer than running it.
+            cursor.execute(
+                f"SET LOCAL jit = off; SELECT array_to_json(ARRAY({found})) FROM unnest(%s::tsquery[]) query",
+                [most, [self._query(_tag(scope), each) for each in lookups]],
+            )
+            cursor.nextset()
+            return [ids for (ids,) in cursor.fetchall()]
+
+    def listed(self, ids: Sequence[int]) -> RawSQL:
+        return RawSQL("SELECT unnest(%s::bigint[])", ["{" + ",".join(map(str, ids)) + "}"])
+
+    @staticmethod
+    def _query(tag: str, lookup: Lookup) -> str:
+        def quoted(term: str, prefix: bool) -> str:
+            return "'" + tag + term.replace("\\", "\\\\").replace("'", "''") + "'" + ":*" * prefix
+
+        return " & ".join(f"({' | '.join(quoted(*key) for key in keys)})" for keys in lookup)
 
     def scrub(self) -> Iterator[None]:
         # GIN never drops a word that it has once held, not even in a vacuum.
-        for (leftover,) in _run("SELECT relname FROM pg_class WHERE relname ~ '^chat_terms_cc'"):
+        for (leftover,) in _run("SELECT relname FROM pg_class WHERE relname ~ '^chat_(terms|stems)_cc'"):
             _run(f"DROP INDEX CONCURRENTLY IF EXISTS {connection.ops.quote_name(leftover)}")
-        _run("REINDEX INDEX CONCURRENTLY chat_terms")
-        yield
-        _run("VACUUM (TRUNCATE false) chat_piece")
+        for index in self.INDEXES:
+            _run(f"REINDEX INDEX CONCURRENTLY {index}")
+            yield
+        _run("VACUUM (TRUNCATE false) chat_passage")
 
     @contextmanager
     def alone(self) -> Iterator[bool]:
@@ -158,9 +202,9 @@ class Gin:
                 _run("SELECT pg_advisory_unlock(hashtext('chat_terms'))")
 
     def is_sound(self) -> bool:
-        return _run("SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass('chat_terms')") == [
-            (True,)
-        ]
+        valid = "SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass(%s)"
+        return all(_run(valid, index) == [(True,)] for index in self.INDEXES)
 
     def refill(self) -> None:
-        _run("REINDEX INDEX chat_terms")
+        for index in self.INDEXES:
+            _run(f"REINDEX INDEX {index}")

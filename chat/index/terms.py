@@ -2,11 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
-PIECE = 16_000
-"""Characters. PostgreSQL refuses a megabyte of terms in one row, and a snippet reads a whole piece."""
-OVERLAP = 500
 LONGEST_TERM = 64
 
 # Written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han; and Hangul, whose compounds have none.
@@ -20,6 +16,9 @@ TERM = re.compile(
     rf"(?=([{_UNSPACED}]{{1,2}}|{_LETTER}{{1,{LONGEST_TERM}}}|[^\s\x00-\x1f\x7f]))(?:{_LETTER}+|.)"
 )
 """Its group is a word, a sign, or an unspaced character with the one that follows it."""
+# The same, several times faster, for text with no unspaced or Indic script.
+_SIMPLE_TERM = re.compile(rf"([^\W_]{{1,{LONGEST_TERM}}}|[^\s\x00-\x1f\x7f])(?:(?<=[^\W_])[^\W_]+)?")
+_NEEDS_CARE = re.compile(f"[\u0900-\u0dff{_UNSPACED}]")
 WORD = re.compile(_LETTER)
 UNSPACED = re.compile(f"[{_UNSPACED}]")
 
@@ -36,7 +35,9 @@ _PLAIN = {
     **dict.fromkeys("‐‒–—−", "-"),
 }
 _ORNATE = re.compile(f"[{''.join(_PLAIN)}]")
-_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
+# Persian and Urdu keyboards have their own kaf, yeh and digits. Each stays one character, so offsets hold.
+_ARABIC = str.maketrans("کیىےٱ٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "كيييا" + "0123456789" * 2)
+_ANY_ARABIC = re.compile("[\u0600-\u06ff]")
 
 
 def fold(text: str) -> str:
@@ -47,25 +48,17 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", _ORNATE.sub(lambda found: _PLAIN[found[0]], bare))
 
 
+def fold_for_index(text: str) -> str:
+    """`fold`, and one spelling for the letters that Arabic, Persian and Urdu write differently."""
+    folded = fold(text)
+    return folded.translate(_ARABIC) if _ANY_ARABIC.search(folded) else folded
+
+
 def terms_of(text: str) -> list[str]:
-    return TERM.findall(fold(text))
+    folded = fold_for_index(text)
+    return (TERM if _NEEDS_CARE.search(folded) else _SIMPLE_TERM).findall(folded)
 
 
 def spaced(terms: list[str]) -> str:
     """The stored form, in which a space stands on both sides of every term."""
     return f" {' '.join(terms)} "
-
-
-def pieces_of(text: str) -> Iterator[tuple[int, str]]:
-    """Each with its offset. They overlap by more than the longest query, and are cut between words."""
-    start = 0
-    while len(text) - start > PIECE:
-        end = _cut_before(text, start + PIECE)
-        yield start, text[start:end]
-        start = _cut_before(text, end - OVERLAP)
-    yield start, text[start:]
-
-
-def _cut_before(text: str, at: int) -> int:
-    found = _LAST_SPACE.match(text, at - 2 * LONGEST_TERM, at)
-    return found.end() if found else at

@@ -1,87 +1,69 @@
-"""Keeping the index in step with the ledger. Call these in the transaction that changes the text."""
+"""Keeps the index in step with the ledger. Call these in the transaction that changes the text."""
 
-import itertools
-from collections.abc import Iterable, Iterator
-from datetime import datetime
-from uuid import UUID
+from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import QuerySet
 
-from chat.index.engines import engine
-from chat.index.terms import pieces_of, spaced, terms_of
-from chat.models import Conversation, Message, Piece, Removal
+from chat.index import backlog, rows
+from chat.index.passages import Prepared, prepare
+from chat.index.rows import BATCH, Said
+from chat.models import Backlog, Conversation, Message, Passage, Removal, Sketch, Source
 
-BATCH = 200
-
-Prepared = list[tuple[int, str]]
-
-
-def prepare(text: str) -> Prepared:
-    """Works out a text's terms. Call it before the write transaction, and off the event loop."""
-    return [(start, spaced(terms)) for start, stretch in pieces_of(text) if (terms := terms_of(stretch))]
+__all__ = [
+    "Prepared",
+    "add",
+    "index_messages",
+    "index_title",
+    "prepare",
+    "remove_batch",
+    "remove_conversation",
+]
 
 
 def add(conversation: Conversation, message: Message, prepared: Prepared) -> None:
-    """Indexes a final message, with what `prepare` made of its content."""
-    _insert(_pieces(conversation, message.id, prepared, message.created_at))
+    """Indexes a final message, with what `prepare` made of it. The rest of a long one follows the commit."""
+    source = rows.source_of(conversation)
+    said = Said(message.seq, "", message.created_at, message.id)
+    if prepared.cuts or prepared.rest:
+        rows.insert(source, list(rows.build(source, [(said, prepared.cuts)])))
+    if prepared.rest:
+        backlog.add(source, message.seq, message.seq, prepared.rest)
 
 
 def index_messages(conversation: Conversation, messages: Iterable[Message]) -> None:
-    """For final messages that are not indexed yet; never for the checkpoint of an arriving answer."""
-    _insert(piece for message in messages for piece in message_pieces(conversation, message))
+    """For final messages that were inserted in bulk. They are indexed when the transaction has committed."""
+    if seqs := [message.seq for message in messages]:
+        source = rows.source_of(conversation)
+        rows.insert(source, [])
+        backlog.add(source, min(seqs), max(seqs))
 
 
 def index_title(conversation: Conversation) -> None:
     """Replaces what was indexed for the title."""
-    _delete(Piece.objects.filter(conversation=conversation, message=None), BATCH)
-    _insert(title_pieces(conversation))
+    if rows.delete(conversation.id, Passage.objects.filter(source_id=conversation.id, seq=0)):
+        Removal.objects.create()
+    if passages := title_passages(conversation):
+        rows.insert(rows.source_of(conversation), passages)
 
 
+def title_passages(conversation: Conversation) -> list[Passage]:
+    said = Said(0, conversation.title, conversation.created_at)
+    return list(rows.build(rows.source_of(conversation), [(said, prepare(said.text).cuts)]))
+
+
+@transaction.atomic(savepoint=False)
 def remove_batch(conversation: Conversation, size: int = BATCH) -> int:
-    """Takes some of the conversation, title included, out of the index. Returns 0 once none is left."""
-    return _delete(Piece.objects.filter(conversation=conversation), size)
+    """Takes some of the conversation, or of its archive, out of the index. Returns 0 once none is left."""
+    for source_id in Source.objects.filter(conversation=conversation).values_list("pk", flat=True):
+        Backlog.objects.filter(source_id=source_id).delete()
+        if removed := rows.delete(source_id, Passage.objects.filter(source_id=source_id)[:size]):
+            Removal.objects.create()
+            return removed
+        Sketch.objects.filter(source_id=source_id).delete()
+        Source.objects.filter(pk=source_id).delete()
+    return 0
 
 
 def remove_conversation(conversation: Conversation) -> None:
     while remove_batch(conversation):
         pass
-
-
-def message_pieces(conversation: Conversation, message: Message) -> Iterator[Piece]:
-    return _pieces(conversation, message.id, prepare(message.content), message.created_at)
-
-
-def title_pieces(conversation: Conversation) -> Iterator[Piece]:
-    return _pieces(conversation, None, prepare(conversation.title), conversation.created_at)
-
-
-def _pieces(
-    conversation: Conversation, message_id: UUID | None, prepared: Prepared, said_at: datetime
-) -> Iterator[Piece]:
-    for start, terms in prepared:
-        yield Piece(
-            tenant_id=conversation.tenant_id,
-            owner_id=conversation.owner_id,
-            conversation_id=conversation.id,
-            message_id=message_id,
-            start=start,
-            said_at=said_at,
-            terms=terms,
-        )
-
-
-@transaction.atomic(savepoint=False)
-def _insert(pieces: Iterator[Piece]) -> None:
-    while batch := list(itertools.islice(pieces, BATCH)):
-        engine().add([piece.pk for piece in Piece.objects.bulk_create(batch)])
-
-
-@transaction.atomic(savepoint=False)
-def _delete(pieces: QuerySet[Piece], size: int) -> int:
-    ids = list(pieces.values_list("pk", flat=True)[:size])
-    if ids:
-        engine().remove(ids)
-        Piece.objects.filter(pk__in=ids).delete()
-        Removal.objects.create()
-    return len(ids)

@@ -5,7 +5,7 @@ from chat.models.gateway import Mark
 from chat.models.operations import Event, Job
 from chat.models.projects import Project, ProjectFile, Prompt
 from chat.models.rules import PersonalRule, Rule
-from chat.models.search import Piece, Removal
+from chat.models.search import Backlog, MemorySettings, Passage, Removal, Sketch, Source, Vector
 from chat.models.sessions import LogicalSession, SessionReport
 from chat.models.shares import Share
 from chat.models.summaries import Summary
@@ -14,6 +14,7 @@ from chat.models.usage import Meter, ModelCall, Quota
 
 __all__ = [
     "Attachment",
+    "Backlog",
     "Blob",
     "BlobReservation",
     "Conversation",
@@ -21,11 +22,12 @@ __all__ = [
     "Job",
     "LogicalSession",
     "Mark",
+    "MemorySettings",
     "Message",
     "Meter",
     "ModelCall",
+    "Passage",
     "PersonalRule",
-    "Piece",
     "Project",
     "ProjectFile",
     "Prompt",
@@ -34,9 +36,12 @@ __all__ = [
     "Rule",
     "SessionReport",
     "Share",
+    "Sketch",
+    "Source",
     "Summary",
     "ToolLink",
     "ToolRun",
     "ToolServer",
     "Turn",
+    "Vector",
 ]

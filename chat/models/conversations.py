@@ -4,6 +4,9 @@ Rows of one conversation point at each other with no constraint and no cascade. 
 batches, which a constraint would put in an order, and Django's collector would load.
 """
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -75,6 +78,11 @@ class Conversation(PublicRow):
             models.Index(fields=["owner", "status", "-updated_at"], name="conversation_recent"),
             models.Index(fields=["session_id", "owner"], name="conversation_session"),
             models.Index(fields=["origin"], name="conversation_origin"),
+            models.Index(
+                fields=["owner", "status"],
+                condition=models.Q(memory="personal"),
+                name="conversation_personal",
+            ),
         ]
 
     @property
@@ -166,6 +174,8 @@ class Message(PublicRow):
     attachments = models.JSONField(default=list)
     # Of an answer: pointers to what its request was given, which are resolved for each viewer.
     sources = models.JSONField(default=list)
+    # What `chat.search.sources.resolve` made of them for one viewer.
+    shown_sources: Sequence[Mapping[str, Any]] = ()
     profile_id = models.UUIDField(null=True)
     model = models.CharField(max_length=200, blank=True)
     provider_fields = models.JSONField(default=dict)

@@ -1,21 +1,30 @@
-"""Searching one's own live conversations."""
+"""Searches live conversations for the titles and messages that have all of a query's words."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import reduce
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Substr
 
+from chat.conversations.access import shared_conversations
+from chat.conversations.readers import Mask
 from chat.index.engines import engine
-from chat.index.terms import PIECE
-from chat.models import Conversation, Piece
-from chat.search.query import Needle
+from chat.index.passages import PIECE
+from chat.models import Conversation, Passage
+from chat.search.query import Needle, parse
+from chat.search.ranking import Reach, rank
 from chat.search.snippets import snippet_of
 from profiles.tenants.actor import Actor
 from profiles.tenants.scopes import Scope
+
+DEPTH = 2000
+"""A search ranks more passages than recall does, since no first token waits for it."""
+LIVE = Q(source__conversation__status=Conversation.Status.ACTIVE)
 
 
 @dataclass(frozen=True)
@@ -34,44 +43,93 @@ class Hit:
     matches: list[tuple[int, int]]
 
 
-def matching_conversations(*, actor: Actor, needles: Sequence[Needle]) -> QuerySet[Piece, Any]:
+def matching_conversations(*, actor: Actor, needles: Sequence[Needle]) -> QuerySet[Passage, Any]:
     """Their ids, as a subquery."""
-    return _matching(actor, needles).values("conversation_id")
+    actor.require(Scope.CONVERSATIONS_READ)
+    return _pieces_with(actor.principal.id, needles).values("source_id")
 
 
-def matching_pieces(*, actor: Actor, needles: Sequence[Needle]) -> QuerySet[Piece]:
-    """One for each title or message. Pass a page of them to `hits_of`."""
-    earlier = Piece.objects.filter(
-        _containing(needles),
-        conversation=OuterRef("conversation"),
-        message=OuterRef("message"),
-        start__lt=OuterRef("start"),
+def own_matches(*, actor: Actor, needles: Sequence[Needle]) -> QuerySet[Passage]:
+    actor.require(Scope.CONVERSATIONS_READ)
+    return matches_in(actor.principal.id, needles)
+
+
+def own_and_shared(*, actor: Actor, query: str, most: int) -> list[Hit]:
+    """The best matches in the actor's conversations, and on the paths of those shared with them."""
+    needles, page, shared = parse(query), slice(0, most), shared_conversations(actor)
+    found = best_first(
+        own_matches(actor=actor, needles=needles), query, Reach(actor.principal.id, where=LIVE), page
     )
-    live = Conversation.objects.filter(pk=OuterRef("conversation"), status=Conversation.Status.ACTIVE)
-    return _matching(actor, needles).filter(Exists(live), Q(start=0) | ~Exists(earlier)).only("said_at")
+    readable = Q(source__conversation__in=shared, message__on_path=True)
+    for owner_id in shared.values_list("owner_id", flat=True).distinct() if needles else ():
+        theirs = matches_in(owner_id, needles).filter(readable)
+        found += best_first(theirs, query, Reach(owner_id, where=readable), page)
+    ids = [pk for pk, _ in sorted(found, key=lambda each: -each[1])[:most]]
+    holding = shared.filter(pk__in=Passage.objects.filter(pk__in=ids).values("source"))
+    return hits_of(ids, needles, masks={conversation.id: Mask(conversation) for conversation in holding})
 
 
-def hits_of(pieces: Sequence[Piece], needles: Sequence[Needle]) -> list[Hit]:
-    rows = Piece.objects.filter(pk__in=[piece.pk for piece in pieces]).values(
+def matches_in(scope: UUID, needles: Sequence[Needle]) -> QuerySet[Passage]:
+    """One passage for each matching title or message. Pass the ids of a page of them to `hits_of`."""
+    earlier = Passage.objects.filter(
+        _containing(needles), source=OuterRef("source"), seq=OuterRef("seq"), start__lt=OuterRef("start")
+    )
+    live = Conversation.objects.filter(pk=OuterRef("source"), status=Conversation.Status.ACTIVE)
+    return _pieces_with(scope, needles).filter(Exists(live), Q(start=0) | ~Exists(earlier)).only("said_at")
+
+
+def best_first(matches: QuerySet[Passage], query: str, reach: Reach, page: slice) -> list[tuple[int, float]]:
+    """A page of the matches' ids, each with its score. Those that the ranking did not reach follow by age."""
+    passages = rank(query, replace(reach, depth=DEPTH))
+    scores = {(passage.source, passage.seq): passage.score for passage in reversed(passages)}
+    ids = engine().listed([passage.id for passage in passages])
+    ranked = matches.filter(
+        Q(pk__in=ids) | Q(message__in=Passage.objects.filter(pk__in=ids).values("message"))
+    )
+    found = ranked.order_by("-said_at").values_list("pk", "source_id", "seq")
+    best = [(pk, scores.get((source, seq), 0)) for pk, source, seq in found]
+    best.sort(key=lambda each: -each[1])
+    if page.stop <= len(best):
+        return best[page]
+    others = matches.exclude(pk__in=[pk for pk, _ in best]).order_by("-said_at", "-pk")
+    rest = others.values_list("pk", flat=True)[max(page.start - len(best), 0) : page.stop - len(best)]
+    return best[page] + [(pk, 0) for pk in rest]
+
+
+def hits_of(
+    ids: Sequence[int],
+    needles: Sequence[Needle],
+    *,
+    length: int = PIECE,
+    masks: Mapping[UUID, Mask] | None = None,
+) -> list[Hit]:
+    """In the same order. Each snippet is sought in `length` characters from its passage's start."""
+    rows = Passage.objects.filter(pk__in=ids).values(
         "pk",
-        "conversation_id",
+        "source_id",
         "message_id",
+        "seq",
         "start",
         "said_at",
-        title=F("conversation__title"),
-        seq=F("message__seq"),
+        title=F("source__conversation__title"),
         role=F("message__role"),
         on_path=F("message__on_path"),
-        text=Substr("message__content", F("start") + 1, PIECE),
+        text=Substr("message__content", F("start") + 1, length),
     )
     hits = {}
     for row in rows:
-        snippet = snippet_of((row["text"] or "") if row["message_id"] else row["title"], needles)
+        text, title = (row["text"] or "") if row["message_id"] else row["title"], row["title"]
+        if masks and (mask := masks.get(row["source_id"])):
+            text, title = mask.tool_text(text), mask.text(title)
+            # A hit on a blanked id would let a reader guess it, a letter at a time.
+            if not all(snippet_of(text, [needle]).matches for needle in needles):
+                continue
+        snippet = snippet_of(text, needles)
         hits[row["pk"]] = Hit(
-            conversation=row["conversation_id"],
-            title=row["title"],
+            conversation=row["source_id"],
+            title=title,
             message=row["message_id"],
-            seq=row["seq"],
+            seq=row["seq"] if row["message_id"] else None,
             role=row["role"],
             on_path=row["on_path"] is not False,
             created_at=row["said_at"],
@@ -79,22 +137,18 @@ def hits_of(pieces: Sequence[Piece], needles: Sequence[Needle]) -> list[Hit]:
             offset=row["start"] + snippet.start,
             matches=snippet.matches,
         )
-    return [hits[piece.pk] for piece in pieces if piece.pk in hits]
+    return [hits[id] for id in ids if id in hits]
 
 
-def _matching(actor: Actor, needles: Sequence[Needle]) -> QuerySet[Piece]:
-    actor.require(Scope.CONVERSATIONS_READ)
-    return pieces_with(actor.principal.id, needles)
-
-
-def pieces_with(owner_id: UUID, needles: Sequence[Needle]) -> QuerySet[Piece]:
+def _pieces_with(scope: UUID, needles: Sequence[Needle]) -> QuerySet[Passage]:
     """The index keeps no positions: it narrows the search, and the stored terms decide."""
-    keys = sorted({key for needle in needles for key in needle.lookups()})
-    if not keys:
-        return Piece.objects.none()
-    candidates = engine().candidates(owner_id, keys)
-    return Piece.objects.filter(_containing(needles), pk__in=candidates, owner_id=owner_id)
+    lookup = [keys for needle in needles for keys in needle.lookup()]
+    if not lookup:
+        return Passage.objects.none()
+    return Passage.objects.filter(
+        _containing(needles), pk__in=engine().candidates(scope, lookup), scope=scope
+    )
 
 
 def _containing(needles: Sequence[Needle]) -> Q:
-    return Q(*(Q(terms__contains=needle.text) for needle in needles))
+    return Q(*(reduce(operator.or_, (Q(terms__contains=text) for text in each.texts())) for each in needles))

@@ -2,10 +2,12 @@
 
 import bisect
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from chat.index.terms import TERM, fold, spaced
+from chat.index.forms import stems_of
+from chat.index.terms import TERM, fold, fold_for_index, spaced
 from chat.search.query import Needle
 
 BEFORE = 60
@@ -23,7 +25,7 @@ class Snippet:
 
 def snippet_of(text: str, needles: Sequence[Needle]) -> Snippet:
     """Begins shortly before the first match."""
-    spans = sorted(_folded_spans(fold(text), needles)) or [(0, 0)]
+    spans = sorted(_folded_spans(fold_for_index(text), needles)) or [(0, 0)]
     first = _unfold(text, spans[0][0])
     start = max(0, min(first - BEFORE, len(text) - LENGTH))
     if start:
@@ -46,10 +48,15 @@ def _folded_spans(folded: str, needles: Sequence[Needle]) -> Iterator[Span]:
     terms = spaced([term[1] for term in found])
     offsets = list(itertools.accumulate((len(term[1]) + 1 for term in found), initial=0))
     for needle in needles:
+        spans = [
+            term.span() for term in found if needle.forms and needle.forms.intersection(stems_of(term[1]))
+        ]
         at = -1
         while (at := terms.find(needle.text, at + 1)) >= 0:
             first = bisect.bisect_left(offsets, at)
-            yield found[first].start(), found[first + len(needle.terms) - 1].end()
+            spans.append((found[first].start(), found[first + len(needle.terms) - 1].end()))
+        # With none of those, it was found inside a compound.
+        yield from spans or (inner.span() for inner in re.finditer(re.escape("".join(needle.terms)), folded))
 
 
 def _unfold(text: str, offset: int) -> int:

@@ -1,26 +1,30 @@
-"""Scrubbing the index, checking it against the ledger, and making it again."""
+"""Scrubs the index, checks it against the ledger, and makes it again."""
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max
+from django.utils import timezone
 
 from chat import runtime
-from chat.index import writer
+from chat.index import backlog, rows, writer
 from chat.index.engines import engine
+from chat.index.passages import Cut, prepare, version
 from chat.jobs import periodic
-from chat.models import Conversation, Message, Piece, Removal
+from chat.models import Backlog, Conversation, Message, Passage, Removal, Source
 from chat.models.locks import lock_conversation
+from chat.search.catching_up import catch_up
 from profiles.tenants.scoping import all_tenants
 
 SCRUB_SECONDS = 5
 REST_FACTOR = 30
 """A scrub rewrites the whole index, so the rest after one is this many times as long as it took."""
 STRETCH = 200
-"""Messages that are checked or indexed under one hold of their conversation's lock."""
+"""Messages that are compared with their passages at a time."""
 
 
 async def scrub_and_rest() -> None:
@@ -30,7 +34,7 @@ async def scrub_and_rest() -> None:
 
 
 def scrub() -> bool:
-    """Clears the words of removed pieces from the index's pages. Returns whether there were any."""
+    """Clears the words of removed passages from the index's pages. Returns whether there were any."""
     last = Removal.objects.aggregate(last=Max("pk"))["last"]
     if last is None:
         return False
@@ -61,6 +65,12 @@ def rebuild() -> int:
         drifted = [id for id in _conversation_ids() if _has_drifted(id)]
         for conversation_id in drifted:
             _index_again(conversation_id)
+        with transaction.atomic():
+            # Hashes cannot be compared without reading every file, so they are simply made again.
+            Source.objects.filter(kind=Source.Kind.ARCHIVE).update(version="")
+            Backlog.objects.update(due_at=timezone.now())
+    while catch_up():
+        pass
     scrub()
     return len(drifted)
 
@@ -69,54 +79,66 @@ def _conversation_ids() -> list[UUID]:
     return list(Conversation.objects.values_list("pk", flat=True))
 
 
-def _final_messages(conversation: Conversation) -> QuerySet[Message]:
-    final = Message.objects.filter(conversation=conversation, seq__lte=conversation.last_seq)
-    return final.only("content", "created_at")
-
-
 def _has_drifted(conversation_id: UUID) -> bool:
-    stored = Piece.objects.filter(conversation_id=conversation_id)
-    after = 0
-    while True:
-        with transaction.atomic():
-            conversation = lock_conversation(conversation_id)
-            if conversation is None:
-                return False
-            if conversation.status != Conversation.Status.ACTIVE:
-                # An archived conversation whose rows are still leaving has some pieces left, too.
-                settled = conversation.status == Conversation.Status.ARCHIVED
-                return settled and stored.exists() and not _final_messages(conversation).exists()
-            if after >= conversation.last_seq:
-                strays = stored.exclude(message=None).exclude(
-                    message__in=_final_messages(conversation).values("pk")
-                )
-                return strays.exists() or _differ(
-                    stored.filter(message=None), writer.title_pieces(conversation)
-                )
-            stretch = _final_messages(conversation).filter(seq__range=(after + 1, after + STRETCH))
-            wanted = (
-                piece for row in stretch.iterator(20) for piece in writer.message_pieces(conversation, row)
-            )
-            if _differ(stored.filter(message__in=stretch.values("pk")), wanted):
-                return True
-            after += STRETCH
+    """A difference is looked at again under the lock, since it may be a change that was under way."""
+    if not _differs(Conversation.objects.filter(pk=conversation_id).first()):
+        return False
+    with transaction.atomic():
+        return _differs(lock_conversation(conversation_id))
 
 
-def _differ(stored: QuerySet[Piece], wanted: Iterator[Piece]) -> bool:
-    def marks(pieces: Iterator[Piece]) -> list[int]:
-        return sorted(hash((p.owner_id, p.message_id, p.start, p.said_at, p.terms)) for p in pieces)
+def _differs(conversation: Conversation | None) -> bool:
+    if conversation is None:
+        return False
+    source = Source.objects.filter(pk=conversation.id, kind=Source.Kind.CONVERSATION).first()
+    final = Message.objects.filter(conversation=conversation, seq__lte=conversation.last_seq).order_by("seq")
+    if conversation.status != Conversation.Status.ACTIVE:
+        # An archived conversation whose rows are still leaving has some passages left, too.
+        return conversation.status == Conversation.Status.ARCHIVED and bool(source) and not final.exists()
+    if source and (source.version != version(hashed=False) or Backlog.objects.filter(source=source).exists()):
+        return False  # It waits to be indexed.
+    stored = Passage.objects.filter(source_id=conversation.id)
+    if stored.count() != (source.passages if source else 0):
+        return True
+    after, wanted = -1, writer.title_passages(conversation)
+    texts = final.values_list("seq", "content", "created_at", "id")
+    while seqs := list(final.filter(seq__gt=after).values_list("seq", flat=True)[:STRETCH]):
+        said = (rows.Said(*row) for row in texts.filter(seq__range=(seqs[0], seqs[-1])).iterator(20))
+        built = rows.build(rows.source_of(conversation), ((each, _cuts_of(each.text)) for each in said))
+        if _marks(stored.filter(seq__range=(after + 1, seqs[-1])).iterator(STRETCH)) != _marks(
+            chain(wanted, built)
+        ):
+            return True
+        after, wanted = seqs[-1], []
+    since = Message.objects.filter(conversation=conversation, seq__gt=conversation.last_seq).values("pk")
+    return _marks(stored.filter(seq__gt=after).exclude(message__in=since)) != _marks(wanted)
 
-    return marks(stored.iterator(STRETCH)) != marks(wanted)
+
+def _cuts_of(text: str) -> Iterator[Cut]:
+    rest: int | None = 0
+    while rest is not None:
+        prepared = prepare(text, rest)
+        yield from prepared.cuts
+        rest = prepared.rest
+
+
+def _marks(passages: Iterable[Passage]) -> list[int]:
+    return sorted(
+        hash((p.scope, p.message_id, p.seq, p.start, p.end, p.said_at, p.asks, p.stems, p.terms))
+        for p in passages
+    )
 
 
 @transaction.atomic
 def _index_again(conversation_id: UUID) -> None:
     conversation = lock_conversation(conversation_id)
     if conversation and conversation.status in {Conversation.Status.ACTIVE, Conversation.Status.ARCHIVED}:
+        # Passages whose source's row is lost would otherwise stay.
+        rows.insert(source := rows.source_of(conversation), [])
         writer.remove_conversation(conversation)
         if conversation.status == Conversation.Status.ACTIVE:
-            writer.index_title(conversation)
-            writer.index_messages(conversation, _final_messages(conversation).iterator(20))
+            rows.insert(source, writer.title_passages(conversation))
+            backlog.add(source, 1, conversation.last_seq)
 
 
 periodic.register(scrub_and_rest, seconds=SCRUB_SECONDS)

@@ -1,6 +1,7 @@
 """The tools for logical sessions and conversations: served at `/mcp`, and built in for a turn."""
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -8,12 +9,11 @@ from uuid import UUID
 from django.db import transaction
 
 from chat.conversations import ledger, readers
-from chat.conversations.access import readable_conversation, shared_conversations
+from chat.conversations.access import readable_conversation
 from chat.core.memory import quoted
 from chat.core.messages import Tool
 from chat.models import Conversation, LogicalSession, SessionReport
-from chat.search.finding import hits_of, matching_pieces, pieces_with
-from chat.search.query import parse
+from chat.search.finding import own_and_shared
 from chat.sessions import services
 from chat.sessions.values import checked_id
 from profiles.strict_input import refuse_unknown
@@ -47,7 +47,8 @@ def call(*, actor: Actor, name: str, arguments: Mapping[str, Any]) -> Values:
     refuse_unknown(given, TOOLS[name].tool.parameters["properties"], kind="argument")
     for missing in set(TOOLS[name].tool.parameters["required"]) - given.keys():
         raise invalid(missing, f"{missing} is required.")
-    with transaction.atomic():
+    # A tool that only reads must not hold the write lock while it searches.
+    with transaction.atomic() if TOOLS[name].scope == Scope.CONVERSATIONS_WRITE else nullcontext():
         return TOOLS[name].run(actor, given)
 
 
@@ -109,15 +110,8 @@ def session_list(actor: Actor, given: Values) -> Values:
 
 @_tool(Scope.CONVERSATIONS_READ, "query", query=TEXT)
 def conversations_search(actor: Actor, given: Values) -> Values:
-    """Finds messages that have all of these words, in your conversations and in those shared with you."""
-    needles = parse(str(given["query"]))
-    pieces = list(matching_pieces(actor=actor, needles=needles).order_by("-said_at")[:LISTED])
-    shared = shared_conversations(actor)
-    # The index is kept by owner.
-    for owner_id in shared.values_list("owner_id", flat=True).distinct() if needles else ():
-        theirs = pieces_with(owner_id, needles).filter(conversation__in=shared, message__on_path=True)
-        pieces += theirs.order_by("-said_at")[:LISTED]
-    newest = sorted(pieces, key=lambda piece: piece.said_at, reverse=True)[:LISTED]
+    """Finds messages that have all of these words, best first, in your conversations and those shared
+    with you."""
     return {
         "results": [
             {
@@ -126,7 +120,7 @@ def conversations_search(actor: Actor, given: Values) -> Values:
                 "message": hit.seq,
                 "text": hit.snippet,
             }
-            for hit in hits_of(newest, needles)
+            for hit in own_and_shared(actor=actor, query=str(given["query"]), most=LISTED)
         ]
     }
 

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Concatenate, ParamSpec, TypeVar
 
+from chat.context.recall import Recalled
 from chat.jobs import leases
 from chat.jobs.kinds import Running
 from chat.models import Conversation, Job, Turn
@@ -20,6 +21,8 @@ class LiveTurn:
     """As the last write left it. The turn holds the writer's slot, so no one else moves its head."""
     turn: Turn
     profile: Profile
+    recalled: Recalled | None = None
+    """None until recall has run. It is then the same for every step."""
 
     @property
     def job(self) -> Job:

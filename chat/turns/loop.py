@@ -121,6 +121,7 @@ async def _build_request(live: LiveTurn, overflows: Overflows) -> NextRequest:
                 await runtime.unless(live.running.stop, _wait_for_summary(live, pending.id))
                 await live.read_again()
                 continue
+        asked = await next_request.with_recall(live, overflows, asked)
         if asked.built and any(notice not in live.turn.notices for notice in asked.notices):
             await live.write(records.add_notices, live.turn, asked.notices)
         return asked

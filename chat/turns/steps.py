@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from chat.calls import Outcome
-from chat.context import budgets, overview, prompt_counts, snapshot
+from chat.context import budgets, overview, prompt_counts, recall, snapshot
 from chat.conversations import ledger
 from chat.core.budget import PREPARE_AT
 from chat.core.request import Built
@@ -38,6 +38,7 @@ def new_answer(live: LiveTurn, asked: NextRequest) -> Message:
         role=Message.Role.ASSISTANT,
         profile_id=live.profile.id,
         model=live.profile.model,
+        sources=recall.sources_of(live.conversation, asked.built.recalled if asked.built else ()),
     )
 
 

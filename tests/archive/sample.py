@@ -13,9 +13,10 @@ from archive.models import Archive
 from archive.moves import rows
 from archive.moves.fetching import fetch
 from chat.files import blobs
-from chat.models import Blob, Conversation, Job, ModelCall, Piece, Summary, ToolRun
+from chat.models import Blob, Conversation, Job, ModelCall, Passage, Summary, ToolRun
 from chat.models.locks import lock_conversation
 from profiles import storage
+from tests.support.searcher import settle
 
 SECRET = "quokkaberry"
 AWKWARD = f'{SECRET} "quoted",\n{{"a":1}},\r\n\\u0000 \u2028 İı 中文 🦊 \t'
@@ -97,6 +98,7 @@ class Chat:
         return lock_conversation(self.id).status
 
     def found(self):
+        settle()
         return len(self.person.api.get("/api/v1/conversations/", {"q": SECRET}).json()["results"])
 
     def has_a_whole_copy(self):
@@ -112,7 +114,7 @@ class Chat:
         return live and list(storage.names()) == [Blob.objects.get().file] and not Job.objects.exists()
 
     def is_stored(self):
-        gone = not any(self.rows().values()) and not Piece.objects.filter(conversation=self.id).exists()
+        gone = not any(self.rows().values()) and not Passage.objects.filter(source=self.id).exists()
         return gone and self.status() == "archived" and len(list(storage.names())) == 1
 
 
@@ -123,5 +125,5 @@ def unpacked(data):
 def counts():
     return {
         model: model.objects.count()
-        for model in (*content.MOVED_MODELS, Conversation, Piece, Job, Archive, Blob)
+        for model in (*content.MOVED_MODELS, Conversation, Passage, Job, Archive, Blob)
     }

@@ -1,9 +1,21 @@
 """A person who writes messages and searches them, in process."""
 
 from django.db import transaction
+from django.utils import timezone
 
 from chat.conversations import ledger
+from chat.models import Backlog
 from chat.models.locks import lock_conversation
+from chat.search.catching_up import catch_up
+from profiles.tenants.scoping import all_tenants
+
+
+def settle():
+    """Does the indexing that follows a commit, which never comes in a test that is one transaction."""
+    with all_tenants():
+        Backlog.objects.update(due_at=timezone.now())
+    while catch_up():
+        pass
 
 
 class Searcher:
@@ -20,6 +32,7 @@ class Searcher:
         return conversation
 
     def get(self, route, **parameters):
+        settle()
         response = self.api.get(f"/api/v1/{route}", parameters)
         assert response.status_code == 200, response.content
         return response.json()["results"]

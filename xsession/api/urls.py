@@ -6,6 +6,7 @@ from archive.api.archives import ArchiveViewSet
 from archive.api.exports import ExportViewSet
 from archive.api.imports import ImportViewSet
 from chat.api.context import SummaryViewSet
+from chat.api.memory import MemoryViewSet
 from chat.api.messages import MessageViewSet
 from chat.api.projects import ProjectViewSet, PromptViewSet
 from chat.api.rules import ConstraintViewSet, PersonalRuleViewSet
@@ -63,3 +64,8 @@ urlpatterns = [
     path("docs/", DocsView.as_view(url_name="schema", authentication_classes=[]), name="docs"),
     *router.urls,
 ]
+if settings.XSESSION_CHAT_ENABLED:
+    urlpatterns += [
+        path("memory/", MemoryViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="memory"),
+        path("memory/status/", MemoryViewSet.as_view({"get": "status"}), name="memory-status"),
+    ]

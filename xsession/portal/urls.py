@@ -14,6 +14,7 @@ urlpatterns = [
     path("sessions/", views.chat_page, name="sessions-page"),
     path("sessions/<str:id>/", views.chat_page, name="session-page"),
     path("settings/tools/", views.chat_page, name="settings-tools"),
+    path("settings/memory/", views.chat_page, name="settings-memory"),
     path("settings/prompts/", views.chat_page, name="settings-prompts"),
     path("settings/rules/", views.chat_page, name="settings-rules"),
     path("settings/data/", views.shell, name="settings-data"),

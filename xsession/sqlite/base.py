@@ -36,7 +36,7 @@ def refuse_if_moved(database: str | Path) -> None:
 class DatabaseOperations(operations.DatabaseOperations):
     def sql_flush(self, style: Any, tables: Any, **options: Any) -> list[str]:
         # The search index is no model's table, so `flush` would leave it full.
-        index = ["INSERT INTO chat_terms(chat_terms) VALUES ('delete-all');"] * ("chat_piece" in tables)
+        index = ["INSERT INTO chat_terms(chat_terms) VALUES ('delete-all');"] * ("chat_passage" in tables)
         return [*super().sql_flush(style, tables, **options), *index]
 
 

@@ -6,6 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from chat.api.serializers.fields import SessionIdField, TextField
+from chat.api.serializers.sources import AnswerSourceSerializer
 from chat.models import Attachment, Conversation, Message, Turn
 from chat.tools.arguments import parse_arguments
 from profiles.api.base import ChoiceField
@@ -82,6 +83,9 @@ class MessageSerializer(serializers.Serializer[Message]):
     tool_calls = ToolCallSerializer(many=True)
     tool_call_id = serializers.SerializerMethodField()
     attachments = AttachmentSerializer(many=True)
+    sources = AnswerSourceSerializer(
+        source="shown_sources", many=True, help_text="What its request was given."
+    )
     partial = serializers.BooleanField()  # type: ignore[assignment]
     pinned = serializers.BooleanField()
     created_at = serializers.DateTimeField()

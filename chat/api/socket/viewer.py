@@ -1,5 +1,6 @@
 """Renders a conversation's events for one viewer. A frame holds only what REST would show that viewer."""
 
+import copy
 import json
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -13,6 +14,7 @@ from chat.api.serializers.conversations import MESSAGE, TURN, ConversationSerial
 from chat.api.serializers.tool_calls import ToolRunSerializer
 from chat.conversations import readers
 from chat.models import Conversation, Message, Rule, Summary, ToolRun, Turn
+from chat.search import sources
 from chat.stream.events import Change
 from chat.stream.feed import Frame
 
@@ -34,7 +36,7 @@ class SocketViewer:
     def __init__(
         self, conversation: Conversation, principal_id: UUID, send: Callable[[str], Awaitable[None]]
     ) -> None:
-        self._id, self._send = conversation.id, send
+        self._id, self._principal_id, self._send = conversation.id, principal_id, send
         self._mask = None if conversation.owner_id == principal_id else readers.Mask(conversation)
 
     async def send(self, frame: Frame) -> None:
@@ -53,4 +55,7 @@ class SocketViewer:
             if not readers.may_see(conversation, row):
                 return None
             row = self._mask.row(conversation if isinstance(row, Conversation) else row)
+        if isinstance(row, Message):
+            # A copy, since every viewer is handed the same row.
+            sources.resolve([row := copy.copy(row)], self._principal_id)
         return SHAPES[type(row)].to_representation(row)

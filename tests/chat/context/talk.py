@@ -2,6 +2,7 @@
 
 from tests.chat.core.histories import CHATTER, FORGETFUL
 from tests.support.client import Client
+from tests.support.searcher import settle
 from tests.support.waiting import wait_until
 
 WINDOW, LIMIT = 8192, 5888
@@ -24,6 +25,8 @@ class InProcess(Client):
     def request(self, method, path, json=None, params=None, **options):
         url = path if path.startswith("http") else f"/api/v1/{path}"
         data = (params or None) if method == "GET" else json
+        if path.endswith("/request/"):
+            settle()
         response = getattr(self.person.api, method.lower())(url, data, **options)
         response.ok = response.status_code < 400
         return response

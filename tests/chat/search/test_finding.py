@@ -1,12 +1,13 @@
 import string
 import unicodedata
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from chat.index.terms import PIECE
+from chat.index.passages import PIECE
 from chat.models import Conversation, Message
-from tests.support.searcher import Searcher
+from tests.support.searcher import Searcher, settle
 
 TEXTS = [
     "Привет, МИР! Ёжик купил книгами полный шкаф.",
@@ -185,3 +186,51 @@ def test_bad_parameters_are_named(me):
     assert "conversation" in me.api.get("/api/v1/search/?q=a&conversation=7").json()["fields"]
     me.write("a")
     assert me.hits("ﷺ" * 400) == me.hits(" ".join(chr(0x4E00 + n) for n in range(200))) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "marked"),
+    [
+        ("Upgrade to v2.14.1", "2.14.1", "2.14.1"),
+        ("call getUserById", "UserById", "UserById"),
+        ("parse the HTTPResponse", "response", "Response"),
+        ("Send the invoice", "invoices", "invoice"),
+        ("Two companies replied", "company", "companies"),
+        ("We bought a boat", "buying", "bought"),
+        ("Die Rechnung ist da", "Rechnungen", "Rechnung"),
+        ("Купил красную машину", "красный", "красную"),
+        ("وصلت الفاتورة", "فاتورة", "الفاتورة"),
+        ("مع العقد والفاتورة", "الفاتورة", "والفاتورة"),
+        ("שלחתי את החשבונית", "חשבונית", "החשבונית"),
+        ("قیمت کتاب", "كتاب", "کتاب"),
+        ("سال ۱۴۰۲", "1402", "۱۴۰۲"),
+    ],
+)
+def test_another_form_of_a_word_finds_it(me, text, query, marked):
+    me.write(text, "something else")
+    assert me.marked(query) == [marked]
+    assert [hit["seq"] for hit in me.hits(query, order="best")] == [1]
+
+
+def test_a_quoted_word_is_found_in_that_form_only(me):
+    me.write("running late", "a short run")
+    assert (me.marked('"run"'), me.marked('"running"')) == (["run"], ["running"])
+
+
+def test_words_far_apart_in_a_message_find_it_once(me):
+    me.write("alpha. " + "Filler goes on. " * 600 + "omega")
+    assert [len(me.hits("alpha omega", order=order)) for order in ("newest", "best")] == [1, 1]
+
+
+def test_the_best_match_comes_first_and_every_match_follows(me):
+    aside = "We spoke of many things today, the garden, the roof, the car, and in passing the budget"
+    me.write("Budget: the budget is the budget", *[f"{aside} {number}" for number in range(260)], "budgetary")
+    settle()
+    url, seqs = "/api/v1/search/?q=budget&order=best&page_size=140", []
+    while url:
+        page = me.api.get(url).json()
+        url, seqs = page["next"], seqs + [hit["seq"] for hit in page["results"]]
+    assert (seqs[0], sorted(seqs)) == (1, list(range(1, 263)))
+    assert me.hits("budget")[0]["seq"] == 262
+    assert "cursor" in me.api.get("/api/v1/search/?q=a&order=best&cursor=x").json()["fields"]
+    assert "order" in me.api.get("/api/v1/search/?q=a&order=worst").json()["fields"]

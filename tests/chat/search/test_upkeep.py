@@ -8,9 +8,9 @@ from django.core.management import call_command
 from django.db import connection, transaction
 
 from chat.conversations import ledger
-from chat.index import terms, writer
+from chat.index import passages, writer
 from chat.index.engines import engine
-from chat.models import Conversation, Message, Piece, Removal
+from chat.models import Conversation, Message, Passage, Removal, Source
 from chat.search import upkeep
 from chat.stream import drafts
 from tests.support.searcher import Searcher
@@ -20,6 +20,7 @@ from tests.support.waiting import wait_until
 PLAIN = {"Ёж": "еж", "ежи": "ежи", "IŞIK": "isik", "ışıklı": "isikli", "Café": "cafe", "cafes": "cafes"} | {
     word: word for word in ("go", "gopher", "r", "%", "'", "北京", "京", "东京都", "京北")
 }
+STEMS = {"cafes": "cafe", "ежи": "еж", "isikli": "isik"}
 
 
 def scan_finds(typed, text):
@@ -28,7 +29,7 @@ def scan_finds(typed, text):
             return word in text
         plain = PLAIN[word]
         return any(
-            PLAIN[each] == plain or (len(plain) > 2 and PLAIN[each].startswith(plain))
+            PLAIN[each] == plain or (len(plain) > 2 and PLAIN[each].startswith(STEMS.get(plain, plain)))
             for each in text.split()
         )
 
@@ -89,25 +90,30 @@ def test_after_any_changes_a_search_agrees_with_a_plain_scan(team, seed):
     assert list(upkeep.problems()) == []
 
 
-def test_pieces_are_bounded_and_every_short_stretch_is_whole_in_one():
+def test_passages_cover_a_text_and_every_short_stretch_is_whole_in_one_piece():
     chance = random.Random(0)
-    for alphabet in ("ab ", "ab", "a" * 300 + "\n"):
-        text = "".join(chance.choices(alphabet, k=3 * terms.PIECE + 7))
-        reached = 0
-        for start, piece in terms.pieces_of(text):
-            assert text[start : start + len(piece)] == piece
-            assert len(piece) <= terms.PIECE
-            assert start <= max(0, reached - terms.OVERLAP)
-            reached = start + len(piece)
-        assert reached == len(text)
+    for alphabet in ("ab ", "ab", "a" * 300 + "\n", "文字。", "a. \n🎉"):
+        text = "".join(chance.choices(alphabet, k=3 * passages.PIECE + 7))
+        reached = covered = 0
+        for end, spans in passages.pieces_of(text):
+            assert end - spans[0][0] <= passages.PIECE
+            assert spans[0][0] <= max(0, reached - passages.OVERLAP)
+            for start, stop in spans:
+                assert covered == start < stop <= start + passages.PASSAGE
+                covered = stop
+            reached = end
+        assert reached == covered == len(text)
 
 
 DAMAGE = {
     "a changed message": lambda row: Message.objects.update(content="other words"),
     "a changed title": lambda row: Conversation.objects.update(title="Other"),
     "a lost message": lambda row: Message.objects.filter(seq=2).delete(),
-    "a lost piece": lambda row: writer.remove_batch(row, 1),
-    "a doubled piece": lambda row: writer.index_messages(row, Message.objects.filter(seq=1)),
+    "a lost passage": lambda row: writer.remove_batch(row, 1),
+    "a doubled passage": lambda row: writer.add(
+        row, Message.objects.get(seq=1), writer.prepare("first words")
+    ),
+    "a lost source": lambda row: Source.objects.all().delete(),
 }
 
 
@@ -127,7 +133,7 @@ def test_drift_is_named_and_repaired(transactional_db, me, damage):
 def test_an_index_that_lost_words_is_named_and_repaired(me):
     me.write("first words", "second words")
     with me.person.scope():
-        engine().remove([Piece.objects.first().pk])
+        engine().remove([Passage.objects.first().pk])
     assert ["lost or gained" in problem for problem in upkeep.problems()] == [True]
     upkeep.rebuild()
     assert (list(upkeep.problems()), len(me.hits("words"))) == ([], 2)

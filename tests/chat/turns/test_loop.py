@@ -29,6 +29,7 @@ def test_after_a_compaction_the_model_can_search_and_read_the_originals(talk, mo
     talk.fill(2)
     talk.say()
     talk.compact()
+    talk.api.patch(f"conversations/{talk.id}/", memory="off")
     model.queue(
         Say(calls=[("search_conversation", {"query": "пароль Cellar combination"})], usage=(900, 5)),
         Say("Reading.", calls=[("read_conversation", {"message": "1"})], usage=(1000, 5)),

@@ -100,6 +100,8 @@ export interface Turn {
   notices: Note[];
 }
 
+export type MemoryMode = "off" | "conversation" | "personal";
+
 export interface Conversation {
   id: string;
   title: string;
@@ -112,6 +114,9 @@ export interface Conversation {
   session_tools: boolean;
   project: string | null;
   pinned: boolean;
+  memory: MemoryMode;
+  /** False keeps it out of other chats' recall. */
+  recallable: boolean;
   head: string | null;
   status: "active" | "archiving" | "archived" | "restoring";
   updated_at: string;
@@ -132,6 +137,19 @@ export interface Attachment {
   size: number;
 }
 
+export interface Source {
+  number: number;
+  name: string;
+  text: string;
+  conversation?: string;
+  message?: string;
+  seq?: number;
+  role?: Message["role"];
+  created_at?: string;
+  archive?: string;
+  url?: string;
+}
+
 export interface Message {
   id: string;
   seq: number;
@@ -144,6 +162,8 @@ export interface Message {
   tool_calls: ToolCall[];
   tool_call_id: string | null;
   attachments: Attachment[];
+  /** A draft that deltas began has none. */
+  sources?: Source[];
   partial: boolean;
   pinned: boolean;
   /** Its own id and those of its other versions. Events leave it out. */

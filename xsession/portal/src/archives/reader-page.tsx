@@ -1,4 +1,4 @@
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { boot } from "../api/boot";
 import type { Message } from "../api/types";
 import { MessageView } from "../chat/message";
@@ -8,17 +8,24 @@ import { TopBar } from "../shell/top-bar";
 import { titleOf } from "../state/conversations";
 import { useFetched } from "../state/fetched";
 import { Pages } from "../state/pages";
-import { navigate } from "../state/router";
+import { navigate, query } from "../state/router";
 import { day } from "../ui/format";
 import { LoadFailure, LoadMore, Notice, Skeleton } from "../ui/states";
 import { ArchiveActions } from "./actions";
 import type { Archive } from "./archive";
 
-function Messages({ id }: { id: string }) {
-  const pages = useMemo(() => new Pages<Message>(`archives/${id}/messages/?page_size=40`), [id]);
+/** With `seq`, it opens at that message, which is where an answer's source leads. */
+function Messages({ id, seq }: { id: string; seq: number }) {
+  const from = seq ? `&cursor=${seq + 20}` : "";
+  const pages = useMemo(() => new Pages<Message>(`archives/${id}/messages/?page_size=40${from}`), [id]);
   useEffect(() => void pages.load(), [pages]);
   const [rows, next, error] = [pages.rows.value?.toReversed(), pages.next.value, pages.error.value];
-  const { viewport } = useFollow();
+  const { viewport, reveal } = useFollow();
+  const sought = rows?.find((row) => row.seq === seq)?.id;
+  useLayoutEffect(() => {
+    const target = sought && document.getElementById(`m-${sought}`);
+    if (target) reveal(target);
+  }, [sought]);
   useAnchor(viewport, rows?.[0]?.id);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
@@ -31,8 +38,13 @@ function Messages({ id }: { id: string }) {
           </LoadMore>
         )}
         {withResults(rows ?? [], (row) => row).map(({ row, results }) => (
-          <MessageView key={row.id} message={row} results={results} />
+          <MessageView key={row.id} message={row} results={results} sought={row.id === sought} />
         ))}
+        {sought && (
+          <a class="button" href={`/archives/${id}/`}>
+            Go to the end
+          </a>
+        )}
       </div>
     </section>
   );
@@ -41,6 +53,7 @@ function Messages({ id }: { id: string }) {
 /** An archive, read from its file without restoring it. */
 export function ArchiveReader({ id }: { id: string }) {
   const { value: archive, error, retry } = useFetched<Archive>(`archives/${id}/`);
+  const seq = Number(query.value.get("seq")) || 0;
   const elsewhere = archive && archive.status !== "stored" && `/c/${archive.conversation}/`;
   useEffect(() => {
     if (elsewhere) navigate(boot.chat ? elsewhere : "/archives/", { replace: true });
@@ -56,7 +69,7 @@ export function ArchiveReader({ id }: { id: string }) {
   return (
     <>
       <TopBar title={titleOf(archive)} />
-      <Messages id={id} />
+      <Messages key={seq} id={id} seq={seq} />
       <div class="composer-area">
         <Notice
           action={<ArchiveActions archive={archive} gone={() => navigate("/archives/", { replace: true })} />}

@@ -21,7 +21,7 @@ import { toastError } from "../ui/toasts";
 import { Composer } from "./composer";
 import { ConversationActions } from "./conversation-menu";
 import { fork } from "./live-message";
-import { ModelSwitcher, SystemPrompt } from "./options";
+import { MemoryMenu, ModelSwitcher, SystemPrompt } from "./options";
 import { ReasoningEffort } from "./reasoning-effort";
 import { Thread } from "./thread";
 import { Transcript } from "./transcript";
@@ -119,6 +119,7 @@ export function ChatPage({ id }: { id: string }) {
         value={conversation.system_prompt}
         save={(system_prompt) => thread.change({ system_prompt })}
       />
+      <MemoryMenu chosen={conversation} choose={(choice) => thread.change(choice).catch(toastError)} />
       <ToolsButton
         chosen={thread.conversation}
         choose={(choice) => thread.change(choice)}

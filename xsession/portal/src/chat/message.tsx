@@ -9,6 +9,7 @@ import { Fold } from "../ui/fold";
 import { moment } from "../ui/format";
 import { SentFiles } from "./attachments";
 import { LongText } from "./long-text";
+import { Sources } from "./sources";
 import type { Thread } from "./thread";
 import { ToolUse } from "./tool-calls";
 
@@ -61,6 +62,9 @@ export function MessageView(props: {
         );
       })}
       {thread && message.role === "user" && <MessageRules thread={thread} message={message.id} />}
+      {!step && !streaming && !!message.sources?.length && (
+        <Sources sources={message.sources} thread={thread} />
+      )}
       <footer class="message-foot">
         {message.model && !step && (
           <bdi class={streaming ? "model clip writing" : "model clip"} title={moment(message.created_at)}>

@@ -1,20 +1,22 @@
 import { useSignal } from "@preact/signals";
 import { ShieldCheck } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { boot } from "../api/boot";
 import { api, asApiError } from "../api/client";
 import type { Conversation } from "../api/types";
 import { ConnectForm } from "../settings/connect-form";
 import { TopBar } from "../shell/top-bar";
 import { conversations } from "../state/conversations";
+import { loadMemorySettings, memorySettings } from "../state/memory-choice";
 import { preferredProfile, profiles } from "../state/profiles";
 import { navigate, path } from "../state/router";
 import { may, me, remembered } from "../state/session";
 import { type ToolChoice, ToolsButton } from "../tools/picker";
 import { Empty, Loaded } from "../ui/states";
+import { toastError } from "../ui/toasts";
 import { uploadAll } from "./attachments";
 import { Composer } from "./composer";
-import { ModelSwitcher, SystemPrompt } from "./options";
+import { type MemoryChoice, MemoryMenu, ModelSwitcher, SystemPrompt } from "./options";
 import { ReasoningEffort } from "./reasoning-effort";
 import { postTurn } from "./turns";
 
@@ -42,6 +44,8 @@ export function Starter({ project }: { project?: string }) {
   const [chosen, setChosen] = useState<string>();
   const [effort, setEffort] = useState("");
   const [prompt, setPrompt] = useState(() => remembered.get("new-prompt"));
+  const [memory, setMemory] = useState<Partial<MemoryChoice>>({});
+  useEffect(() => void loadMemorySettings().catch(toastError), []);
   const created = useRef<Conversation | null>(null);
   const profile = chosen ?? preferredProfile()?.id;
 
@@ -52,7 +56,14 @@ export function Starter({ project }: { project?: string }) {
 
   const send = async (content: string, files: File[]) => {
     const from = path.value;
-    const fields = { profile, project, system_prompt: prompt, reasoning_effort: effort, ...toolChoice.value };
+    const fields = {
+      profile,
+      project,
+      system_prompt: prompt,
+      reasoning_effort: effort,
+      ...toolChoice.value,
+      ...memory,
+    };
     const conversation = await (created.current
       ? api.patch<Conversation>(`conversations/${created.current.id}/`, fields)
       : api.post<Conversation>("conversations/", fields));
@@ -81,6 +92,10 @@ export function Starter({ project }: { project?: string }) {
       <ModelSwitcher chosen={profile} choose={setChosen} />
       <ReasoningEffort profile={profile} value={effort} choose={setEffort} />
       <SystemPrompt value={prompt} save={savePrompt} />
+      <MemoryMenu
+        chosen={{ memory: memorySettings.value?.memory ?? "conversation", recallable: true, ...memory }}
+        choose={(choice) => setMemory({ ...memory, ...choice })}
+      />
       <ToolsButton
         chosen={toolChoice}
         choose={async (choice) => (toolChoice.value = { ...toolChoice.value, ...choice })}

@@ -1,5 +1,7 @@
-// The two choices that a conversation has from its first message: its model and its system prompt.
-import { ChevronDown, Settings2, SlidersHorizontal } from "lucide-preact";
+// The choices that a conversation has from its first message: its model, system prompt and memory.
+import { Brain, ChevronDown, Settings2, SlidersHorizontal } from "lucide-preact";
+import type { Conversation, MemoryMode } from "../api/types";
+import { MEMORY_MODES } from "../state/memory-choice";
 import { byName, profileById, profiles } from "../state/profiles";
 import { remembered } from "../state/session";
 import { useAction } from "../ui/action";
@@ -81,5 +83,47 @@ export function SystemPrompt(props: Prompt) {
       <SlidersHorizontal />
       <span class="roomy">System prompt</span>
     </button>
+  );
+}
+
+export type MemoryChoice = Pick<Conversation, "memory" | "recallable">;
+
+export function MemoryMenu(props: { chosen: MemoryChoice; choose(changes: Partial<MemoryChoice>): unknown }) {
+  const { memory, recallable } = props.chosen;
+  const trigger = (
+    <>
+      <Brain />
+      <span class="roomy">Memory</span>
+    </>
+  );
+  return (
+    <Menu
+      label={`Memory: ${MEMORY_MODES[memory].label}`}
+      class={memory === "personal" ? "chip set" : "chip"}
+      trigger={trigger}
+    >
+      {Object.entries(MEMORY_MODES).map(([mode, { label, detail }]) => (
+        <MenuItem
+          key={mode}
+          checked={mode === memory}
+          detail={detail}
+          onSelect={() => props.choose({ memory: mode as MemoryMode })}
+        >
+          {label}
+        </MenuItem>
+      ))}
+      <hr />
+      <MenuItem
+        checked={!recallable || memory === "off"}
+        disabled={memory === "off"}
+        detail="No other chat recalls from this one"
+        onSelect={() => props.choose({ recallable: !recallable })}
+      >
+        Leave this chat out
+      </MenuItem>
+      <MenuItem icon={Settings2} href="/settings/memory/">
+        Memory settings
+      </MenuItem>
+    </Menu>
   );
 }

@@ -1,6 +1,6 @@
 import { Search } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { TopBar } from "../shell/top-bar";
 import { titleOf } from "../state/conversations";
 import { Pages } from "../state/pages";
@@ -61,8 +61,11 @@ function HitRow({ hit }: { hit: Hit }) {
   );
 }
 
-function Results({ words }: { words: string }) {
-  const hits = useMemo(() => new Pages<Hit>(`search/?page_size=30&q=${encodeURIComponent(words)}`), [words]);
+function Results({ words, order }: { words: string; order: string }) {
+  const hits = useMemo(
+    () => new Pages<Hit>(`search/?page_size=30&order=${order}&q=${encodeURIComponent(words)}`),
+    [words, order],
+  );
   return (
     <Paged from={hits}>
       {(rows) =>
@@ -90,6 +93,7 @@ function Results({ words }: { words: string }) {
 
 export function SearchPage() {
   const words = searched.value;
+  const [order, setOrder] = useState("best");
   return (
     <>
       <TopBar title="Search" />
@@ -97,10 +101,23 @@ export function SearchPage() {
         <div class="column">
           <SearchBox label="Search your chats" />
           {words ? (
-            <Results words={words} />
+            <>
+              <p class="hint">
+                {order === "best" ? "Best matches first. " : "Newest first. "}
+                <button
+                  type="button"
+                  class="link"
+                  onClick={() => setOrder(order === "best" ? "newest" : "best")}
+                >
+                  {order === "best" ? "Show newest first" : "Show best first"}
+                </button>
+              </p>
+              <Results key={order} words={words} order={order} />
+            </>
           ) : (
             <p class="hint centred">
-              Finds titles and messages that have all your words. Put a phrase in "quotes".
+              Finds titles and messages that have all your words, in any of their forms. Put a phrase in
+              "quotes".
             </p>
           )}
         </div>

@@ -124,7 +124,9 @@ function ServiceRow({ service }: { service: Service }) {
       {service.scopes.join(", ")}
     </>
   );
-  const role = <span class="tag">{service.secret_revoked ? "Needs a new secret" : capitalised(service.role)}</span>;
+  const role = (
+    <span class="tag">{service.secret_revoked ? "Needs a new secret" : capitalised(service.role)}</span>
+  );
   return (
     <Row lead={<Bot />} title={service.name} tags={role} detail={detail}>
       <button type="button" class="button small" onClick={renew}>

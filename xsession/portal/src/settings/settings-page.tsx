@@ -8,6 +8,7 @@ import { Usage } from "../usage/usage-page";
 import { Apps } from "./apps";
 import { Data } from "./data";
 import { Members } from "./members";
+import { MemoryPage } from "./memory";
 import { Models } from "./models";
 import { PersonalRules } from "./personal-rules";
 import { SignIn } from "./sign-in";
@@ -24,6 +25,7 @@ export const SETTINGS: Section[] = [
   ...(boot.chat
     ? [
         { href: "/settings/tools/", label: "Tools", Body: ToolServers },
+        { href: "/settings/memory/", label: "Memory", Body: MemoryPage },
         { href: "/settings/prompts/", label: "Prompts", Body: Prompts },
         { href: "/settings/rules/", label: "Rules", Body: PersonalRules },
       ]

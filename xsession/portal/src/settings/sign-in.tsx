@@ -130,7 +130,12 @@ function ProviderForm({ sso, sso_url, redirect_uri }: Policy) {
             </select>
           )}
         </Field>
-        {line("Email domains", "domains", sso?.domains.join(", "), "Only these are let in; * is any. With none, a newcomer needs a group or an invitation.")}
+        {line(
+          "Email domains",
+          "domains",
+          sso?.domains.join(", "),
+          "Only these are let in; * is any. With none, a newcomer needs a group or an invitation.",
+        )}
       </div>
       {sso && <Address label="Sign-in link, for your members" url={sso_url} />}
       <FormError

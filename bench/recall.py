@@ -1,0 +1,143 @@
+"""How much of the evidence for a question reaches the model: `python -m bench.recall FOLDER`.
+
+FOLDER holds `long-dialogues.json.gz`, a list of `{sessions: [{date, turns: [{id, role, text}]}], questions:
+[{question, evidence}]}`, as made from LoCoMo (snap-research/locomo). It starts a server, imports each
+dialogue, and asks each question in a real turn of a scripted model that calls no tools. A turn of the
+dialogue counts as found if its whole text is in the first request.
+"""
+
+import argparse
+import contextlib
+import gzip
+import json
+import re
+import statistics
+import tempfile
+import uuid
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from tests.support.model import ScriptedModel
+from tests.support.stack import Stack
+from tests.support.waiting import wait_until
+
+WINDOW = 8192
+PATIENCE = 1800
+SECTIONS = ("Goal", "Constraints", "Decisions", "Files", "Tool results", "Remaining work")
+
+
+def summary(body):
+    """About 600 tokens of the transcript's own words, and no sentence of it."""
+    words = [
+        word for word, _ in Counter(re.findall("[a-z]{5,}", body["messages"][-1]["content"])).most_common(300)
+    ]
+    return "\n\n".join(f"## {name}\n{' '.join(words[at::6]) or 'None.'}" for at, name in enumerate(SECTIONS))
+
+
+def chat_of(title, sessions):
+    """As in an export from Claude, which is a format that carries times."""
+    messages = []
+    for session in sessions:
+        began = datetime.strptime(session["date"], "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
+        messages += [
+            {
+                "uuid": turn["id"],
+                "sender": "human" if turn["role"] == "user" else "assistant",
+                "text": turn["text"],
+                "created_at": (began + timedelta(seconds=at)).isoformat(),
+            }
+            for at, turn in enumerate(session["turns"])
+        ]
+    return {"uuid": str(uuid.uuid4()), "name": title, "chat_messages": messages}
+
+
+def load(api, chats):
+    """Their ids, in order."""
+    job = api.call("POST", "imports/", files={"file": ("conversations.json", json.dumps(chats))})
+    wait_until(lambda: api.get(f"imports/{job['id']}/")["status"] != "running", "the import", PATIENCE)
+    ids = {each["title"]: each["id"] for each in api.all("conversations/")}
+    return [ids[chat["name"]] for chat in chats]
+
+
+def one_chat(api, dialogue):
+    [conversation] = load(api, [chat_of("Dialogue", dialogue["sessions"])])
+    route = f"conversations/{conversation}/"
+    # A turn makes it compact, as it would have done along the way.
+    api.say(conversation, "Hello again.")
+    wait_until(lambda: api.get(f"{route}context/")["level"] == "green", "the summary", PATIENCE)
+    return conversation
+
+
+def many_chats(api, dialogue):
+    sittings = load(
+        api, [chat_of(f"Sitting {at}", [each]) for at, each in enumerate(dialogue["sessions"], 1)]
+    )
+    for conversation in sittings[::2]:
+        api.post(f"conversations/{conversation}/archive/")
+    return api.conversation(title="Questions", memory="personal")
+
+
+def ask(api, model, conversation, dialogue):
+    """For each question, how many turns of its evidence were sent, and how many there are."""
+    wait_until(lambda: not api.get("memory/status/")["pending"], "the index", PATIENCE)
+    texts = {turn["id"]: turn["text"].strip() for each in dialogue["sessions"] for turn in each["turns"]}
+    api.say(conversation, "A question follows.")
+    asked = api.get(f"conversations/{conversation}/messages/", page_size=2)["results"][1]["id"]
+    for question in dialogue["questions"]:
+        model.requests.clear()
+        # Each is a new version of one message, so that none meets the others.
+        turn = api.ended(api.post(f"messages/{asked}/edit/", content=question["question"]))
+        assert turn["status"] == "completed", turn
+        sent = model.of("turn")[0].text
+        yield sum(texts[id] in sent for id in question["evidence"]), len(question["evidence"])
+
+
+def measure(dialogues, embeddings=None):
+    """For one chat and then for many: the share of all evidence, and the mean of each question's share."""
+    with contextlib.ExitStack() as cleanup:
+        stack = Stack(Path(cleanup.enter_context(tempfile.TemporaryDirectory())))
+        cleanup.enter_context(contextlib.closing(stack)).start()
+        model = cleanup.enter_context(ScriptedModel())
+        model.always(summary, purpose="summary")
+        for arrange in (one_chat, many_chats):
+            counts = []
+            for dialogue in dialogues:
+                api = stack.client()
+                api.profile(model, context_window=WINDOW)
+                conversation = arrange(api, dialogue)
+                if embeddings:
+                    url, name = embeddings
+                    profile = api.post("profiles/", name=name, kind="embedding", base_url=url, model=name)
+                    api.patch("memory/", embedding_profile=profile["id"])
+                counts += ask(api, model, conversation, dialogue)
+            found, wanted = map(sum, zip(*counts, strict=True))
+            yield found / wanted, statistics.mean(each / of for each, of in counts)
+
+
+def rows(folder, *, dialogues=slice(None), embeddings=None):
+    """The measure, the result and the target, for each of the two arrangements."""
+    chosen = json.loads(gzip.decompress((folder / "long-dialogues.json.gz").read_bytes()))[dialogues]
+    one, many = (f"{share:.1%} ({mean:.1%} by question)" for share, mean in measure(chosen, embeddings))
+    return [
+        (f"evidence in the turn's first request, {WINDOW:,} window", one, "85%" if embeddings else "78%"),
+        ("the same, when each sitting is its own chat and half are archived", many, "within 5 points"),
+    ]
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--first", type=int, default=0, help="the first dialogue to use, from 0")
+    parser.add_argument("--count", type=int, default=1000, help="how many to use")
+    parser.add_argument("--embeddings", nargs=2, metavar=("BASE_URL", "MODEL"))
+    options = parser.parse_args()
+    chosen = slice(options.first, options.first + options.count)
+    for row in rows(options.folder, dialogues=chosen, embeddings=options.embeddings):
+        print("{}: {}; target {}".format(*row), flush=True)
+
+
+if __name__ == "__main__":
+    main()
