@@ -14,7 +14,7 @@ from django.urls import re_path
 
 from chat.api.socket.consumer import ConversationConsumer
 from chat.runtime import Threads
-from xsession.gateway.deferred import Deferred
+from xsession.gateway.async_response import AsyncResponse
 from xsession.health import livez
 from xsession.server import slow_requests
 
@@ -47,7 +47,7 @@ class PooledHandler(ASGIHandler):
             return livez(request)
         in_thread = slow_requests.threads_for(request) or in_web_thread
         response = await in_thread(self.get_response, request)
-        if isinstance(response, Deferred):
+        if isinstance(response, AsyncResponse):
             return await response.made()
         if isinstance(response, StreamingHttpResponse) and not response.is_async:
             response.streaming_content = _piece_by_piece(iter(response), in_thread)

@@ -1,12 +1,13 @@
 """A Chat Completions request, checked and taken apart."""
 
 import hashlib
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from chat.core.messages import Message, Tool, ToolCall
 from chat.core.text import UNSTORABLE
+from chat.turns.gateway.client_files import ClientFile
+from chat.turns.gateway.client_history import ClientMessage
 from profiles.strict_input import parse_json
 from profiles.tenants.errors import Refusal, invalid
 
@@ -22,18 +23,11 @@ KINDS = {dict: "an object", list: "an array", str: "a string", int: "a whole num
 
 
 @dataclass(frozen=True)
-class Said:
-    message: Message
-    files: list[dict[str, Any]] = field(default_factory=list)
-    """The parts of its content that are not text."""
-
-
-@dataclass(frozen=True)
-class Asked:
+class ModelRequest:
     body: dict[str, Any]
     digest: str
     model: str
-    said: list[Said]
+    messages: list[ClientMessage]
     tools: tuple[Tool, ...]
     fields: dict[str, Any]
     """Sampling parameters and the like, which go to the provider as they came."""
@@ -42,7 +36,7 @@ class Asked:
     include_usage: bool
 
 
-def parse(raw: bytes) -> Asked:
+def parse(raw: bytes) -> ModelRequest:
     try:
         body = parse_json(raw, parse_constant=_not_json)
     except ValueError as error:
@@ -59,11 +53,11 @@ def parse(raw: bytes) -> Asked:
     limit_name = "max_completion_tokens" if "max_completion_tokens" in body else "max_tokens"
     if limit_name in body and _a(int, body[limit_name], limit_name) < 1:
         raise invalid(limit_name, f"{limit_name} must be at least 1.")
-    return Asked(
+    return ModelRequest(
         body=body,
         digest=hashlib.sha256(raw).hexdigest(),
         model=_text(body.get("model"), "model").strip(),
-        said=[_said(message, f"messages[{at}]") for at, message in enumerate(messages)],
+        messages=[_message(message, f"messages[{at}]") for at, message in enumerate(messages)],
         tools=tuple(
             _tool(tool, f"tools[{at}]") for at, tool in enumerate(_a(list, body.get("tools", []), "tools"))
         ),
@@ -72,20 +66,6 @@ def parse(raw: bytes) -> Asked:
         stream=_a(bool, body.get("stream", False), "stream"),
         include_usage=bool(_a(dict, body.get("stream_options", {}), "stream_options").get("include_usage")),
     )
-
-
-def check_results(said: list[Said]) -> None:
-    """A result that answers no call could never be sent, and would be forgotten in silence."""
-    waiting: Counter[str] = Counter()
-    for at, each in enumerate(said):
-        if each.message.role == "tool":
-            waiting[each.message.tool_call_id] -= 1
-            if waiting[each.message.tool_call_id] < 0:
-                raise invalid(
-                    f"messages[{at}]", f"messages[{at}] answers no call of the assistant message before it."
-                )
-        elif each.message.role != "system":
-            waiting = Counter(call.id for call in each.message.tool_calls)
 
 
 def _not_json(constant: str) -> None:
@@ -103,7 +83,7 @@ def _text(value: object, name: str) -> str:
     return UNSTORABLE.sub("\ufffd", _a(str, value, name))
 
 
-def _said(given: object, name: str) -> Said:
+def _message(given: object, name: str) -> ClientMessage:
     message = _a(dict, given, name)
     role = ROLES.get(_a(str, message.get("role"), f"{name}.role").strip().lower())
     if role is None:
@@ -114,15 +94,23 @@ def _said(given: object, name: str) -> Said:
     parts = [_a(dict, part, f"{name}.content") for part in _a(list, content, f"{name}.content")]
     spoken = [part for part in parts if part.get("type") in ("text", "refusal")]
     calls = _a(list, message.get("tool_calls") or [], f"{name}.tool_calls") if role == "assistant" else []
-    return Said(
+    return ClientMessage(
         Message(
             role,
             "\n".join(_text(part.get(part["type"]), f"{name}.content") for part in spoken),
             tool_calls=tuple(_call(call, f"{name}.tool_calls") for call in calls),
             tool_call_id=_text(message.get("tool_call_id"), f"{name}.tool_call_id") if role == "tool" else "",
         ),
-        [part for part in parts if part.get("type") not in ("text", "refusal")],
+        tuple(_file(part) for part in parts if part.get("type") not in ("text", "refusal")),
     )
+
+
+def _file(part: dict[str, Any]) -> ClientFile:
+    inner = part.get(str(part.get("type")))
+    inner = inner if isinstance(inner, dict) else {"url": inner}
+    source = inner.get("url") or inner.get("file_data")
+    source = source if part.get("type") in ("image_url", "file") and isinstance(source, str) else ""
+    return ClientFile(source, str(inner.get("filename") or "image"), part.get("type") == "image_url")
 
 
 def _call(given: object, name: str) -> ToolCall:

@@ -14,7 +14,7 @@ from chat.core.messages import TextField, ToolCall, Usage
 from chat.provider.adapter import OnText
 from profiles.tenants.errors import Refusal
 from xsession.gateway import errors
-from xsession.gateway.chat_request import Asked
+from xsession.gateway.chat_request import ModelRequest
 
 KEEP_ALIVE_SECONDS = 15
 WIRE_NAMES = {"content": "content", "reasoning": "reasoning_content"}
@@ -32,7 +32,7 @@ Source = Callable[[OnText], Awaitable[Ending]]
 
 
 class Answer:
-    def __init__(self, asked: Asked, source: Source) -> None:
+    def __init__(self, asked: ModelRequest, source: Source) -> None:
         self._asked, self._source = asked, source
         self._head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": asked.model}
         self._unsent: dict[TextField, list[str]] = {"reasoning": [], "content": []}

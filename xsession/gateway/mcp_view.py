@@ -11,7 +11,7 @@ from profiles.strict_input import parse_json
 from profiles.tenants.errors import Refusal, forbidden
 from profiles.tenants.scopes import Scope
 from xsession.gateway import authentication
-from xsession.gateway.deferred import Deferred
+from xsession.gateway.async_response import AsyncResponse
 
 
 @csrf_exempt
@@ -30,7 +30,7 @@ def mcp(request: HttpRequest) -> HttpResponse:
         return JsonResponse(refusal.body(), status=refusal.status, headers=refusal.headers)
     # Here, on a thread, and only once it is needed: the SDK takes a second and 30 MB to import.
     server = importlib.import_module("xsession.gateway.mcp_server")
-    return Deferred(lambda: server.answer(request, actor))
+    return AsyncResponse(lambda: server.answer(request, actor))
 
 
 def _tool_called(body: bytes) -> str:

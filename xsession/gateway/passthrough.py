@@ -12,7 +12,7 @@ from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, forbidden
 from profiles.tenants.scoping import tenant_scope
 from xsession.gateway import errors
-from xsession.gateway.chat_request import Asked
+from xsession.gateway.chat_request import ModelRequest
 from xsession.gateway.chat_response import Ending
 
 RECHECK_SECONDS = 2
@@ -22,13 +22,13 @@ RECHECK_SECONDS = 2
 class PassThrough:
     actor: Actor
     profile: Profile
-    asked: Asked
+    asked: ModelRequest
 
     async def __call__(self, on_text: OnText) -> Ending:
         asked = self.asked
         # The parsed messages serve the estimate; the fields put the client's own in their place.
         as_sent = {name: asked.body[name] for name in ("messages", "tools") if name in asked.body}
-        messages = tuple(said.message for said in asked.said)
+        messages = tuple(said.message for said in asked.messages)
         limit = asked.max_tokens or self.profile.max_output_tokens
         request = Request(messages, asked.tools, limit, asked.fields | as_sent)
 

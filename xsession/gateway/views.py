@@ -7,7 +7,9 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
+from chat.context.client_request import ClientRequest
 from chat.sessions.values import checked_id
+from chat.turns.gateway.exchange import Exchange
 from chat.usage.allowance import require_allowance
 from profiles.models import Profile
 from profiles.services import usable_profiles
@@ -15,11 +17,10 @@ from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scopes import Scope
 from xsession.gateway import authentication, chat_request, errors
+from xsession.gateway.async_response import AsyncResponse
 from xsession.gateway.chat_response import Answer, Source
-from xsession.gateway.deferred import Deferred
-from xsession.gateway.following import follow
 from xsession.gateway.passthrough import PassThrough
-from xsession.gateway.storing import Exchange
+from xsession.gateway.stored_turn import follow
 from xsession.server import draining
 
 View = Callable[..., HttpResponse]
@@ -64,13 +65,13 @@ def completions(request: HttpRequest) -> HttpResponse:
         retry = (
             request.headers.get("X-Stainless-Retry-Count", "0") != "0" or "Idempotency-Key" in request.headers
         )
-        exchange = Exchange(
-            actor, profile, asked, session_id=checked_id(session_id, field="X-Session-Id"), retry=retry
-        )
+        client = ClientRequest(asked.digest, asked.tools, asked.fields, asked.max_tokens)
+        session_id = checked_id(session_id, field="X-Session-Id")
+        exchange = Exchange(actor, profile, asked.messages, client, session_id=session_id, is_retry=retry)
         source = functools.partial(follow, exchange)
     else:
         source = PassThrough(actor, profile, asked)
-    response = Deferred(Answer(asked, source).response)
+    response = AsyncResponse(Answer(asked, source).response)
     if warning:
         response["X-Quota-Warning"] = warning
     return response

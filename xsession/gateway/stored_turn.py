@@ -11,22 +11,22 @@ from chat.models import Conversation, Message, Turn
 from chat.provider.adapter import OnText
 from chat.stream.events import Change
 from chat.stream.feed import Feed, Frame
-from profiles.tenants.errors import Refusal, not_found
+from chat.turns.gateway import marks
+from chat.turns.gateway.exchange import Exchange, StartedTurn
+from profiles.tenants.errors import not_found
 from profiles.tenants.scoping import tenant_scope
-from xsession.gateway import errors, history
+from xsession.gateway import errors
 from xsession.gateway.chat_response import Ending
 from xsession.gateway.passthrough import finish_reason_of
-from xsession.gateway.storing import Again, Exchange, Started
 from xsession.server import draining
 
-POLL_SECONDS = 0.1
 CHECK_SECONDS = 2
 FIELDS: tuple[TextField, ...] = ("reasoning", "content")
 
 
 async def follow(exchange: Exchange, on_text: OnText) -> Ending:
     with tenant_scope(exchange.actor.tenant_id):
-        started = await _start(exchange)
+        started = await exchange.start()
         follower = _Follower(started, on_text)
         feed = Feed(started.conversation_id, exchange.actor.principal.id, follower)
         feeding = asyncio.create_task(feed.run(started.after_event))
@@ -37,22 +37,10 @@ async def follow(exchange: Exchange, on_text: OnText) -> Ending:
             feeding.cancel()
 
 
-async def _start(exchange: Exchange) -> Started:
-    waited = 0.0
-    while isinstance(outcome := await runtime.in_database(exchange.advance), Again):
-        if outcome is Again.LATER:
-            if (waited := waited + POLL_SECONDS) > settings.XSESSION_SILENCE_SECONDS:
-                raise Refusal(
-                    "conversation_busy", "This conversation is busy with another request.", status=409
-                )
-            await asyncio.sleep(POLL_SECONDS)
-    return outcome
-
-
 class _Follower:
     """Views the turn's feed, and reads its end from the database, so a feed that fails costs only time."""
 
-    def __init__(self, started: Started, on_text: OnText) -> None:
+    def __init__(self, started: StartedTurn, on_text: OnText) -> None:
         self._started, self._on_text = started, on_text
         self._sent: dict[tuple[str, str], int] = {}
         self._ended = asyncio.Event()
@@ -117,4 +105,4 @@ class _Follower:
             return turn, [], []
         later = Message.objects.filter(conversation_id=turn.conversation_id, seq__gt=self._started.after_seq)
         steps = list(later.filter(turn=turn, role=Message.Role.ASSISTANT).order_by("seq"))
-        return turn, steps, history.calls_for_client(steps[-1]) if steps else []
+        return turn, steps, marks.calls_for_client(steps[-1]) if steps else []

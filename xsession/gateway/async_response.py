@@ -3,7 +3,7 @@ from collections.abc import Awaitable, Callable
 from django.http import HttpResponse, HttpResponseBase
 
 
-class Deferred(HttpResponse):
+class AsyncResponse(HttpResponse):
     """Stands in for a response that takes time. The server makes it on its loop, holding no thread."""
 
     def __init__(self, make: Callable[[], Awaitable[HttpResponseBase]]) -> None:

@@ -1,0 +1,53 @@
+"""Tells what a person typed from what their coding agent put into the same message."""
+
+import re
+
+TAGS = (
+    "system-reminder",
+    "system_reminder",
+    "environment_context",
+    "environment_details",
+    "user_instructions",
+    "turn_aborted",
+    "user_shell_command",
+    "skill",
+    "ide_opened_file",
+    "ide_selection",
+    "local-command-caveat",
+    "local-command-stdout",
+    "command-name",
+    "command-message",
+)
+"""Of Claude Code, Codex and Cline. One counts only at the start of a line, and only if it is closed."""
+_OPENING = re.compile(rf"^[ \t]*(?:<({'|'.join(TAGS)})>|# AGENTS\.md instructions\b)", re.MULTILINE)
+_SUMMARY_OPENINGS = (
+    "This session is being continued from a previous conversation",
+    "Another language model started to solve this problem",
+)
+
+
+def split_injected(text: str) -> tuple[str, list[str]]:
+    """Returns the text without the agent's blocks, and those blocks."""
+    typed, blocks, unclosed, done = [], [], set(), 0
+    for opening in _OPENING.finditer(text):
+        closing = f"</{opening[1] or 'INSTRUCTIONS'}>"
+        if opening.start() < done or closing in unclosed:
+            continue
+        if (end := text.find(closing, opening.end())) < 0:
+            unclosed.add(closing)
+            continue
+        typed.append(text[done : opening.start()].strip())
+        done = end + len(closing)
+        blocks.append(text[opening.start() : done].strip())
+    return ("\n".join(filter(None, [*typed, text[done:].strip()])) if blocks else text), blocks
+
+
+def is_agent_summary(text: str) -> bool:
+    """Tells whether this is the message in which an agent carries its own summary of the history."""
+    return text.lstrip().startswith(_SUMMARY_OPENINGS)
+
+
+def typed_text(text: str) -> str:
+    """Returns the part of a user's message in which to look for that user's rules."""
+    typed = split_injected(text)[0]
+    return "" if is_agent_summary(typed) else typed
