@@ -82,7 +82,7 @@ def longest_wait(neighbour, work):
     return max(waits), took
 
 
-def main(runs):
+def main(runs, only):
     files = [prose(seed, FILE_BYTES).encode() for seed in range(FILES)]
     text = plain_prose(MESSAGE_BYTES)
     with (
@@ -97,6 +97,8 @@ def main(runs):
             "ten 20 MiB files": lambda: with_files(api, files),
             "a 4 MB message": lambda: with_message(api, text),
         }.items():
+            if only not in name:
+                continue
             waits, times = zip(*(longest_wait(neighbour, work) for _ in range(runs)), strict=True)
             print(
                 f"beside {name}: longest wait {statistics.median(waits):.2f} s (median of {runs} runs; "
@@ -108,4 +110,5 @@ def main(runs):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
-    main(parser.parse_args().runs)
+    parser.add_argument("--only", default="", choices=["", "files", "message"])
+    main(**vars(parser.parse_args()))

@@ -138,7 +138,9 @@ def _copy(job: Job, source: Conversation, fork: Conversation, last: Message | No
             rows.insert(job, section, made)
             # A reader cannot see the owner's list, nor what was changed in it or dropped from it.
             if by_reader and section is MESSAGES:
-                rows.insert(job, BY_NAME["rules"], [rule for row in made for rule in finder.rules_in(row)])
+                found = ((rule, len(rule.text)) for row in made for rule in finder.rules_in(row))
+                for rules in rows.grouped(found):
+                    rows.insert(job, BY_NAME["rules"], rules)
             copied += len(made) if section is MESSAGES else 0
     still_there = Conversation.objects.filter(pk=source.pk, status=Conversation.Status.ACTIVE)
     if copied != len(path) or not still_there.exists():
