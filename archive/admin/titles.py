@@ -4,7 +4,7 @@ import time
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Expression, F, TextField, Value
+from django.db.models import F, Subquery, TextField, Value
 from django.http import HttpRequest
 
 from profiles.admin.base import ReadOnlyAdmin, acting
@@ -25,7 +25,7 @@ def are_shown(request: HttpRequest) -> bool:
     return bool(request.session.get(_session_key(request), 0) > time.time())
 
 
-def column(request: HttpRequest, title: str | Expression) -> Any:
+def column(request: HttpRequest, title: str | Subquery) -> Any:
     """An annotation that holds the title, or None while titles are hidden."""
     if not are_shown(request):
         return Value(None, output_field=TextField())

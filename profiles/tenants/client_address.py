@@ -1,6 +1,6 @@
 """The IP address that a request came from."""
 
-from ipaddress import ip_address
+from ipaddress import ip_address, ip_network
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -21,11 +21,13 @@ def address_to_limit(request: HttpRequest) -> str:
     on addresses, whereas counting everyone as the proxy lets one person lock out the rest.
     """
     address = client_address(request)
-    if address and not ip_address(address).is_private:
-        return address
-    if not settings.XSESSION_TRUSTED_PROXIES and (forwarded := _forwarded(request)):
+    maybe_a_proxy = not address or ip_address(address).is_private
+    if maybe_a_proxy and not settings.XSESSION_TRUSTED_PROXIES and (forwarded := _forwarded(request)):
         address = forwarded[-1]
-    return "" if not address or ip_address(address).is_loopback else address
+    if not address or ip_address(address).is_loopback:
+        return ""
+    # One IPv6 connection has a whole /64 to choose from.
+    return str(ip_network(f"{address}/64", strict=False)) if ":" in address else address
 
 
 def _forwarded(request: HttpRequest) -> list[str]:

@@ -71,7 +71,7 @@ def join_as_new_user(*, token: str, name: str, password: str, address: str) -> P
     """Makes a new account, even if the address has one: an invitation never changes an existing account."""
     invitation = find_invitation(token)
     user = User(email=invitation.email, name=name.strip())
-    set_checked_password(user, password)
+    set_checked_password(user, password, link_from=invitation.tenant_id)
     return _admit(invitation, user, address)
 
 

@@ -26,17 +26,20 @@ def authenticate(request: HttpRequest, *, email: str, password: str) -> User:
     """Returns the account that the address and the password open, or refuses."""
     email = email.strip().lower()
     accounts = passwords.accounts_to_try(email)
-    with attempts.guess(_counters(request, email, accounts), message=TOO_MANY):
-        for user in accounts:
-            if user.check_password(password):
-                return user
-        if not accounts:
-            make_password(password)  # so that an unknown address takes as long
-        notice = ""
-        for user in accounts:
-            _record_failure(request, user, "member.sign_in_failed")
-            notice = notice or sponsors.notice_for_replaced_password(user, password)
-        raise Refusal("wrong_password", notice or "The email address or the password is not correct.")
+    for_email, mark = f"passwords for {email}", request.COOKIES.get(KNOWN_BROWSER_COOKIE, "")
+    for known in [user for user in accounts if constant_time_compare(mark, _browser_mark(user))]:
+        accounts.remove(known)
+        # Its tries count for the address too, but only its own can stop it.
+        own = {f"known browser {known.id}": attempts.WRONG_PASSWORDS, for_email: []}
+        try:
+            return _try_accounts(request, [known], password, own)
+        except Refusal:
+            if not accounts:
+                raise
+    counters = {for_email: attempts.WRONG_PASSWORDS}
+    if address := address_to_limit(request):
+        counters[f"passwords from {address}"] = WRONG_FROM_ONE_ADDRESS
+    return _try_accounts(request, accounts, password, counters)
 
 
 def confirm_password(request: HttpRequest, user: User, password: str) -> None:
@@ -86,15 +89,20 @@ class ChangePasswordForm(forms.ChangePasswordForm):  # type: ignore[misc]
         return password
 
 
-def _counters(request: HttpRequest, email: str, accounts: list[User]) -> attempts.Counters:
-    for_email = passwords.guess_counter(email)
-    mark = request.COOKIES.get(KNOWN_BROWSER_COOKIE, "")
-    if len(accounts) == 1 and constant_time_compare(mark, _browser_mark(accounts[0])):
-        return {f"known browser {accounts[0].id}": attempts.WRONG_PASSWORDS, for_email: []}
-    counters = {for_email: attempts.WRONG_PASSWORDS}
-    if address := address_to_limit(request):
-        counters[f"passwords from {address}"] = WRONG_FROM_ONE_ADDRESS
-    return counters
+def _try_accounts(
+    request: HttpRequest, accounts: list[User], password: str, counters: attempts.Counters
+) -> User:
+    with attempts.guess(counters, message=TOO_MANY):
+        for user in accounts:
+            if user.check_password(password):
+                return user
+        if not accounts:
+            make_password(password)  # so that an unknown address takes as long
+        notice = ""
+        for user in accounts:
+            _record_failure(request, user, "member.sign_in_failed")
+            notice = notice or sponsors.notice_for_replaced_password(user, password)
+        raise Refusal("wrong_password", notice or "The email address or the password is not correct.")
 
 
 def _browser_mark(user: User) -> str:

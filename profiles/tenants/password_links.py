@@ -122,7 +122,7 @@ def set_password_by_link(*, token: str, password: str, address: str) -> User:
     user = User(email=link.user.email) if link.makes_new_account else link.user
     replaced = link.user.password if link.user.has_usable_password() else ""
     who = log.Who(None, user.email, address)
-    set_checked_password(user, password)
+    set_checked_password(user, password, link_from=link.issuer.tenant_id if link.issuer else None)
     _open(link, user, who)
     for member in sorted(members.memberships(user), key=lambda member: member.tenant_id):
         with tenant_scope(member.tenant_id):

@@ -4,6 +4,8 @@ Nobody proves by mail that an address is theirs, so an address can have several 
 first must not keep the real person out. The password says which account is meant.
 """
 
+from uuid import UUID
+
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -28,20 +30,16 @@ def accounts_to_try(email: str) -> list[User]:
         return [*accounts.filter(in_a_tenant), *accounts.filter(~in_a_tenant)[:FORMER_ACCOUNTS_TRIED]]
 
 
-def guess_counter(email: str) -> str:
-    """The name under which wrong passwords for an address are counted."""
-    return f"passwords for {email}"
-
-
-def set_checked_password(user: User, password: str) -> None:
-    """Saves the account with the password, if the password is good enough."""
+def set_checked_password(user: User, password: str, *, link_from: UUID | None = None) -> None:
+    """Saves the account with the password, if it is good enough. `link_from` is an admin's tenant."""
     try:
         validate_password(password, user)
     except ValidationError as error:
         raise invalid("password", " ".join(error.messages)) from None
     if others := [other for other in accounts_to_try(user.email) if other != user]:
-        # The answer shows whether a guess was right, so it counts as one.
-        counters = {guess_counter(user.email): attempts.WRONG_PASSWORDS}
+        # The answer shows whether a guess was right, so it is limited: for each tenant, so that one
+        # cannot use up the tries of another's newcomer.
+        counters = {f"new passwords for {user.email} from {link_from}": attempts.WRONG_PASSWORDS}
         attempts.count(counters, message="Too many passwords were tried for this address. Wait five minutes.")
         if any(other.check_password(password) for other in others):
             raise invalid(

@@ -200,3 +200,27 @@ def test_the_log_names_who_invited_a_member(team, squatter):
     row = team.outsider.api.get("/api/v1/audit/", {"action": "member.added"}).json()["results"][0]
     assert row["actor"] == EMAIL
     assert team.outsider.email in str(row["details"])
+
+
+def test_guessing_at_a_shared_address_keeps_the_real_person_from_neither_joining_nor_returning(
+    team, squatter
+):
+    for _ in range(6):
+        sign_in("a guess")
+    real = use(team.admin.create("invitations/", email=EMAIL)["link"] + "?separate", REAL)
+    real.submit("/accounts/logout/")
+    real.submit("/accounts/login/", login=EMAIL, password=REAL)
+    assert tenants(real) == ["acme"]
+
+
+def test_a_leavers_second_factor_does_not_keep_out_whoever_the_operator_adds(team):
+    leaver = Browser().sign_in(team.member)
+    leaver.enrol()
+    team.admin.api.delete(f"/api/v1/members/{team.member.principal.id}/")
+    email = team.member.email
+
+    assert use(xsession("adduser", email, "--tenant", "acme"), REAL).me()["id"] == str(
+        team.member.principal.id
+    )
+    assert leaver.me() is None
+    assert Browser().get(xsession("reset_password", email)).status_code == 200

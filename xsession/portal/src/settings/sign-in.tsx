@@ -174,7 +174,7 @@ export function SignIn() {
   return (
     <>
       {me.value.notices.map((notice) => (
-        <p key={notice} class="notice">
+        <p key={notice} class="notice warning account-notice">
           {notice}
         </p>
       ))}
