@@ -3,7 +3,7 @@
 from rest_framework.test import APIClient
 
 from profiles.audit.log import OPERATOR
-from profiles.tenants import accounts, tokens
+from profiles.tenants import accounts, password_links, tokens
 from profiles.tenants.actor import Actor
 from profiles.tenants.scoping import tenant_scope
 
@@ -15,6 +15,9 @@ class Person:
         self.email = email
         self.principal = accounts.add_user(email=email, tenant=tenant, role=role)
         self.user, self.tenant_id = self.principal.user, self.principal.tenant_id
+        if self.principal.awaiting_link_since:
+            token = password_links.link_for_added_member(self.principal).split("/")[-2]
+            self.principal = password_links.join_as_signed_in(token=token, user=self.user, address="")
         self.user.set_password(PASSWORD)
         self.user.save()
         self.actor = Actor(self.principal)
