@@ -1,10 +1,12 @@
 """Gives each import that has not ended a job, which goes on where the import's own lease left off."""
 
+from typing import Any
+
 from django.db import migrations
 from django.utils import timezone
 
 
-def add_jobs(apps, schema_editor):
+def add_jobs(apps: Any, schema_editor: Any) -> None:
     using = schema_editor.connection.alias
     for record in apps.get_model("archive", "Import").objects.using(using).exclude(file=""):
         apps.get_model("chat", "Job").objects.using(using).create(

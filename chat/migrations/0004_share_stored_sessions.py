@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from typing import Any
 from uuid import UUID
 
 from django.apps.registry import Apps
@@ -10,7 +11,7 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
 def share_with_users(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
-    def rows(label: str):  # type: ignore[no-untyped-def]
+    def rows(label: str) -> Any:
         return apps.get_model(label)._base_manager.using(editor.connection.alias)
 
     sessions = {

@@ -1,12 +1,13 @@
 """The first of three steps that move files out of the database: the new tables and columns."""
 
 import uuid
+from typing import Any
 
 import django.utils.timezone
 from django.db import migrations, models
 
 
-def public_row():
+def public_row() -> Any:
     return [
         ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
         ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
@@ -23,7 +24,7 @@ def public_row():
     ]
 
 
-def pointer(**options):
+def pointer(**options: Any) -> Any:
     return models.ForeignKey(on_delete=models.PROTECT, related_name="+", to="chat.blob", **options)
 
 

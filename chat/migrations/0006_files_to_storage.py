@@ -6,6 +6,7 @@ Each file has a transaction of its own, so a run that is killed goes on where it
 import base64
 import hashlib
 from contextlib import suppress
+from typing import Any
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import storages
@@ -13,11 +14,11 @@ from django.core.management import CommandError
 from django.db import migrations, transaction
 
 
-def move_files(apps, schema_editor):
+def move_files(apps: Any, schema_editor: Any) -> None:
     using = schema_editor.connection.alias
     blobs, parts = (apps.get_model("chat", name).objects.using(using) for name in ("Blob", "AttachmentPart"))
 
-    def store(tenant_id, data):
+    def store(tenant_id: Any, data: Any) -> Any:
         sha256 = hashlib.sha256(data).hexdigest()
         known = {"tenant_id": tenant_id, "sha256": sha256, "state": "stored"}
         if blob := blobs.filter(**known).first():
@@ -42,13 +43,13 @@ def move_files(apps, schema_editor):
                 own_parts.only("pk").delete()
 
 
-def decoded(part):
+def decoded(part: Any) -> Any:
     with suppress(ValueError):
         return base64.b64decode(part)
     return b""
 
 
-def write(name, data):
+def write(name: Any, data: Any) -> None:
     storage = storages["archives"]
     try:
         storage.delete(name)

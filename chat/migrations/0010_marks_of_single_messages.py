@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def forget_marks(apps, schema_editor):
+def forget_marks(apps: Any, schema_editor: Any) -> None:
     """The gateway makes them again from the messages, in the new form."""
     schema_editor.execute("DELETE FROM chat_mark")
 

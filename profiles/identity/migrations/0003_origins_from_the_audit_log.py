@@ -2,16 +2,17 @@
 
 import json
 from datetime import timedelta
+from typing import Any
 
 from django.db import migrations
 from django.utils import timezone
 
 
-def fill(apps, schema_editor):
-    def rows(name):
+def fill(apps: Any, schema_editor: Any) -> None:
+    def rows(name: Any) -> Any:
         return apps.get_model(name).objects.using(schema_editor.connection.alias)
 
-    def entries(*actions):
+    def entries(*actions: Any) -> Any:
         return rows("audit.Entry").filter(action__in=actions).order_by("seq")
 
     for entry in entries("token.created").filter(actor_id=None, actor="command line"):
