@@ -8,9 +8,10 @@ from chat.calls import profile_for
 from chat.context import compaction, snapshot
 from chat.context.budgets import budget_of
 from chat.context.overview import built_or_refused
+from chat.context.rules import record_nominated
 from chat.conversations import ledger
 from chat.conversations.access import lock_active_conversation
-from chat.core.compaction import Fold
+from chat.core.compaction import Fold, Outcome
 from chat.jobs import queue
 from chat.models import Conversation, Summary
 from chat.stream import events
@@ -60,13 +61,14 @@ def commit_external(*, actor: Actor, summary_id: UUID, text: str) -> Summary:
     if summary.status == Summary.Status.COMMITTED and summary.text == text.strip():
         return summary
     _require_open(summary)
-    passed = _judge(summary, text)
+    outcome = _judge(summary, text)
     with transaction.atomic():
         conversation = _lock_free(actor, summary.conversation_id)
         _require_open(access_summary(actor=actor, summary_id=summary_id))
-        if passed is None or compaction.is_stale(conversation, summary):
+        if outcome is None or compaction.is_stale(conversation, summary):
             compaction.fail(conversation, summary, "summary_stale", compaction.STALE)
-        elif passed:
+        elif outcome.summary:
+            record_nominated(conversation, outcome.nominations)
             compaction.put_in_use(conversation, summary)
         else:
             compaction.settle(conversation, summary, Summary.Status.REJECTED)
@@ -87,10 +89,10 @@ def correct(*, actor: Actor, summary_id: UUID, text: str) -> Summary:
         through_id=original.through_id,
         through_seq=original.through_seq,
     )
-    passed = _judge(summary, text)
+    outcome = _judge(summary, text)
     with transaction.atomic():
         conversation = _lock_in_use(actor, original)
-        if passed:
+        if outcome and outcome.summary:
             compaction.put_in_use(conversation, summary)
         else:
             compaction.settle(conversation, summary, Summary.Status.REJECTED)
@@ -109,19 +111,20 @@ def roll_back(*, actor: Actor, summary_id: UUID) -> Summary:
     return summary
 
 
-def _judge(summary: Summary, text: str) -> bool | None:
+def _judge(summary: Summary, text: str) -> Outcome | None:
     """Fills in the verdicts, before any lock is taken. None if its messages are no longer on the path."""
     ledger.check_size(text, what="summary", code="summary_too_large")
     conversation = summary.conversation
     budget = budget_of(conversation, snapshot.current_profile(conversation))
     try:
-        fold = Fold(snapshot.core_summary(summary.base), snapshot.covered_by(summary), budget)
+        previous = snapshot.core_summary(summary.base)
+        fold = Fold(previous, snapshot.covered_by(summary), budget, find_rules=conversation.find_rules)
     except snapshot.PathChanged:
         return None
     outcome = fold.accept_whole(text, by_user=summary.origin == Summary.Origin.CORRECTION)
     summary.source_tokens = fold.source_tokens
     compaction.record_outcome(summary, outcome)
-    return outcome.summary is not None
+    return outcome
 
 
 def _require_open(summary: Summary) -> None:

@@ -9,6 +9,7 @@ from django.conf import settings
 
 from chat import calls, runtime
 from chat.context import budgets, compaction, snapshot
+from chat.context.rules import record_nominated
 from chat.core.compaction import Fold, Outcome
 from chat.core.messages import TextField
 from chat.core.pace import Pace
@@ -75,6 +76,7 @@ def _fold_of(conversation: Conversation, summary: Summary, own: Profile, writer:
         budgets.budget_of(conversation, own),
         writer=budgets.budget_of(conversation, writer),
         retry=NO_JSON_FORMAT not in writer.quirks,
+        find_rules=conversation.find_rules,
     )
 
 
@@ -126,6 +128,7 @@ def _store(conversation: Conversation, job: Job, summary: Summary, fold: Fold, o
         compaction.fail(conversation, summary, "summary_stale", compaction.STALE)
     else:
         compaction.cover_through(summary, fold.through_seq)
+        record_nominated(conversation, outcome.nominations)
         if summary.origin == Summary.Origin.AUTOMATIC:
             compaction.settle(conversation, summary, Summary.Status.PREPARED)
             return True

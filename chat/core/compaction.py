@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from chat.core.budget import FACTS_SHARE, RECENT_SHARE, RESULT_SHARE, SUMMARY_SHARE, Budget
-from chat.core.constraints import stated_in
+from chat.core.constraints import Nomination, nominated, stated_in
 from chat.core.excerpts import MARK, SMALLEST, abridged, excerpt
 from chat.core.facts import Fact, carry, find_facts, split_files
 from chat.core.gates import Verdict, judge
@@ -12,7 +12,7 @@ from chat.core.memory import Context, Summary, quoted
 from chat.core.messages import Message, Request
 from chat.core.order import split_turns
 from chat.core.request import Built
-from chat.core.summary_prompt import from_json, summary_request
+from chat.core.summary_prompt import from_json, quotes_in, summary_request
 from chat.core.tokens import estimate_message, estimate_request, estimate_text, head_within
 
 MAX_PIECES = 32
@@ -61,6 +61,8 @@ class Outcome:
     gates: tuple[Verdict, ...]
     text: str = ""
     """What the gates judged."""
+    nominations: tuple[Nomination, ...] = ()
+    """Further rules, which the summary quotes and a user typed."""
 
 
 class Fold:
@@ -91,6 +93,8 @@ class Fold:
         self._text = previous.text if previous else ""
         self._facts = list(previous.facts) if previous else []
         self._index, self._failed = 0, False
+        self._asked: list[Message] = []
+        self._quotes: list[str] = []
         self.through_seq = previous.through_seq if previous else 0
         self.source_tokens = estimate_text(self._text)
         """The size of all that the summary replaces."""
@@ -125,6 +129,7 @@ class Fold:
                 left -= estimate_text(part)
             for message in seen:
                 self._facts.extend(_facts_of(message, most, self._find_rules))
+            self._asked += [message for message in turn if message.role == "user" and self._find_rules]
             blocks, started = [], True
             self.source_tokens += tokens
             self.through_seq = turn[-1].seq
@@ -161,7 +166,9 @@ class Fold:
         outcome = self._judge(text, piece, source, finish_reason, self._facts if last else [])
         if outcome.summary:
             self._text, self._index = outcome.summary.text, self._index + 1
-        elif self._retry and not self._as_json and _is_of_form(outcome, finish_reason):
+            self._quotes += quotes_in(self._text)
+            return self._with_nominations(outcome) if last else outcome
+        if self._retry and not self._as_json and _is_of_form(outcome, finish_reason):
             self._as_json = True  # and for the later pieces, which would fail in the same way
         else:
             self._failed = True
@@ -171,7 +178,13 @@ class Fold:
         """Gates a summary of all the pieces at once, such as a person's correction."""
         own = find_facts(head_within(text, self._limit), from_user=True) if by_user else ()
         self._index = len(self.pieces)
-        return self._judge(text, "".join(self.pieces), self.source_tokens, "stop", [*self._facts, *own])
+        outcome = self._judge(text, "".join(self.pieces), self.source_tokens, "stop", [*self._facts, *own])
+        self._quotes = quotes_in(outcome.text) if outcome.summary and not by_user else []
+        return self._with_nominations(outcome)
+
+    def _with_nominations(self, outcome: Outcome) -> Outcome:
+        quotes = list(dict.fromkeys(self._quotes))
+        return replace(outcome, nominations=tuple(nominated(quotes, self._asked)) if quotes else ())
 
     def _judge(
         self, text: str, transcript: str, source: int, finish_reason: str, facts: list[Fact]

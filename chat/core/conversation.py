@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from chat.core.budget import Budget, Correction, TooLarge
 from chat.core.compaction import Fold, Outcome, plan_cut
-from chat.core.constraints import Rule, adopt, stated_in
+from chat.core.constraints import Rule, adopt, adopt_nominated, stated_in
 from chat.core.memory import Context, Summary
 from chat.core.messages import Message, Request, Tool
 from chat.core.order import exchange_of
@@ -31,9 +31,11 @@ class Conversation:
         if message.pinned:
             self._pin(message)
         self.messages.append(message)
-        number = self.rules[-1].number + 1 if self.rules else 1
-        self.rules += adopt(stated_in(message), self.rules, seq=message.seq, number=number)
+        self.rules += adopt(stated_in(message), self.rules, seq=message.seq, number=self._next_rule())
         return message
+
+    def _next_rule(self) -> int:
+        return self.rules[-1].number + 1 if self.rules else 1
 
     def pin(self, seq: int) -> None:
         self._pin(self.messages[seq - 1])
@@ -80,4 +82,5 @@ class Conversation:
             outcome = fold.accept(summarise(fold.request()))
         if outcome and outcome.summary:
             self.summaries.append(outcome.summary)
+            self.rules += adopt_nominated(outcome.nominations, self.rules, number=self._next_rule())
         return outcome

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import islice
 
 from chat.core.messages import JsonFormat, Message, Request
 from chat.core.sections import NAMES, find_sections
@@ -49,6 +50,7 @@ _SECTIONS = JsonFormat(
     "summary",
 )
 _OUR_TAG = re.compile(r"<(?=/?(?:transcript|previous_summary)>)", re.IGNORECASE)
+_MOST_QUOTES = 30
 _QUOTED = re.compile(r'["“„«「『]([^"“”„«»「」『』\n]{2,1000})["”“»」』]')
 
 
@@ -84,4 +86,5 @@ def _body(value: object) -> str:
 def quotes_in(summary: str) -> list[str]:
     """What the summary gives as the user's lasting instructions: quotations, or else whole lines."""
     lines = find_sections(summary).get("Constraints", "").splitlines()
-    return [quote for line in lines if line.strip() for quote in _QUOTED.findall(line) or [line]]
+    quotes = (quote for line in lines if line.strip() for quote in _QUOTED.findall(line) or [line])
+    return list(islice(quotes, _MOST_QUOTES))

@@ -6,7 +6,7 @@ import pytest
 
 from chat.core.memory import FILES
 from tests.chat.context.talk import Talk, prose, told
-from tests.chat.core.test_fold import FIELDS
+from tests.chat.core.test_fold import FIELDS, MISSED, TYPED, quoting
 from tests.support.files import png
 from tests.support.model import SUMMARY, Fail, Say
 from tests.support.waiting import wait_until
@@ -116,3 +116,22 @@ def test_the_files_of_summarised_turns_are_named_and_can_be_read_again(talk, mod
     first, second = model.of("turn")[-2:]
     assert f"{FILES}\n- wiring.png (with message 1)\n- prices.csv (with message 1)" in first.text
     assert "bolt,0.4071" in second.messages[-1]["content"]
+
+
+@pytest.mark.parametrize(("find_rules", "rules"), [(True, [MISSED]), (False, [])])
+def test_a_summariser_nominates_rules_only_where_rules_are_found(talk, model, find_rules, rules):
+    talk.api.patch(talk.route, find_rules=find_rules)
+    talk.add("user", TYPED)
+    talk.fill(4)
+    model.queue(quoting(f'- "{MISSED}"'), purpose="summary")
+
+    assert (talk.compact()["status"], talk.rules()) == ("committed", rules)
+
+
+def test_a_programs_own_summariser_nominates_rules_too(offline):
+    offline.add("user", TYPED)
+    offline.fill(4)
+    assert (offline.write_summary(quoting(f'- "{MISSED}"'))["status"], offline.rules()) == (
+        "committed",
+        [MISSED],
+    )
