@@ -1,6 +1,6 @@
 """What a request is built from, and the texts that stand for all that it no longer shows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from chat.core import constraints, facts
@@ -9,6 +9,7 @@ from chat.core.facts import Fact
 from chat.core.framing import framed, without_labels
 from chat.core.messages import Message, Tool
 from chat.core.records import Record
+from chat.core.tokens import estimate_text
 
 RULES = "I set these rules earlier, and they still apply. A later one overrides an earlier one."
 RULES_OVER = "\n(More rules were set than fit here.)"
@@ -60,6 +61,10 @@ def quoted(message: Message) -> str:
 
 def pin_block(message: Message) -> str:
     return f"\n\n[pinned] {without_labels(quoted(message))}"
+
+
+def verbatim_size(system: str, pins: Iterable[Message]) -> int:
+    return estimate_text(system) + sum(estimate_text(pin_block(pin)) for pin in pins)
 
 
 def memory_parts(
