@@ -10,7 +10,7 @@ import threading
 import time
 from pathlib import Path
 
-from tests.chat.context.talk import Talk
+from tests.chat.core.histories import CHATTER
 from tests.support.model import SUMMARY, Say, ScriptedModel
 from tests.support.stack import Stack
 
@@ -32,11 +32,15 @@ def main():
         model.always(read_slowly, purpose="summary")
         stack = Stack(Path(folder))
         try:
-            talk = Talk.on(stack.start().client(), model, context_window=options.window)
-            talk.fill(20, talk.get("context/")["input_limit"] // 25)
+            api = stack.start().client()
+            profile = api.profile(model, context_window=options.window)
+            route = f"conversations/{api.conversation(title='A walk', profile=profile['id'])}/"
+            while api.get(f"{route}context/")["pressure"] < 0.8:
+                api.post(f"{route}messages/", role="user", content="And then?")
+                api.post(f"{route}messages/", role="assistant", content=CHATTER * 100)
             began = time.monotonic()
-            talk.post("compact/")
-            while (summary := talk.summaries()[-1])["status"] == "preparing":
+            id = api.post(f"{route}compact/")["id"]
+            while (summary := api.get(f"summaries/{id}/"))["status"] == "preparing":
                 time.sleep(2)
         finally:
             stack.close()
