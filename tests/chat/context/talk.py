@@ -2,7 +2,6 @@
 
 from tests.chat.core.histories import CHATTER, FORGETFUL
 from tests.support.client import Client
-from tests.support.searcher import settle
 from tests.support.waiting import wait_until
 
 WINDOW, LIMIT = 8192, 5888
@@ -26,6 +25,9 @@ class InProcess(Client):
         url = path if path.startswith("http") else f"/api/v1/{path}"
         data = (params or None) if method == "GET" else json
         if path.endswith("/request/"):
+            # Here, since pytest reads this module before Django is set up.
+            from tests.support.searcher import settle
+
             settle()
         response = getattr(self.person.api, method.lower())(url, data, **options)
         response.ok = response.status_code < 400
