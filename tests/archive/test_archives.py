@@ -126,7 +126,8 @@ def test_a_live_turn_and_a_move_refuse_each_other(chat):
 
     assert archive["status"] == "pending"
     for url in (f"{chat.url}turns/", f"{chat.url}archive/", f"/api/v1/archives/{archive['id']}/restore/"):
-        assert chat.person.api.post(url, {"content": "Hello"}).status_code == 409
+        body = {"content": "Hello"} if url.endswith("turns/") else {}
+        assert chat.person.api.post(url, body).status_code == 409
 
 
 def test_a_background_summary_is_ended_before_the_copy(chat):

@@ -86,9 +86,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
         Writers wait meanwhile, so it soon gives up on a reader. Later writes then overwrite the log.
         """
-        if self.in_atomic_block:
-            self.on_commit(self.empty_write_ahead_log)
-            return
+        self.on_commit(self._truncate_log)
+
+    def _truncate_log(self) -> None:
         with suppress(OperationalError), self.cursor() as cursor:
             cursor.execute(f"PRAGMA busy_timeout={WAIT_FOR_READERS_MS}")
             try:
