@@ -83,18 +83,24 @@ async def call_model(
 
 async def embed(payer: Payer, profile: Profile, texts: Sequence[str]) -> list[list[float]]:
     """A vector for each text, under the same checks and meter. Raises `Refusal` or `ProviderError`."""
+    return (await embed_metered(payer, profile, texts))[0]
+
+
+async def embed_metered(
+    payer: Payer, profile: Profile, texts: Sequence[str], dimensions: int | None = None
+) -> tuple[list[list[float]], ModelCall]:
+    """Returns the vectors with their usage row."""
     endpoint, call = await runtime.in_database(_open, payer, profile, lambda: sum(map(estimate_text, texts)))
     usage = error = None
     try:
-        embeddings = await adapter(endpoint).embed(endpoint, texts)
+        embeddings = await adapter(endpoint).embed(endpoint, texts, dimensions=dimensions)
         usage = embeddings.usage
     except ProviderError as failure:
         error = failure
         raise
     finally:
         settling = _settle_anyway(call, profile, usage and Reply(usage=usage), error, [], False)
-    await asyncio.shield(settling)
-    return embeddings.vectors
+    return embeddings.vectors, await asyncio.shield(settling)
 
 
 def require_may_call(principal_id: UUID) -> None:

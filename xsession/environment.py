@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -50,6 +51,17 @@ def choice(name: str, default: str, *others: str) -> str:
             f"{name} must be one of {', '.join(sorted({default, *others}))}, not {value!r}."
         )
     return value
+
+
+def origins(name: str) -> frozenset[str]:
+    """Reads a list of origins into the form in which browsers send them."""
+    found = set()
+    for given in text(name).lower().replace(",", " ").split():
+        if given != "*" and not re.fullmatch(r"[a-z][a-z0-9+.-]*://[^/?#@*]+/?", given):
+            raise ImproperlyConfigured(f"{name} takes origins like https://notes.example.com, not {given!r}.")
+        default_port = {"http": ":80", "https": ":443"}.get(given.partition(":")[0], "")
+        found.add(given.rstrip("/").removesuffix(default_port))
+    return frozenset(found)
 
 
 def bucket(url: str) -> dict[str, Any]:

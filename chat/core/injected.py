@@ -20,7 +20,10 @@ TAGS = (
 )
 """Of Claude Code, Codex and Cline. One counts only at the start of a line, and only if it is closed."""
 _OPENING = re.compile(rf"^[ \t]*(?:<({'|'.join(TAGS)})>|# AGENTS\.md instructions\b)", re.MULTILINE)
-_SUMMARY_OPENINGS = (
+_COMPACTION_OPENINGS = (
+    "CRITICAL: Respond with TEXT ONLY",
+    "Your task is to create a detailed summary of the",
+    "You are performing a CONTEXT CHECKPOINT COMPACTION",
     "This session is being continued from a previous conversation",
     "Another language model started to solve this problem",
 )
@@ -42,12 +45,12 @@ def split_injected(text: str) -> tuple[str, list[str]]:
     return ("\n".join(filter(None, [*typed, text[done:].strip()])) if blocks else text), blocks
 
 
-def is_agent_summary(text: str) -> bool:
-    """Tells whether this is the message in which an agent carries its own summary of the history."""
-    return text.lstrip().startswith(_SUMMARY_OPENINGS)
+def is_agent_compaction(text: str) -> bool:
+    """Tells whether this is an agent's own request for a summary, or its message that carries one."""
+    return text.lstrip().startswith(_COMPACTION_OPENINGS)
 
 
 def typed_text(text: str) -> str:
     """Returns the part of a user's message in which to look for that user's rules."""
     typed = split_injected(text)[0]
-    return "" if is_agent_summary(typed) else typed
+    return "" if is_agent_compaction(typed) else typed

@@ -90,6 +90,8 @@ class Request:
     response_format: JsonFormat | None = None
     stable_messages: int = 0
     """How many leading messages the next turn will send unchanged. With 0, no caching is asked for."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Further headers, such as the `anthropic-beta` that a gateway client's fields need."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -94,7 +94,10 @@ class HttpAdapter:
         endpoint = _with_usable_key(endpoint)
         if purpose in OWN_PURPOSES:
             endpoint = replace(endpoint, web_search=False)
-        url, headers = route_url(endpoint, self.route), self._headers(endpoint, purpose)
+        url, headers = (
+            route_url(endpoint, self.route),
+            {**request.headers, **self._headers(endpoint, purpose)},
+        )
         attempt = await self._prepare(request, endpoint)
         tried = [attempt.body]
         waits: list[float] = []

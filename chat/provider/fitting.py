@@ -42,10 +42,11 @@ def searches(endpoint: Endpoint) -> bool:
 
 
 def with_fields(body: dict[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:
-    """The body with further fields. An object among them adds to one of the same name."""
+    """The body with further fields. An object among them adds to one of the same name and type."""
     for name, value in fields.items():
         both_objects = isinstance(value, dict) and isinstance(body.get(name), dict)
-        body[name] = body[name] | value if both_objects else value
+        adds = both_objects and value.get("type") in (None, body[name].get("type"))
+        body[name] = body[name] | value if adds else value
     if not body.get("tools"):
         for name in ("tools", "tool_choice", "parallel_tool_calls"):
             body.pop(name, None)

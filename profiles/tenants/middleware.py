@@ -16,7 +16,11 @@ Handler = Callable[[HttpRequest], HttpResponse]
 def bearer_token(request: HttpRequest) -> str | None:
     """Returns the request's bearer token. Other schemes are left alone: a proxy in front may use Basic."""
     scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
-    return secret.strip() if scheme.lower() == "bearer" else None
+    if scheme.lower() == "bearer":
+        return secret.strip()
+    # Anthropic's clients send theirs in a header of its own.
+    key = request.headers.get("X-Api-Key", "").strip()
+    return key if key and resource_at(request.path_info) == "/v1" else None
 
 
 def identify(request: HttpRequest, *, tenant: str) -> Actor | None:

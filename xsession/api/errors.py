@@ -48,7 +48,7 @@ def _response_to(error: Exception, context: dict[str, Any]) -> Response | None:
 
 def page_not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/v1/"):
-        return response_of(Refusal("unknown_url", "No such route.", status=404))
+        return response_of(Refusal("unknown_url", "No such route.", status=404), request)
     if request.path.startswith("/api/"):
         return JsonResponse({"code": "not_found", "message": "No such route."}, status=404)
     return defaults.page_not_found(request, exception)

@@ -1,1 +1,1 @@
-"""The OpenAI-compatible endpoints under `/v1`, and the MCP server at `/mcp`."""
+"""The OpenAI- and Anthropic-compatible endpoints under `/v1`, and the MCP server at `/mcp`."""

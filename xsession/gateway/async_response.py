@@ -1,3 +1,5 @@
+"""A response that is made on the server's loop, after the view has returned."""
+
 from collections.abc import Awaitable, Callable
 
 from django.http import HttpResponse, HttpResponseBase

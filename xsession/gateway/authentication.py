@@ -14,9 +14,7 @@ def admit(request: HttpRequest, *, method: str, scope: str) -> Actor:
     if actor is None:
         sent = bearer_token(request) is not None
         asked = challenge(request.path_info, error="invalid_token" * sent, scope=" ".join(AGENT_SCOPES))
-        message = (
-            "This token is unknown, expired or revoked." if sent else "Send a bearer token as the API key."
-        )
+        message = "This token is unknown, expired or revoked." if sent else "Send a token as the API key."
         raise Refusal("not_authenticated", message, status=401, headers={"WWW-Authenticate": asked})
     count_request(actor)
     if request.method != method:

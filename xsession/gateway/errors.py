@@ -1,9 +1,9 @@
-"""A refusal or a provider's failure, in the shape and with the status that OpenAI's clients act on."""
+"""A refusal or a provider's failure, in the shape and with the status that a protocol's clients act on."""
 
 import math
 from typing import Any
 
-from django.http import JsonResponse
+from django.http import HttpRequest, JsonResponse
 
 from profiles.tenants.errors import Refusal
 
@@ -38,6 +38,12 @@ PASSING = {
     "conversation_busy",
 }
 TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+ANTHROPIC_TYPES = TYPES | {
+    404: "not_found_error",
+    413: "request_too_large",
+    503: "overloaded_error",
+    504: "timeout_error",
+}
 
 
 def from_provider(code: str, message: str, retry_after: float | None = None) -> Refusal:
@@ -45,7 +51,14 @@ def from_provider(code: str, message: str, retry_after: float | None = None) -> 
     return Refusal(code, message, status=PROVIDER_STATUS.get(code, 502), headers=headers)
 
 
-def body_of(refusal: Refusal) -> dict[str, Any]:
+def finish_reason_of(code: str, message: str) -> str:
+    """Names the ending of an answer whose failure is an ordinary ending to a client; otherwise empty."""
+    if code == "empty_answer":
+        return "length" if "output limit" in message else "stop"
+    return code if code == "content_filter" else ""
+
+
+def openai_body(refusal: Refusal) -> dict[str, Any]:
     status, code = RENAMED.get(refusal.code, (refusal.status, refusal.code))
     kind = TYPES.get(status, "server_error" if status >= 500 else "invalid_request_error")
     fields: Any = refusal.extra.get("fields", ())
@@ -59,8 +72,18 @@ def body_of(refusal: Refusal) -> dict[str, Any]:
     }
 
 
-def response_of(refusal: Refusal) -> JsonResponse:
+def anthropic_body(refusal: Refusal) -> dict[str, Any]:
+    status, code = RENAMED.get(refusal.code, (refusal.status, refusal.code))
+    kind = ANTHROPIC_TYPES.get(status, "api_error" if status >= 500 else "invalid_request_error")
+    # Its clients know this failure by these words, and shorten their history.
+    message = f"prompt is too long: {refusal.message}" if (status, code) == TOO_LONG else refusal.message
+    return {"type": "error", "error": {"type": kind, "message": message, "code": code}}
+
+
+def response_of(refusal: Refusal, request: HttpRequest) -> JsonResponse:
+    is_anthropics = request.path_info.startswith("/v1/messages") or "Anthropic-Version" in request.headers
+    body = anthropic_body(refusal) if is_anthropics else openai_body(refusal)
     status = RENAMED.get(refusal.code, (refusal.status,))[0]
     # The official SDKs obey this header, and would otherwise repeat any 429 or 5xx.
     headers = {"X-Should-Retry": "true" if refusal.code in PASSING else "false", **refusal.headers}
-    return JsonResponse(body_of(refusal), status=status, headers=headers)
+    return JsonResponse(body, status=status, headers=headers)

@@ -1,19 +1,23 @@
-"""A request with no session: passed to the provider as it came, metered, and not stored."""
+"""A request with no session: passed to the provider, metered, and not stored."""
 
 import asyncio
-from dataclasses import dataclass
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from chat import calls, runtime
-from chat.core.messages import Request, Usage
+from chat.core.messages import Message, Request, ToolCall
 from chat.models import ModelCall
 from chat.provider.adapter import OnText
+from chat.turns.gateway.client_files import in_file_thread
+from chat.turns.gateway.client_history import split_system
 from profiles.models import Profile
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, forbidden
 from profiles.tenants.scoping import tenant_scope
-from xsession.gateway import errors
-from xsession.gateway.chat_request import ModelRequest
-from xsession.gateway.chat_response import Ending
+from xsession.gateway import carried_state, errors
+from xsession.gateway.answer import Ending, usage_of
+from xsession.gateway.model_request import ModelRequest
 
 RECHECK_SECONDS = 2
 
@@ -22,16 +26,10 @@ RECHECK_SECONDS = 2
 class PassThrough:
     actor: Actor
     profile: Profile
-    asked: ModelRequest
+    request: ModelRequest
 
     async def __call__(self, on_text: OnText) -> Ending:
-        asked = self.asked
-        # The parsed messages serve the estimate; the fields put the client's own in their place.
-        as_sent = {name: asked.body[name] for name in ("messages", "tools") if name in asked.body}
-        messages = tuple(said.message for said in asked.messages)
-        limit = asked.max_tokens or self.profile.max_output_tokens
-        request = Request(messages, asked.tools, limit, asked.fields | as_sent)
-
+        request = self._as_sent() if goes_as_sent(self.request, self.profile) else await self._translated()
         payer, barred = calls.Payer(self.actor.principal.id, ModelCall.Purpose.TURN), asyncio.Event()
         with tenant_scope(self.actor.tenant_id):
             watching = asyncio.create_task(self._watch_access(barred))
@@ -42,14 +40,55 @@ class PassThrough:
                 )
             finally:
                 watching.cancel()
-        usage = Usage(called.usage.prompt_tokens, called.usage.completion_tokens)
-        if called.reply:
-            return Ending(called.reply.finish_reason, usage, called.reply.tool_calls)
+        usage = usage_of(called.usage)
+        if reply := called.reply:
+            state = carried_state.pack(reply, str(self.profile.id))
+            return Ending(reply.finish_reason, usage, tuple(self._with_unique_ids(reply.tool_calls)), state)
         if called.error is None:
             raise forbidden("This member may no longer use models here.")
-        if reason := finish_reason_of(called.error.code, called.error.message):
-            return Ending(reason, usage, called.error.partial.tool_calls if called.error.partial else ())
+        if reason := errors.finish_reason_of(called.error.code, called.error.message):
+            return Ending(reason, usage)
         raise errors.from_provider(called.error.code, called.error.message, called.error.retry_after)
+
+    def _as_sent(self) -> Request:
+        """The client's own words take the place of the messages, which then serve only the estimate."""
+        given = self.request
+        messages = tuple(Message("user", each.message.content) for each in given.messages)
+        fields = given.fields | (given.as_sent or {})
+        return Request(messages, given.tools, self._limit(), fields, headers=given.headers)
+
+    async def _translated(self) -> Request:
+        given, same = self.request, self.request.protocol == self.profile.protocol
+        system, history = split_system(given.messages)
+        messages = [Message("system", system)] if system else []
+        for each in history:
+            pictures = tuple(file.source for file in each.files if file.is_picture)
+            documents = [await in_file_thread(file.quoted) for file in each.files if not file.is_picture]
+            content = "\n\n".join(filter(None, [*documents, each.message.content]))
+            messages.append(replace(each.message, content=content, images=pictures))
+        # A history that has grown will be sent again. For a lone question, a cache's writing only costs.
+        goes_on = given.tools or any(each.role == "assistant" for each in history)
+        return Request(
+            tuple(messages),
+            given.tools,
+            self._limit(),
+            given.session_fields if same else {},
+            given.sampling,
+            given.tool_choice,
+            given.response_format,
+            stable_messages=len(messages) if goes_on else 0,
+            headers=given.headers if same else {},
+        )
+
+    def _limit(self) -> int | None:
+        return self.request.max_tokens or self.profile.max_output_tokens
+
+    def _with_unique_ids(self, made: Sequence[ToolCall]) -> Iterator[ToolCall]:
+        """Some providers number each answer's calls from the start, which clients refuse."""
+        taken = {call.id for each in self.request.messages for call in each.message.tool_calls}
+        for call in made:
+            yield replace(call, id=f"call_{secrets.token_hex(12)}") if call.id in taken else call
+            taken.add(call.id)
 
     async def _watch_access(self, barred: asyncio.Event) -> None:
         """Ends the call of a member who is removed while it streams."""
@@ -61,8 +100,5 @@ class PassThrough:
             barred.set()
 
 
-def finish_reason_of(code: str, message: str) -> str:
-    """For a failure of ours that is an ordinary ending to OpenAI; otherwise empty."""
-    if code == "empty_answer":
-        return "length" if "output limit" in message else "stop"
-    return code if code == "content_filter" else ""
+def goes_as_sent(request: ModelRequest, profile: Profile) -> bool:
+    return request.protocol == profile.protocol and request.as_sent is not None

@@ -1,12 +1,13 @@
 """Gives a client the turn that its request started. The turn goes on if the client leaves."""
 
 import asyncio
+import uuid
 from typing import Any
 
 from django.conf import settings
 
 from chat import runtime
-from chat.core.messages import TextField, ToolCall, Usage
+from chat.core.messages import TextField, ToolCall
 from chat.models import Conversation, Message, Turn
 from chat.provider.adapter import OnText
 from chat.stream.events import Change
@@ -16,28 +17,27 @@ from chat.turns.gateway.exchange import Exchange, StartedTurn
 from profiles.tenants.errors import not_found
 from profiles.tenants.scoping import tenant_scope
 from xsession.gateway import errors
-from xsession.gateway.chat_response import Ending
-from xsession.gateway.passthrough import finish_reason_of
+from xsession.gateway.answer import Ending, usage_of
 from xsession.server import draining
 
 CHECK_SECONDS = 2
 FIELDS: tuple[TextField, ...] = ("reasoning", "content")
 
 
-async def follow(exchange: Exchange, on_text: OnText) -> Ending:
+async def answer_with_turn(exchange: Exchange, on_text: OnText) -> Ending:
     with tenant_scope(exchange.actor.tenant_id):
         started = await exchange.start()
-        follower = _Follower(started, on_text)
-        feed = Feed(started.conversation_id, exchange.actor.principal.id, follower)
+        viewer = _TurnViewer(started, on_text)
+        feed = Feed(started.conversation_id, exchange.actor.principal.id, viewer)
         feeding = asyncio.create_task(feed.run(started.after_event))
         feeding.add_done_callback(lambda task: task.cancelled() or task.exception())
         try:
-            return await follower.ending()
+            return await viewer.ending()
         finally:
             feeding.cancel()
 
 
-class _Follower:
+class _TurnViewer:
     """Views the turn's feed, and reads its end from the database, so a feed that fails costs only time."""
 
     def __init__(self, started: StartedTurn, on_text: OnText) -> None:
@@ -88,12 +88,14 @@ class _Follower:
             for field in FIELDS:
                 self._give(str(step.id), field, getattr(step, field))
         reason = turn.finish_reason if turn.finish_reason in ("tool_calls", "stop") else "length"
-        if turn.error_code and not (reason := finish_reason_of(turn.error_code, turn.error_message)):
+        if turn.error_code and not (reason := errors.finish_reason_of(turn.error_code, turn.error_message)):
             raise errors.from_provider(turn.error_code, turn.error_message)
+        # Ids of our own, since some providers repeat theirs. A retry gets the same ones.
         theirs = (
-            ToolCall(call["id"], call["name"], call["arguments"]) for call in calls if reason == "tool_calls"
+            ToolCall(f"call_{uuid.uuid5(turn.id, str(at)).hex}", call["name"], call["arguments"])
+            for at, call in enumerate(calls if reason == "tool_calls" else ())
         )
-        return Ending(reason, Usage(turn.prompt_tokens, turn.completion_tokens), tuple(theirs))
+        return Ending(reason, usage_of(turn), tuple(theirs))
 
     def _read(self) -> tuple[Turn, list[Message], list[dict[str, Any]]]:
         turn = Turn.objects.filter(

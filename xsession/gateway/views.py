@@ -1,104 +1,182 @@
-"""`/v1/models` and `/v1/chat/completions`."""
+"""The routes under `/v1`."""
 
 import functools
-from collections.abc import Callable
-from typing import Any
+import hashlib
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from urllib.parse import quote
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from chat.context.client_request import ClientRequest
+from chat.core.messages import Request
+from chat.core.tokens import estimate_request
 from chat.sessions.values import checked_id
 from chat.turns.gateway.exchange import Exchange
 from chat.usage.allowance import require_allowance
 from profiles.models import Profile
-from profiles.services import usable_profiles
+from profiles.services import embedding_profiles, usable_profiles, visible_profiles
 from profiles.tenants.actor import Actor
-from profiles.tenants.errors import Refusal
+from profiles.tenants.errors import Refusal, invalid
 from profiles.tenants.scopes import Scope
-from xsession.gateway import authentication, chat_request, errors
+from xsession.environment import FLAGS
+from xsession.gateway import authentication, cors, embeddings, errors
+from xsession.gateway.answer import Answer, Source, Writer
+from xsession.gateway.anthropic import request as anthropic_request
+from xsession.gateway.anthropic.writer import AnthropicWriter
 from xsession.gateway.async_response import AsyncResponse
-from xsession.gateway.chat_response import Answer, Source
-from xsession.gateway.passthrough import PassThrough
-from xsession.gateway.stored_turn import follow
+from xsession.gateway.body import read_body
+from xsession.gateway.chat_completions import request as chat_request
+from xsession.gateway.chat_completions.writer import ChatWriter
+from xsession.gateway.model_request import ModelRequest
+from xsession.gateway.passthrough import PassThrough, goes_as_sent
+from xsession.gateway.profile_names import model_list, model_of, profile_named
+from xsession.gateway.responses import request as responses_request
+from xsession.gateway.responses.writer import ResponsesWriter
+from xsession.gateway.stored_turn import answer_with_turn
 from xsession.server import draining
 
 View = Callable[..., HttpResponse]
 
+BETAS = re.compile(r"[\w.,\- ]{1,2000}", re.ASCII)
 
-def _openai(view: View) -> View:
+
+def _route(view: View) -> View:
+    """Answers a browser's preflight, and gives a refusal the shape of the client's protocol."""
+
     @csrf_exempt
     @functools.wraps(view)
-    def refusing(request: HttpRequest, **arguments: str) -> HttpResponse:
+    def route(request: HttpRequest, **arguments: str) -> HttpResponse:
         try:
-            return view(request, **arguments)
+            response = cors.preflight(request) if cors.is_preflight(request) else view(request, **arguments)
         except Refusal as refusal:
-            return errors.response_of(refusal)
+            response = errors.response_of(refusal, request)
+        return cors.add_headers(request, response)
 
-    return refusing
+    return route
 
 
-@_openai
+@_route
 def models(request: HttpRequest) -> HttpResponse:
     actor = authentication.admit(request, method="GET", scope=Scope.PROFILES_READ)
-    by_name = {profile.name: profile for profile in reversed(_profiles(actor))}
-    return JsonResponse({"object": "list", "data": [_model(by_name[name]) for name in sorted(by_name)]})
+    return JsonResponse(model_list(actor, visible_profiles(actor.principal.id)))
 
 
-@_openai
+@_route
 def model(request: HttpRequest, name: str) -> HttpResponse:
     actor = authentication.admit(request, method="GET", scope=Scope.PROFILES_READ)
-    return JsonResponse(_model(_profile_named(actor, name)))
+    return JsonResponse(model_of(profile_named(actor, visible_profiles(actor.principal.id), name)))
 
 
-@_openai
-def completions(request: HttpRequest) -> HttpResponse:
+@_route
+def chat_completions(request: HttpRequest) -> HttpResponse:
+    actor = _admit_call(request)
+    return _answer(request, actor, chat_request.parse(read_body(request.body)), ChatWriter)
+
+
+@_route
+def responses(request: HttpRequest) -> HttpResponse:
+    actor = _admit_call(request)
+    return _answer(request, actor, responses_request.parse(read_body(request.body)), ResponsesWriter)
+
+
+@_route
+def messages(request: HttpRequest) -> HttpResponse:
+    actor = _admit_call(request)
+    asked = anthropic_request.parse(read_body(request.body))
+    if betas := request.headers.get("Anthropic-Beta", "").strip():
+        if not BETAS.fullmatch(betas):
+            raise invalid("anthropic-beta", "anthropic-beta must be a list of names, with commas.")
+        asked = replace(asked, headers={"anthropic-beta": betas})
+    return _answer(request, actor, asked, AnthropicWriter)
+
+
+@_route
+def count_tokens(request: HttpRequest) -> HttpResponse:
+    """Gives the server's own estimate. No provider is asked, and documents are not read."""
+    actor = authentication.admit(request, method="POST", scope=Scope.CONVERSATIONS_WRITE)
+    asked = anthropic_request.parse(read_body(request.body))
+    profile_named(actor, usable_profiles(actor.principal.id), asked.model, "chat profile")
+    counted = tuple(replace(each.message, images=("",) * len(each.files)) for each in asked.messages)
+    return JsonResponse({"input_tokens": estimate_request(Request(counted, asked.tools))})
+
+
+@_route
+def embed(request: HttpRequest) -> HttpResponse:
+    actor = _admit_call(request)
+    asked = embeddings.parse(read_body(request.body))
+    profile = profile_named(actor, embedding_profiles(actor.principal.id), asked.model, "embedding profile")
+    return _later(request, actor, lambda: embeddings.answer(actor, profile, asked))
+
+
+def _admit_call(request: HttpRequest) -> Actor:
     actor = authentication.admit(request, method="POST", scope=Scope.CONVERSATIONS_WRITE)
     if draining.begun.is_set():
         raise draining.refusal()
-    asked = chat_request.parse(request.body)
-    profile = _profile_named(actor, asked.model)
-    warning = require_allowance(actor.principal.id).message
-    source: Source
-    if session_id := request.headers.get("X-Session-Id", "").strip():
-        authentication.require(request, actor, Scope.CONVERSATIONS_READ)
-        retry = (
-            request.headers.get("X-Stainless-Retry-Count", "0") != "0" or "Idempotency-Key" in request.headers
-        )
-        client = ClientRequest(asked.digest, asked.tools, asked.fields, asked.max_tokens)
-        session_id = checked_id(session_id, field="X-Session-Id")
-        exchange = Exchange(actor, profile, asked.messages, client, session_id=session_id, is_retry=retry)
-        source = functools.partial(follow, exchange)
-    else:
-        source = PassThrough(actor, profile, asked)
-    response = AsyncResponse(Answer(asked, source).response)
-    if warning:
-        response["X-Quota-Warning"] = warning
+    return actor
+
+
+def _answer(
+    request: HttpRequest, actor: Actor, asked: ModelRequest, writer: Callable[[ModelRequest], Writer]
+) -> HttpResponse:
+    profile = profile_named(actor, usable_profiles(actor.principal.id), asked.model, "chat profile")
+    session_id = request.headers.get("X-Session-Id", "").strip()
+    translated = bool(session_id) or not goes_as_sent(asked, profile)
+    if translated:
+        asked.require_translatable()
+    source: Source = PassThrough(actor, profile, asked)
+    if session_id:
+        source = functools.partial(answer_with_turn, _exchange(request, actor, profile, asked, session_id))
+    response = _later(request, actor, Answer(source, writer(asked), stream=asked.stream).response)
+    if translated and asked.hosted_tools:
+        response["X-Tools-Left-Out"] = ", ".join(quote(kind[:64]) for kind in asked.hosted_tools[:20])
     return response
 
 
-def _profiles(actor: Actor) -> list[Profile]:
-    """Of two with one name, the caller's own comes first, and then the older."""
-    found = usable_profiles(actor.principal.id).order_by("created_at")
-    return sorted(found, key=lambda profile: profile.owner_id != actor.principal.id)
+def _exchange(
+    request: HttpRequest, actor: Actor, profile: Profile, asked: ModelRequest, session_id: str
+) -> Exchange:
+    authentication.require(request, actor, Scope.CONVERSATIONS_READ)
+    headers, same_protocol = request.headers, asked.protocol == profile.protocol
+    find_rules = headers.get("X-Find-Rules", "").strip().lower()
+    if find_rules and find_rules not in FLAGS:
+        raise invalid("X-Find-Rules", "X-Find-Rules must be true or false.")
+    client = ClientRequest(
+        digest=hashlib.sha256(request.body).hexdigest(),
+        tools=asked.tools,
+        fields=asked.session_fields if same_protocol else {},
+        headers=asked.headers if same_protocol else {},
+        max_tokens=asked.max_tokens,
+        sampling=asked.sampling,
+        tool_choice=asked.tool_choice,
+        response_format=asked.response_format,
+    )
+    return Exchange(
+        actor,
+        profile,
+        asked.messages,
+        client,
+        session_id=checked_id(session_id, field="X-Session-Id"),
+        is_retry=headers.get("X-Stainless-Retry-Count", "0") != "0" or "Idempotency-Key" in headers,
+        find_rules=FLAGS.get(find_rules),
+    )
 
 
-def _profile_named(actor: Actor, name: str) -> Profile:
-    profiles, folded = _profiles(actor), name.strip().casefold()
-    for profile in [
-        *(p for p in profiles if p.name == name),
-        *(p for p in profiles if folded in (p.name.casefold(), str(p.id))),
-    ]:
-        return profile
-    message = f"No profile is named {name[:200]!r}. /v1/models lists the names."
-    raise Refusal("model_not_found", message, status=404, extra={"fields": {"model": [message]}})
+def _later(
+    request: HttpRequest, actor: Actor, make: Callable[[], Awaitable[HttpResponseBase]]
+) -> HttpResponse:
+    """Checks the quota, and leaves the model's call to the server's loop."""
+    warning = require_allowance(actor.principal.id).message
 
+    async def respond() -> HttpResponseBase:
+        try:
+            return await make()
+        except Refusal as refusal:
+            return errors.response_of(refusal, request)
 
-def _model(profile: Profile) -> dict[str, Any]:
-    return {
-        "id": profile.name,
-        "object": "model",
-        "created": int(profile.created_at.timestamp()),
-        "owned_by": "xsession",
-        "context_window": profile.context_window,
-    }
+    response = AsyncResponse(respond)
+    if warning:
+        response["X-Quota-Warning"] = warning
+    return response

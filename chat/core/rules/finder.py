@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from chat.core.injected import typed_text
 from chat.core.rules.cues import read
 from chat.core.rules.pastes import Sentence, typed_sentences
 from chat.core.rules.scoring import EXPLICIT, Setting, score
@@ -64,6 +65,7 @@ def find_rules(text: str) -> list[str]:
 
 def candidates(text: str) -> Iterator[Candidate]:
     """Each sentence that the user typed, in its setting."""
+    text = typed_text(text)
     typed, pasted = typed_sentences(text)
     return _among(typed, Setting(len(text), (), (), pasted))
 

@@ -38,7 +38,7 @@ def message_digest(
     none of that counts.
     """
     text = " ".join(text.split()) if role == "assistant" else split_injected(text)[0].strip()
-    called = [(name, parse_arguments(arguments)) for name, arguments in calls]
+    called = [(name, parse_arguments(arguments) or {}) for name, arguments in calls]
     if not (text or called or files or role == "tool"):
         return ""
     return _digest(json.dumps([role, text, called, list(files)], sort_keys=True))

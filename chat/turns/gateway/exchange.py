@@ -23,14 +23,14 @@ from chat.actions.messages import NewMessage, add_message, move_head, prepare_me
 from chat.context import admission
 from chat.context.budgets import budget_of
 from chat.context.client_request import ClientRequest
-from chat.conversations import ledger, tree
+from chat.conversations import ledger
 from chat.conversations.access import lock_active_conversation, own_conversations
 from chat.core.request import verbatim_limit, verbatim_size
 from chat.files import attachments
 from chat.files.uploads import Received
 from chat.models import Conversation, Event, Job, Message, Turn
-from chat.turns.gateway import client_history, marks, matching
-from chat.turns.gateway.client_files import ClientFile
+from chat.turns.gateway import client_history, marks, matching, placing
+from chat.turns.gateway.client_files import ClientFile, in_file_thread
 from chat.turns.gateway.client_history import ClientMessage
 from chat.turns.gateway.matching import Match
 from chat.turns.start import queue_turn
@@ -47,9 +47,6 @@ SIZE_SETTINGS = {
     "assistant": "XSESSION_MAX_ANSWER_BYTES",
     "tool": "XSESSION_MAX_TOOL_RESULT_BYTES",
 }
-
-in_file_thread = runtime.Threads("gateway-files", 2)
-"""Reading a file takes seconds, and must hold up no turn."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +90,7 @@ class Exchange:
         self._keep_agent_context()
         self._files: dict[str, Received] = {}
         self._received = ExitStack()
+        self._rest: _Plan | None = None
         if not self._history:
             problem = "With X-Session-Id, a request needs a message besides the system prompt."
             raise invalid("messages", problem)
@@ -106,16 +104,16 @@ class Exchange:
                     if started := await self._advance():
                         return started
                 except _Busy:
-                    if time.monotonic() > deadline:
-                        message = "This conversation is busy with another request."
-                        raise Refusal("conversation_busy", message, status=409) from None
                     await asyncio.sleep(POLL_SECONDS)
+                if not self._rest and time.monotonic() > deadline:
+                    message = "This conversation is busy with another request."
+                    raise Refusal("conversation_busy", message, status=409)
         finally:
             if self._files:
                 await runtime.in_database(self._received.close)
 
     async def _advance(self) -> StartedTurn | None:
-        plan = await runtime.unlocked(self._plan)
+        plan, self._rest = self._rest or await runtime.unlocked(self._plan), None
         if not isinstance(plan, _Plan):
             return plan
         for file in chain.from_iterable(self._history[at].files for at in plan.places[:BATCH]):
@@ -141,45 +139,21 @@ class Exchange:
         last_seqs = dict(candidates.values_list("pk", "last_seq"))
         if marks.catch_up(candidates):
             return None
-        match = matching.find(candidates, self._history)
         conversation = Conversation(tenant_id=self.actor.tenant_id, owner=self.actor.principal)
-        if match:
+        while match := matching.find(candidates, self._history):
             if (found := candidates.filter(pk=match.conversation_id).first()) is None:
                 return None
             if started := self._started_before(found):
                 return started
-            if self._may_go_on(found, match):
+            if placing.may_go_on(found, self._history, match):
                 self._require_free(found, match)
                 conversation = found
-            else:
-                match = None
+                break
+            candidates = candidates.exclude(pk=found.pk)
         for name, value in self._settings(conversation).items():
             setattr(conversation, name, value)
         conversation.client = self._client.stored()
-        return _Plan(last_seqs, match, conversation, self._places(match))
-
-    def _places(self, match: Match | None) -> list[int]:
-        if match is None:
-            client_history.check_results(self._history)
-            return list(range(len(self._history)))
-        client_history.check_results(self._history[self._step_before(match) :])
-        new = range(match.length, len(self._history))
-        # Nothing may come between a call and its results.
-        results = list(takewhile(lambda at: self._history[at].role == "tool", new))
-        unseen = [at for at in match.unseen if not self._history[at].message.tool_calls]
-        return [*results, *unseen, *new[len(results) :]]
-
-    def _step_before(self, match: Match) -> int:
-        """The place of the last matched message that is no tool result."""
-        return next((at for at in reversed(range(match.length)) if self._history[at].role != "tool"), 0)
-
-    def _may_go_on(self, conversation: Conversation, match: Match) -> bool:
-        """A shared chat is only ever continued from its head, by a history that is plainly its own."""
-        if not matching.is_shared(conversation.id):
-            return True
-        if not match.conclusive and (match.length < len(self._history) or match.unseen):
-            return False
-        return Message.objects.filter(pk=conversation.head_id, seq=match.seq).exists()
+        return _Plan(last_seqs, match, conversation, placing.to_store(self._history, match))
 
     def _started_before(self, conversation: Conversation) -> StartedTurn | None:
         """The same request joins its live turn. After that, only a declared retry gets the same answer."""
@@ -234,18 +208,10 @@ class Exchange:
             # What stands in for older messages is the client's summary, not the user's word.
             prepared.append(replace(new, rules=()) if at in unseen else new)
         if plan.match:
-            ids = self._stored_call_ids(plan.match)
+            ids = placing.stored_call_ids(self._history, plan.match)
             for new in takewhile(lambda new: new.row.role == Message.Role.TOOL, prepared):
                 new.row.tool_call_id = ids.get(new.row.tool_call_id, new.row.tool_call_id)
         return prepared
-
-    def _stored_call_ids(self, match: Match) -> dict[str, str]:
-        """Maps the client's call ids to the ledger's, for results that answer a stored step."""
-        if not (theirs := self._history[self._step_before(match)].message.tool_calls):
-            return {}
-        earlier = chain.from_iterable(tree.ancestry(_message_at(match), batch=20))
-        ours = marks.calls_for_client(next(row for row in earlier if row.role != Message.Role.TOOL))
-        return {call.id: stored["id"] for call, stored in zip(theirs, ours, strict=False)}
 
     @transaction.atomic
     def _write(self, plan: _Plan, prepared: Sequence[NewMessage]) -> StartedTurn | None:
@@ -256,7 +222,12 @@ class Exchange:
             new.row.conversation_id = conversation.id
             keys = [attachments.store(conversation, self._files[f.name]).key for f in self._history[at].files]
             add_message(conversation, new if conversation.find_rules else replace(new, rules=()), keys)
-        if len(plan.places) > len(prepared):
+        if rest := plan.places[len(prepared) :]:
+            done = max(plan.places[: len(prepared)]) + 1
+            match = Match(
+                conversation.id, conversation.last_seq, done, plan.match.unseen if plan.match else ()
+            )
+            self._rest = _Plan({conversation.id: conversation.last_seq}, match, plan.conversation, rest)
             return None
         turn = queue_turn(self.actor, conversation, self._profile, client=plan.conversation.client)
         return StartedTurn(conversation.id, turn.id, conversation.last_event, conversation.last_seq)
@@ -273,17 +244,17 @@ class Exchange:
         """Locks the matched conversation and moves its head, unless it has changed since the match."""
         conversation = lock_active_conversation(actor=self.actor, conversation_id=match.conversation_id)
         unchanged = conversation.last_seq == plan.last_seqs.get(conversation.id)
-        if not unchanged or _has_writer(conversation) or not self._may_go_on(conversation, match):
+        if (
+            not unchanged
+            or _has_writer(conversation)
+            or not placing.may_go_on(conversation, self._history, match)
+        ):
             return None
-        move_head(conversation, _message_at(match))
+        move_head(conversation, placing.message_at(match))
         wanted = self._settings(conversation)
         if changes := {name: value for name, value in wanted.items() if getattr(conversation, name) != value}:
             change_settings(self.actor, conversation, changes)
         return conversation
-
-
-def _message_at(match: Match) -> Message:
-    return Message.objects.get(conversation_id=match.conversation_id, seq=match.seq)
 
 
 def _has_writer(conversation: Conversation) -> bool:

@@ -13,6 +13,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from chat.conversations import sharing
+from chat.core.injected import is_agent_compaction
 from chat.models import Conversation, Mark, Message
 from chat.turns.gateway.client_history import ClientMessage, extend
 
@@ -102,7 +103,7 @@ def _from_answer(
     unseen = tuple(at for at in spoken if history[at].digest not in stored)
     characters = sum(map(_size, {history[at].digest: history[at] for at in spoken[-agreed:]}.values()))
     conclusive = characters >= DISTINCTIVE or (agreed >= 4 and characters >= DISTINCTIVE // 4)
-    if not unseen:
+    if all(is_agent_compaction(history[at].message.content) for at in unseen):
         shortened = conclusive or at_head or agreed >= 2
     elif len(spoken) >= mark.depth or sum(at < known for at in spoken) >= len(spoken) - len(unseen):
         shortened = False  # an earlier message was edited, or the prefix explains as much
@@ -121,7 +122,7 @@ def _best_place(
 ) -> tuple[Mark, int, bool]:
     """Chooses among the stored copies of an answer.
 
-    Returns its mark, how many messages in a row agree up to it, and whether it is of the last exchange.
+    Returns its mark, how many messages in a row agree up to it, and whether it is near the end.
     """
     digests = [history[at].digest for at in newest_first]
     results = {each.digest for each in history[newest_first[-1] : newest_first[0]] if each.role == "tool"}
@@ -151,7 +152,7 @@ def _best_place(
     deepest = (
         marks.filter(conversation_id=mark.conversation_id).order_by("-seq").values_list("depth", flat=True)
     )
-    return mark, agreement(mark), mark.depth >= (deepest.first() or 0) - 1
+    return mark, agreement(mark), mark.depth >= (deepest.first() or 0) - 2
 
 
 def _by_summary(
@@ -177,15 +178,20 @@ def _by_summary(
 
 
 def _recent_summaries(candidates: QuerySet[Conversation]) -> Iterator[tuple[UUID, int, str]]:
-    """Yields the late answers to a request for a summary, each with its conversation and its `seq`."""
+    """Yields the late answers to a request for a summary, each with the place from which to go on."""
     for id, last_seq in candidates.order_by("-updated_at").values_list("pk", "last_seq")[:MOST_SUMMARISED]:
         late = Message.objects.filter(conversation_id=id, seq__gt=max(last_seq - COMPARED, 2))
         asked_for = late.filter(role="assistant", parent__role="user", parent__content__icontains="summar")
-        for seq, content in asked_for.order_by("-seq").values_list("seq", "content"):
+        rows = asked_for.order_by("-seq").values_list(
+            "seq", "content", "parent__content", "parent__parent__seq"
+        )
+        for seq, content, request, before in rows:
             # Claude Code keeps only what is inside <summary>.
             summary = " ".join(content.split("<summary>")[-1].split("</summary>")[0].split())
+            # An agent's own request says "call no tools", so it is left behind on a branch.
+            leave_behind = before and is_agent_compaction(request) and not is_shared(id)
             if len(summary) >= DISTINCTIVE // 4:
-                yield id, seq, summary
+                yield id, before if leave_behind else seq, summary
 
 
 def _stored(marks: QuerySet[Mark], digests: Sequence[str]) -> set[str]:

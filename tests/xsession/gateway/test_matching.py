@@ -2,9 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import openai
 import pytest
 
-from tests.support.model import Say
+from tests.support.model import Fail, Say
 from tests.xsession.gateway.talking import WEATHER, ask, assistant, said, user
 
 RULE = "Never use Docker in this project."
@@ -50,6 +51,16 @@ def test_an_edit_does_not_branch_a_shared_chat(api, stored, model, shorten):
     talk(stored, model, shared[:4], "A secret", shorten=shorten)
     first, second = chats(api)
     assert (first, second[-2]) == (texts(shared), "A secret")
+
+
+def test_a_long_history_that_leaves_a_shared_chat_is_stored_once(api, stored, model):
+    history = [each for n in range(55) for each in (user(f"Note {n}"), assistant(f"Noted {n}"))]
+    model.always("OK")
+    ask(stored, *history, user("Public"))
+    share(api)
+    reminders = [user("<system-reminder>Go on.</system-reminder>")] * 101
+    ask(stored, *history, *reminders, user("Private"))
+    assert chats(api) == [[*texts(history), "Public", "OK"], [*texts(history + reminders), "Private", "OK"]]
 
 
 def test_a_shared_chat_that_is_being_answered_is_not_stopped_or_joined_by_another_task(api, stored, model):
@@ -116,6 +127,20 @@ def test_a_summary_that_the_model_wrote_leads_back_to_its_conversation(api, stor
     talk(stored, model, later, "Three?")
     [stored_texts] = chats(api)
     assert (stored_texts[:4], stored_texts[6:]) == (texts(history), texts(later))
+
+
+def test_an_agents_own_request_for_a_summary_is_left_behind(api, stored, model):
+    history = talk(stored, model, [], RULE, "Two?")
+    summary = "The user set up a project, asked two things, and got two answers."
+    model.queue(summary, Fail(401), "Going on.")
+    ask(stored, *history, user("You are performing a CONTEXT CHECKPOINT COMPACTION. Write a summary."))
+    carried = user(f"Another language model started to solve this problem. Always build on it.\n{summary}")
+    with pytest.raises(openai.APIStatusError):
+        ask(stored, history[0], history[2], carried)
+    ask(stored, history[0], history[2], carried)
+    assert chats(api) == [[*texts(history), carried["content"], "Going on."]]
+    rules = api.all(f"conversations/{api.all('conversations/')[0]['id']}/constraints/")
+    assert [rule["text"] for rule in rules] == [RULE]
 
 
 def test_an_edit_of_an_earlier_message_is_no_summary(api, stored, model):

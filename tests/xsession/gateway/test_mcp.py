@@ -127,4 +127,4 @@ def test_the_examples_in_the_docs(stack, model):
         subprocess.check_output([*programs[kind], code], env=given, cwd=ROOT, text=True).strip()
         for kind, code in examples
     ]
-    assert printed == [ANSWER, ANSWER, "Release notes"]
+    assert printed == [ANSWER, ANSWER, ANSWER, "Release notes"]

@@ -9,6 +9,11 @@ def profile(team):
     return {}
 
 
+def embedder(team):
+    team.member.profile(kind="embedding")
+    return {}
+
+
 def calling(tool):
     return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool}}
 
@@ -23,6 +28,14 @@ ROUTES = [
         "openai-model", "GET", own(), lambda team: profile(team) | {"name": "Model"}, scopes="profiles:read"
     ),
     by_token("openai-completions", "POST", own_write(), profile, CHAT, scopes=WRITE),
+    by_token(
+        "openai-responses", "POST", own_write(), profile, {"model": "Model", "input": "Hi"}, scopes=WRITE
+    ),
+    by_token(
+        "openai-embeddings", "POST", own_write(), embedder, {"model": "Model", "input": "Hi"}, scopes=WRITE
+    ),
+    by_token("anthropic-messages", "POST", own_write(), profile, CHAT, scopes=WRITE),
+    by_token("anthropic-count-tokens", "POST", own_write(), profile, CHAT, scopes=WRITE),
     by_token("mcp", "POST", anyone(), body=calling("session_list"), scopes=READ),
     by_token("mcp", "POST", anyone(auditor=403), body=calling("session_start"), scopes=f"{READ} {WRITE}"),
     Route("livez", "GET", public()),

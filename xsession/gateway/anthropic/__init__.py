@@ -1,0 +1,1 @@
+"""Anthropic Messages, as clients speak it to the gateway."""

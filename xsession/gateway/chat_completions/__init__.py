@@ -1,0 +1,1 @@
+"""OpenAI Chat Completions, as clients speak it to the gateway."""
