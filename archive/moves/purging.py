@@ -10,7 +10,7 @@ from archive.moves import rows, steps
 from archive.moves.steps import Steps
 from chat.index.engines import empty_the_log
 from chat.jobs import leases, queue
-from chat.models import Attachment, Conversation, Job
+from chat.models import Attachment, Conversation, Job, Source
 from profiles import storage
 from profiles.backup_lock import backup_is_running
 from profiles.tenants.scoping import tenant_scope
@@ -18,15 +18,15 @@ from profiles.tenants.scoping import tenant_scope
 logger = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 2
+MOST_PASSAGES_AT_ONCE = 500
+"""About as much text as one step of a move takes."""
 
 
 def start(conversation: Conversation) -> None:
     """Starts the purge, in the caller's transaction, with the conversation locked. A small one ends in it."""
     job = steps.lease_now(steps.DELETION, conversation)
     _hide(job)
-    archived = Archive.objects.filter(conversation=conversation).exclude(file="")
-    has_file = archived.exists() or Attachment.objects.filter(conversation=conversation).exists()
-    if conversation.last_seq <= rows.ROWS and not has_file:
+    if _is_small(conversation):
         for _ in purge(job):
             pass
     else:
@@ -63,6 +63,15 @@ def purge(job: Job) -> Steps:
         queue.finish(job)
         conversation.delete()
         transaction.on_commit(empty_the_log)
+
+
+def _is_small(conversation: Conversation) -> bool:
+    """Whether it has few messages, little text and no file. One message may be megabytes long."""
+    return conversation.last_seq <= rows.ROWS and not (
+        Source.objects.filter(conversation=conversation, passages__gt=MOST_PASSAGES_AT_ONCE).exists()
+        or Archive.objects.filter(conversation=conversation).exclude(file="").exists()
+        or Attachment.objects.filter(conversation=conversation).exists()
+    )
 
 
 def _hide(job: Job) -> None:
