@@ -34,6 +34,10 @@ class AgentTool:
     scope: str
     run: Callable[[Actor, Values], Values]
 
+    @property
+    def writes(self) -> bool:
+        return self.scope == Scope.CONVERSATIONS_WRITE
+
 
 TOOLS: dict[str, AgentTool] = {}
 
@@ -48,7 +52,7 @@ def call(*, actor: Actor, name: str, arguments: Mapping[str, Any]) -> Values:
     for missing in set(TOOLS[name].tool.parameters["required"]) - given.keys():
         raise invalid(missing, f"{missing} is required.")
     # A tool that only reads must not hold the write lock while it searches.
-    with transaction.atomic() if TOOLS[name].scope == Scope.CONVERSATIONS_WRITE else nullcontext():
+    with transaction.atomic() if TOOLS[name].writes else nullcontext():
         return TOOLS[name].run(actor, given)
 
 

@@ -1,8 +1,9 @@
 """A step's tool calls: checking and recording them, and running those of the built-in tools."""
 
+import copy
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from chat.context import budgets, file_tool, history_tools, offering
@@ -37,6 +38,13 @@ class Planned:
 class BuiltInAnswer:
     text: str
     load: Sequence[str] = ()
+    session_ids: Sequence[str] = ()
+    """Those that the text names, which the conversation's readers must not see."""
+    message: tuple[Message, writer.Prepared] | None = None
+
+    @property
+    def result(self) -> results.Result:
+        return results.error(self.text) if self.text.startswith("Error:") else results.text(self.text)
 
 
 def plan(conversation: Conversation, profile: Profile, step: Message, calls: tuple[ToolCall, ...]) -> Planned:
@@ -88,14 +96,19 @@ def awaits_client(conversation: Conversation) -> bool:
 
 
 def read_built_in(conversation: Conversation, profile: Profile, run: ToolRun) -> BuiltInAnswer | None:
-    """Runs a built-in tool that only reads, with no lock held. None for a session tool, which writes."""
+    """Runs a built-in tool that only reads, with no lock held. None for one that writes."""
     arguments, budget = parse_arguments(run.arguments) or {}, budgets.budget_of(conversation, profile)
     if run.name == offering.FIND:
-        return _find(conversation, profile, budget, arguments)
-    if run.name in agent_tools.TOOLS:
+        answer = _find(conversation, profile, budget, arguments)
+    elif run.name not in agent_tools.TOOLS:
+        read = file_tool.read if run.name == file_tool.TOOL.name else history_tools.READERS[run.name]
+        answer = BuiltInAnswer(read(conversation, arguments, budget.share(RESULT_SHARE)))
+    elif agent_tools.TOOLS[run.name].writes:
         return None
-    read = file_tool.read if run.name == file_tool.TOOL.name else history_tools.READERS[run.name]
-    return BuiltInAnswer(read(conversation, arguments, budget.share(RESULT_SHARE)))
+    else:
+        answer = _for_sessions(conversation, run, arguments)
+    runs.settle(settled := copy.copy(run), answer.result)
+    return replace(answer, message=runs.result_message(conversation, settled))
 
 
 def store_built_in(
@@ -103,12 +116,12 @@ def store_built_in(
 ) -> None:
     """Starts and ends a built-in call in one transaction, so that its outcome is never unknown."""
     runs.start(conversation, run)
-    answer = answer or BuiltInAnswer(_for_sessions(conversation, run, parse_arguments(run.arguments) or {}))
-    runs.settle(
-        run, results.error(answer.text) if answer.text.startswith("Error:") else results.text(answer.text)
-    )
+    answer = answer or _for_sessions(conversation, run, parse_arguments(run.arguments) or {})
+    runs.settle(run, answer.result)
+    for session_id in answer.session_ids:
+        readers.remember_session_id(conversation, session_id)
     _load(conversation, answer.load)
-    store_result(conversation, turn, run)
+    store_result(conversation, turn, run, answer.message)
 
 
 def store_result(
@@ -123,7 +136,7 @@ def store_result(
     runs.end(conversation, run, result)
 
 
-def _for_sessions(conversation: Conversation, run: ToolRun, arguments: dict[str, Any]) -> str:
+def _for_sessions(conversation: Conversation, run: ToolRun, arguments: dict[str, Any]) -> BuiltInAnswer:
     """Runs a session tool. A conversation with no session is attached to the first that its model starts."""
     actor = Actor(conversation.owner)
     takes_id = "session_id" in agent_tools.TOOLS[run.name].tool.parameters["required"]
@@ -132,15 +145,14 @@ def _for_sessions(conversation: Conversation, run: ToolRun, arguments: dict[str,
     try:
         answer = agent_tools.call(actor=actor, name=run.name, arguments=arguments)
     except Refusal as refusal:
-        return f"Error: {refusal.message}"
-    for named in [answer, *answer.get("sessions", ())]:
-        readers.remember_session_id(conversation, named.get("session_id", ""))
+        return BuiltInAnswer(f"Error: {refusal.message}")
     if run.name == "session_start" and not conversation.session_id:
         conversation.session_id = answer["session_id"]
         conversation.save(update_fields=["session_id"])
         attach(actor=actor, conversation=conversation)
         events.emit(conversation, "conversation.updated", conversation)
-    return json.dumps(answer, ensure_ascii=False)
+    named = [each.get("session_id", "") for each in (answer, *answer.get("sessions", ()))]
+    return BuiltInAnswer(json.dumps(answer, ensure_ascii=False), session_ids=named)
 
 
 def _load(conversation: Conversation, aliases: Sequence[str]) -> None:

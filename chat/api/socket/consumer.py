@@ -36,6 +36,8 @@ logger = logging.getLogger(__name__)
 RECHECK_SECONDS = 30
 """Bounds the life of a revoked socket when the notice of the revocation is lost."""
 SERVER_TROUBLE = 4500
+LONG_FRAME = 64_000
+"""Reading a longer message takes a while, and must not hold a thread that every turn's writes need."""
 
 
 def _parsed(form: Serializer[Any], *besides: str) -> dict[str, Any]:
@@ -82,8 +84,10 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             ]
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        frame = text_data or bytes_data or ""
+        threads = runtime.in_background if len(frame) > LONG_FRAME else runtime.in_database
         try:
-            await runtime.in_database(self._run_command, text_data or bytes_data or "")
+            await threads(self._run_command, frame)
         except Refusal as refusal:
             await self.send(encode({"type": "error", **refusal.body()}))
 
