@@ -102,6 +102,8 @@ class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRout
                 session_id=checked_id(session_id, field="session_id"), owner=self.actor.principal
             )
         if query := request.query_params.get("q", "").strip():
+            if shared:
+                raise invalid("q", "It searches your own conversations. Leave out q or shared.")
             found = found.filter(pk__in=matching_conversations(actor=self.actor, needles=parse(query)))
         self.ordering = ordering
         return self.page_as_seen(found, ConversationSerializer(), self.as_seen)

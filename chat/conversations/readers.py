@@ -1,6 +1,7 @@
 """What the readers of a shared conversation see: its path, and no session's id, which may be a key."""
 
 import copy
+import json
 import re
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -11,7 +12,7 @@ from chat.models import Conversation, Message, ToolRun, Turn
 Row = TypeVar("Row")
 BLANK = "•"
 ID_FIELDS = ("session_id", "logical_session_id")
-_NAMED = re.compile(r"""(?<=session_id)(\\?["']?\s{0,3}[:=]\s{0,3}\\?["'])([^\s"'\\]{1,200})""")
+_NAMED = re.compile(r"""(?<=session_id)(\\?["']?\s{0,3}[:=]\s{0,3}\\?["'])((?:[^\s"'\\]|\\{1,2}u){1,1200})""")
 _PLAIN_WORD = re.compile(r"[^\W\d_]{1,15}|\d{1,5}")
 
 
@@ -23,21 +24,23 @@ class Mask:
     """
 
     def __init__(self, conversation: Conversation) -> None:
-        self._ids = sorted(filter(None, {conversation.session_id, *conversation.known_session_ids}), key=len)
+        ids = set(filter(None, {conversation.session_id, *conversation.known_session_ids}))
+        # A tool's arguments are raw JSON, where some providers escape all that is not ASCII.
+        self._ids = sorted(ids | {json.dumps(id)[1:-1] for id in ids}, key=len)
         patterns = (
             rf"""(?<=["'`]){re.escape(id)}(?=\\?["'`])"""
             if _PLAIN_WORD.fullmatch(id)
             else rf"(?:(?<![A-Za-z0-9])|(?<=\\[nt])){re.escape(id)}(?![A-Za-z0-9])"
             for id in reversed(self._ids)
         )
-        self._pattern = re.compile("|".join(patterns) or "(?!)")
+        self._pattern = re.compile("|".join(patterns))
 
     def text(self, text: str, *, whole: bool = True) -> str:
         """Blanks the ids in a text.
 
         If it is not `whole`, an ending that may yet become an id is held back.
         """
-        masked = self._pattern.sub(_blank, text)
+        masked = self._pattern.sub(_blank, text) if self._ids else text
         if whole:
             return masked
         held = (size for id in self._ids for size in range(len(id) + 1) if text.endswith(id[:size]))

@@ -88,3 +88,16 @@ def test_what_is_shown_of_an_arriving_answer_is_never_taken_back(text):
 
     for end in range(len(text) + 1):
         assert mask.text(text).startswith(mask.text(text[:end], whole=False))
+
+
+@pytest.mark.parametrize(("attached", "field"), [("заявка-4711", "command"), ("", "session_id")])
+def test_an_id_is_hidden_in_arguments_that_escape_it(attached, field):
+    masked = Mask(Conversation(session_id=attached)).tool_text(json.dumps({field: "заявка-4711"}))
+
+    assert set(json.loads(masked)[field]) == {"•"}
+
+
+def test_a_search_of_shared_chats_is_refused_and_not_answered_with_nothing(team):
+    answer = team.member.api.get("/api/v1/conversations/?shared=true&q=lease")
+
+    assert (answer.status_code, list(answer.json()["fields"])) == (400, ["q"])
