@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from chat.conversations import inventory, readers, sharing
@@ -20,13 +20,14 @@ from profiles.tenants.scopes import Scope
 
 
 def known_sessions(actor: Actor) -> QuerySet[LogicalSession]:
-    """The actor's own, and those shared with them whose id none of their own has."""
+    """One session for each id: the one that `session_named` gives the actor."""
     actor.require(Scope.CONVERSATIONS_READ)
     own = Q(creator=actor.principal)
     shared = sharing.shared_with(actor.principal.id, LogicalSession)
+    first = Q(pk=Subquery(_shares_named(actor.principal.id, OuterRef("key")).values("session")[:1]))
     writable = sharing.shared_with(actor.principal.id, LogicalSession, sharing.Access.WRITE)
     found = LogicalSession.objects.filter(
-        own | shared & ~Q(key__in=LogicalSession.objects.filter(own).values("key"))
+        own | shared & first & ~Q(key__in=LogicalSession.objects.filter(own).values("key"))
     )
     return found.annotate(shared_to_write=ExpressionWrapper(writable, BooleanField()))
 
@@ -35,8 +36,12 @@ def session_named(principal_id: UUID, key: str) -> LogicalSession | None:
     """What an id means to one person: their own session, or else the one that was first shared with them."""
     if own := LogicalSession.objects.filter(key=key, creator_id=principal_id).first():
         return own
-    shares = sharing.granted_to(principal_id).filter(session__key=key).select_related("session")
-    return next((share.session for share in shares.order_by("created_at")[:1]), None)
+    share = _shares_named(principal_id, key).select_related("session").first()
+    return share.session if share else None
+
+
+def _shares_named(principal_id: UUID, key: str | OuterRef) -> QuerySet[Share]:
+    return sharing.granted_to(principal_id).filter(session__key=key).order_by("created_at", "pk")
 
 
 def access_session(*, actor: Actor, session_id: str, to_edit: bool = False) -> LogicalSession:

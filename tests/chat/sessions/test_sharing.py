@@ -84,3 +84,13 @@ def test_revoking_ends_the_access_and_detaches_the_conversations_of_who_lost_it(
 
     assert team.teammate.api.get(NOTES).status_code == 404
     assert (session_of(team.member, mine), session_of(team.teammate, theirs)) == ("notes", None)
+
+
+def test_the_list_has_for_each_id_the_session_that_it_opens(team):
+    for person, to in ((team.admin, team.teammate), (team.owner, None)):
+        person.create("sessions/", id="notes", label=person.email)
+        share(person, to, "write")
+
+    for person, label in ((team.teammate, team.admin.email), (team.member, team.owner.email)):
+        opened = person.api.get(NOTES).json()
+        assert (person.api.get(SESSIONS).json()["results"], opened["label"]) == ([opened], label)
