@@ -15,7 +15,7 @@ from profiles.guard import EndpointRefused
 from profiles.sealed import store_secret
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import forbidden, invalid, not_found
-from profiles.tenants.scopes import Scope
+from profiles.tenants.scopes import ROLE_SCOPES, Scope
 
 SECRETS = {"token": "sealed_token", "oauth_client_secret": "sealed_client_secret"}
 
@@ -138,6 +138,10 @@ def _apply(actor: Actor, server: ToolServer, values: Mapping[str, Any]) -> list[
         setattr(server, name, values[name])
     if "shared" in changed and server.shared and Scope.TENANT_WRITE not in actor.scopes:
         raise forbidden("Only an admin can share a tool server with the tenant.")
+    if "shared" in changed and not server.shared and Scope.TENANT_WRITE not in ROLE_SCOPES[server.owner.role]:
+        # The team's token must not become the private token of someone who is an admin no longer.
+        server.owner = actor.principal
+        changed.append("owner")
     for name, secret in secrets.items():
         store_secret(server, SECRETS[name], secret)
     return [*changed, *secrets]
