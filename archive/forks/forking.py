@@ -104,7 +104,7 @@ def _begun(actor: Actor, source: Conversation, last: Message | None) -> Conversa
     if by_reader:
         usable = usable_profiles(fork.owner_id).filter(pk__in=[source.profile_id])
         fork.profile, fork.project = usable.first() or default_profile(fork.owner_id), None
-        fork.memory = settings_of(fork.owner_id).memory
+        fork.memory, fork.find_rules = settings_of(fork.owner_id).memory, actor.principal.find_rules
     if fork.correction:
         fork.correction = fork.correction | {"through_seq": min(fork.correction["through_seq"], last_seq)}
     fork.save(force_insert=True)

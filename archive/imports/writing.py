@@ -48,6 +48,7 @@ def store(owner: Principal, foreign: Foreign, arrived: Arrived) -> bool:
         system_prompt=foreign.system_prompt,
         pinned=foreign.pinned,
         memory=settings_of(owner.id).memory,
+        find_rules=owner.find_rules,
         status=Conversation.Status.RESTORING,
     )
     made = arrange(conversation, foreign)
