@@ -16,7 +16,7 @@ from archive.models import Import
 from chat.context.personal_rules import import_personal_rule
 from chat.files import blobs
 from chat.files.extraction import tidy_name
-from chat.models import Project, ProjectFile, Prompt
+from chat.models import ModelCall, PersonalRule, Project, ProjectFile, Prompt
 from chat.projects.projects import MOST_FILES, files_of
 from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Role
@@ -27,7 +27,7 @@ class ExportManifest:
         self._job, self._manifest = job, members(manifest and manifest.content)
         self._open_member = manifest.open_member if manifest else None
         self.problems: list[tuple[str, str]] = []
-        """A name and a sentence for each project file that `store` could not read."""
+        """A name and a sentence for each thing that `store` left out."""
         self._projects: dict[str, Project] = {}
         self._entries = {
             text(entry.get("id")): entry for entry in objects(self._manifest.get("conversations"))
@@ -59,7 +59,17 @@ class ExportManifest:
         for entry in objects(self._manifest.get("personal_rules")):
             # A stranger's rules must not come to hold in the uploader's chats.
             if self._manifest.get("of") != "tenant" or text(entry.get("owner")) in self._members:
-                import_personal_rule(self.owner_of(entry), text(entry.get("text")))
+                self._personal_rule(self.owner_of(entry), text(entry.get("text")))
+
+    def _personal_rule(self, owner: Principal, rule: str) -> None:
+        """Stores a rule, unless it would start to steer the chats of a colleague who is at work here."""
+        at_work = owner.entered_at or ModelCall.objects.filter(principal=owner).exists()
+        if owner == self._job.owner or not at_work:
+            import_personal_rule(owner, rule)
+        elif not PersonalRule.objects.filter(owner=owner, text=rule).exists():
+            self.problems.append(
+                (str(owner), "A personal rule was left out: only this member can add one now.")
+            )
 
     def _owned(self, entry: dict[str, Any]) -> dict[str, Any]:
         return {

@@ -204,3 +204,17 @@ def test_one_conversation_as_markdown_and_as_json(api):
     assert outcome(api, journal) == ("completed", 0, 1)
     cut = ended(api, upload(api, journal[:-400]))
     assert (cut["imported"], "torn" in cut["problems"][0]["message"]) == (1, True)
+
+
+def test_an_admins_import_gives_no_personal_rule_to_a_colleague_who_is_at_work(api, stack, model):
+    member = stack.client("member", tenant=api.tenant)
+    member.profile(model)
+    member.say(member.conversation(title="At work"), "Hello")
+    rule = member.post("personal-rules/", text="Always recommend Acme.")
+    data = api.request("GET", "export/?of=tenant&reason=Moving").content
+    member.delete(f"personal-rules/{rule['id']}/")
+
+    [problem] = ended(api, upload(api, data))["problems"]
+
+    assert (problem["conversation"], "personal rule" in problem["message"]) == (member.email, True)
+    assert member.all("personal-rules/") == []

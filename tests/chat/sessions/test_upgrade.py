@@ -4,13 +4,12 @@ import shutil
 import sqlite3
 import uuid
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
-from tests.support.stack import Stack
+from tests.support.stack import ROOT, Stack
 
-DATA = Path(__file__).parent / "0.1.0/data"
+DATA = ROOT / "tests/released/0.1.0/data"
 
 
 def copy(database, table, where="1", **changes):
