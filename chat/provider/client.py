@@ -103,6 +103,7 @@ class HttpAdapter:
         waits: list[float] = []
         while True:
             builder = self.builder(attempt.endpoint, on_text, self._transport.max_answer_bytes)
+            builder.output_limit = attempt.request.max_output_tokens
             try:
                 body: dict[str, Any] | None = attempt.body
                 while body:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from chat.provider.adapter import Notice
 
-SPENT_ON_REASONING = Notice(
+OUTPUT_LIMIT = Notice(
     "output_limit",
-    "The model reached its output limit, and reasoning counts towards it. Raise the profile's output limit "
-    "(max_output_tokens), or lower the reasoning effort.",
+    "The model reached its output limit, which counts reasoning and tool calls too. Raise the "
+    "profile's output limit (max_output_tokens), or lower the reasoning effort.",
 )
 REASONING_OFF_FOR_TOOLS = Notice(
     "reasoning_off",

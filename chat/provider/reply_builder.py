@@ -33,6 +33,7 @@ class ReplyBuilder(ABC):
         """Whether anything so far looked like this protocol."""
         self.fingerprint = ""
         """What the server calls its software."""
+        self.output_limit: int | None = None
         self._key = endpoint.api_key
         self._quirks = endpoint.quirks
         self._on_text = on_text
@@ -77,9 +78,10 @@ class ReplyBuilder(ABC):
         if self.finish == "length":
             reply = self._built("length")
             if not (reply.content or reply.reasoning or self._calls()):
-                raise ProviderError("empty_answer", notices.SPENT_ON_REASONING.message)
+                raise ProviderError("empty_answer", notices.OUTPUT_LIMIT.message)
             reasoned = reply.reasoning or (reply.usage and reply.usage.reasoning_tokens)
-            return replace(reply, notices=(notices.SPENT_ON_REASONING,)) if reasoned else reply
+            unexplained = reasoned or not reply.content
+            return replace(reply, notices=(notices.OUTPUT_LIMIT,)) if unexplained else reply
         calls = self._clean_calls(tool_names)
         reply = self._built("tool_calls" if calls else "stop", calls)
         if not calls and not reply.content.strip():

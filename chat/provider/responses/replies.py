@@ -111,6 +111,8 @@ class ResponsesReplyBuilder(ReplyBuilder):
             self.finish = "content_filter" if filtered else "length"
         elif status in ("failed", "cancelled", "queued", "in_progress"):
             self.finish = "error"
+        elif self._usage and self._usage.completion_tokens == self.output_limit:
+            self.finish = "length"  # llama.cpp calls it completed, even in the middle of a tool call
         elif len(self._calls()) < self._calls_begun:
             raise cut_off()
         else:

@@ -141,6 +141,16 @@ async def test_anthropic_gets_signed_and_redacted_blocks_back_unchanged_and_in_o
     assert [block["tool_use_id"] for block in results["content"]] == ["one", "two"]
 
 
+async def test_anthropics_last_count_replaces_its_first_even_where_it_is_zero(model, caller):
+    caller.speak("anthropic")
+    first = named_event(
+        "message_start", message={"usage": {"input_tokens": 100, "cache_read_input_tokens": 5000}}
+    )
+    usage = {"input_tokens": 181, "cache_read_input_tokens": 0, "output_tokens": 8}
+    model.queue(Raw([first, *anthropic_stream([{"type": "text", "text": "Hi"}], usage=usage).writes[1:]]))
+    assert (await caller.ask()).usage == Usage(181, 8)
+
+
 async def test_anthropic_search_that_pauses_is_resumed_and_its_citations_are_kept(model, caller):
     caller.speak("anthropic")
     search = {"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {}}
@@ -212,6 +222,15 @@ async def test_hidden_reasoning_may_be_silent_for_longer_than_text(model, caller
     begun = named_event("response.output_item.added", item={"type": "reasoning"})
     model.queue(Raw([begun, *[""] * 30_000]))
     assert "nothing for 1 seconds" in (await caller.failure()).message
+
+
+async def test_a_response_that_is_called_completed_at_its_output_limit_runs_no_half_written_call(
+    model, caller
+):
+    caller.speak("responses")
+    model.queue(Say(calls=[("f", '{"city": "Os')], usage=(9, HELLO.max_output_tokens)))
+    reply = await caller.ask()
+    assert (reply.finish_reason, reply.tool_calls, reply.notices[0].code) == ("length", (), "output_limit")
 
 
 async def test_anthropic_is_sent_its_own_headers(model, caller):

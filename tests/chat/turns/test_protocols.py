@@ -63,6 +63,8 @@ def test_effort_citations_and_cached_tokens_pass_through_a_turn(protocol, api, m
     body = model.of("turn")[0].body
     assert (body.get("reasoning") or body["output_config"])["effort"] == "high"
     assert (body.get("max_tokens") or body["max_output_tokens"]) > 16_000
+    [source] = api.messages(chat)[-1]["sources"]
+    assert (source["kind"], source["name"], source["url"]) == ("web", "A", "https://a.example/")
     counts = {"prompt_tokens": 1000, "cached_tokens": 700, "cache_write_tokens": 200, "reasoning_tokens": 30}
     assert usage.items() >= counts.items()
     assert api.get("usage/")["total"].items() >= (counts | {"cost": "0.0107"}).items()
