@@ -12,6 +12,7 @@ import argparse
 import hashlib
 import itertools
 import json
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -88,9 +89,10 @@ def converse(stack, model, protocol, texts, options):
     model.always(answering(lambda: SUMMARY), purpose="summary")
     api.profile(model, protocol=protocol, context_window=options.window)
     conversation = api.conversation(title="Cached")
-    for _ in range(options.turns):
+    for number in range(1, options.turns + 1):
         turn = api.say(conversation, next(said))
         assert turn["status"] == "completed", turn
+        print(number, turn["usage"]["cached_tokens"], "of", turn["usage"]["prompt_tokens"], file=sys.stderr)
     recalled = sum(bool(message.get("sources")) for message in api.messages(conversation))
     summaries = Counter(summary["status"] for summary in api.all(f"conversations/{conversation}/summaries/"))
     report = api.get("usage/")

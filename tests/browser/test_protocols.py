@@ -22,6 +22,7 @@ def test_a_protocol_is_suggested_by_the_address_and_an_effort_is_chosen_for_a_ch
     assert (added["web_search"], added["summary_profile"]) == (True, first["id"])
 
     page = visitor.open("/")
+    choose(page, "Model: Scripted", "scripted-large")
     choose(page, "Reasoning effort: Default", "High")
     say(page, "Hello.", ANSWER)
     assert model.of("turn")[0].body["output_config"] == {"effort": "high"}

@@ -1,4 +1,4 @@
-import { Brain } from "lucide-preact";
+import { Lightbulb } from "lucide-preact";
 import { profileById } from "../state/profiles";
 import { capitalised } from "../ui/format";
 import { Menu, MenuItem } from "../ui/menu";
@@ -16,7 +16,7 @@ export function ReasoningEffort(props: {
   const usual = profileById(props.profile)?.reasoning_effort;
   const trigger = (
     <>
-      <Brain />
+      <Lightbulb />
       {props.value && <span class="roomy">{nameOf(props.value)}</span>}
     </>
   );
