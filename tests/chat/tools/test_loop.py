@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from chat.context.tool_pictures import UNREADABLE
 from tests.chat.provider.test_cases import CASES, play
 from tests.support.model import Say
 from tests.support.tool_server import CountingServer, Fault
@@ -31,7 +32,8 @@ def test_a_call_is_shown_live_and_audited_without_its_content(chat, api, server,
         [seen] = chat.run(("draw", {"subject": "wading bird"}))
         watcher.until("turn.ended")
 
-    assert seen.startswith("A heron\n[image (image/png)")
+    # No provider would take this picture, so the model is told instead.
+    assert seen == f"A heron\n[picture (image/png)]{UNREADABLE}"
     events = [frame for frame in watcher.frames if frame["type"].startswith("tool_call")]
     assert [(event["type"], event["data"]["status"]) for event in events][-1] == (
         "tool_call.ended",
