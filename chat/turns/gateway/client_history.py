@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from chat.core.injected import split_injected
+from chat.core.injected import holds_project_instructions, split_injected
 from chat.core.messages import Message
 from chat.tools.arguments import parse_arguments
 from chat.turns.gateway.client_files import ClientFile
@@ -56,19 +56,23 @@ def split_system(messages: Sequence[ClientMessage]) -> tuple[str, list[ClientMes
 
 
 def split_agent_context(messages: Sequence[ClientMessage]) -> tuple[str, list[ClientMessage]]:
-    """Returns what an agent injected before the first answer, such as AGENTS.md, and the history without."""
-    blocks: list[str] = []
-    opening: list[ClientMessage] = []
+    """Returns what an agent injected for the whole task, and the history without it.
+
+    That is all before the first answer, and the project's instructions, which come later after a summary.
+    """
+    context: list[str] = []
+    history, opening = [], True
     for each in messages:
-        if each.role != "user":
-            break
-        typed, injected = split_injected(each.message.content)
-        blocks += injected
-        opening.append(ClientMessage(replace(each.message, content=typed), each.files) if injected else each)
-    return "\n\n".join(blocks), [
-        *(each for each in opening if not _is_empty(each)),
-        *messages[len(opening) :],
-    ]
+        opening = opening and each.role == "user"
+        rest, blocks = split_injected(each.message.content) if each.role == "user" else ("", [])
+        if lasting := [block for block in blocks if opening or holds_project_instructions(block)]:
+            context += lasting
+            passing = [] if opening else [block for block in blocks if not holds_project_instructions(block)]
+            each = ClientMessage(
+                replace(each.message, content="\n".join([*passing, rest]).strip()), each.files
+            )
+        history.append(each)
+    return "\n\n".join(dict.fromkeys(context)), [each for each in history if not _is_empty(each)]
 
 
 def check_results(messages: Sequence[ClientMessage]) -> None:

@@ -25,6 +25,7 @@ from chat.context.budgets import budget_of
 from chat.context.client_request import ClientRequest
 from chat.conversations import ledger
 from chat.conversations.access import lock_active_conversation, own_conversations
+from chat.core.injected import is_agent_compaction
 from chat.core.request import verbatim_limit, verbatim_size
 from chat.files import attachments
 from chat.files.uploads import Received
@@ -206,7 +207,9 @@ class Exchange:
                 admission.admit_message(plan.conversation, self._profile, row)
             new = prepare_message(plan.conversation, row)
             # What stands in for older messages is the client's summary, not the user's word.
-            prepared.append(replace(new, rules=()) if at in unseen else new)
+            # Where it is an agent's that we know, the finder tells the two apart itself.
+            is_summary = at in unseen and not is_agent_compaction(given.content)
+            prepared.append(replace(new, rules=()) if is_summary else new)
         if plan.match:
             ids = placing.stored_call_ids(self._history, plan.match)
             for new in takewhile(lambda new: new.row.role == Message.Role.TOOL, prepared):

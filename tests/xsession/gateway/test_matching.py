@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import openai
 import pytest
 
-from tests.support.model import Fail, Say
+from tests.support.model import ANSWER, Fail, Say
+from tests.support.waiting import free_port
 from tests.xsession.gateway.talking import WEATHER, ask, assistant, said, user
 
 RULE = "Never use Docker in this project."
@@ -75,11 +76,29 @@ def test_a_shared_chat_that_is_being_answered_is_not_stopped_or_joined_by_anothe
     assert chats(api) == [["Hi", "one two three"], ["Hi", "A secret", "Private."]]
 
 
-def test_first_requests_at_once_make_one_conversation(api, plain):
+@pytest.fixture
+def servers(stack):
+    """The address of each web process: two of them where they can share a database."""
+    if not stack.scaled_out:
+        yield [stack.url] * 2
+        return
+    port, seen = free_port(), len(stack.log())
+    stack.spawn("second web", "serve", "--port", str(port))
+    try:
+        stack.wait_for_output("second web", "is serving at", after=seen)
+        yield [stack.url, f"http://127.0.0.1:{port}"]
+    finally:
+        second = stack.processes.pop("second web")
+        second.kill()
+        second.wait()
+
+
+def test_first_requests_at_once_make_one_conversation(api, plain, servers):
     with ThreadPoolExecutor(4) as pool:
         for round in range(4):
-            client = plain.with_options(default_headers={"X-Session-Id": f"race-{round}"})
-            list(pool.map(ask, [client] * 4, [user("Hi")] * 4))
+            session = {"X-Session-Id": f"race-{round}"}
+            clients = [plain.with_options(base_url=f"{url}/v1", default_headers=session) for url in servers]
+            list(pool.map(ask, clients * 2, [user("Hi")] * 4))
     assert sorted(each["session_id"] for each in api.all("conversations/")) == [f"race-{n}" for n in range(4)]
 
 
@@ -168,6 +187,15 @@ def test_results_that_the_client_cleared_are_not_stored_again(api, stored, model
     model.queue("Mixed.")
     ask(stored, *history, tools=[WEATHER])
     assert chats(api) == [["Weather?", "", "Oslo", "", "Rome", "", "Lima", "Mixed."]]
+
+
+def test_project_instructions_stay_in_the_system_prompt_after_an_agents_summary(api, stored, model):
+    history = talk(stored, model, [], "One?", "Two?")
+    summary = user("This session is being continued from a previous conversation. We had two questions.")
+    instructions = "<system-reminder>\nCodebase and user instructions: no tabs.\n</system-reminder>"
+    ask(stored, summary, history[-1], user(f"{instructions}\n{RULE}"))
+    assert chats(api) == [[*texts(history), summary["content"], RULE, ANSWER]]
+    assert instructions in model.of("turn")[-1].messages[0]["content"]
 
 
 def test_what_an_agent_injects_is_sent_but_neither_matched_nor_a_rule(api, stored, model):

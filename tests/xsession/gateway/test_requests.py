@@ -115,4 +115,5 @@ def test_only_an_agents_closed_blocks_count_as_injected():
     assert split_injected(f"{agents}\nFix it.\n{reminder}") == ("Fix it.", [agents, reminder])
     for typed in ("Never write <system-reminder>x</system-reminder>.", "<system-reminder>\nNever use tabs."):
         assert typed_text(typed) == typed
-    assert typed_text("This session is being continued from a previous conversation. Never ask.") == ""
+    summary = "This session is being continued from a previous conversation. Never ask."
+    assert (typed_text(summary), typed_text(f"{summary}\n{reminder}\nNo tabs.")) == ("", "No tabs.")
