@@ -6,7 +6,12 @@ PORTAL := xsession/portal/static/portal/dist
 # The tests mostly wait for other processes, so more of them than cores can run at once.
 PYTEST := $(BIN)/pytest -q -n 3 --dist worksteal
 
-.PHONY: run test test-core lint bench bench-memory faults
+# Runs a command of xsession on a data folder that is thrown away.
+SCRATCH = (folder=$$(mktemp -d); XSESSION_DATA_DIR=$$folder $(BIN)/xsession $(1); \
+	status=$$?; rm -r $$folder; exit $$status)
+API_TYPES = $(call SCRATCH,spectacular --format openapi-json) | node xsession/portal/api-types.js
+
+.PHONY: run test test-core lint api-types bench bench-memory faults
 
 run: .venv/.run $(PORTAL)
 	$(BIN)/xsession serve
@@ -24,9 +29,12 @@ lint: .venv/.dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	folder=$$(mktemp -d); XSESSION_DATA_DIR=$$folder $(BIN)/xsession makemigrations --check --dry-run; \
-		status=$$?; rm -r $$folder; exit $$status
+	$(call SCRATCH,makemigrations --check --dry-run)
+	$(API_TYPES) --check
 	npm run check
+
+api-types: .venv/.dev node_modules
+	$(API_TYPES)
 
 bench: .venv/.dev $(PORTAL)
 	$(BIN)/python -m bench.speed $(if $(PEER),--peer $(PEER))

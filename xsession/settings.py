@@ -228,6 +228,8 @@ SPECTACULAR_SETTINGS = {
         "ArchiveStatusEnum": "archive.models.Archive.Status",
         "ImportStatusEnum": "archive.models.Import.Status",
         "ToolCallStatusEnum": "chat.models.ToolRun.Status",
+        "ProtocolEnum": "profiles.models.Profile.Protocol",
+        "ProfileKindEnum": "profiles.models.Profile.Kind",
         "TurnStatusEnum": "chat.models.Turn.Status",
         "ConversationStatusEnum": "chat.models.Conversation.Status",
     },

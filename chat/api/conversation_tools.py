@@ -11,10 +11,10 @@ from chat.actions import app_calls, tool_choices
 from chat.api.base import ChatViewSet
 from chat.api.serializers.tool_calls import ToolRunSerializer
 from chat.api.serializers.tool_servers import (
-    ListingsSerializer,
     NewCallSerializer,
     ResourceQuerySerializer,
     SwitchSerializer,
+    ToolListingsSerializer,
 )
 from chat.conversations.access import readable_active_conversation
 from chat.conversations.readers import seen_by
@@ -34,7 +34,7 @@ class CallFilterSerializer(serializers.Serializer[Any]):
 class ToolRoutes(ChatViewSet):
     """The routes under `conversations/{id}/` that are about its tools."""
 
-    @extend_schema(responses=ListingsSerializer, parameters=[REFRESH])
+    @extend_schema(responses=ToolListingsSerializer, parameters=[REFRESH])
     @action(detail=True)
     def tools(self, request: Request, id: str) -> Response:
         """Its servers, with their tools and switches."""
@@ -42,15 +42,15 @@ class ToolRoutes(ChatViewSet):
         found = tool_choices.conversation_tools(
             actor=self.actor, conversation_id=self.object_id, refresh=refresh
         )
-        return Response(ListingsSerializer({"servers": found}).data)
+        return Response(ToolListingsSerializer({"servers": found}).data)
 
-    @extend_schema(request=SwitchSerializer, responses=ListingsSerializer)
+    @extend_schema(request=SwitchSerializer, responses=ToolListingsSerializer)
     @tools.mapping.post
     def switch_tools(self, request: Request, id: str) -> Response:
         """Switches the named tools of one server on or off."""
         switches = self.parse(SwitchSerializer)
         conversation = tool_choices.switch_tools(actor=self.actor, conversation_id=self.object_id, **switches)
-        return Response(ListingsSerializer({"servers": tool_choices.listings(conversation)}).data)
+        return Response(ToolListingsSerializer({"servers": tool_choices.listings(conversation)}).data)
 
     @extend_schema(responses=ToolRunSerializer(many=True), parameters=[CallFilterSerializer])
     @action(detail=True, url_path="tool-calls")

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from chat.api.attachments import UUID_PATTERN
 from chat.api.base import ChatViewSet
 from chat.api.serializers.conversations import ConversationSerializer
-from chat.api.serializers.sessions import SessionReportSerializer, SessionSerializer
+from chat.api.serializers.sessions import SessionReportSerializer, SessionSerializer, StoredSessionSerializer
 from chat.api.shares import SHARE, ShareSerializer
 from chat.conversations import sharing
 from chat.models import LogicalSession
@@ -33,7 +33,7 @@ SESSION_ID = OpenApiParameter("id", str, "path")
 
 
 class SessionViewSet(mixins.ListModelMixin, ChatViewSet):
-    serializer_class = SessionSerializer
+    serializer_class = StoredSessionSerializer
     queryset = LogicalSession.objects.none()
     lookup_value_regex = "[^/]+"
 
@@ -43,6 +43,7 @@ class SessionViewSet(mixins.ListModelMixin, ChatViewSet):
     def session(self) -> LogicalSession:
         return services.access_session(actor=self.actor, session_id=self.kwargs["id"])
 
+    @extend_schema(request=SessionSerializer)
     def create(self, request: Request) -> Response:
         session = services.create_session(actor=self.actor, values=self.parse(SessionSerializer))
         return Response(self.get_serializer(session).data, status=201)
@@ -51,7 +52,7 @@ class SessionViewSet(mixins.ListModelMixin, ChatViewSet):
     def retrieve(self, request: Request, id: str) -> Response:
         return Response(self.get_serializer(self.session()).data)
 
-    @extend_schema(parameters=[SESSION_ID])
+    @extend_schema(parameters=[SESSION_ID], request=SessionSerializer)
     def partial_update(self, request: Request, id: str) -> Response:
         changes = self.parse(SessionSerializer, partial=True)
         session = services.update_session(actor=self.actor, session_id=id, changes=changes)

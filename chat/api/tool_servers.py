@@ -12,7 +12,7 @@ from chat.actions import tool_choices
 from chat.api.serializers.tool_servers import (
     AuthorizationSerializer,
     CallbackSerializer,
-    ListingSerializer,
+    ToolListingSerializer,
     ToolServerSerializer,
 )
 from chat.api.sessions import RemoteStateSerializer
@@ -52,12 +52,12 @@ class ToolServerViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorV
         servers.delete_server(actor=self.actor, server_id=self.object_id)
         return Response(status=204)
 
-    @extend_schema(responses=ListingSerializer)
+    @extend_schema(responses=ToolListingSerializer)
     @action(detail=True)
     def tools(self, request: Request, id: str) -> Response:
         """Asks the server for its tools. One that is down or wants authorization has a `problem`."""
         return Response(
-            ListingSerializer(tool_choices.server_tools(actor=self.actor, server_id=self.object_id)).data
+            ToolListingSerializer(tool_choices.server_tools(actor=self.actor, server_id=self.object_id)).data
         )
 
     @extend_schema(

@@ -3,7 +3,7 @@ import math
 from typing import Any
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema, extend_schema_view
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -130,6 +130,7 @@ class ProfileSerializer(serializers.Serializer[Profile]):
             raise serializers.ValidationError(f"They are at most {LARGEST_FIELDS:,} bytes, with no NUL.")
         return fields
 
+    @extend_schema_field(ChoiceField(Profile.Protocol.choices, allow_null=True))
     def get_suggested_protocol(self, profile: Profile) -> str | None:
         if (profile.protocol, profile.kind) != (Profile.Protocol.CHAT, Profile.Kind.CHAT):
             return None

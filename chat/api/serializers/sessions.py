@@ -1,6 +1,6 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from chat.api.serializers.fields import SessionIdField
@@ -39,6 +39,11 @@ class SessionSerializer(serializers.Serializer[LogicalSession]):
 
     def get_deletable(self, session: LogicalSession) -> bool:
         return services.may_delete(self.context["view"].actor, session)
+
+
+@extend_schema_serializer(component_name="Session")
+class StoredSessionSerializer(SessionSerializer):
+    id = serializers.CharField(source="key", read_only=True)  # type: ignore[assignment]
 
 
 class SessionReportSerializer(serializers.Serializer[SessionReport]):

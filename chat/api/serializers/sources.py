@@ -2,6 +2,8 @@ from typing import Any
 
 from rest_framework import serializers
 
+from chat.models import Message
+
 
 class AnswerSourceSerializer(serializers.Serializer[Any]):
     number = serializers.IntegerField(help_text="What the model knew it by.")
@@ -11,7 +13,7 @@ class AnswerSourceSerializer(serializers.Serializer[Any]):
     conversation = serializers.UUIDField(required=False)
     message = serializers.UUIDField(required=False)
     seq = serializers.IntegerField(required=False)
-    role = serializers.CharField(required=False)
+    role = serializers.ChoiceField(Message.Role.choices, required=False)
     created_at = serializers.DateTimeField(required=False)
     archive = serializers.UUIDField(required=False)
     url = serializers.CharField(required=False)

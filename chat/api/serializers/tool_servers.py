@@ -65,7 +65,7 @@ class ProblemSerializer(serializers.Serializer[ToolLink]):
     message = serializers.CharField(source="problem_message")
 
 
-class ListingSerializer(serializers.Serializer[Listing]):
+class ToolListingSerializer(serializers.Serializer[Listing]):
     server = serializers.UUIDField(source="link.server_id")
     name = serializers.CharField(source="link.server.name")
     problem = serializers.SerializerMethodField(help_text="With one, `tools` are those last seen.")
@@ -76,8 +76,8 @@ class ListingSerializer(serializers.Serializer[Listing]):
         return ProblemSerializer(listing.link).data if listing.link.problem_code else None
 
 
-class ListingsSerializer(serializers.Serializer[Any]):
-    servers = ListingSerializer(many=True)
+class ToolListingsSerializer(serializers.Serializer[Any]):
+    servers = ToolListingSerializer(many=True)
 
 
 class SwitchSerializer(serializers.Serializer[Any]):

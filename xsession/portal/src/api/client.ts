@@ -1,5 +1,10 @@
 import { csrfToken, signInAgain, tab } from "./boot";
-import type { Page } from "./types";
+
+/** One page of any list of the API. */
+export interface Page<T> {
+  results: T[];
+  next: string | null;
+}
 
 export class ApiError extends Error {
   /** `status` is 0 when no answer arrived, so the request may or may not have been carried out. */

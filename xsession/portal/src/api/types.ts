@@ -1,65 +1,529 @@
-// The parts of the REST API's objects that the portal reads.
+// Generated from the OpenAPI schema by `make api-types`. Do not edit.
 
-export type Role = "owner" | "admin" | "auditor" | "member";
-
-export interface Page<T> {
-  results: T[];
-  next: string | null;
+export interface Schemas {
+  AccessEnum: "read" | "write";
+  ActionEnum: "archive" | "delete" | "move";
+  Allowance: Allowance;
+  AnswerSource: AnswerSource;
+  Answers: Answers;
+  ApprovalEnum: "ask" | "writes" | "never";
+  Archive: Archive;
+  ArchiveStatusEnum: "pending" | "stored" | "failed" | "restoring" | "restored";
+  Attachment: Attachment;
+  AttachmentKindEnum: "document" | "image";
+  AuditEntry: AuditEntry;
+  Authorization: Authorization;
+  BlankEnum: "";
+  BulkFailure: BulkFailure;
+  BulkOutcome: BulkOutcome;
+  Constraint: Constraint;
+  Context: Context;
+  Conversation: Conversation;
+  ConversationStatusEnum: "active" | "archiving" | "archived" | "restoring" | "deleting";
+  Error: Error;
+  Gate: Gate;
+  Grant: Grant;
+  GrantableRoleEnum: "admin" | "auditor" | "member";
+  Hit: Hit;
+  Import: Import;
+  ImportProblem: ImportProblem;
+  ImportStatusEnum: "running" | "completed" | "failed";
+  Invitation: Invitation;
+  LevelEnum: "green" | "yellow" | "red";
+  Limit: Limit;
+  Link: Link;
+  Me: Me;
+  Member: Member;
+  MemoryEnum: "off" | "conversation" | "personal";
+  MemorySettings: MemorySettings;
+  MemoryStatus: MemoryStatus;
+  Message: Message;
+  MessageRoleEnum: "user" | "assistant" | "tool";
+  NewInvitation: NewInvitation;
+  NewToken: NewToken;
+  Notice: Notice;
+  NullEnum: null;
+  OfferedModel: OfferedModel;
+  OriginEnum: "automatic" | "manual" | "external" | "correction";
+  Parts: Parts;
+  PathMessage: PathMessage;
+  PersonalRule: PersonalRule;
+  Pin: Pin;
+  Plan: Plan;
+  Preview: Preview;
+  Probe: Probe;
+  Problem: Problem;
+  Profile: Profile;
+  ProfileKindEnum: "chat" | "embedding";
+  Project: Project;
+  ProjectFile: ProjectFile;
+  Prompt: Prompt;
+  ProtocolEnum: "chat" | "responses" | "anthropic";
+  Provider: Provider;
+  Quota: Quota;
+  Recovered: Recovered;
+  RemoteState: RemoteState;
+  RemoteStates: RemoteStates;
+  RoleEnum: "owner" | "admin" | "auditor" | "member";
+  ScopeEnum: "project" | "personal";
+  ScopesEnum:
+    | "conversations:read"
+    | "conversations:write"
+    | "profiles:read"
+    | "profiles:write"
+    | "tokens:read"
+    | "tokens:write"
+    | "members:read"
+    | "tenant:write"
+    | "audit:read";
+  Service: Service;
+  ServiceSecret: ServiceSecret;
+  Session: Session;
+  SessionReport: SessionReport;
+  Share: Share;
+  SignIn: SignIn;
+  Summary: Summary;
+  SummaryStatusEnum: "preparing" | "prepared" | "committed" | "rejected" | "failed";
+  Sums: Sums;
+  Tenant: Tenant;
+  TenantName: TenantName;
+  Thresholds: Thresholds;
+  Token: Token;
+  Tool: Tool;
+  ToolCall: ToolCall;
+  ToolCallStatusEnum:
+    "awaiting_approval" | "queued" | "running" | "completed" | "failed" | "denied" | "not_run" | "unknown";
+  ToolImage: ToolImage;
+  ToolListing: ToolListing;
+  ToolListings: ToolListings;
+  ToolRun: ToolRun;
+  ToolServer: ToolServer;
+  Turn: Turn;
+  TurnError: TurnError;
+  TurnStatusEnum:
+    "queued" | "running" | "awaiting_approval" | "completed" | "stopped" | "failed" | "interrupted";
+  Usage: Usage;
+  UsageGroup: UsageGroup;
+  UsageReport: UsageReport;
 }
-
-export interface Tenant {
-  id: string;
-  slug: string;
+export interface Allowance {
+  state: string;
+  message: string;
+  resets_at: string;
+  currency: string;
+  limits: Limit[];
+}
+export interface Limit {
+  subject: string;
+  measure: string;
+  limit: string;
+  used: string;
+  percent: number;
+}
+export interface AnswerSource {
+  number: number;
+  kind: string;
   name: string;
+  text: string;
+  conversation?: string;
+  message?: string;
+  seq?: number;
+  role?: "user" | "assistant" | "tool";
+  created_at?: string;
+  archive?: string;
+  url?: string;
 }
-
+export interface Answers {
+  answers: Message[];
+}
+export interface Message {
+  id: string;
+  seq: number;
+  turn: string | null;
+  role: "user" | "assistant" | "tool";
+  content: string;
+  reasoning: string;
+  profile: string | null;
+  model: string;
+  tool_calls: ToolCall[];
+  tool_call_id: string | null;
+  attachments: Attachment[];
+  sources: AnswerSource[];
+  partial: boolean;
+  pinned: boolean;
+  created_at: string;
+  parent: string | null;
+}
+export interface ToolCall {
+  id: string;
+  name: string;
+  arguments: {
+    [k: string]: unknown;
+  };
+}
+export interface Attachment {
+  id: string;
+  name: string;
+  kind: "document" | "image";
+  media_type: string;
+  size: number;
+  characters: number;
+}
+export interface Archive {
+  id: string;
+  conversation: string;
+  title: string;
+  profile: string | null;
+  status: "pending" | "stored" | "failed" | "restoring" | "restored";
+  progress: number;
+  error: TurnError | null;
+  message_count: number;
+  size: number;
+  sha256: string;
+  reason: string;
+  last_message_at: string;
+  created_at: string;
+  stored_at: string | null;
+}
+export interface TurnError {
+  code: string;
+  message: string;
+}
+export interface AuditEntry {
+  id: string;
+  seq: number;
+  created_at: string;
+  action: string;
+  actor: string;
+  actor_id: string | null;
+  address: string;
+  tenant_id: string;
+  object_type: string;
+  object_id: string;
+  reason: string;
+  details: {
+    [k: string]: unknown;
+  };
+  hash: string;
+}
+export interface Authorization {
+  authorization_url: string;
+}
+export interface BulkFailure {
+  id: string;
+  code: string;
+  message: string;
+}
+export interface BulkOutcome {
+  done: string[];
+  failed: BulkFailure[];
+}
+export interface Constraint {
+  id: string;
+  number: number;
+  text: string;
+  message: string | null;
+  seq: number;
+  edited: boolean;
+  replaces: number[];
+  nominated: boolean;
+  created_at: string;
+}
+export interface Context {
+  context_window: number;
+  output_reserve: number;
+  safety_reserve: number;
+  input_limit: number;
+  estimated_tokens: number;
+  pressure: number;
+  level: "green" | "yellow" | "red";
+  thresholds: Thresholds;
+  parts: Parts;
+  correction: number;
+  first_seq: number | null;
+  summary: string | null;
+  summary_id: string | null;
+  summary_through_seq: number | null;
+  last_compaction: Summary | null;
+  constraints: Constraint[];
+  personal_rules: PersonalRule[];
+  constraints_left_out: string[];
+  pins: Pin[];
+  notices: Notice[];
+}
+export interface Thresholds {
+  prepare: number;
+  commit: number;
+  compact: number;
+}
+export interface Parts {
+  system: number;
+  summary: number;
+  facts: number;
+  pins: number;
+  rules: number;
+  notice: number;
+  tools: number;
+  messages: number;
+  overhead: number;
+}
+export interface Summary {
+  id: string;
+  conversation: string;
+  status: "preparing" | "prepared" | "committed" | "rejected" | "failed";
+  origin: "automatic" | "manual" | "external" | "correction";
+  plan: Plan;
+  prompt: string | null;
+  text: string;
+  facts: string[];
+  gates: Gate[];
+  error: TurnError | null;
+  model: string;
+  rolled_back: boolean;
+  created_at: string;
+  committed_at: string | null;
+}
+export interface Plan {
+  base: string | null;
+  from_seq: number;
+  through_seq: number;
+  source_tokens: number;
+}
+export interface Gate {
+  name: string;
+  passed: boolean;
+  detail: string;
+}
+export interface PersonalRule {
+  id: string;
+  text: string;
+  created_at: string;
+}
+export interface Pin {
+  id: string;
+  seq: number;
+  tokens: number;
+}
+export interface Notice {
+  code: string;
+  message: string;
+}
+export interface Conversation {
+  id: string;
+  title: string;
+  profile: string | null;
+  system_prompt: string;
+  session_id: string | null;
+  /**
+   * @maxItems 20
+   */
+  tool_servers: string[];
+  session_tools: boolean;
+  project: string | null;
+  pinned: boolean;
+  memory: "off" | "conversation" | "personal";
+  recallable: boolean;
+  find_rules: boolean;
+  reasoning_effort: string;
+  owner: string;
+  head: string | null;
+  status: "active" | "archiving" | "archived" | "restoring" | "deleting";
+  last_turn: Turn | null;
+  event_seq: number;
+  created_at: string;
+  updated_at: string;
+}
+export interface Turn {
+  id: string;
+  conversation: string;
+  profile: string | null;
+  status: "queued" | "running" | "awaiting_approval" | "completed" | "stopped" | "failed" | "interrupted";
+  finish_reason: string | null;
+  error: TurnError | null;
+  usage: Usage;
+  usage_estimated: boolean;
+  notices: Notice[];
+  created_at: string;
+  started_at: string | null;
+  ended_at: string | null;
+}
+export interface Usage {
+  prompt_tokens: number;
+  completion_tokens: number;
+  cached_tokens: number;
+  cache_write_tokens: number;
+  reasoning_tokens: number;
+}
+export interface Error {
+  code: string;
+  message: string;
+  fields?: {
+    [k: string]: string[];
+  };
+}
+export interface Grant {
+  id: string;
+  name: string;
+  client_id: string;
+  scopes: string[];
+  last_used_at: string | null;
+  expires_at: string | null;
+  created_at: string;
+}
+export interface Hit {
+  conversation: string;
+  title: string;
+  message: string | null;
+  seq: number | null;
+  role: (("user" | "assistant" | "tool") | null) | null;
+  on_path: boolean;
+  created_at: string;
+  snippet: string;
+  offset: number;
+  matches: [number, number, ...number[]][];
+}
+export interface Import {
+  id: string;
+  name: string;
+  status: "running" | "completed" | "failed";
+  progress: number;
+  imported: number;
+  skipped: number;
+  problems: ImportProblem[];
+  created_at: string;
+  ended_at: string | null;
+}
+export interface ImportProblem {
+  conversation: string | null;
+  message: string;
+}
+export interface Invitation {
+  id: string;
+  email: string;
+  role: ("owner" | "admin" | "auditor" | "member") & string;
+  expires_at: string;
+  created_at: string;
+}
+export interface Link {
+  link: string;
+}
 export interface Me {
   id: string;
   email: string;
   name: string;
-  role: Role;
+  role: "owner" | "admin" | "auditor" | "member";
   scopes: string[];
-  tenant: Tenant & { default_profile: string | null };
-  tenants: Tenant[];
+  tenant: Tenant;
+  tenants: TenantName[];
   notices: string[];
 }
-
+export interface Tenant {
+  id: string;
+  slug: string;
+  name: string;
+  default_profile: string | null;
+}
+export interface TenantName {
+  id: string;
+  slug: string;
+  name: string;
+}
 export interface Member {
   id: string;
   email: string;
   name: string;
-  role: Role;
+  role: "owner" | "admin" | "auditor" | "member";
   awaiting_link_since: string | null;
   created_at: string;
 }
-
-export interface Invitation {
+export interface MemorySettings {
+  memory: "off" | "conversation" | "personal";
+  embedding_profile: string | null;
+}
+export interface MemoryStatus {
+  pending: number;
+  pending_embeddings: number;
+  embedding_error: string | null;
+  archives: number;
+}
+export interface NewInvitation {
   id: string;
   email: string;
-  role: Role;
+  role: ("owner" | "admin" | "auditor" | "member") & string;
   expires_at: string;
+  created_at: string;
+  link: string;
 }
-
-export interface Token {
+export interface NewToken {
   id: string;
   name: string;
   prefix: string;
-  scopes: string[];
+  scopes: (
+    | "conversations:read"
+    | "conversations:write"
+    | "profiles:read"
+    | "profiles:write"
+    | "tokens:read"
+    | "tokens:write"
+    | "members:read"
+    | "tenant:write"
+    | "audit:read"
+  )[];
   expires_at: string | null;
   last_used_at: string | null;
   created_at: string;
+  token: string;
 }
-
+export interface OfferedModel {
+  id: string;
+  context_window: number | null;
+}
+export interface PathMessage {
+  id: string;
+  seq: number;
+  turn: string | null;
+  role: "user" | "assistant" | "tool";
+  content: string;
+  reasoning: string;
+  profile: string | null;
+  model: string;
+  tool_calls: ToolCall[];
+  tool_call_id: string | null;
+  attachments: Attachment[];
+  sources: AnswerSource[];
+  partial: boolean;
+  pinned: boolean;
+  created_at: string;
+  parent: string | null;
+  versions?: string[];
+}
+export interface Preview {
+  text: string;
+  truncated: boolean;
+  images: ToolImage[];
+}
+export interface ToolImage {
+  url: string;
+  mime_type: string;
+}
+export interface Probe {
+  base_url: string;
+  suggested_protocol: "chat" | "responses" | "anthropic";
+  models: OfferedModel[];
+}
+export interface Problem {
+  code: string;
+  message: string;
+}
 export interface Profile {
   id: string;
   name: string;
   base_url: string;
   model: string;
   protocol: "chat" | "responses" | "anthropic";
-  suggested_protocol: Profile["protocol"] | null;
+  suggested_protocol: (("chat" | "responses" | "anthropic") | null) | null;
   kind: "chat" | "embedding";
   summary_profile: string | null;
-  web_search: boolean;
   has_api_key: boolean;
   context_window: number;
   max_output_tokens: number | null;
@@ -69,107 +533,296 @@ export interface Profile {
   output_price: string | null;
   cached_price: string | null;
   cache_write_price: string | null;
+  web_search: boolean;
   tools: boolean;
   images: boolean;
   temperature: number | null;
   reasoning_effort: string;
-  extra_fields: object;
+  extra_fields: {
+    [k: string]: unknown;
+  };
+  shared: boolean;
+  is_default: boolean;
+  owner: string;
+  editable: boolean;
+  created_at: string;
+}
+export interface Project {
+  id: string;
+  name: string;
+  system_prompt: string;
+  /**
+   * @maxItems 200
+   */
+  rules: string[];
+  created_at: string;
+}
+export interface ProjectFile {
+  id: string;
+  name: string;
+  characters: number;
+  created_at: string;
+}
+export interface Prompt {
+  id: string;
+  name: string;
+  text: string;
   shared: boolean;
   owner: string;
   editable: boolean;
-  is_default: boolean;
+  created_at: string;
 }
-
-export interface Probe {
-  base_url: string;
-  suggested_protocol: Profile["protocol"];
-  models: { id: string; context_window: number | null }[];
+export interface Provider {
+  issuer: string;
+  client_id: string;
+  has_client_secret: boolean;
+  scopes: string;
+  groups_claim: string;
+  group_roles: {
+    /**
+     * * `admin` - admin
+     * * `auditor` - auditor
+     * * `member` - member
+     */
+    [k: string]: "admin" | "auditor" | "member";
+  };
+  default_role: ("admin" | "auditor" | "member") | "";
+  /**
+   * @maxItems 100
+   */
+  domains: string[];
 }
-
-export interface Note {
-  code: string;
-  message: string;
-}
-
-export interface Turn {
+export interface Quota {
   id: string;
-  profile: string | null;
-  status: "queued" | "running" | "awaiting_approval" | "completed" | "stopped" | "failed" | "interrupted";
-  finish_reason: string | null;
-  error: Note | null;
-  notices: Note[];
+  tokens: number | null;
+  cost: string | null;
 }
-
-export type MemoryMode = "off" | "conversation" | "personal";
-
-export interface Conversation {
+export interface Recovered {
   id: string;
   title: string;
   profile: string | null;
   system_prompt: string;
-  reasoning_effort: string;
-  owner: string;
   session_id: string | null;
+  /**
+   * @maxItems 20
+   */
   tool_servers: string[];
   session_tools: boolean;
   project: string | null;
   pinned: boolean;
-  memory: MemoryMode;
-  /** False keeps it out of other chats' recall. */
+  memory: "off" | "conversation" | "personal";
   recallable: boolean;
+  find_rules: boolean;
+  reasoning_effort: string;
+  owner: string;
   head: string | null;
-  status: "active" | "archiving" | "archived" | "restoring";
-  updated_at: string;
+  status: "active" | "archiving" | "archived" | "restoring" | "deleting";
   last_turn: Turn | null;
   event_seq: number;
+  created_at: string;
+  updated_at: string;
+  message_count: number;
+  notices: string[];
 }
-
-export interface ToolCall {
+export interface RemoteState {
+  server: string;
+  server_name: string;
+  state: {
+    [k: string]: unknown;
+  } | null;
+  message: string;
+}
+export interface RemoteStates {
+  servers: RemoteState[];
+}
+export interface Service {
   id: string;
   name: string;
-  arguments: Record<string, unknown>;
-}
-
-export interface Attachment {
-  id: string;
-  name: string;
-  media_type: string;
-  size: number;
-}
-
-export interface Source {
-  number: number;
-  name: string;
-  text: string;
-  conversation?: string;
-  message?: string;
-  seq?: number;
-  role?: Message["role"];
-  created_at?: string;
-  archive?: string;
-  url?: string;
-}
-
-export interface Message {
-  id: string;
-  seq: number;
-  parent: string | null;
-  turn: string | null;
-  role: "user" | "assistant" | "tool";
-  content: string;
-  reasoning: string | null;
-  model: string | null;
-  tool_calls: ToolCall[];
-  tool_call_id: string | null;
-  attachments: Attachment[];
-  /** A draft that deltas began has none. */
-  sources?: Source[];
-  partial: boolean;
-  pinned: boolean;
-  /** Its own id and those of its other versions. Events leave it out. */
-  versions?: string[];
+  role: ("admin" | "auditor" | "member") & string;
+  client_id: string;
+  scopes: (
+    | "conversations:read"
+    | "conversations:write"
+    | "profiles:read"
+    | "profiles:write"
+    | "tokens:read"
+    | "tokens:write"
+    | "members:read"
+    | "tenant:write"
+    | "audit:read"
+  )[];
+  secret_revoked: boolean;
+  find_rules: boolean;
+  last_used_at: string | null;
   created_at: string;
 }
-
-export const isLive = (turn: Turn | null | undefined): boolean =>
-  turn?.status === "queued" || turn?.status === "running" || turn?.status === "awaiting_approval";
+export interface ServiceSecret {
+  id: string;
+  name: string;
+  role: ("admin" | "auditor" | "member") & string;
+  client_id: string;
+  scopes: (
+    | "conversations:read"
+    | "conversations:write"
+    | "profiles:read"
+    | "profiles:write"
+    | "tokens:read"
+    | "tokens:write"
+    | "members:read"
+    | "tenant:write"
+    | "audit:read"
+  )[];
+  secret_revoked: boolean;
+  find_rules: boolean;
+  last_used_at: string | null;
+  created_at: string;
+  client_secret: string;
+}
+export interface Session {
+  id: string;
+  label: string;
+  objective: string;
+  status: string;
+  progress:
+    | string
+    | number
+    | {
+        [k: string]: unknown;
+      };
+  creator: string;
+  writable: boolean;
+  deletable: boolean;
+  created_at: string;
+  updated_at: string;
+}
+export interface SessionReport {
+  id: string;
+  summary: string;
+  status: string;
+  author: string;
+  client: string;
+  created_at: string;
+}
+export interface Share {
+  id: string;
+  member: string | null;
+  access: "read" | "write";
+  created_at: string;
+}
+export interface SignIn {
+  require_second_factor: boolean;
+  sso: Provider | null;
+  sso_url: string;
+  redirect_uri: string;
+}
+export interface Sums {
+  calls: number;
+  prompt_tokens: number;
+  completion_tokens: number;
+  cached_tokens: number;
+  cache_write_tokens: number;
+  reasoning_tokens: number;
+  estimated_tokens: number;
+  unpriced_tokens: number;
+  cost: string;
+}
+export interface Token {
+  id: string;
+  name: string;
+  prefix: string;
+  scopes: (
+    | "conversations:read"
+    | "conversations:write"
+    | "profiles:read"
+    | "profiles:write"
+    | "tokens:read"
+    | "tokens:write"
+    | "members:read"
+    | "tenant:write"
+    | "audit:read"
+  )[];
+  expires_at: string | null;
+  last_used_at: string | null;
+  created_at: string;
+}
+export interface Tool {
+  name: string;
+  model_name: string;
+  description: string;
+  enabled: boolean;
+  read_only: boolean;
+  needs_approval: boolean;
+  visibility: string[];
+  app_uri: string | null;
+  definition: {
+    [k: string]: unknown;
+  };
+}
+export interface ToolListing {
+  server: string;
+  name: string;
+  problem: Problem | null;
+  tools: Tool[];
+}
+export interface ToolListings {
+  servers: ToolListing[];
+}
+export interface ToolRun {
+  id: string;
+  conversation: string;
+  turn: string | null;
+  message: string | null;
+  position: number;
+  result_message: string | null;
+  server: string | null;
+  server_name: string;
+  name: string;
+  arguments: {
+    [k: string]: unknown;
+  };
+  status:
+    "awaiting_approval" | "queued" | "running" | "completed" | "failed" | "denied" | "not_run" | "unknown";
+  result: Preview | null;
+  app_uri: string | null;
+  session_id: string | null;
+  duration_ms: number | null;
+  created_at: string;
+  started_at: string | null;
+  ended_at: string | null;
+}
+export interface ToolServer {
+  id: string;
+  name: string;
+  url: string;
+  has_token: boolean;
+  approval: "ask" | "writes" | "never";
+  shared: boolean;
+  oauth_client_id: string;
+  connected: boolean;
+  owner: string;
+  editable: boolean;
+  created_at: string;
+}
+export interface UsageGroup {
+  calls: number;
+  prompt_tokens: number;
+  completion_tokens: number;
+  cached_tokens: number;
+  cache_write_tokens: number;
+  reasoning_tokens: number;
+  estimated_tokens: number;
+  unpriced_tokens: number;
+  cost: string;
+  id: string;
+  name: string;
+}
+export interface UsageReport {
+  since: string;
+  until: string;
+  currency: string;
+  total: Sums;
+  days: UsageGroup[];
+  members: UsageGroup[];
+  profiles: UsageGroup[];
+  purposes: UsageGroup[];
+}

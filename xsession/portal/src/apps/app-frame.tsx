@@ -1,13 +1,19 @@
 import { AppWindow, Maximize2, Minimize2, X } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { ToolRun } from "../api/types";
 import type { Thread } from "../chat/thread";
-import type { Run } from "../tools/types";
 import { IconButton } from "../ui/icon-button";
 import { Notice } from "../ui/states";
 import type { Hosted } from "./host";
 
 /** An MCP App, started once it is on the screen. */
-export function AppFrame(props: { thread: Thread; run: Run; title: string; panel?: boolean; close(): void }) {
+export function AppFrame(props: {
+  thread: Thread;
+  run: ToolRun;
+  title: string;
+  panel?: boolean;
+  close(): void;
+}) {
   const { thread, run, title, panel = false } = props;
   const frame = useRef<HTMLIFrameElement>(null);
   const hosted = useRef<Promise<Hosted | undefined> | undefined>(undefined);
@@ -58,7 +64,7 @@ export function AppFrame(props: { thread: Thread; run: Run; title: string; panel
   );
 }
 
-export function InlineApp({ thread, run }: { thread: Thread; run: Run }) {
+export function InlineApp({ thread, run }: { thread: Thread; run: ToolRun }) {
   const [open, setOpen] = useState(true);
   return open ? (
     <AppFrame thread={thread} run={run} title={`App of ${run.server_name}`} close={() => setOpen(false)} />

@@ -1,4 +1,5 @@
 // The host's side of an MCP App. Loaded only when there is one to show.
+import type { ToolRun } from "../api/types";
 import "./no-eval";
 import {
   AppBridge,
@@ -10,7 +11,6 @@ import { effect } from "@preact/signals";
 import { api } from "../api/client";
 import type { Thread } from "../chat/thread";
 import { dark } from "../state/theme";
-import type { Run } from "../tools/types";
 import { askFirst } from "../ui/dialogs";
 import { toastError } from "../ui/toasts";
 
@@ -29,7 +29,7 @@ const COLOURS = {
 
 export interface Hosting {
   thread: Thread;
-  run: Run;
+  run: ToolRun;
   frame: HTMLIFrameElement;
   /** In a panel the frame has a size of its own. Inline it follows the app's. */
   panel: boolean;
@@ -42,7 +42,7 @@ export interface Hosted {
   teardown(): Promise<void>;
 }
 
-const resultOf = (run: Run) => api.get<Result>(`tool-calls/${run.id}/result/`);
+const resultOf = (run: ToolRun) => api.get<Result>(`tool-calls/${run.id}/result/`);
 
 function pageOf({ contents: [page] }: Resource): { html: string; ui: McpUiResourceMeta } {
   if (!page?.mimeType?.startsWith("text/html")) throw new Error("This tool’s resource is not an app’s page.");

@@ -1,10 +1,11 @@
 // The Live Workspace is a server's own app, opened beside the chat on the attached session.
+
 import { type Signal, useSignalEffect } from "@preact/signals";
 import { PanelRight } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
+import type { ToolRun } from "../api/types";
 import type { Thread } from "../chat/thread";
 import { panelOpen } from "../context/memory";
-import type { Run } from "../tools/types";
 import { Notice, Skeleton } from "../ui/states";
 import { AppFrame } from "./app-frame";
 
@@ -38,11 +39,12 @@ export function WorkspaceButton({ thread, open }: { thread: Thread; open: Signal
 
 /** Give it the session as its key, so that it opens again on another. */
 export function WorkspacePanel({ thread, close }: { thread: Thread; close(): void }) {
-  const [outcome, setOutcome] = useState<Run | string>();
+  const [outcome, setOutcome] = useState<ToolRun | string>();
   useEffect(() => {
     const offer = offerOf(thread);
     if (!offer) return close();
-    const named = "session_id" in (offer.tool.definition.inputSchema.properties ?? {});
+    const { properties = {} } = offer.tool.definition.inputSchema as { properties?: object };
+    const named = "session_id" in properties;
     thread.toolkit
       .call(offer.server, OPENER, named ? { session_id: thread.conversation.value?.session_id } : {})
       .then(

@@ -1,7 +1,7 @@
 import { ArchiveRestore, Download, Ellipsis, Trash2 } from "lucide-preact";
 import { boot } from "../api/boot";
 import { api, download } from "../api/client";
-import type { Profile } from "../api/types";
+import type { Archive, Profile } from "../api/types";
 import { titleOf } from "../state/conversations";
 import { byName, preferredProfile, profileById, profiles } from "../state/profiles";
 import { navigate, path } from "../state/router";
@@ -11,7 +11,7 @@ import { closeDialog, confirmThen, DialogActions, openDialog } from "../ui/dialo
 import { Field, Form, Submit, text } from "../ui/forms";
 import { Menu, MenuItem } from "../ui/menu";
 import { toast, toastError } from "../ui/toasts";
-import { type Archive, followMove } from "./archive";
+import { followMove } from "./archive";
 
 interface Props {
   archive: Archive;

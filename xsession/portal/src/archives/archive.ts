@@ -1,22 +1,8 @@
 import { ApiError, api, asApiError } from "../api/client";
-import type { Conversation, Note } from "../api/types";
+import type { Archive, Conversation } from "../api/types";
 import { conversations } from "../state/conversations";
 import { navigate, path } from "../state/router";
 import { toast, toastError, toastProgress } from "../ui/toasts";
-
-export interface Archive {
-  id: string;
-  conversation: string;
-  title: string;
-  profile: string | null;
-  status: "pending" | "stored" | "failed" | "restoring" | "restored";
-  progress: number;
-  error: Note | null;
-  message_count: number;
-  size: number;
-  reason: string;
-  created_at: string;
-}
 
 export const isMoving = ({ status }: Archive): boolean => status === "pending" || status === "restoring";
 

@@ -1,5 +1,6 @@
 import { ArchiveIcon } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
+import type { Archive } from "../api/types";
 import { TopBar } from "../shell/top-bar";
 import { titleOf } from "../state/conversations";
 import { Pages } from "../state/pages";
@@ -7,7 +8,7 @@ import { bytes, day, plural } from "../ui/format";
 import { SearchBox, searched } from "../ui/search-box";
 import { Empty, Paged } from "../ui/states";
 import { ArchiveActions } from "./actions";
-import { type Archive, doing, isMoving } from "./archive";
+import { doing, isMoving } from "./archive";
 
 function ArchiveRow({ archive, reload }: { archive: Archive; reload(): unknown }) {
   const title = (

@@ -1,8 +1,8 @@
 import { ArchiveIcon } from "lucide-preact";
-import type { Conversation, Page } from "../api/types";
+import type { Page } from "../api/client";
+import type { Archive, Conversation } from "../api/types";
 import { useFetched } from "../state/fetched";
 import { Empty } from "../ui/states";
-import type { Archive } from "./archive";
 
 /** In place of a chat that is in its archive, or on its way there or back. */
 export function Moved({ conversation: { id, status } }: { conversation: Conversation }) {

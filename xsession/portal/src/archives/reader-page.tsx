@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { boot } from "../api/boot";
-import type { Message } from "../api/types";
+import type { Archive, Message } from "../api/types";
 import { MessageView } from "../chat/message";
 import { useAnchor, useFollow } from "../chat/scroll";
 import { withResults } from "../chat/tool-calls";
@@ -12,7 +12,6 @@ import { navigate, query } from "../state/router";
 import { day } from "../ui/format";
 import { LoadFailure, LoadMore, Notice, Skeleton } from "../ui/states";
 import { ArchiveActions } from "./actions";
-import type { Archive } from "./archive";
 
 /** With `seq`, it opens at that message, which is where an answer's source leads. */
 function Messages({ id, seq }: { id: string; seq: number }) {

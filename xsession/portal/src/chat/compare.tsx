@@ -1,4 +1,4 @@
-import type { Message } from "../api/types";
+import type { Answers } from "../api/types";
 import { Markdown } from "../markdown/markdown";
 import { useFetched } from "../state/fetched";
 import { closeDialog, openDialog } from "../ui/dialogs";
@@ -6,8 +6,8 @@ import { LoadFailure, Skeleton } from "../ui/states";
 import { toastError } from "../ui/toasts";
 import type { Thread } from "./thread";
 
-function Answers({ thread, message }: { thread: Thread; message: string }) {
-  const { value, error, retry } = useFetched<{ answers: Message[] }>(`messages/${message}/answers/`);
+function SideBySide({ thread, message }: { thread: Thread; message: string }) {
+  const { value, error, retry } = useFetched<Answers>(`messages/${message}/answers/`);
   if (!value) return error ? <LoadFailure error={error} retry={retry} /> : <Skeleton />;
   const shown = new Set(thread.entries.value.map((entry) => entry.peek().id));
   return (
@@ -37,4 +37,4 @@ function Answers({ thread, message }: { thread: Thread; message: string }) {
 }
 
 export const compare = (thread: Thread, message: string) =>
-  openDialog("Compare answers", <Answers thread={thread} message={message} />, { wide: true });
+  openDialog("Compare answers", <SideBySide thread={thread} message={message} />, { wide: true });

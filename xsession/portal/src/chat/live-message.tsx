@@ -1,4 +1,5 @@
 // A message of the open chat, with all that can be done to it.
+
 import { useComputed } from "@preact/signals";
 import {
   ChevronLeft,
@@ -13,7 +14,7 @@ import {
 } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { Conversation, Message } from "../api/types";
+import type { Conversation, Message, PathMessage } from "../api/types";
 import { setPinned } from "../context/pins";
 import { conversations } from "../state/conversations";
 import { byName, profiles } from "../state/profiles";
@@ -30,7 +31,7 @@ import { MessageView } from "./message";
 import type { Entry, Thread } from "./thread";
 
 interface Props {
-  message: Message;
+  message: PathMessage;
   thread: Thread;
 }
 

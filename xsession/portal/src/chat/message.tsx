@@ -62,7 +62,7 @@ export function MessageView(props: {
         );
       })}
       {thread && message.role === "user" && <MessageRules thread={thread} message={message.id} />}
-      {!step && !streaming && !!message.sources?.length && (
+      {!step && !streaming && message.sources.length > 0 && (
         <Sources sources={message.sources} thread={thread} />
       )}
       <footer class="message-foot">

@@ -1,6 +1,7 @@
 // The choices that a conversation has from its first message: its model, system prompt and memory.
+
 import { Brain, ChevronDown, Settings2, SlidersHorizontal } from "lucide-preact";
-import type { Conversation, MemoryMode } from "../api/types";
+import type { Conversation } from "../api/types";
 import { MEMORY_MODES } from "../state/memory-choice";
 import { byName, profileById, profiles } from "../state/profiles";
 import { remembered } from "../state/session";
@@ -107,7 +108,7 @@ export function MemoryMenu(props: { chosen: MemoryChoice; choose(changes: Partia
           key={mode}
           checked={mode === memory}
           detail={detail}
-          onSelect={() => props.choose({ memory: mode as MemoryMode })}
+          onSelect={() => props.choose({ memory: mode as Conversation["memory"] })}
         >
           {label}
         </MenuItem>

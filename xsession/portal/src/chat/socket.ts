@@ -1,7 +1,6 @@
 import { signal } from "@preact/signals";
 import { tab } from "../api/boot";
-import type { Conversation, Message, Turn } from "../api/types";
-import type { Run } from "../tools/types";
+import type { Conversation, Message, ToolRun, Turn } from "../api/types";
 
 export interface Delta {
   type: "delta";
@@ -22,7 +21,7 @@ export type Frame =
       seq: number;
       data: Turn;
     }
-  | { type: `tool_call.${"created" | "decided" | "started" | "ended"}`; seq: number; data: Run }
+  | { type: `tool_call.${"created" | "decided" | "started" | "ended"}`; seq: number; data: ToolRun }
   | { type: "conversation.updated" | "conversation.head_moved"; seq: number; data: Conversation };
 
 interface Listener {

@@ -1,5 +1,5 @@
 // What recall gave the model for an answer. Each source opens the message or page that it came from.
-import type { Source } from "../api/types";
+import type { AnswerSource } from "../api/types";
 import { titleOf } from "../state/conversations";
 import { Fold } from "../ui/fold";
 import { day, plural } from "../ui/format";
@@ -7,13 +7,13 @@ import type { Thread } from "./thread";
 
 const SPEAKERS = { user: "Question", assistant: "Answer", tool: "Tool result" };
 
-function addressOf(source: Source): string | undefined {
+function addressOf(source: AnswerSource): string | undefined {
   if (source.url) return /^https?:\/\//i.test(source.url) ? source.url : undefined;
   if (source.archive) return `/archives/${source.archive}/?seq=${source.seq}`;
   return `/c/${source.conversation}/?message=${source.message}`;
 }
 
-function SourceRow({ source, thread }: { source: Source; thread?: Thread }) {
+function SourceRow({ source, thread }: { source: AnswerSource; thread?: Thread }) {
   const here = thread && source.conversation === thread.id;
   const open = (event: MouseEvent) => {
     if (!here || !source.message || event.metaKey || event.ctrlKey || event.shiftKey) return;
@@ -44,7 +44,7 @@ function SourceRow({ source, thread }: { source: Source; thread?: Thread }) {
   );
 }
 
-export function Sources({ sources, thread }: { sources: Source[]; thread?: Thread }) {
+export function Sources({ sources, thread }: { sources: AnswerSource[]; thread?: Thread }) {
   return (
     <Fold class="sources" label={plural(sources.length, "source")}>
       <ol aria-label="Sources">

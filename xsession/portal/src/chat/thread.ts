@@ -1,6 +1,6 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
-import { type ApiError, api, asApiError } from "../api/client";
-import { type Conversation, isLive, type Message, type Page, type Turn } from "../api/types";
+import { type ApiError, api, asApiError, type Page } from "../api/client";
+import type { Conversation, Message, PathMessage, Turn } from "../api/types";
 import { Memory } from "../context/memory";
 import { conversations } from "../state/conversations";
 import { profileById } from "../state/profiles";
@@ -9,14 +9,14 @@ import { Toolkit } from "../tools/toolkit";
 import { toast, toastError } from "../ui/toasts";
 import { uploadAll } from "./attachments";
 import { type Delta, EventSocket, type Frame } from "./socket";
-import { postTurn } from "./turns";
+import { isLive, postTurn } from "./turns";
 
 const PAGE = 40;
 /** Past this many, loading earlier messages lets go of the latest, so that the page stays light. */
 const MOST_HELD = 8 * PAGE;
 
 /** Each message is a signal of its own, so that a delta redraws one message and not the list. */
-export type Entry = Signal<Message>;
+export type Entry = Signal<PathMessage>;
 
 /** One open conversation: what REST gave, kept current by the socket. */
 export class Thread {
@@ -190,12 +190,12 @@ export class Thread {
     this.setConversation(await api.patch<Conversation>(this.url, fields));
   }
 
-  private page(filter: string): Promise<Page<Message>> {
+  private page(filter: string): Promise<Page<PathMessage>> {
     return this.withCalls(`${this.url}messages/?versions=true&page_size=${PAGE}${filter}`);
   }
 
-  private async withCalls(url: string): Promise<Page<Message>> {
-    const page = await api.get<Page<Message>>(url);
+  private async withCalls(url: string): Promise<Page<PathMessage>> {
+    const page = await api.get<Page<PathMessage>>(url);
     await this.toolkit.readFor(page.results);
     return page;
   }
@@ -311,7 +311,9 @@ export class Thread {
       role: "assistant",
       content: "",
       reasoning: "",
-      model: profileById(this.turn.value?.profile)?.model ?? null,
+      model: profileById(this.turn.value?.profile)?.model ?? "",
+      profile: this.turn.value?.profile ?? null,
+      sources: [],
       tool_calls: [],
       tool_call_id: null,
       attachments: [],

@@ -1,6 +1,9 @@
 import { api, asApiError } from "../api/client";
 import type { Turn } from "../api/types";
 
+export const isLive = (turn: Turn | null | undefined): boolean =>
+  turn?.status === "queued" || turn?.status === "running" || turn?.status === "awaiting_approval";
+
 let unanswered: { path: string; body: string; key: string } | undefined;
 
 /** Sending the same text again after a lost answer reuses its key, so it never makes a second turn. */

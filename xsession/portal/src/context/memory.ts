@@ -1,13 +1,13 @@
 import { signal } from "@preact/signals";
 import { type ApiError, api, asApiError } from "../api/client";
-import type { Overview } from "./types";
+import type { Context } from "../api/types";
 
 /** Stays as it is from one chat to the next. */
 export const panelOpen = signal(false);
 
 /** What the model will be told next, read again whenever an event may have changed it. */
 export class Memory {
-  readonly overview = signal<Overview | null>(null);
+  readonly overview = signal<Context | null>(null);
   readonly error = signal<ApiError | null>(null);
   private reading = false;
   private stale = false;
@@ -22,7 +22,7 @@ export class Memory {
     while (this.stale) {
       this.stale = false;
       try {
-        this.overview.value = await api.get<Overview>(`${this.url}context/`);
+        this.overview.value = await api.get<Context>(`${this.url}context/`);
         this.error.value = null;
       } catch (error) {
         this.error.value = asApiError(error);

@@ -1,26 +1,26 @@
 import { FolderOpen, ListChecks, MessagesSquare, X } from "lucide-preact";
 import { api } from "../api/client";
+import type { Constraint } from "../api/types";
 import type { Thread } from "../chat/thread";
 import { toast, toastError } from "../ui/toasts";
 import type { Memory } from "./memory";
-import type { Rule } from "./types";
 
 const WIDENED = {
   project: "It now holds in every chat of this project.",
   personal: "It now holds in all your chats. Settings lists it under Rules.",
 };
 
-export const isPersonal = (memory: Memory, rule: Rule) =>
+export const isPersonal = (memory: Memory, rule: Constraint) =>
   memory.overview.value?.personal_rules.some(({ text }) => text === rule.text) ?? false;
 
-export function widen(memory: Memory, rule: Rule, scope: keyof typeof WIDENED): Promise<void> {
+export function widen(memory: Memory, rule: Constraint, scope: keyof typeof WIDENED): Promise<void> {
   return api
     .post(`constraints/${rule.id}/widen/`, { scope })
     .then(memory.refresh)
     .then(() => toast(WIDENED[scope]), toastError);
 }
 
-function drop(memory: Memory, rule: Rule): Promise<void> {
+function drop(memory: Memory, rule: Constraint): Promise<void> {
   const done = isPersonal(memory, rule)
     ? "Dropped from this chat. It is still among your rules for all chats."
     : "Dropped. Your message stays as it is.";

@@ -1,6 +1,6 @@
+import type { Context } from "../api/types";
 import { count, percent } from "../ui/format";
 import { type Memory, panelOpen } from "./memory";
-import type { Overview } from "./types";
 
 /** What each colour of the bar stands for, and which of the server's parts it adds up. */
 const PARTS = [
@@ -39,7 +39,7 @@ export function MeterButton({ memory }: { memory: Memory }) {
   );
 }
 
-export function Meter({ overview }: { overview: Overview }) {
+export function Meter({ overview }: { overview: Context }) {
   const { input_limit: limit, thresholds } = overview;
   const parts = PARTS.map(([name, label, keys]) => {
     return { name, label, tokens: keys.reduce((sum, key) => sum + (overview.parts[key] ?? 0), 0) };

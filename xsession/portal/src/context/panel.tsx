@@ -1,6 +1,7 @@
 import { Shrink, X } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { api } from "../api/client";
+import type { Context, Summary } from "../api/types";
 import type { Thread } from "../chat/thread";
 import { phone } from "../shell/drawer";
 import { useAction } from "../ui/action";
@@ -12,7 +13,6 @@ import { Pins } from "./pins";
 import { Rules } from "./rules";
 import { Section } from "./section";
 import { failedGates, Gates, openHistory, openSummary } from "./summary";
-import type { Overview, Summary } from "./types";
 
 /** How the last compaction went, unless it simply became the summary in use. */
 function LastAttempt({ summary }: { summary: Summary }) {
@@ -27,7 +27,7 @@ function LastAttempt({ summary }: { summary: Summary }) {
   );
 }
 
-function Summaries({ thread, overview }: { thread: Thread; overview: Overview }) {
+function Summaries({ thread, overview }: { thread: Thread; overview: Context }) {
   const { memory } = thread;
   const action = useAction();
   const compact = (

@@ -1,11 +1,10 @@
 import { PinOff } from "lucide-preact";
 import { api } from "../api/client";
-import type { Message } from "../api/types";
+import type { Context, Message } from "../api/types";
 import { useFetched } from "../state/fetched";
 import { plural } from "../ui/format";
 import { toastError } from "../ui/toasts";
 import { Section } from "./section";
-import type { Overview } from "./types";
 
 export const setPinned = (id: string, pinned: boolean) =>
   api.patch(`messages/${id}/`, { pinned }).catch(toastError);
@@ -31,7 +30,7 @@ function Pin({ id, tokens, show }: { id: string; tokens: number; show(message: s
   );
 }
 
-export function Pins({ overview, show }: { overview: Overview; show(message: string): void }) {
+export function Pins({ overview, show }: { overview: Context; show(message: string): void }) {
   return (
     <Section title="Pinned" size={overview.pins.length}>
       <ul class="kept">

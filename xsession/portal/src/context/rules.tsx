@@ -1,5 +1,6 @@
 import { Ellipsis, LocateFixed, MessagesSquare, Pencil, Plus, Trash2 } from "lucide-preact";
 import { api } from "../api/client";
+import type { Constraint, Context } from "../api/types";
 import { useAction } from "../ui/action";
 import { closeDialog, confirmThen, DialogActions, openDialog } from "../ui/dialogs";
 import { plural } from "../ui/format";
@@ -9,7 +10,6 @@ import type { Memory } from "./memory";
 import { isPersonal, widen } from "./message-rules";
 import { Section } from "./section";
 import { tidyRules } from "./tidy-rules";
-import type { Overview, Rule } from "./types";
 
 // A list shorter than this is quicker to read through than to tidy.
 const LONG_LIST = 5;
@@ -30,9 +30,9 @@ export function RuleForm({ save, was }: { save(text: string): Promise<unknown>; 
   );
 }
 
-export function Rules(props: { memory: Memory; overview: Overview; show(message: string): void }) {
+export function Rules(props: { memory: Memory; overview: Context; show(message: string): void }) {
   const { memory, overview } = props;
-  const drop = (rule: Rule) =>
+  const drop = (rule: Constraint) =>
     confirmThen({
       title: "Drop this rule?",
       text: (
@@ -44,7 +44,7 @@ export function Rules(props: { memory: Memory; overview: Overview; show(message:
       run: () => api.delete(`constraints/${rule.id}/`).then(memory.refresh),
     });
   const create = (text: string) => api.post(`${memory.url}constraints/`, { text }).then(memory.refresh);
-  const edit = (rule: Rule) => {
+  const edit = (rule: Constraint) => {
     const save = (text: string) => api.patch(`constraints/${rule.id}/`, { text }).then(memory.refresh);
     openDialog("Edit rule", <RuleForm save={save} was={rule.text} />);
   };

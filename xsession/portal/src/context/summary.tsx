@@ -1,7 +1,9 @@
 // Reading, correcting and rolling back a summary, and every attempt at one.
+
 import { CircleCheck, CircleX, Pencil, Undo2 } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
 import { api } from "../api/client";
+import type { Gate, Summary } from "../api/types";
 import { Markdown } from "../markdown/markdown";
 import { useFetched } from "../state/fetched";
 import { Pages } from "../state/pages";
@@ -13,7 +15,6 @@ import { Field, Form, FormError, Submit, text } from "../ui/forms";
 import { LoadFailure, Notice, Paged, Skeleton } from "../ui/states";
 import { toast } from "../ui/toasts";
 import type { Memory } from "./memory";
-import type { Gate, Summary } from "./types";
 
 const GATES: Record<string, string> = {
   sections: "Sections",

@@ -1,12 +1,12 @@
 import { api } from "../api/client";
+import type { Constraint } from "../api/types";
 import { useAction } from "../ui/action";
 import { closeDialog, DialogActions, openDialog } from "../ui/dialogs";
 import { Check, Form, FormError, Submit } from "../ui/forms";
 import { toast, toastError } from "../ui/toasts";
 import type { Memory } from "./memory";
-import type { Rule } from "./types";
 
-function TidyForm({ memory, rules }: { memory: Memory; rules: Rule[] }) {
+function TidyForm({ memory, rules }: { memory: Memory; rules: Constraint[] }) {
   const action = useAction();
   const submit = async (data: FormData) => {
     const standing = new Set(memory.overview.value?.constraints.map((rule) => rule.id));
@@ -37,7 +37,7 @@ function TidyForm({ memory, rules }: { memory: Memory; rules: Rule[] }) {
 
 /** Offers to drop the rules that an earlier version found, and that this one would not. */
 export function tidyRules(memory: Memory): Promise<void> {
-  return api.get<Rule[]>(`${memory.url}doubtful-constraints/`).then((rules) => {
+  return api.get<Constraint[]>(`${memory.url}doubtful-constraints/`).then((rules) => {
     if (rules.length) openDialog("Tidy up the rules", <TidyForm {...{ memory, rules }} />, { wide: true });
     else toast("All of these look meant to last.");
   }, toastError);

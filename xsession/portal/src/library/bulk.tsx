@@ -1,4 +1,5 @@
 import { api } from "../api/client";
+import type { BulkOutcome } from "../api/types";
 import { conversations } from "../state/conversations";
 import { useAction } from "../ui/action";
 import { closeDialog, DialogActions, openDialog } from "../ui/dialogs";
@@ -17,14 +18,11 @@ export async function changeAll(
 ): Promise<void> {
   const refusals: string[] = [];
   for (let at = 0; at < ids.length; at += AT_ONCE) {
-    const { done, failed } = await api.post<{ done: string[]; failed: { message: string }[] }>(
-      "conversations/bulk/",
-      {
-        action,
-        project,
-        ids: ids.slice(at, at + AT_ONCE),
-      },
-    );
+    const { done, failed } = await api.post<BulkOutcome>("conversations/bulk/", {
+      action,
+      project,
+      ids: ids.slice(at, at + AT_ONCE),
+    });
     if (action !== "move") for (const id of done) conversations.remove(id);
     refusals.push(...failed.map(({ message }) => message));
   }

@@ -1,7 +1,7 @@
 import { Ellipsis, FileText, Pencil, Plus, Trash2, X } from "lucide-preact";
 import { useMemo } from "preact/hooks";
 import { api } from "../api/client";
-import type { Conversation } from "../api/types";
+import type { Conversation, Project } from "../api/types";
 import { Starter } from "../chat/new-chat";
 import { Heading, Row } from "../settings/layout";
 import { TopBar } from "../shell/top-bar";
@@ -18,7 +18,7 @@ import { IconButton } from "../ui/icon-button";
 import { Menu, MenuItem } from "../ui/menu";
 import { Loaded, Notice } from "../ui/states";
 import { ChatLinks } from "./chat-links";
-import { type Project, projects } from "./state";
+import { projects } from "./state";
 
 function ProjectForm({ project }: { project?: Project }) {
   const action = useAction();

@@ -1,5 +1,6 @@
 import { Ellipsis, NotebookText, Pencil, Plus, Trash2 } from "lucide-preact";
 import { api } from "../api/client";
+import type { Prompt } from "../api/types";
 import { Heading, Row } from "../settings/layout";
 import { may } from "../state/session";
 import { useAction } from "../ui/action";
@@ -8,7 +9,7 @@ import { closeDialog, confirmThen, DialogActions, openDialog } from "../ui/dialo
 import { Check, Field, Form, FormError, Submit, text } from "../ui/forms";
 import { Menu, MenuItem } from "../ui/menu";
 import { Empty, Loaded } from "../ui/states";
-import { type Prompt, prompts } from "./state";
+import { prompts } from "./state";
 
 function PromptForm({ prompt }: { prompt: Partial<Prompt> }) {
   const action = useAction();

@@ -1,19 +1,13 @@
 import { Users } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { api } from "../api/client";
-import type { Conversation, Member } from "../api/types";
+import type { Conversation, Member, Share } from "../api/types";
 import { Listing } from "../state/listing";
 import { me } from "../state/session";
 import { CopyButton } from "../ui/copy";
 import { openDialog } from "../ui/dialogs";
 import { Switch } from "../ui/forms";
 import { Loaded } from "../ui/states";
-
-interface Share {
-  id: string;
-  member: string | null;
-  access: "read" | "write";
-}
 
 export const teammates = new Listing<Member>("members/");
 

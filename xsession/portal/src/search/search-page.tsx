@@ -1,24 +1,13 @@
 import { Search } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import type { Hit } from "../api/types";
 import { TopBar } from "../shell/top-bar";
 import { titleOf } from "../state/conversations";
 import { Pages } from "../state/pages";
 import { day } from "../ui/format";
 import { SearchBox, searched } from "../ui/search-box";
 import { Empty, Paged } from "../ui/states";
-
-interface Hit {
-  conversation: string;
-  title: string;
-  message: string | null;
-  role: "user" | "assistant" | "tool" | null;
-  on_path: boolean;
-  created_at: string;
-  snippet: string;
-  offset: number;
-  matches: [number, number][];
-}
 
 const SPEAKERS = { user: "You", assistant: "Answer", tool: "Tool result" };
 

@@ -1,13 +1,13 @@
 import { Link2 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { api, asApiError } from "../api/client";
-import type { Conversation } from "../api/types";
+import type { Conversation, Session } from "../api/types";
 import { conversations } from "../state/conversations";
 import { useAction } from "../ui/action";
 import { closeDialog, openDialog } from "../ui/dialogs";
 import { Field, Form, FormError, Submit, text } from "../ui/forms";
 import { Notice } from "../ui/states";
-import { type Session, sessions, sessionUrl } from "./session";
+import { sessions, sessionUrl } from "./session";
 
 async function isKnown(id: string): Promise<boolean> {
   const error = await api.get(sessionUrl(id)).then(() => null, asApiError);

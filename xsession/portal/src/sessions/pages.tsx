@@ -1,7 +1,7 @@
 import { Ellipsis, Link2, Pencil, Plus, Trash2, Users } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../api/client";
-import type { Conversation } from "../api/types";
+import type { Conversation, RemoteStates, Session, SessionReport } from "../api/types";
 import { ChatLinks } from "../library/chat-links";
 import { Grantees, nameOf, teammates } from "../library/share";
 import { Heading } from "../settings/layout";
@@ -18,18 +18,7 @@ import { capitalised, moment, plural } from "../ui/format";
 import { Field, Form, FormError, Submit, text } from "../ui/forms";
 import { Menu, MenuItem } from "../ui/menu";
 import { Empty, Loaded, LoadFailure, Paged, Skeleton } from "../ui/states";
-import { type Session, sessions, sessionUrl } from "./session";
-
-interface Report {
-  id: string;
-  summary: string;
-  status: string;
-  author: string;
-  client: string;
-  created_at: string;
-}
-
-type Remote = { servers: { server: string; server_name: string; state: object | null; message: string }[] };
+import { sessions, sessionUrl } from "./session";
 
 const REFRESH_MS = 5000;
 const isEmpty = (value: unknown): boolean =>
@@ -160,8 +149,8 @@ export function SessionsPage() {
 function Details({ session, reload }: { session: Session; reload(): void }) {
   const url = sessionUrl(session.id);
   const chats = useMemo(() => new Pages<Conversation>(`${url}conversations/`), [url]);
-  const reports = useMemo(() => new Pages<Report>(`${url}reports/`), [url]);
-  const remote = useFetched<Remote>(`${url}remote/`).value?.servers ?? [];
+  const reports = useMemo(() => new Pages<SessionReport>(`${url}reports/`), [url]);
+  const remote = useFetched<RemoteStates>(`${url}remote/`).value?.servers ?? [];
   useEffect(() => void reports.load(), [session.updated_at]);
   const remove = () =>
     confirmThen({

@@ -1,16 +1,5 @@
+import type { Session } from "../api/types";
 import { Listing } from "../state/listing";
-
-export interface Session {
-  id: string;
-  label: string;
-  objective: string;
-  status: string;
-  progress: unknown;
-  creator: string;
-  writable: boolean;
-  deletable: boolean;
-  updated_at: string;
-}
 
 export const sessions = new Listing<Session>("sessions/");
 

@@ -1,5 +1,6 @@
 import { AppWindow, Bot, Plus } from "lucide-preact";
 import { api } from "../api/client";
+import type { Grant, Service, ServiceSecret } from "../api/types";
 import { Listing } from "../state/listing";
 import { isAdmin, me } from "../state/session";
 import { useAction } from "../ui/action";
@@ -10,21 +11,12 @@ import { Empty, Loaded } from "../ui/states";
 import { Heading, Row } from "./layout";
 import { RoleOptions } from "./role-options";
 
-interface Grant {
-  id: string;
-  name: string;
-  client_id: string;
-  scopes: string[];
-  last_used_at: string | null;
-  created_at: string;
-}
-type Service = Grant & { role: string; secret_revoked: boolean; client_secret?: string };
-
 const grants = new Listing<Grant>("grants/");
 const services = new Listing<Service>("services/");
 const USUAL_SCOPES = ["conversations:read", "conversations:write", "profiles:read"];
 
-const usage = ({ last_used_at }: Grant) => (last_used_at ? `last used ${day(last_used_at)}` : "never used");
+const usage = ({ last_used_at }: Grant | Service) =>
+  last_used_at ? `last used ${day(last_used_at)}` : "never used";
 
 function GrantRow({ grant }: { grant: Grant }) {
   const revoke = () =>
@@ -50,7 +42,7 @@ function GrantRow({ grant }: { grant: Grant }) {
   );
 }
 
-function showCredentials({ client_id, client_secret = "" }: Service) {
+function showCredentials({ client_id, client_secret }: ServiceSecret) {
   void services.load();
   const advice = (
     <>
@@ -64,7 +56,7 @@ function ServiceForm() {
   const action = useAction();
   const submit = (data: FormData) =>
     api
-      .post<Service>("services/", {
+      .post<ServiceSecret>("services/", {
         name: text(data, "name"),
         role: text(data, "role"),
         scopes: data.getAll("scopes"),
@@ -108,7 +100,8 @@ function ServiceRow({ service }: { service: Service }) {
       text: "The old secret and its tokens stop working at once.",
       verb: "Replace",
       // The question closes whichever dialog is open once it is done, so the secret is shown after that.
-      run: () => api.post<Service>(`${url}secret/`).then((made) => setTimeout(showCredentials, 0, made)),
+      run: () =>
+        api.post<ServiceSecret>(`${url}secret/`).then((made) => setTimeout(showCredentials, 0, made)),
     });
   const remove = () =>
     confirmThen({

@@ -2,6 +2,7 @@ import { Download, FileUp, Upload } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { boot } from "../api/boot";
 import { api, download } from "../api/client";
+import type { Import } from "../api/types";
 import { projects } from "../library/state";
 import { conversations } from "../state/conversations";
 import { Listing } from "../state/listing";
@@ -14,17 +15,6 @@ import { count, moment, plural } from "../ui/format";
 import { Field, Form, FormError, Submit, text } from "../ui/forms";
 import { Loaded } from "../ui/states";
 import { Heading, Row } from "./layout";
-
-interface Import {
-  id: string;
-  name: string;
-  status: "running" | "completed" | "failed";
-  progress: number;
-  imported: number;
-  skipped: number;
-  problems: { conversation: string | null; message: string }[];
-  created_at: string;
-}
 
 const imports = new Listing<Import>("imports/");
 

@@ -1,6 +1,6 @@
 import { Mail, UserPlus } from "lucide-preact";
 import { api } from "../api/client";
-import type { Invitation } from "../api/types";
+import type { Invitation, NewInvitation } from "../api/types";
 import { Listing } from "../state/listing";
 import { useAction } from "../ui/action";
 import { confirmThen, DialogActions, openDialog, showSecret } from "../ui/dialogs";
@@ -16,7 +16,7 @@ function InviteForm() {
   const action = useAction();
   const submit = async (data: FormData) => {
     const fields = { email: text(data, "email"), role: text(data, "role") };
-    const made = await api.post<Invitation & { link: string }>("invitations/", fields);
+    const made = await api.post<NewInvitation>("invitations/", fields);
     void invitations.load();
     const advice = `Send this link to ${made.email}. It works once, until ${day(made.expires_at)}, and is not shown again.`;
     showSecret("Invitation link", advice, made.link);

@@ -1,6 +1,6 @@
 import { ChevronDown, KeyRound, UserMinus } from "lucide-preact";
 import { api } from "../api/client";
-import type { Member, Profile, Role } from "../api/types";
+import type { Link, Member, Profile } from "../api/types";
 import { Listing } from "../state/listing";
 import { byName, profiles } from "../state/profiles";
 import { isAdmin, loadMe, me } from "../state/session";
@@ -20,10 +20,10 @@ const members = new Listing<Member>("members/");
 function Manage({ member }: { member: Member }) {
   const url = `members/${member.id}/`;
   const myself = member.id === me.value.id;
-  const setRole = (role: Role) =>
+  const setRole = (role: Member["role"]) =>
     api.patch(url, { role }).then(() => Promise.all([members.load(), loadMe()]), toastError);
   const passwordLink = () =>
-    api.post<{ link: string }>(`${url}password-link/`).then(({ link }) => {
+    api.post<Link>(`${url}password-link/`).then(({ link }) => {
       showSecret(
         "Password link",
         `Whoever opens this link can set the password of ${member.email}. Send it only to them. They are told that you made it.`,

@@ -1,11 +1,10 @@
 import { useEffect, useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { MemoryMode } from "../api/types";
+import type { Conversation, MemorySettings, MemoryStatus } from "../api/types";
 import {
   changeMemorySettings,
   loadMemorySettings,
   MEMORY_MODES,
-  type MemorySettings,
   memorySettings,
 } from "../state/memory-choice";
 import { embeddingProfiles } from "../state/profiles";
@@ -16,21 +15,15 @@ import { Notice, Skeleton } from "../ui/states";
 import { toast, toastError } from "../ui/toasts";
 import { Heading } from "./layout";
 
-interface Status {
-  pending: number;
-  embedding_error: string | null;
-  archives: number;
-}
-
 const POLL_MS = 3000;
 
 const change = (changes: Partial<MemorySettings>) =>
   changeMemorySettings(changes).then(() => toast("Saved."), toastError);
 
 function Progress({ chosen }: { chosen: MemorySettings }) {
-  const [status, setStatus] = useState<Status>();
+  const [status, setStatus] = useState<MemoryStatus>();
   useEffect(() => {
-    const read = () => api.get<Status>("memory/status/").then(setStatus, () => {});
+    const read = () => api.get<MemoryStatus>("memory/status/").then(setStatus, () => {});
     const timer = setInterval(read, POLL_MS);
     void read();
     return () => clearInterval(timer);
@@ -76,7 +69,7 @@ function Choices({ chosen }: { chosen: MemorySettings }) {
               type="radio"
               name="memory"
               defaultChecked={mode === chosen.memory}
-              onChange={() => change({ memory: mode as MemoryMode })}
+              onChange={() => change({ memory: mode as Conversation["memory"] })}
             />
             <span>
               {label}

@@ -1,7 +1,7 @@
 import { ListChecks, Plus } from "lucide-preact";
 import { api } from "../api/client";
+import type { PersonalRule } from "../api/types";
 import { RuleForm } from "../context/rules";
-import type { PersonalRule } from "../context/types";
 import { Listing } from "../state/listing";
 import { may } from "../state/session";
 import { confirmThen, openDialog } from "../ui/dialogs";

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { ShieldCheck, Users } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { type ApiError, api, asApiError, request } from "../api/client";
+import type { SignIn as SignInPolicy } from "../api/types";
 import { isAdmin, me } from "../state/session";
 import { useAction } from "../ui/action";
 import { CopyButton } from "../ui/copy";
@@ -13,33 +14,15 @@ import { toast, toastError } from "../ui/toasts";
 import { Heading, Row } from "./layout";
 import { RoleOptions } from "./role-options";
 
-interface Provider {
-  issuer: string;
-  client_id: string;
-  has_client_secret: boolean;
-  scopes: string;
-  groups_claim: string;
-  group_roles: Record<string, string>;
-  default_role: string;
-  domains: string[];
-}
-
-interface Policy {
-  require_second_factor: boolean;
-  sso: Provider | null;
-  sso_url: string;
-  redirect_uri: string;
-}
-
 /** Lowest first, so that a group in two lists gets the higher role. */
 const GROUP_ROLES = ["member", "auditor", "admin"];
-const policy = signal<Policy | null>(null);
+const policy = signal<SignInPolicy | null>(null);
 const failure = signal<ApiError | null>(null);
 
 async function load(): Promise<void> {
   failure.value = null;
   try {
-    policy.value = await api.get<Policy>("sign-in/");
+    policy.value = await api.get<SignInPolicy>("sign-in/");
   } catch (error) {
     failure.value = asApiError(error);
   }
@@ -70,7 +53,7 @@ function providerFrom(data: FormData) {
   };
 }
 
-function ProviderForm({ sso, sso_url, redirect_uri }: Policy) {
+function ProviderForm({ sso, sso_url, redirect_uri }: SignInPolicy) {
   const action = useAction();
   const submit = async (data: FormData) => {
     await request("PUT", "sign-in/sso/", providerFrom(data));
@@ -154,7 +137,7 @@ function ProviderForm({ sso, sso_url, redirect_uri }: Policy) {
   );
 }
 
-function Requirement({ require_second_factor: on }: Policy) {
+function Requirement({ require_second_factor: on }: SignInPolicy) {
   const toggle = () => api.patch("sign-in/", { require_second_factor: !on }).then(load, toastError);
   const detail = on
     ? "Members must set it up before they can go on. Tokens and apps are not affected."

@@ -1,7 +1,7 @@
 import { KeyRound, Plus } from "lucide-preact";
 import { boot } from "../api/boot";
 import { api } from "../api/client";
-import type { Token } from "../api/types";
+import type { NewToken, Token } from "../api/types";
 import { Listing } from "../state/listing";
 import { me } from "../state/session";
 import { useAction } from "../ui/action";
@@ -23,7 +23,7 @@ function TokenForm() {
   const action = useAction();
   const submit = async (data: FormData) => {
     const days = Number(text(data, "expires_at"));
-    const made = await api.post<{ token: string }>("tokens/", {
+    const made = await api.post<NewToken>("tokens/", {
       name: text(data, "name"),
       scopes: data.getAll("scopes"),
       expires_at: days ? new Date(Date.now() + days * 86_400_000).toISOString() : null,

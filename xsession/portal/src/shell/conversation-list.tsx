@@ -1,7 +1,8 @@
 import { Ellipsis } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { type Conversation, isLive } from "../api/types";
+import type { Conversation } from "../api/types";
 import { ConversationActions } from "../chat/conversation-menu";
+import { isLive } from "../chat/turns";
 import { unseen } from "../state/attention";
 import { conversations, titleOf } from "../state/conversations";
 import { path } from "../state/router";

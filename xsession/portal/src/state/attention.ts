@@ -1,6 +1,8 @@
 // Chats whose turn ended, or came to need approval, while the person was looking elsewhere.
+
 import { effect, signal } from "@preact/signals";
-import { type Conversation, isLive } from "../api/types";
+import type { Conversation } from "../api/types";
+import { isLive } from "../chat/turns";
 import { toast } from "../ui/toasts";
 import { path } from "./router";
 

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
-import { type ApiError, api, asApiError } from "../api/client";
-import type { Conversation, Page } from "../api/types";
+import { type ApiError, api, asApiError, type Page } from "../api/client";
+import type { Conversation } from "../api/types";
 import { noticeChange } from "./attention";
 import { Listing } from "./listing";
 import { me } from "./session";

@@ -1,13 +1,8 @@
 import { signal } from "@preact/signals";
 import { api } from "../api/client";
-import type { MemoryMode } from "../api/types";
+import type { Conversation, MemorySettings } from "../api/types";
 
-export interface MemorySettings {
-  memory: MemoryMode;
-  embedding_profile: string | null;
-}
-
-export const MEMORY_MODES: Record<MemoryMode, { label: string; detail: string }> = {
+export const MEMORY_MODES: Record<Conversation["memory"], { label: string; detail: string }> = {
   conversation: { label: "This chat", detail: "Recalls what no longer fits the model’s window" },
   personal: { label: "All my chats", detail: "Also recalls from your other chats and archives" },
   off: { label: "Off", detail: "Recalls nothing, and no other chat recalls from it" },

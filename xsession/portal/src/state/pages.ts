@@ -1,6 +1,5 @@
 import { batch, signal } from "@preact/signals";
-import { type ApiError, api, asApiError } from "../api/client";
-import type { Page } from "../api/types";
+import { type ApiError, api, asApiError, type Page } from "../api/client";
 
 /** A long collection of the API, read a page at a time. `rows` is null until the first has come. */
 export class Pages<T> {

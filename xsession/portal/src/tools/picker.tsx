@@ -1,13 +1,13 @@
 // Which servers a chat uses, and which of their tools.
+
 import { Wrench } from "lucide-preact";
-import type { Conversation } from "../api/types";
+import type { Conversation, ToolListing } from "../api/types";
 import { useAction } from "../ui/action";
 import { closeDialog, openDialog } from "../ui/dialogs";
 import { Fold } from "../ui/fold";
 import { FormError, Switch } from "../ui/forms";
 import { Loaded, Notice } from "../ui/states";
 import { type Toolkit, toolServers } from "./toolkit";
-import type { ToolListing } from "./types";
 
 export type ToolChoice = Pick<Conversation, "tool_servers" | "session_tools">;
 

@@ -2,7 +2,7 @@ import { useComputed } from "@preact/signals";
 import { Link2, ShieldQuestion } from "lucide-preact";
 import { tab } from "../api/boot";
 import { api, download } from "../api/client";
-import type { Message, ToolCall } from "../api/types";
+import type { Message, ToolCall, ToolRun } from "../api/types";
 import { InlineApp } from "../apps/app-frame";
 import { focusComposer } from "../chat/composer";
 import { LongText } from "../chat/long-text";
@@ -13,9 +13,8 @@ import { Fold } from "../ui/fold";
 import { Form, FormError, text } from "../ui/forms";
 import { Notice } from "../ui/states";
 import { toastError } from "../ui/toasts";
-import type { Run } from "./types";
 
-const STATES: Partial<Record<Run["status"], string>> = {
+const STATES: Partial<Record<ToolRun["status"], string>> = {
   awaiting_approval: "Needs approval",
   failed: "Failed",
   denied: "Denied",
@@ -25,7 +24,7 @@ const STATES: Partial<Record<Run["status"], string>> = {
 
 const duration = (ms: number) => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
 
-function Approval({ run }: { run: Run }) {
+function Approval({ run }: { run: ToolRun }) {
   const action = useAction();
   // Not to the next approval: a second Enter would answer it unread.
   const decide = (verb: string, body = {}) =>

@@ -1,6 +1,7 @@
 import { Ellipsis, KeyRound, List, Pencil, Plus, Trash2, Unplug, Wrench } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { api } from "../api/client";
+import type { ToolListing, ToolServer } from "../api/types";
 import { KEY_INPUT, URL_INPUT } from "../settings/connect-form";
 import { Heading, Row } from "../settings/layout";
 import { useFetched } from "../state/fetched";
@@ -15,7 +16,6 @@ import { Menu, MenuItem } from "../ui/menu";
 import { Empty, Loaded, LoadFailure, Notice, Skeleton } from "../ui/states";
 import { toast, toastError } from "../ui/toasts";
 import { toolServers } from "./toolkit";
-import type { ToolListing, ToolServer } from "./types";
 
 const APPROVALS = {
   writes: "Ask unless a tool is marked read-only",

@@ -1,10 +1,10 @@
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { api } from "../api/client";
+import type { Allowance, Limit } from "../api/types";
 import { count } from "../ui/format";
 import { Notice } from "../ui/states";
 import { money } from "./amounts";
-import type { Allowance, Limit } from "./types";
 
 export const allowance = signal<Allowance | null>(null);
 

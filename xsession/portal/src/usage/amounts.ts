@@ -1,5 +1,5 @@
+import type { Sums } from "../api/types";
 import { count } from "../ui/format";
-import type { Sums } from "./types";
 
 export const tokensOf = (sums: Sums): number => sums.prompt_tokens + sums.completion_tokens;
 

@@ -1,13 +1,14 @@
 import { useState } from "preact/hooks";
+import type { UsageGroup, UsageReport } from "../api/types";
 import { capitalised, plural } from "../ui/format";
 import { costText, money, tokensOf, tokensText } from "./amounts";
-import type { Group, Report } from "./types";
 
 export type Measure = "tokens" | "cost";
 
-const size = (group: Group, measure: Measure) => (measure === "cost" ? Number(group.cost) : tokensOf(group));
+const size = (group: UsageGroup, measure: Measure) =>
+  measure === "cost" ? Number(group.cost) : tokensOf(group);
 
-const dayName = (day: Group) =>
+const dayName = (day: UsageGroup) =>
   new Date(day.id).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
 
 /** The least of 1, 2, 5, 10, 20… that is not below the value. */
@@ -16,13 +17,13 @@ function roundUp(value: number): number {
   return ([1, 2, 5].find((step) => step * unit >= value) ?? 10) * unit;
 }
 
-export function DayChart({ report, measure }: { report: Report; measure: Measure }) {
+export function DayChart({ report, measure }: { report: UsageReport; measure: Measure }) {
   const { days, currency } = report;
   const [pointed, point] = useState<string>();
   const top = roundUp(Math.max(...days.map((day) => size(day, measure))));
   const tick = (value: number) =>
     measure === "cost" ? money(value, "") : value.toLocaleString("en", { notation: "compact" });
-  const describe = (day: Group) =>
+  const describe = (day: UsageGroup) =>
     `${dayName(day)}: ${tokensText(day)} tokens, ${plural(day.calls, "call")}, ${costText(day, currency)}`;
   const shown = days.find(({ id }) => id === pointed) ?? days.findLast(({ calls }) => calls);
   const share = (value: number) => ({ height: `${(value / top) * 100}%` });
@@ -60,7 +61,7 @@ export function DayChart({ report, measure }: { report: Report; measure: Measure
 }
 
 export function Breakdown(props: {
-  report: Report;
+  report: UsageReport;
   of: "members" | "profiles" | "purposes";
   title: string;
   measure: Measure;

@@ -2,7 +2,7 @@ import { Building2, Plus, Users } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import { api } from "../api/client";
-import type { Member } from "../api/types";
+import type { Member, Quota } from "../api/types";
 import { Heading, Row } from "../settings/layout";
 import { Listing } from "../state/listing";
 import { isAdmin } from "../state/session";
@@ -14,7 +14,6 @@ import { Loaded } from "../ui/states";
 import { toastError } from "../ui/toasts";
 import { allowance, loadAllowance } from "./allowance";
 import { money } from "./amounts";
-import type { Quota } from "./types";
 
 const quotas = new Listing<Quota>("quotas/");
 const members = new Listing<Member>("members/");

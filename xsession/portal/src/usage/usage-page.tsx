@@ -1,6 +1,7 @@
 import { ChartColumn, Download } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { type ApiError, api, asApiError, download } from "../api/client";
+import type { UsageReport } from "../api/types";
 import { Heading } from "../settings/layout";
 import { may } from "../state/session";
 import { count } from "../ui/format";
@@ -9,7 +10,6 @@ import { Gauges, loadAllowance } from "./allowance";
 import { costText, tokensText } from "./amounts";
 import { Breakdown, DayChart, type Measure } from "./charts";
 import { Quotas } from "./quotas";
-import type { Report } from "./types";
 
 /** This month and the eleven before it, in UTC as the quotas are. */
 function months(): { name: string; period: string }[] {
@@ -24,7 +24,7 @@ function months(): { name: string; period: string }[] {
   });
 }
 
-function Figures({ report, measure }: { report: Report; measure: Measure }) {
+function Figures({ report, measure }: { report: UsageReport; measure: Measure }) {
   const { total, currency } = report;
   if (!total.calls) {
     return (
@@ -81,13 +81,13 @@ export function Usage() {
   const [periods] = useState(months);
   const [period, setPeriod] = useState(periods[0]?.period);
   const [measure, setMeasure] = useState<Measure>("tokens");
-  const [[report, error], setLoaded] = useState<[Report?, ApiError?]>([]);
+  const [[report, error], setLoaded] = useState<[UsageReport?, ApiError?]>([]);
   const [attempt, setAttempt] = useState(0);
   useEffect(() => {
     let wanted = true;
     setLoaded([]);
     void loadAllowance();
-    api.get<Report>(`usage/?${period}`).then(
+    api.get<UsageReport>(`usage/?${period}`).then(
       (found) => wanted && setLoaded([found]),
       (failure) => wanted && setLoaded([undefined, asApiError(failure)]),
     );
