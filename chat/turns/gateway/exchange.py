@@ -114,7 +114,10 @@ class Exchange:
                 await runtime.in_database(self._received.close)
 
     async def _advance(self) -> StartedTurn | None:
-        plan, self._rest = self._rest or await runtime.unlocked(self._plan), None
+        plan: _Plan | StartedTurn | None
+        plan, self._rest = self._rest, None
+        if plan is None:
+            plan = await runtime.unlocked(self._plan)
         if not isinstance(plan, _Plan):
             return plan
         for file in chain.from_iterable(self._history[at].files for at in plan.places[:BATCH]):

@@ -16,7 +16,7 @@ def may_go_on(conversation: Conversation, history: Sequence[ClientMessage], matc
         return True
     if not match.conclusive and (match.length < len(history) or match.unseen):
         return False
-    return Message.objects.filter(pk=conversation.head_id, seq=match.seq).exists()
+    return conversation.head_id == message_at(match).id
 
 
 def to_store(history: Sequence[ClientMessage], match: Match | None) -> list[int]:

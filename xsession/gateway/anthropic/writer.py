@@ -35,7 +35,12 @@ class AnthropicWriter:
         return {**self._head, "content": content, **_stop(ending), "usage": _usage(ending.usage)}
 
     def begin(self) -> Iterator[bytes]:
-        unset = {"content": [], "stop_reason": None, "stop_sequence": None, "usage": _usage(Usage(0, 0))}
+        unset: Object = {
+            "content": [],
+            "stop_reason": None,
+            "stop_sequence": None,
+            "usage": _usage(Usage(0, 0)),
+        }
         yield named_event("message_start", message={**self._head, **unset})
 
     def text(self, field: TextField, text: str) -> Iterator[bytes]:

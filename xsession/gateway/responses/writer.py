@@ -13,7 +13,7 @@ from xsession.gateway.body import Object
 from xsession.gateway.model_request import ModelRequest
 from xsession.gateway.responses.tools import read_tools
 
-ECHOED = {
+ECHOED: Object = {
     "instructions": None,
     "max_output_tokens": None,
     "metadata": {},
