@@ -17,6 +17,7 @@ run: .venv/.run $(PORTAL)
 	$(BIN)/xsession serve
 
 test: .venv/.dev .venv/local-shell-mcp $(PORTAL)
+	npm test
 	$(PYTEST)
 	$(PYTEST) --scaled-out
 

@@ -1,45 +1,22 @@
 // Model output is hostile until shown otherwise. Raw HTML is shown as text, what remains is sanitised
 // against a short allow-list, and the page's CSP would stop anything that got past both.
 import DOMPurify from "dompurify";
-import { Marked, type Token } from "marked";
-import { mathsSyntax, typeset } from "./maths";
-
-const escaped = (text: string) => text.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
-
-const marked = new Marked({
-  gfm: true,
-  breaks: true,
-  extensions: mathsSyntax(escaped),
-  renderer: {
-    html({ text, block }) {
-      // Models use <br> for a line break inside a table cell, where Markdown has none.
-      if (/^<br\s*\/?>$/i.test(text.trim())) return "<br>";
-      return block ? `<p>${escaped(text.trim()).replaceAll("\n", "<br>")}</p>` : escaped(text);
-    },
-    // Loading an image would tell its host what the address holds, so it is a link until someone opens it.
-    image({ href, text }) {
-      const host = URL.canParse(href) ? new URL(href).host : "";
-      const label = escaped(`${text || "Image"}${host && ` (${host})`}`);
-      return `<a class="remote-image" href="${escaped(href)}" title="Open this image in a new tab">${label}</a>`;
-    },
-    checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),
-  },
-});
+import type { Token } from "marked";
+import { typeset } from "./maths";
+import { FOLLOWABLE, toHtml } from "./syntax";
 
 const POLICY = {
   ALLOWED_TAGS:
     "a blockquote br code del em h1 h2 h3 h4 h5 h6 hr li ol p pre strong table tbody td th thead tr ul".split(
       " ",
     ),
-  ALLOWED_ATTR: ["align", "class", "href", "start", "title"],
-  ADD_URI_SAFE_ATTR: ["align", "start"],
-  ALLOWED_URI_REGEXP: /^(?:https?:\/\/|mailto:)/i,
+  ALLOWED_ATTR: ["align", "class", "href", "start", "title", "value"],
+  ADD_URI_SAFE_ATTR: ["align", "start", "value"],
+  ALLOWED_URI_REGEXP: FOLLOWABLE,
   ALLOW_DATA_ATTR: false,
   ALLOW_ARIA_ATTR: false,
   RETURN_DOM_FRAGMENT: true as const,
 };
-
-export const lex = (text: string): Token[] => marked.lexer(text);
 
 export function element<K extends keyof HTMLElementTagNameMap>(tag: K, className: string, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
@@ -53,7 +30,7 @@ function direction(text: string): string {
 
 export function renderBlock(token: Token): HTMLElement {
   const block = element("div", "block");
-  block.append(DOMPurify.sanitize(marked.parser([token]), POLICY) ?? "");
+  block.append(DOMPurify.sanitize(toHtml(token), POLICY) ?? "");
   for (const link of block.querySelectorAll("a[href]")) {
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer nofollow" });
   }
@@ -73,17 +50,19 @@ function frameTable(table: HTMLElement): void {
 function frameCode(pre: HTMLElement): void {
   const code = pre.querySelector("code");
   if (!code) return;
-  const language = code.className.replace(/^language-/, "");
+  // All that followed the opening fence, such as "python title=app.py".
+  const label = pre.title;
+  pre.removeAttribute("title");
+  const language = label.split(/\s/)[0] ?? "";
   const frame = Object.assign(element("div", "code-frame"), { dir: "ltr" });
   const bar = element("div", "code-bar");
   const copy = Object.assign(element("button", "code-copy", "Copy"), {
     type: "button",
     ariaLabel: "Copy code",
   });
-  bar.append(element("span", "", language || "text"), copy);
+  bar.append(element("span", "", label || "text"), copy);
   pre.replaceWith(frame);
   frame.append(bar, Object.assign(pre, { tabIndex: 0, dir: "ltr" }));
-  code.textContent = code.textContent.replace(/\n$/, "");
   if (language.toLowerCase() === "mermaid") frame.classList.add("undrawn");
   else if (language) colour(code, language);
 }
