@@ -131,6 +131,11 @@ class Turn(PublicRow):
     idempotency_key = models.CharField(max_length=255, blank=True)
     # Of the request that came with the key, so that another request with the same key is refused.
     request_digest = models.CharField(max_length=64, blank=True)
+    # Of a regenerate, until it has written something: the question, and the head to go back to.
+    question_id = models.UUIDField(null=True)
+    previous_head_id = models.UUIDField(null=True)
+    # The conversation's own profile, where another was asked for this turn.
+    usual_profile_id = models.UUIDField(null=True)
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
 

@@ -10,10 +10,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from chat import calls, metrics
+from chat.actions.messages import move_head
 from chat.conversations import ledger
 from chat.core.messages import Usage
 from chat.jobs import queue
-from chat.models import Conversation, Job, ModelCall, ToolRun, Turn
+from chat.models import Conversation, Job, Message, ModelCall, ToolRun, Turn
 from chat.provider import ProviderError
 from chat.stream import events
 from chat.stream.drafts import checkpoint_of
@@ -118,6 +119,8 @@ def end_turn(
         finish_reason = error.partial.finish_reason
     turn.status, turn.ended_at, turn.finish_reason = status, timezone.now(), finish_reason[:64]
     turn.error_code, turn.error_message = (error.code, error.message) if error else ("", "")
+    if turn.previous_head_id:
+        _settle_regenerate(conversation, turn)
     prepared.save(turn)
     events.emit(conversation, "turn.ended", turn)
     metrics.count_on_commit(f"turns.{status}")
@@ -131,6 +134,14 @@ def end_turn(
     if not conversation.title:
         titles.give_title(conversation, ask_model=status == Turn.Status.COMPLETED)
     queue.finish(job)
+
+
+def _settle_regenerate(conversation: Conversation, turn: Turn) -> None:
+    """Puts the head back if the turn wrote nothing, so that the conversation is as it was."""
+    if conversation.head_id == turn.question_id:
+        move_head(conversation, Message.objects.get(conversation=conversation, pk=str(turn.previous_head_id)))
+    else:
+        turn.question_id = turn.previous_head_id = None
 
 
 def interrupt(job: Job, conversation: Conversation) -> None:

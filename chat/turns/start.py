@@ -4,7 +4,8 @@ import hashlib
 import json
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -20,6 +21,7 @@ from chat.models import Conversation, Message, Turn
 from chat.turns import records
 from chat.usage.allowance import require_allowance
 from profiles.models import Profile
+from profiles.services import usable_profiles
 from profiles.tenants import prepared
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
@@ -81,7 +83,7 @@ def redo_turn(
 
 
 def queue_turn(
-    actor: Actor, conversation: Conversation, profile: Profile, *, client: str = "", **fields: str
+    actor: Actor, conversation: Conversation, profile: Profile, *, client: str = "", **fields: Any
 ) -> Turn:
     """Makes a turn and its job. The caller holds the conversation's lock, and has found the slot free."""
     turn = Turn(
@@ -105,8 +107,8 @@ def _start(actor: Actor, conversation_id: UUID, asked: _Asked) -> Turn:
     conversation, digest = conversation_to_change(actor=actor, conversation_id=conversation_id), asked.digest
     if first := _started_before(conversation, asked, digest):
         return first
-    if asked.content is None and not asked.redo and conversation.head_id is None:
-        raise Refusal("nothing_to_continue", "This conversation has no message yet.", status=409)
+    if asked.content is None and not asked.redo:
+        asked = _resumed(conversation, asked)
     profile = profile_for(conversation.owner_id, asked.profile_id or conversation.profile_id)
     require_allowance(conversation.owner_id)
     message = None if asked.content is None else _question(conversation, profile, asked)
@@ -115,17 +117,40 @@ def _start(actor: Actor, conversation_id: UUID, asked: _Asked) -> Turn:
         if first := _started_before(conversation, asked, digest):
             return first
         queue.require_free_slot(conversation)
+        fields: dict[str, Any] = {"idempotency_key": asked.idempotency_key, "request_digest": digest}
+        if profile.id != conversation.profile_id:
+            fields["usual_profile_id"] = conversation.profile_id
         if asked.redo:
             # Read again under the lock, since the path may have changed.
             redone = access_message(actor=actor, message_id=asked.redo.id)
+            previous = conversation.head_id
             move_head(conversation, redone.parent if message else tree.question_of(redone))
-        turn = queue_turn(
-            actor, conversation, profile, idempotency_key=asked.idempotency_key, request_digest=digest
-        )
+            if not message and previous != conversation.head_id:
+                fields |= {"question_id": conversation.head_id, "previous_head_id": previous}
+        turn = queue_turn(actor, conversation, profile, **fields)
         if message:
             message.row.turn = turn
             add_message(conversation, message, asked.attachments)
     return turn
+
+
+def _resumed(conversation: Conversation, asked: _Asked) -> _Asked:
+    """Says what going on means: the last turn's model, and its regenerate again if that wrote nothing."""
+    if conversation.head_id is None:
+        raise Refusal("nothing_to_continue", "This conversation has no message yet.", status=409)
+    if not (last := conversation.last_turn):
+        return asked
+    messages = Message.objects.filter(conversation=conversation)
+    if last.question_id and last.previous_head_id == conversation.head_id:
+        asked = replace(asked, redo=messages.get(pk=last.question_id))
+    # A model that was chosen for the conversation since then comes first.
+    if asked.profile_id or not last.usual_profile_id or last.usual_profile_id != conversation.profile_id:
+        return asked
+    unfinished = asked.redo or last.status != Turn.Status.COMPLETED
+    if unfinished or messages.filter(pk=conversation.head_id, turn=last).exists():
+        usable = usable_profiles(conversation.owner_id).filter(pk=str(last.profile_id))
+        return replace(asked, profile_id=usable.values_list("id", flat=True).first())
+    return asked
 
 
 def _question(conversation: Conversation, profile: Profile, asked: _Asked) -> NewMessage:

@@ -10,7 +10,9 @@ const decoded = (text: string) =>
     .replace(/&(lt|gt|quot|amp);/g, (_, name: string) => ({ lt: "<", gt: ">", quot: '"' })[name] ?? "&");
 const shown = (markup: string) => decoded(markup.replace(/<br>/g, "\n").replace(/<[^>]*>/g, "")).trim();
 const inside = (tag: string, source: string) =>
-  [...html(source).matchAll(new RegExp(`<${tag}\\b[^>]*>(.*?)</${tag}>`, "gs"))].map(([, part]) => shown(part));
+  [...html(source).matchAll(new RegExp(`<${tag}\\b[^>]*>(.*?)</${tag}>`, "gs"))].map(([, part]) =>
+    shown(part),
+  );
 
 for (const source of [
   "It takes 3~5 days, or 7~10 by sea.",

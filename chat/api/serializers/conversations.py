@@ -40,6 +40,11 @@ class TurnSerializer(serializers.Serializer[Turn]):
     error = serializers.SerializerMethodField()
     usage = UsageSerializer(source="*")
     usage_estimated = serializers.BooleanField(help_text="The provider reported no usage for some call.")
+    previous_head = serializers.UUIDField(
+        source="previous_head_id",
+        allow_null=True,
+        help_text="Of a regenerate: the head before it. Once it has ended, set only if it wrote nothing.",
+    )
     notices = NoticeSerializer(many=True, help_text="What the user should know, such as messages left out.")
     created_at = serializers.DateTimeField()
     started_at = serializers.DateTimeField(allow_null=True)

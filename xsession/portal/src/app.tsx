@@ -14,6 +14,7 @@ import { Shell } from "./shell/shell";
 import { profiles } from "./state/profiles";
 import { path, startRouter } from "./state/router";
 import { loadMe } from "./state/session";
+import { ignoreDoubleClicks } from "./ui/double-clicks";
 import { LoadFailure } from "./ui/states";
 import { toast } from "./ui/toasts";
 
@@ -40,6 +41,7 @@ function pageAt(address: string): VNode | undefined {
 const App = () => <Shell>{pageAt(path.value)}</Shell>;
 
 const root = document.getElementById("app") as HTMLElement;
+ignoreDoubleClicks();
 startRouter((address) => pageAt(address) !== undefined);
 if (boot.chat) void Promise.all([profiles.load(), prompts.load()]);
 if (boot.news) toast(boot.news);

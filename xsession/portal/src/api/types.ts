@@ -342,6 +342,7 @@ export interface Turn {
   error: TurnError | null;
   usage: Usage;
   usage_estimated: boolean;
+  previous_head: string | null;
   notices: Notice[];
   created_at: string;
   started_at: string | null;

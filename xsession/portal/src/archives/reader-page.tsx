@@ -1,9 +1,9 @@
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { boot } from "../api/boot";
 import type { Archive, Message } from "../api/types";
+import { grouped } from "../chat/grouping";
 import { MessageView } from "../chat/message";
 import { useAnchor, useFollow } from "../chat/scroll";
-import { withResults } from "../chat/tool-calls";
 import { TopBar } from "../shell/top-bar";
 import { titleOf } from "../state/conversations";
 import { useFetched } from "../state/fetched";
@@ -36,8 +36,8 @@ function Messages({ id, seq }: { id: string; seq: number }) {
             Show earlier messages
           </LoadMore>
         )}
-        {withResults(rows ?? [], (row) => row).map(({ row, results }) => (
-          <MessageView key={row.id} message={row} results={results} sought={row.id === sought} />
+        {grouped(rows ?? [], (row) => row).map(({ row, ...more }) => (
+          <MessageView key={row.id} message={row} {...more} sought={row.id === sought} />
         ))}
         {sought && (
           <a class="button" href={`/archives/${id}/`}>

@@ -15,6 +15,7 @@ import { navigate, path, query } from "../state/router";
 import { may } from "../state/session";
 import { ToolsButton } from "../tools/picker";
 import { AppApprovals } from "../tools/run-view";
+import { useAction } from "../ui/action";
 import { Menu } from "../ui/menu";
 import { Empty, LoadFailure, Notice, Skeleton } from "../ui/states";
 import { toastError } from "../ui/toasts";
@@ -42,8 +43,14 @@ function Unavailable({ thread }: { thread: Thread }) {
 
 function ReadingOnly({ thread, owner }: { thread: Thread; owner: string }) {
   useEffect(() => void teammates.load(), []);
+  const forking = useAction();
   const action = may("conversations:write") && (
-    <button type="button" class="button small" onClick={() => fork(thread).catch(toastError)}>
+    <button
+      type="button"
+      class="button small"
+      aria-busy={forking.busy}
+      onClick={() => forking.run(() => fork(thread).catch(toastError))}
+    >
       Fork it to go on
     </button>
   );

@@ -127,16 +127,24 @@ export async function fork(thread: Thread, through_seq?: number): Promise<void> 
 
 export function LiveMessage({
   entry,
+  rest,
   results,
   thread,
 }: {
   entry: Entry;
+  /** Its continuations. */
+  rest: Entry[];
   results: Message[];
   thread: Thread;
 }) {
   const message = entry.value;
-  const streaming = useComputed(() => thread.streaming.value === entry.peek().id).value;
-  const sought = useComputed(() => thread.sought.value?.id === entry.peek().id).value;
+  const continuations = rest.map((part) => part.value);
+  const parts = [message, ...continuations];
+  const pinned = parts.some((part) => part.pinned);
+  const arriving = useComputed(() => thread.streaming.value === entry.peek().id).value;
+  const streaming = arriving || continuations.some(({ id }) => id === thread.streaming.value);
+  const jumpedTo = useComputed(() => thread.sought.value?.id === entry.peek().id).value;
+  const sought = jumpedTo || continuations.some(({ id }) => id === thread.sought.value?.id);
   const [editing, setEditing] = useState(false);
   const props = { message, thread };
   if (editing) {
@@ -149,7 +157,7 @@ export function LiveMessage({
   const busy = thread.live.value;
   const marks = <Versions {...props} />;
   const forking = (
-    <IconButton label="Fork from here" icon={GitBranch} onClick={() => fork(thread, message.seq)} />
+    <IconButton label="Fork from here" icon={GitBranch} onClick={() => fork(thread, parts.at(-1)?.seq)} />
   );
   const actions = !thread.mine.value ? (
     may("conversations:write") && forking
@@ -167,12 +175,14 @@ export function LiveMessage({
       )}
       {message.role === "assistant" && <OtherModels {...props} />}
       <IconButton
-        label={message.pinned ? "Unpin" : "Pin"}
-        icon={message.pinned ? PinOff : Pin}
-        onClick={() => setPinned(message.id, !message.pinned)}
+        label={pinned ? "Unpin" : "Pin"}
+        icon={pinned ? PinOff : Pin}
+        onClick={async () => {
+          for (const { id } of parts) await setPinned(id, !pinned);
+        }}
       />
       {forking}
     </>
   );
-  return <MessageView {...{ message, results, streaming, sought, marks, actions, thread }} />;
+  return <MessageView {...{ message, continuations, results, streaming, sought, marks, actions, thread }} />;
 }

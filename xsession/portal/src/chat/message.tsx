@@ -8,6 +8,7 @@ import { CopyButton } from "../ui/copy";
 import { Fold } from "../ui/fold";
 import { moment } from "../ui/format";
 import { SentFiles } from "./attachments";
+import { whole } from "./grouping";
 import { LongText } from "./long-text";
 import { Sources } from "./sources";
 import type { Thread } from "./thread";
@@ -16,6 +17,7 @@ import { ToolUse } from "./tool-calls";
 /** A message as it is read, in a live chat or in an archive. */
 export function MessageView(props: {
   message: Message;
+  continuations: Message[];
   /** Of its tool calls. */
   results: Message[];
   streaming?: boolean;
@@ -27,7 +29,9 @@ export function MessageView(props: {
   /** A live chat can serve its files, and knows more of its calls. */
   thread?: Thread;
 }) {
-  const { message, thread, streaming = false } = props;
+  const { continuations, thread, streaming = false } = props;
+  const message = whole(props.message, continuations);
+  const caller = continuations.at(-1) ?? message;
   if (message.role === "tool") return <ToolUse result={message} />;
   const mine = message.role === "user";
   const step = message.tool_calls.length > 0 && !message.content;
@@ -56,7 +60,7 @@ export function MessageView(props: {
       {message.tool_calls.map((call, position) => {
         const shown = { call, result: props.results.find((result) => result.tool_call_id === call.id) };
         return thread ? (
-          <LiveCall key={position} {...shown} {...{ thread, position }} message={message.id} />
+          <LiveCall key={position} {...shown} {...{ thread, position }} message={caller.id} />
         ) : (
           <ToolUse key={position} {...shown} />
         );
@@ -85,6 +89,9 @@ export function MessageView(props: {
             {props.actions}
           </div>
         )}
+        {continuations.map(({ id }) => (
+          <span key={id} id={`m-${id}`} />
+        ))}
       </footer>
     </article>
   );

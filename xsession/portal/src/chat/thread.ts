@@ -27,8 +27,6 @@ export class Thread {
   readonly newer = signal<number | null>(null);
   /** The message that was jumped to. A new object for each jump. */
   readonly sought = signal<{ id: string } | null>(null);
-  /** The head before a Regenerate, for when that brings no answer to switch back from. */
-  readonly replaced = signal<string | null>(null);
   readonly turn = signal<Turn | null>(null);
   readonly live = computed(() => isLive(this.turn.value));
   /** The message that deltas are arriving for. */
@@ -50,7 +48,6 @@ export class Thread {
   private branching = false;
   /** This tab is moving the head, and will load the result itself. */
   private selecting = false;
-  private borrowed?: { turn?: string; profile?: string; instead?: string | null };
 
   constructor(readonly id: string) {
     this.url = `conversations/${id}/`;
@@ -168,19 +165,12 @@ export class Thread {
     await this.send(content);
   }
 
-  /** An answer that another model began is that model's to finish, unless the chat's own was changed since. */
-  readonly resume = () => {
-    const { turn, profile, instead } = this.borrowed ?? {};
-    const same = turn === this.turn.value?.id && instead === this.conversation.value?.profile;
-    return this.askModel(`${this.url}continue/`, same ? profile : undefined);
-  };
+  /** Finishes the last turn, or tries it again, with the model that it asked. */
+  readonly resume = () => this.ask(`${this.url}continue/`);
 
   readonly edit = (id: string, content: string) => this.ask(`messages/${id}/edit/`, { content });
 
-  async regenerate(id: string, profile?: string): Promise<void> {
-    await this.askModel(`messages/${id}/regenerate/`, profile);
-    this.replaced.value = id;
-  }
+  readonly regenerate = (id: string, profile?: string) => this.ask(`messages/${id}/regenerate/`, { profile });
 
   readonly stop = (): void => {
     if (this.live.value) api.post(`turns/${this.turn.value?.id}/stop/`).catch(toastError);
@@ -200,16 +190,10 @@ export class Thread {
     return page;
   }
 
-  private async askModel(path: string, profile?: string): Promise<void> {
-    await this.ask(path, { profile });
-    this.borrowed = { turn: this.turn.value?.id, profile, instead: this.conversation.value?.profile };
-  }
-
   private async ask(path: string, fields: Record<string, unknown> = {}): Promise<void> {
     const turn = await postTurn(path, fields);
     // The socket may already have told of this turn, even of its end.
     if (this.turn.value?.id !== turn.id) this.setTurn(turn);
-    if ("content" in fields) this.replaced.value = null;
     await this.showLatest();
   }
 

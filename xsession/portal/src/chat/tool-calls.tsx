@@ -42,14 +42,3 @@ export function ToolUse({ call, result }: { call?: ToolCall; result?: Message })
     </div>
   );
 }
-
-/** Puts each tool result with the message that called for it. */
-export function withResults<T>(rows: T[], read: (row: T) => Message): { row: T; results: Message[] }[] {
-  const groups: { row: T; results: Message[] }[] = [];
-  for (const row of rows) {
-    const last = groups.at(-1);
-    if (read(row).role === "tool" && last && read(last.row).tool_calls.length) last.results.push(read(row));
-    else groups.push({ row, results: [] });
-  }
-  return groups;
-}

@@ -5,10 +5,10 @@ import { useLayoutEffect } from "preact/hooks";
 import { Markers, Notices } from "../context/markers";
 import { LoadMore } from "../ui/states";
 import { toastError } from "../ui/toasts";
+import { grouped } from "./grouping";
 import { LiveMessage } from "./live-message";
 import { useAnchor, useFollow } from "./scroll";
 import type { Thread } from "./thread";
-import { withResults } from "./tool-calls";
 import { TurnStatus } from "./turn-status";
 
 export function Transcript({ thread }: { thread: Thread }) {
@@ -23,7 +23,7 @@ export function Transcript({ thread }: { thread: Thread }) {
     const target = sought && document.getElementById(`m-${sought.id}`);
     if (target) reveal(target);
   }, [sought]);
-  const groups = withResults(entries, (entry) => entry.peek());
+  const groups = grouped(entries, (entry) => entry.peek());
   return (
     <div class="transcript-frame">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
@@ -34,14 +34,14 @@ export function Transcript({ thread }: { thread: Thread }) {
               Show earlier messages
             </LoadMore>
           )}
-          {groups.map(({ row, results }, index) => (
+          {groups.map(({ row, continuations, results }, index) => (
             <Fragment key={row.peek().id}>
               <Markers
                 memory={thread.memory}
                 after={groups[index - 1]?.row.peek().seq}
                 seq={row.peek().seq}
               />
-              <LiveMessage entry={row} results={results} thread={thread} />
+              <LiveMessage entry={row} rest={continuations} results={results} thread={thread} />
             </Fragment>
           ))}
           {!entries.length && <p class="hint centred">Nothing has been said in this chat yet.</p>}

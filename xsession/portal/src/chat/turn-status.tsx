@@ -8,6 +8,11 @@ import type { Thread } from "./thread";
 type Ending = { tone: "info" | "warning" | "error"; text: string; verb?: string };
 
 function ending(turn: Turn): Ending | undefined {
+  if (turn.previous_head) {
+    const cause = turn.status === "failed" ? ` ${turn.error?.message ?? ""}` : "";
+    const text = `No new answer was written, so the chat is as it was.${cause}`;
+    return { tone: cause ? "error" : "info", text, verb: "Retry" };
+  }
   if (turn.status === "failed") {
     return { tone: "error", text: turn.error?.message ?? "The model did not answer.", verb: "Retry" };
   }
@@ -49,8 +54,9 @@ export function TurnStatus({ thread }: { thread: Thread }) {
     );
   }
   const last = thread.entries.value.at(-1)?.value;
-  const otherVersion =
-    last?.role === "assistant" && last.turn !== turn.id && !last.partial && !thread.witnessed;
+  const otherVersion = turn.previous_head
+    ? turn.previous_head !== last?.id
+    : last?.role === "assistant" && last.turn !== turn.id && !last.partial && !thread.witnessed;
   const ended = otherVersion || !thread.mine.value ? undefined : ending(turn);
   if (!ended) {
     return (
@@ -65,17 +71,11 @@ export function TurnStatus({ thread }: { thread: Thread }) {
       {ended.verb}
     </button>
   );
-  const replaced = last?.role === "user" && thread.replaced.value;
   return (
     <div class="turn-status">
       <Notice tone={ended.tone} action={button}>
         {ended.text}
       </Notice>
-      {replaced && (
-        <button type="button" class="link" onClick={() => action.run(() => thread.select(replaced))}>
-          Back to the earlier answer
-        </button>
-      )}
       <FormError error={action.error} />
     </div>
   );

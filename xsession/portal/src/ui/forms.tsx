@@ -1,5 +1,5 @@
-import type { ComponentChildren } from "preact";
-import { useId, useState } from "preact/hooks";
+import { type ComponentChildren, createContext } from "preact";
+import { useContext, useId, useLayoutEffect, useState } from "preact/hooks";
 import type { ApiError } from "../api/client";
 import type { Action } from "./action";
 import { capitalised } from "./format";
@@ -13,6 +13,9 @@ interface Control {
   "aria-invalid": boolean;
 }
 
+/** The form around a field: why it was refused, and the names of the fields that can say so. */
+const FormState = createContext<{ error: ApiError | null; names: Set<string> } | null>(null);
+
 /** A label, a control, and under it the server's complaint about `name` or else the hint. */
 export function Field(props: {
   label: string;
@@ -22,7 +25,15 @@ export function Field(props: {
   children(control: Control): ComponentChildren;
 }) {
   const id = useId();
-  const problem = props.error?.about(props.name);
+  const form = useContext(FormState);
+  const problem = (props.error ?? form?.error)?.about(props.name);
+  useLayoutEffect(() => {
+    form?.names.add(props.name);
+    return () => void form?.names.delete(props.name);
+  }, [props.name]);
+  useLayoutEffect(() => {
+    if (problem) document.getElementById(id)?.closest("details")?.setAttribute("open", "");
+  }, [problem]);
   return (
     <div class="field">
       <label for={id}>{props.label}</label>
@@ -73,11 +84,13 @@ export function Switch(props: {
   );
 }
 
-/** The part of a failure that no field in `shown` displays. */
+/** The part of a failure that neither the form's fields nor those in `shown` display. */
 export function FormError({ error, shown = [] }: { error: ApiError | null; shown?: string[] }) {
+  const form = useContext(FormState);
   if (!error) return null;
+  const placed = error === form?.error ? [...shown, ...form.names] : shown;
   const fields = Object.keys(error.fields);
-  const others = fields.filter((field) => !shown.includes(field));
+  const others = fields.filter((field) => !placed.includes(field));
   if (fields.length && !others.length) return null;
   const named = (field: string) =>
     field === "non_field_errors" ? "" : `${capitalised(field.replace(/\.\d+$/, "").replaceAll("_", " "))}: `;
@@ -91,6 +104,7 @@ export function Form(props: {
   class?: string;
   children: ComponentChildren;
 }) {
+  const [names] = useState(() => new Set<string>());
   const onSubmit = (event: SubmitEvent) => {
     event.preventDefault();
     const data = new FormData(event.currentTarget as HTMLFormElement);
@@ -98,7 +112,7 @@ export function Form(props: {
   };
   return (
     <form class={props.class ?? "form"} onSubmit={onSubmit} autocomplete="off">
-      {props.children}
+      <FormState.Provider value={{ error: props.action.error, names }}>{props.children}</FormState.Provider>
     </form>
   );
 }
