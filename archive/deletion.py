@@ -2,14 +2,20 @@
 
 from uuid import UUID
 
+from django.db import transaction
+
 from archive.access import lock_archive_for, lock_for
 from archive.holds.gate import clear_deletion, deletion_attempt
+from archive.holds.holds import holds_on
+from archive.holds.safeguard import lock_safeguard
 from archive.moves import purging
+from archive.retention.models import Review
 from chat.conversations import inventory
 from chat.jobs import queue
-from chat.models import Job
+from chat.models import Conversation, Job, ToolRun
 from chat.stream.hub import recheck_sockets
 from profiles.tenants.actor import Actor
+from profiles.tenants.errors import Refusal
 
 
 @deletion_attempt()
@@ -33,4 +39,23 @@ def delete_conversation(*, actor: Actor, conversation_id: UUID, reason: str | No
     actor.audit(
         "conversation.deleted", conversation, reason=(reason or "").strip(), messages=conversation.last_seq
     )
+    purging.start(conversation)
+
+
+@transaction.atomic
+def discard_unused(*, actor: Actor, conversation_id: UUID) -> None:
+    """Removes a conversation in which nothing was said or done. That is no deletion for the audit log."""
+    conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=None)
+    lock_safeguard(conversation.tenant_id)
+    if (
+        conversation.last_seq
+        or conversation.status != Conversation.Status.ACTIVE
+        or holds_on(conversation_id=conversation.id, owner_id=conversation.owner_id).exists()
+        or Job.objects.filter(conversation=conversation).exists()
+        or ToolRun.objects.filter(conversation=conversation).exists()
+        or Review.objects.filter(conversation=conversation).exists()
+    ):
+        raise Refusal("conversation_used", "This conversation has been used, or is being kept.", status=409)
+    inventory.before_delete(conversation)
+    recheck_sockets(conversation.id)
     purging.start(conversation)

@@ -1,7 +1,7 @@
 import json
 from typing import Any
 
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -107,6 +107,7 @@ class RegenerateSerializer(serializers.Serializer[Any]):
 
 class AnswersSerializer(serializers.Serializer[Any]):
     answers = MessageSerializer(many=True, help_text="Of an answer in several steps, the last.")
+    next = serializers.CharField(allow_null=True, help_text="The address of the next page.")
 
 
 class MessageViewSet(ChatViewSet):
@@ -144,14 +145,19 @@ class MessageViewSet(ChatViewSet):
             ConversationSerializer(select_version(actor=self.actor, message_id=self.object_id)).data
         )
 
-    @extend_schema(responses=AnswersSerializer)
+    @extend_schema(
+        responses=AnswersSerializer,
+        parameters=[OpenApiParameter("cursor"), OpenApiParameter("page_size", int)],
+    )
     @action(detail=True)
     def answers(self, request: Request, id: str) -> Response:
-        """Every answer to the user's message that this one is, or follows, oldest first."""
+        """A page of the answers to the user's message that this one is, or follows, oldest first."""
         question = tree.question_of(access_message(actor=self.actor, message_id=self.object_id))
-        answers = tree.answers_to(question)
+        self.ordering = "seq"
+        answers = tree.last_steps(self.paginate_queryset(tree.answers_to(question)) or [])
         sources.resolve(answers, self.actor.principal.id)
-        return Response(AnswersSerializer({"answers": answers}).data)
+        following = self.get_paginated_response([]).data["next"]
+        return Response(AnswersSerializer({"answers": answers, "next": following}).data)
 
     def _shown(self, message: Message) -> Response:
         sources.resolve([message], self.actor.principal.id)

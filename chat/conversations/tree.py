@@ -6,6 +6,7 @@ from itertools import chain
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from chat.conversations import ledger
 from chat.models import Conversation, Message
@@ -36,10 +37,15 @@ def question_of(message: Message) -> Message:
     raise Refusal("nothing_to_regenerate", "No user's message comes before this one.", status=409)
 
 
-def answers_to(question: Message) -> list[Message]:
+def answers_to(question: Message) -> QuerySet[Message]:
+    """The first step of each answer."""
+    return Message.objects.filter(parent=question, role=Message.Role.ASSISTANT)
+
+
+def last_steps(firsts: Sequence[Message]) -> list[Message]:
     answers = []
-    said = Message.objects.filter(conversation_id=question.conversation_id, role=Message.Role.ASSISTANT)
-    for first in said.filter(parent=question).order_by("seq"):
+    for first in firsts:
+        said = Message.objects.filter(conversation_id=first.conversation_id, role=Message.Role.ASSISTANT)
         # A turn's messages have consecutive numbers, so this is one short range of an index.
         reach = first.seq + settings.XSESSION_MAX_STEPS + settings.XSESSION_MAX_TOOL_CALLS
         steps = (

@@ -250,7 +250,7 @@ def test_a_draft_keeps_its_files_and_a_path_and_stays_on_a_phones_screen(visit, 
     page.go_back()
     expect(page.get_by_role("list", name="Files to send").get_by_role("listitem")).to_have_count(20)
     page.reload()
-    expect(page.get_by_text("Attach again: notes-number-0.txt")).to_be_visible()
+    expect(page.get_by_role("list", name="Files to send").get_by_role("listitem")).to_have_count(20)
     expect(composer(page)).to_have_value("/etc/hosts")
 
 

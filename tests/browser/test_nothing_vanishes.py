@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.visitor import answers, button, choose, composer
+from tests.browser.visitor import answers, button, choose, composer, say, send
 from tests.support.model import Fail, Say
 
 CUT = "It takes 3~5 days, or 7~10.[^1]\n\n```python title=a.py\nfirst = 1\n"
@@ -40,6 +40,16 @@ def test_answers_outlast_a_cut_a_double_click_and_a_failed_regenerate(visit, sta
     expect(answers(page)).to_contain_text(["Better."])
     assert model.of("turn")[-1].body["model"] == "scripted-large"
 
+    first = api.messages(conversation)[0]["id"]
+    for _ in range(9):
+        api.ended(api.post(f"messages/{first}/regenerate/"))
+    expect(page.locator(".versions")).to_have_text("11 / 11")
+    button(page, "Compare answers").click()
+    expect(page.locator("dialog section")).to_have_count(10)
+    button(page, "Show more answers").click()
+    expect(page.locator("dialog section")).to_have_count(11)
+    page.keyboard.press("Escape")
+
     # The second click of a double click, however late it comes, forks nothing.
     expect(button(page, "Send")).to_be_visible()
     button(answers(page), "Fork from here").dblclick(delay=300)
@@ -61,3 +71,24 @@ def test_a_refused_form_keeps_its_text_and_says_why_at_the_field(visitor, api, m
     expect(page.get_by_role("alert")).to_have_count(1)
     expect(name).to_have_value("n" * 300)
     expect(text).to_have_value("Review this twice.")
+
+
+def test_a_refused_first_message_leaves_no_trace_and_its_file_outlasts_a_reload(visitor, api, model):
+    visitor.tolerate("status of 413")
+    api.profile(model)
+    page = visitor.open()
+    notes = {"name": "notes.txt", "mimeType": "text/plain", "buffer": b"The gate code is 4711."}
+    page.locator(".composer input[type=file]").set_input_files([notes])
+    send(page, "Far too long. " * 10_000)
+    expect(page.get_by_role("alert")).to_contain_text("tokens")
+    assert api.all("conversations/") == []
+    assert [row for row in api.all("audit/") if row["action"].startswith("conversation.")] == []
+
+    page.reload()
+    expect(button(page, "Remove notes.txt")).to_be_visible()
+    model.queue("Noted.")
+    say(page, "Read this.", "Noted.")
+    assert "4711" in str(model.of("turn")[-1].body)
+    [used] = api.all("conversations/")
+    refusal = api.request("DELETE", f"conversations/{used['id']}/?unused=true")
+    assert (refusal.status_code, refusal.json()["code"]) == (409, "conversation_used")

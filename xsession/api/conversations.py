@@ -2,7 +2,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from archive.api.archives import ConversationMoves
 from archive.api.exports import ConversationExport
-from archive.deletion import delete_conversation
+from archive.deletion import delete_conversation, discard_unused
 from archive.forks.forking import fork_conversation
 from archive.services import archive_conversation
 from chat.actions.conversations import update_conversation
@@ -46,9 +46,13 @@ class BulkOutcomeSerializer(serializers.Serializer[Any]):
 
 
 class ConversationViewSet(ConversationMoves, ConversationExport, conversations.ConversationViewSet):
+    @extend_schema(
+        parameters=[OpenApiParameter("unused", bool, description="True discards it only if it is empty.")]
+    )
     def destroy(self, request: Request, id: str) -> Response:
         """Deletes the conversation for good, and ends its live turn."""
-        delete_conversation(actor=self.actor, conversation_id=self.object_id)
+        remove = discard_unused if self.flag("unused", False) else delete_conversation
+        remove(actor=self.actor, conversation_id=self.object_id)
         return Response(status=204)
 
     @extend_schema(request=BulkChangeSerializer, responses=BulkOutcomeSerializer)

@@ -135,6 +135,7 @@ export interface AnswerSource {
 }
 export interface Answers {
   answers: Message[];
+  next: string | null;
 }
 export interface Message {
   id: string;

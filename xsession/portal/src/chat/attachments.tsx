@@ -1,9 +1,10 @@
 import { FileText, Image, X } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { tab } from "../api/boot";
 import { ApiError, api } from "../api/client";
 import type { Attachment } from "../api/types";
-import { remembered } from "../state/session";
+import { draftFiles } from "../state/draft-files";
+import { ownKey, remembered } from "../state/session";
 import { bytes } from "../ui/format";
 import { toastError } from "../ui/toasts";
 
@@ -12,11 +13,11 @@ const uploaded = new WeakMap<File, { url: string; id: string }>();
 const MOST_FILES = 20;
 const waiting = new Map<string, File[]>();
 
-/** A draft's files. They outlast a visit to another page; after a reload, `lost` has their names. */
+/** A draft's files. They outlast a reload. If the browser could not keep them, `lost` has their names. */
 export function usePendingFiles(draft: string) {
   const key = `files:${draft}`;
   const [files, show] = useState(() => waiting.get(key) ?? []);
-  const [lost, setLost] = useState(() => (waiting.has(key) ? "" : remembered.get(key)));
+  const [lost, setLost] = useState("");
   const change = (how: (now: File[]) => File[]) => {
     const wanted = how(waiting.get(key) ?? []);
     const kept = wanted.slice(0, MOST_FILES);
@@ -30,9 +31,16 @@ export function usePendingFiles(draft: string) {
       );
     waiting.set(key, kept);
     remembered.set(key, kept.map(({ name }) => name).join(", "));
+    draftFiles.set(ownKey(key), kept).catch(() => {}); // The names above tell of it after a reload.
     show(kept);
     setLost("");
   };
+  useEffect(() => {
+    const names = remembered.get(key);
+    if (waiting.has(key) || !names) return;
+    const restore = (kept: File[]) => (kept.length ? change((now) => [...kept, ...now]) : setLost(names));
+    draftFiles.get(ownKey(key)).then(restore, () => setLost(names));
+  }, [key]);
   return { files, lost, change };
 }
 

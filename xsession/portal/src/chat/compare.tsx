@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import type { Answers } from "../api/types";
 import { Markdown } from "../markdown/markdown";
 import { useFetched } from "../state/fetched";
@@ -6,16 +7,18 @@ import { LoadFailure, Skeleton } from "../ui/states";
 import { toastError } from "../ui/toasts";
 import type { Thread } from "./thread";
 
-function SideBySide({ thread, message }: { thread: Thread; message: string }) {
-  const { value, error, retry } = useFetched<Answers>(`messages/${message}/answers/`);
+/** One page of answers, of which `before` came earlier, and the way to the next. */
+function Cards({ thread, path, before }: { thread: Thread; path: string; before: number }) {
+  const { value, error, retry } = useFetched<Answers>(path);
+  const [more, setMore] = useState(false);
   if (!value) return error ? <LoadFailure error={error} retry={retry} /> : <Skeleton />;
   const shown = new Set(thread.entries.value.map((entry) => entry.peek().id));
   return (
-    <div class="side-by-side">
+    <>
       {value.answers.map((answer, at) => (
-        <section key={answer.id} class="card padded" aria-label={`Answer ${at + 1}`}>
+        <section key={answer.id} class="card padded" aria-label={`Answer ${before + at + 1}`}>
           <header>
-            <bdi class="clip">{answer.model || `Answer ${at + 1}`}</bdi>
+            <bdi class="clip">{answer.model || `Answer ${before + at + 1}`}</bdi>
             {shown.has(answer.id) ? (
               <span class="tag accent">In use</span>
             ) : (
@@ -32,9 +35,23 @@ function SideBySide({ thread, message }: { thread: Thread; message: string }) {
           <Markdown text={answer.content} />
         </section>
       ))}
-    </div>
+      {value.next &&
+        (more ? (
+          <Cards thread={thread} path={value.next} before={before + value.answers.length} />
+        ) : (
+          <button type="button" class="button" onClick={() => setMore(true)}>
+            Show more answers
+          </button>
+        ))}
+    </>
   );
 }
 
 export const compare = (thread: Thread, message: string) =>
-  openDialog("Compare answers", <SideBySide thread={thread} message={message} />, { wide: true });
+  openDialog(
+    "Compare answers",
+    <div class="side-by-side">
+      <Cards thread={thread} path={`messages/${message}/answers/?page_size=10`} before={0} />
+    </div>,
+    { wide: true },
+  );

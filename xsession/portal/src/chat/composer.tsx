@@ -96,7 +96,7 @@ export function Composer(props: {
       <QuotaWarning busy={sending.busy || !!props.stop} hidden={sending.error?.code === "quota_exceeded"} />
       {lost && (
         <Notice tone="warning">
-          Files do not outlast a reload. Attach again: <bdi>{lost}</bdi>
+          This browser could not keep your files. Attach again: <bdi>{lost}</bdi>
         </Notice>
       )}
       <FormError error={sending.error} />

@@ -79,7 +79,7 @@ export function Starter({ project }: { project?: string }) {
       // A refused first message leaves no empty chat. After a lost answer the chat may hold the turn.
       if (asApiError(error).refused) {
         created.current = null;
-        await api.delete(url).catch(() => {});
+        await api.delete(`${url}?unused=true`).catch(() => {});
       }
       throw error;
     }

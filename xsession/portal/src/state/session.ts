@@ -2,6 +2,7 @@ import { computed, type Signal, signal } from "@preact/signals";
 import { boot, postPage, tab } from "../api/boot";
 import { api, asApiError } from "../api/client";
 import type { Me } from "../api/types";
+import { draftFiles } from "./draft-files";
 
 /** Loaded before anything is drawn. */
 export const me = signal() as Signal<Me>;
@@ -27,10 +28,10 @@ export function signOut(): void {
   for (const key of Object.keys(localStorage)) {
     if (key.startsWith("xsession:own:")) localStorage.removeItem(key);
   }
-  postPage(boot.urls.signOut);
+  void draftFiles.clear().finally(() => postPage(boot.urls.signOut));
 }
 
-const ownKey = (name: string) => `xsession:own:${me.peek().id}:${name}`;
+export const ownKey = (name: string) => `xsession:own:${me.peek().id}:${name}`;
 
 /** What this browser keeps for the person signed in (drafts, the last model), until they sign out. */
 export const remembered = {
