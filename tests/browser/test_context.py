@@ -95,7 +95,7 @@ def test_rules_and_pins_are_seen_changed_and_traced_to_their_message(visitor, ap
 
     button(panel, "Unpin").click()
     choose(panel, "Actions for Use Podman.", "Drop")
-    button(page, "Drop").click()
+    button(page.get_by_role("dialog"), "Drop").click()
     expect(panel.locator(".kept li")).to_have_count(0)
     assert not any(kept in next_request(api, id) for kept in ("Use Podman.", "Answer 0."))
 

@@ -31,3 +31,14 @@ def test_a_new_rule_shows_under_its_message_and_is_widened_or_dropped_in_a_click
     button(page.get_by_role("dialog"), "Remove").click()
     expect(page.get_by_text("No rules yet")).to_be_visible()
     assert api.get("personal-rules/")["results"] == []
+
+
+def test_the_finder_is_turned_off_for_a_chat(visitor, api, model):
+    id = api.conversation(title="Prices", profile=api.profile(model, name="Rules")["id"])
+    api.post(f"conversations/{id}/messages/", role="user", content="Hello")
+    page = visitor.open(f"/c/{id}/")
+    page.get_by_role("button", name="Context:").click()
+    with page.expect_response(lambda response: response.request.method == "PATCH"):
+        page.get_by_label("Find rules in my messages").click()
+    api.post(f"conversations/{id}/messages/", role="user", content=RULE)
+    assert api.get(f"conversations/{id}/context/")["constraints"] == []

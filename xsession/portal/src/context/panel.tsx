@@ -101,7 +101,7 @@ export function ContextPanel({ thread }: { thread: Thread }) {
         {overview ? (
           <>
             <Meter overview={overview} />
-            <Rules memory={memory} overview={overview} show={show} />
+            <Rules thread={thread} overview={overview} show={show} />
             <Pins overview={overview} show={show} />
             <Summaries thread={thread} overview={overview} />
           </>

@@ -1,12 +1,12 @@
 import { Ellipsis, LocateFixed, MessagesSquare, Pencil, Plus, Trash2 } from "lucide-preact";
 import { api } from "../api/client";
 import type { Constraint, Context } from "../api/types";
+import type { Thread } from "../chat/thread";
 import { useAction } from "../ui/action";
 import { closeDialog, confirmThen, DialogActions, openDialog } from "../ui/dialogs";
 import { plural } from "../ui/format";
-import { Field, Form, FormError, Submit, text } from "../ui/forms";
+import { Field, Form, FormError, Submit, Switch, text } from "../ui/forms";
 import { Menu, MenuItem } from "../ui/menu";
-import type { Memory } from "./memory";
 import { isPersonal, widen } from "./message-rules";
 import { Section } from "./section";
 import { tidyRules } from "./tidy-rules";
@@ -30,8 +30,9 @@ export function RuleForm({ save, was }: { save(text: string): Promise<unknown>; 
   );
 }
 
-export function Rules(props: { memory: Memory; overview: Context; show(message: string): void }) {
-  const { memory, overview } = props;
+export function Rules(props: { thread: Thread; overview: Context; show(message: string): void }) {
+  const { thread, overview } = props;
+  const { memory } = thread;
   const drop = (rule: Constraint) =>
     confirmThen({
       title: "Drop this rule?",
@@ -106,6 +107,11 @@ export function Rules(props: { memory: Memory; overview: Context; show(message: 
           <a href="/settings/rules/">{plural(overview.personal_rules.length, "rule")} for all your chats</a>.
         </p>
       )}
+      <Switch
+        label="Find rules in my messages"
+        on={thread.conversation.value?.find_rules ?? true}
+        set={(find_rules) => thread.change({ find_rules })}
+      />
     </Section>
   );
 }

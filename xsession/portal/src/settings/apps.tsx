@@ -6,7 +6,7 @@ import { isAdmin, me } from "../state/session";
 import { useAction } from "../ui/action";
 import { confirmThen, DialogActions, openDialog, showSecret } from "../ui/dialogs";
 import { capitalised, day } from "../ui/format";
-import { Check, Field, Form, FormError, Submit, text } from "../ui/forms";
+import { Check, Field, Form, FormError, Submit, Switch, text } from "../ui/forms";
 import { Empty, Loaded } from "../ui/states";
 import { Heading, Row } from "./layout";
 import { RoleOptions } from "./role-options";
@@ -115,6 +115,11 @@ function ServiceRow({ service }: { service: Service }) {
       <code>{service.client_id}</code> · {usage(service)}
       <br />
       {service.scopes.join(", ")}
+      <Switch
+        label="Find standing rules in its new chats"
+        on={service.find_rules}
+        set={(find_rules) => api.patch(url, { find_rules }).then(services.load)}
+      />
     </>
   );
   const role = (
