@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 
-from bench import memory_languages
+from bench import memory_languages, recall
 from bench.forgetting import WINDOW, compact, next_request, take_turn
-from bench.rule_data import held_out, load
+from bench.rule_data import PREFERENCE, held_out, load
 from chat.core.budget import Budget
 from chat.core.constraints import stated_in
 from chat.core.conversation import Conversation
@@ -23,14 +23,6 @@ COMPACTIONS = 100
 TOGETHER = 25  # dialogues in one conversation
 MOST = 250  # of one set
 LONGEST_FILLER = 1000  # characters, so that any prompt fits the window
-
-# The dialogues have no labels, so a preference is a clause that opens like one of these.
-PREFERENCE = re.compile(
-    r"\b(?:I (?:really |also |usually )?(?:prefer|like|love|enjoy|hate|dislike|prioritize)"
-    r"|I(?:['’]d| would) prefer"
-    r"|I(?:['’]m| am) (?:a |on a )?(?:vegan|vegetarian|allergic|not a fan|(?:tight )?budget)"
-    r"|I (?:don['’]t|do not) (?:like|enjoy|eat)|[Mm]y budget is)\b(?! (?:it|that|this|the idea)\b)[^,.;!?]*"
-)
 
 Row = tuple[str, str, str]
 
@@ -104,7 +96,7 @@ def preference_rows(folder: Path) -> Iterator[Row]:
 
 def main(folder: Path) -> None:
     print("| measure | result | target |\n|---|---|---|")
-    for rows in (one_off_rows, preference_rows):
+    for rows in (one_off_rows, preference_rows, recall.rows):
         for row in rows(folder):
             print(f"| {' | '.join(row)} |", flush=True)
     print()

@@ -17,23 +17,31 @@ from typing import Any
 PROMPTS = {
     "real-prompts": ("arena-hard-auto/data/arena-hard-v2.0/question.jsonl", lambda row: row["prompt"]),
     "prompts-arena": ("arena-hard-auto/data/arena-hard-v0.1/question.jsonl", lambda row: row["prompt"]),
-    "prompts-russian": ("ru_llm_arena/data/*/question.jsonl", lambda row: row["turns"][0]["content"]),
+    "training-russian": ("ru_llm_arena/data/*/question.jsonl", lambda row: row["turns"][0]["content"]),
     "prompts-koala": ("koala-test-set/koala_test_set.jsonl", lambda row: row["prompt"]),
     "prompts-oasst": ("oasst-model-eval/model_eval/manual/data/*_text.jsonl", lambda row: row),
-    "prompts-llmzoo": ("LLMZoo/llmzoo/eval/questions/multilingual/*.jsonl", lambda row: row["query"]),
-    "prompts-self-instruct": (
+    "training-llmzoo": ("LLMZoo/llmzoo/eval/questions/multilingual/*.jsonl", lambda row: row["query"]),
+    "training-self-instruct": (
         "self-instruct/human_eval/user_oriented_instructions.jsonl",
         lambda row: f"{row['instruction']}\n\n{row['instances'][0]['input']}".strip(),
     ),
 }
-# Whole word or not, what a sentence must hold to be the one that gives one of MemoryCode's instructions.
+# What a sentence must hold to be the one that gives one of MemoryCode's instructions.
 _KEY = re.compile(
     r"'@?([^']+)'|(UPPERCASE|CamelCase|snake_case|annotation|assert|docstring|comment|digit|try)"
 )
 
+# The dialogues have no labels, so a preference is a clause that opens like one of these.
+PREFERENCE = re.compile(
+    r"\b(?:I (?:really |also |usually )?(?:prefer|like|love|enjoy|hate|dislike|prioritize)"
+    r"|I(?:['’]d| would) prefer"
+    r"|I(?:['’]m| am) (?:a |on a )?(?:vegan|vegetarian|allergic|not a fan|(?:tight )?budget)"
+    r"|I (?:don['’]t|do not) (?:like|enjoy|eat)|[Mm]y budget is)\b(?! (?:it|that|this|the idea)\b)[^,.;!?]*"
+)
+
 
 def held_out(text: str) -> bool:
-    """Half of every set, chosen by its first message, is never trained on."""
+    """Half of each set that is measured, chosen by its first message, is never trained on."""
     return hashlib.sha256(text.encode(errors="replace")).digest()[0] % 2 == 1
 
 
@@ -81,7 +89,7 @@ def convert(clones: Path, folder: Path) -> None:
         name: [text_of(row) for row in _rows(clones, pattern)] for name, (pattern, text_of) in PROMPTS.items()
     }
     constrained = _rows(clones, "FollowBench/data*/[cfms]*_constraints.json")
-    sets["prompts-followbench"] = [row["instruction"] for row in constrained if row["level"] in (2, 5)]
+    sets["training-followbench"] = [row["instruction"] for row in constrained if row["level"] in (2, 5)]
     translated = _rows(clones, "multilingual-mt-bench/fastchat/llm_judge/data/??_mt_bench/question.jsonl")
     sets["follow-ups-translated"] = [{"task": row["category"], "user": row["turns"]} for row in translated]
     sets["instructions"] = list(_instructions(clones))

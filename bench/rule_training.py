@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bench.rule_data import held_out, load
+from bench.rule_data import PREFERENCE, held_out, load
 from chat.core.rules.cues import read
 from chat.core.rules.finder import Candidate, candidates
 from chat.core.rules.scoring import EXPLICIT
@@ -43,6 +43,7 @@ def messages(folder: Path, written: dict[str, dict[str, list[str]]]) -> Iterator
     chance = random.Random(0)
     sets = load(folder, "real-prompts", "prompts-*").values()
     prompts = [text for texts in sets for text in texts if not held_out(text)]
+    prompts += [text for texts in load(folder, "training-*").values() for text in texts]
     dialogues = [
         row["user"]
         for rows in load(folder, "follow-ups*").values()
@@ -67,10 +68,14 @@ def _one_off(candidate: Candidate) -> bool | None:
     """The prompts have no labels. The few that hold a rule mostly say "I prefer" or "from now on"."""
     reading = candidate.sentence.reading
     personal = {"taste", "me"} <= reading.cues and not candidate.sentence.asks
+    if reading.language == "en":
+        personal = personal and bool(PREFERENCE.search(candidate.text))
     return None if personal or ("lasting" in reading.opens and not candidate.sentence.item) else False
 
 
 def _in_dialogue(candidate: Candidate) -> bool | None:
+    if PREFERENCE.search(candidate.text) and not candidate.sentence.asks:
+        return True
     cues = candidate.sentence.reading.cues
     personal = "taste" in cues or (cues & {"me", "we"} and cues & {"ban", "limit", "always"})
     return None if personal and (not candidate.sentence.asks or candidate.parts()) else False
@@ -129,6 +134,10 @@ def _chats(
                 yield Labelled(
                     f"{longer} {chance.choice(['', chance.choice(questions)])}", _marked([longer]), 0.5
                 )
+            if language == "en" and "taste" in read(sentence).cues:
+                remark = chance.choice([text for text in own["-"] if text.startswith(("I", "The", "We"))])
+                said = f"{remark.rstrip('.!?')}, {chance.choice(('and', 'but', 'as'))} {sentence}"
+                yield Labelled(said, _marked([said]))
             question = chance.choice(questions)
             said = sentence.rstrip(".。") + (", " if gap else "，") + question[0].lower() + question[1:]
             yield Labelled(said, _marked(rules), 0.5)

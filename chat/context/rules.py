@@ -75,7 +75,9 @@ def doubtful_rules(conversation: Conversation) -> list[Rule]:
     found = [r for r in standing_rules(conversation) if r.message_id and not (r.edited or r.nominated)]
     found = found[:MOST_REVIEWED]
     messages = Message.objects.filter(pk__in={rule.message_id for rule in found}).values_list("id", "content")
-    today = {id: find_rules(content) for id, content in messages.iterator(chunk_size=5)}
+    today: dict[UUID | None, list[str]] = {
+        id: find_rules(content) for id, content in messages.iterator(chunk_size=5)
+    }
     return [rule for rule in found if not constraints.overlaps(rule.text, today.get(rule.message_id, ()))]
 
 

@@ -1,22 +1,29 @@
 """Pick the rules out of one user message."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from chat.core.injected import typed_text
-from chat.core.rules.cues import read
+from chat.core.rules.cues import QUOTED, read
 from chat.core.rules.pastes import Sentence, typed_sentences
 from chat.core.rules.scoring import EXPLICIT, Setting, score
 from chat.core.rules.sentences import CLAUSE_MARKS, clauses
 
 MOST = 60
 """Of one message. A longer list is a document, and gives those at its two ends."""
-THRESHOLD = -1.5  # log odds; a lost rule costs more than a stray one
-# One among many has had many chances to pass by luck, so it needs more unless it says that it lasts.
-_LONG_MESSAGE, _LONG_THRESHOLD = 350, 0.0
-_CLAUSE_THRESHOLD = 2.0
+# The log odds that a sentence needs. In a short message a lost rule costs more than a stray one.
+THRESHOLD = -2.1
+_OWN_TASTE = -3.5
+_UNSIGNED = -1.0  # it has no word that rules have, or opens as a task does
+# In a long one, or among clauses, one of many passes by luck. It needs less if it says that it lasts.
+_LONG_MESSAGE = 300
+_IN_LONG, _EXPLICIT_IN_LONG, _CLAUSE = 1.0, -0.5, 2.0
 _ONE_OFF = -8.0  # a clause that scores less is cut even from the end of a rule
+
+_RULE_CUES = {*EXPLICIT, "duty", "ban", "limit", "manner", "every", "form", "we"}
+_PASSING = {"pointing", "idiom", "always"}  # "I like this one", "I never knew"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +41,19 @@ class Candidate:
 
     @property
     def score(self) -> float:
-        found = score(self.sentence, self.setting)
-        return max(found, _LONG_THRESHOLD) if self.sentence.listed else found
+        return score(self.sentence, self.setting)
+
+    @property
+    def threshold(self) -> float:
+        reading, masked = self.sentence.reading, self.sentence.passage.masked
+        signed = not reading.cues.isdisjoint(_RULE_CUES)
+        if not signed and 2 * masked.count(QUOTED) > len(masked):
+            return math.inf  # it only reports someone's words
+        if self.setting.size > _LONG_MESSAGE:
+            return _EXPLICIT_IN_LONG if self.explicit else _IN_LONG
+        if {"taste", "me"} <= reading.cues and not (self.sentence.asks or reading.cues & _PASSING):
+            return _OWN_TASTE
+        return THRESHOLD if signed and "task" not in reading.opens else _UNSIGNED
 
     def parts(self) -> list["Candidate"]:
         """A sentence that asks for something and also says something else, as its runs of clauses."""
@@ -78,11 +96,8 @@ def _among(sentences: list[Sentence], outer: Setting) -> Iterator[Candidate]:
 
 def _rules_in(whole: Candidate) -> list[str]:
     scored = [(part, part.score) for part in whole.parts()]
-    found = [
-        part.text for part, odds in scored if odds >= (THRESHOLD if part.explicit else _CLAUSE_THRESHOLD)
-    ]
-    among_many = whole.setting.size > _LONG_MESSAGE and not whole.explicit
-    if whole.score < (_LONG_THRESHOLD if among_many else THRESHOLD):
+    found = [part.text for part, odds in scored if odds >= (part.threshold if part.explicit else _CLAUSE)]
+    if whole.score < whole.threshold and not whole.sentence.listed:
         return found
     # A one-off request must not be kept as if it stood; anything else may be the rule's reason or scope.
     plainly = whole.sentence.asked or "task" in whole.sentence.reading.opens
