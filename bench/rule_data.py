@@ -36,7 +36,7 @@ PREFERENCE = re.compile(
     r"\b(?:I (?:really |also |usually )?(?:prefer|like|love|enjoy|hate|dislike|prioritize)"
     r"|I(?:['’]d| would) prefer"
     r"|I(?:['’]m| am) (?:a |on a )?(?:vegan|vegetarian|allergic|not a fan|(?:tight )?budget)"
-    r"|I (?:don['’]t|do not) (?:like|enjoy|eat)|[Mm]y budget is)\b(?! (?:it|that|this|the idea)\b)[^,.;!?]*"
+    r"|I (?:don['’]t|do not) (?:like|enjoy|eat)|[Mm]y budget is)\b(?! (?:it|that|this|the idea)\b)[^,.;!?\n]*"
 )
 
 

@@ -16,7 +16,7 @@ MOST = 60
 # The log odds that a sentence needs. In a short message a lost rule costs more than a stray one.
 THRESHOLD = -2.1
 _OWN_TASTE = -3.5
-_UNSIGNED = -1.0  # it has no word that rules have, or opens as a task does
+_UNSIGNED = -1.7  # it has no word that rules have, or opens as a task does
 # In a long one, or among clauses, one of many passes by luck. It needs less if it says that it lasts.
 _LONG_MESSAGE = 300
 _IN_LONG, _EXPLICIT_IN_LONG, _CLAUSE = 1.0, -0.5, 2.0
@@ -96,7 +96,7 @@ def _among(sentences: list[Sentence], outer: Setting) -> Iterator[Candidate]:
 
 def _rules_in(whole: Candidate) -> list[str]:
     scored = [(part, part.score) for part in whole.parts()]
-    found = [part.text for part, odds in scored if odds >= (part.threshold if part.explicit else _CLAUSE)]
+    found = [part.text for part, odds in scored if odds >= (_EXPLICIT_IN_LONG if part.explicit else _CLAUSE)]
     if whole.score < whole.threshold and not whole.sentence.listed:
         return found
     # A one-off request must not be kept as if it stood; anything else may be the rule's reason or scope.
