@@ -610,7 +610,6 @@ export interface Recovered {
    */
   tool_servers: string[];
   session_tools: boolean;
-  find_rules: boolean;
   project: string | null;
   pinned: boolean;
   memory: "off" | "conversation" | "personal";
