@@ -2,8 +2,8 @@
 
 FOLDER holds `long-dialogues.json.gz`, a list of `{sessions: [{date, turns: [{id, role, text}]}], questions:
 [{question, evidence}]}`, as made from LoCoMo (snap-research/locomo). It starts a server, imports each
-dialogue, and asks each question in a real turn of a scripted model that calls no tools. A turn of the
-dialogue counts as found if its whole text is in the first request.
+dialogue, has a scripted model summarise it, and builds the request for each question as
+`GET request/` does. A turn of the dialogue counts as found if its whole text is in that request.
 """
 
 import argparse
@@ -25,6 +25,26 @@ from tests.support.waiting import wait_until
 WINDOW = 8192
 PATIENCE = 1800
 SECTIONS = ("Goal", "Constraints", "Decisions", "Files", "Tool results", "Remaining work")
+# Each question takes the place of the last, so that none meets the others.
+ASK = """
+from chat.context.overview import next_request
+from profiles.tenants.scoping import tenant_scope
+conversation, result = Message.objects.get(pk=asked).conversation, []
+with tenant_scope(conversation.tenant_id):
+    for question, evidence in questions:
+        Message.objects.filter(pk=asked).update(content=question, tokens=len(question) // 3)
+        sent = "".join([message["content"] or "" for message in next_request(conversation)["messages"]])
+        result.append((sum(map(sent.__contains__, evidence)), len(evidence)))
+"""
+INDEX_BYTES = """
+from django.db import connection
+from chat.index.engines import engine
+list(engine().scrub())
+with connection.cursor() as cursor:
+    names = ('chat_passage', 'passage_place', 'chat_terms_data')
+    cursor.execute(f"SELECT sum(pgsize) FROM dbstat WHERE name IN {names}")
+    [result] = cursor.fetchone()
+"""
 
 
 def summary(body):
@@ -78,19 +98,13 @@ def many_chats(api, dialogue):
     return api.conversation(title="Questions", memory="personal")
 
 
-def ask(api, model, conversation, dialogue):
+def ask(stack, api, conversation, dialogue):
     """For each question, how many turns of its evidence were sent, and how many there are."""
+    asked = api.post(f"conversations/{conversation}/messages/", role="user", content="A question.")["id"]
     wait_until(lambda: not api.get("memory/status/")["pending"], "the index", PATIENCE)
     texts = {turn["id"]: turn["text"].strip() for each in dialogue["sessions"] for turn in each["turns"]}
-    api.say(conversation, "A question follows.")
-    asked = api.get(f"conversations/{conversation}/messages/", page_size=2)["results"][1]["id"]
-    for question in dialogue["questions"]:
-        model.requests.clear()
-        # Each is a new version of one message, so that none meets the others.
-        turn = api.ended(api.post(f"messages/{asked}/edit/", content=question["question"]))
-        assert turn["status"] == "completed", turn
-        sent = model.of("turn")[0].text
-        yield sum(texts[id] in sent for id in question["evidence"]), len(question["evidence"])
+    questions = [(each["question"], [texts[id] for id in each["evidence"]]) for each in dialogue["questions"]]
+    return stack.python(f"asked, questions = {asked!r}, {questions!r}{ASK}")
 
 
 def measure(dialogues, embeddings=None):
@@ -110,14 +124,38 @@ def measure(dialogues, embeddings=None):
                     url, name = embeddings
                     profile = api.post("profiles/", name=name, kind="embedding", base_url=url, model=name)
                     api.patch("memory/", embedding_profile=profile["id"])
-                counts += ask(api, model, conversation, dialogue)
+                counts += ask(stack, api, conversation, dialogue)
             found, wanted = map(sum, zip(*counts, strict=True))
             yield found / wanted, statistics.mean(each / of for each, of in counts)
 
 
+def archive_cost(dialogues):
+    """What personal memory adds to a SQLite database for the dialogues, once they are all archived."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.closing(Stack(Path(folder))) as stack:
+        api = stack.start().client()
+        chats = [chat_of(f"Dialogue {at}", each["sessions"]) for at, each in enumerate(dialogues)]
+        for conversation in load(api, chats):
+            api.post(f"conversations/{conversation}/archive/")
+        wait_until(lambda: {each["status"] for each in api.all("archives/")} == {"stored"}, timeout=PATIENCE)
+        before = stack.python(INDEX_BYTES)
+        api.patch("memory/", memory="personal")
+        wait_until(lambda: not api.get("memory/status/")["pending"], "the index", PATIENCE)
+        texts = [message["text"] for chat in chats for message in chat["chat_messages"]]
+        sizes = {
+            "text": len("".join(texts).encode()),
+            "archive files": sum(each["size"] for each in api.all("archives/")),
+            "index": stack.python(INDEX_BYTES) - before,
+        }
+        return {name: round(size / len(texts)) for name, size in sizes.items()}
+
+
+def read(folder):
+    return json.loads(gzip.decompress((folder / "long-dialogues.json.gz").read_bytes()))
+
+
 def rows(folder, *, dialogues=slice(None), embeddings=None):
     """The measure, the result and the target, for each of the two arrangements."""
-    chosen = json.loads(gzip.decompress((folder / "long-dialogues.json.gz").read_bytes()))[dialogues]
+    chosen = read(folder)[dialogues]
     one, many = (f"{share:.1%} ({mean:.1%} by question)" for share, mean in measure(chosen, embeddings))
     return [
         (f"evidence in the turn's first request, {WINDOW:,} window", one, "85%" if embeddings else "78%"),
@@ -133,8 +171,14 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the first dialogue to use, from 0")
     parser.add_argument("--count", type=int, default=1000, help="how many to use")
     parser.add_argument("--embeddings", nargs=2, metavar=("BASE_URL", "MODEL"))
+    parser.add_argument(
+        "--cost", action="store_true", help="measure what an archive adds to the index instead"
+    )
     options = parser.parse_args()
     chosen = slice(options.first, options.first + options.count)
+    if options.cost:
+        print("bytes a message:", archive_cost(read(options.folder)[chosen]))
+        return
     for row in rows(options.folder, dialogues=chosen, embeddings=options.embeddings):
         print("{}: {}; target {}".format(*row), flush=True)
 

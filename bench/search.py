@@ -24,7 +24,7 @@ import django
 from tests.support.services import Postgres
 from tests.support.stack import new_key
 
-QUESTIONS = 200
+QUESTIONS = 100
 DIMENSIONS = 384
 
 chance = random.Random(1)
@@ -75,7 +75,8 @@ def load(owner, texts, size, numbers):
         for seq, (content, stems, terms) in enumerate(texts[first : first + size], 1):
             number = next(numbers)
             at = str(datetime(2026, 1, 1) + timedelta(seconds=number))  # noqa: DTZ001
-            said.append((uuid.UUID(int=number).hex, at, seq, content, number, f" {stems} {mark} ", terms))
+            marked = " ".join(["", stems, mark, *passages.sample_marks(row.id, seq, 0), ""])
+            said.append((uuid.UUID(int=number).hex, at, seq, content, number, marked, terms))
         insert(
             Message(role="user", tenant_id=owner.tenant_id, conversation=row, tokens=60),
             ["id", "created_at", "seq", "content"],
@@ -204,8 +205,6 @@ def measure(messages):
                 else f"SELECT sum(pgsize) FROM dbstat('main', 1) WHERE name IN ('{table}', '{table}_data')"
             )
             print(f"{table}: {size / messages / 2:,.0f} bytes a message")
-        for (name, query), order in itertools.product(QUERIES.items(), ("newest", "best")):
-            report(f"search/, {order}, {name}", [timed(get, many, query, order) for _ in range(3)])
         for embedded, (chat, personal) in itertools.product(
             (False, True), zip(chats, (False, True), strict=True)
         ):
@@ -217,6 +216,8 @@ def measure(messages):
                     run("ANALYZE chat_vector, chat_sketch")
             name = f"recall, {'1,000 chats' if personal else 'one chat'}, words{' and vectors' * embedded}"
             report(name, list(time_recall(chat, personal=personal, embedded=embedded)))
+        for (name, query), order in itertools.product(QUERIES.items(), ("newest", "best")):
+            report(f"search/, {order}, {name}", [timed(get, many, query, order) for _ in range(3)])
         with transaction.atomic():
             said = [Message(seq=101 + at, content=text(1)) for at in range(50)]
             report(

@@ -1,12 +1,11 @@
 """Finds, once for a turn, the originals that bear on its question and that its request does not show."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Left, Right
 
 from chat import runtime
@@ -17,18 +16,19 @@ from chat.core.records import Record
 from chat.core.request import Built
 from chat.core.tokens import head_within
 from chat.index.forms import ranked_terms
-from chat.models import Backlog, Conversation, Message, Passage, Source
+from chat.models import Conversation, Message, Passage, Source
 from chat.search import catching_up, embeddings, excerpts, sources
 from chat.search.choices import not_left_out
 from chat.search.excerpts import Excerpt, Pointer
 from chat.search.neighbours import with_neighbours
 from chat.search.ranking import Reach, rank
+from profiles.tenants import prepared
 
 QUESTION_END = 1000
 """Characters from each end of a long question that are searched for."""
 FEWEST_WORDS = 2
 """A question with fewer, such as "why?" or "the second one", is searched together with the one before."""
-MOST_RECORDS = 100
+MOST_RECORDS = 90
 SMALLEST_ROOM = 150
 WEAKEST = 0.02
 """As a share of the best passage's score. What is weaker is not worth its tokens."""
@@ -36,12 +36,17 @@ MOST_UNPACKED = 16 * 1024 * 1024
 """Bytes of archives that one turn unpacks, the best passages' first."""
 MUST_READ = 3
 """If one of this many best passages cannot be read, the user is told."""
-FIRST_WAITS, WAIT_SECONDS = 12, 0.25
+FIRST_WAIT_SECONDS = 3
 INCOMPLETE = {
     "code": "recall_incomplete",
     "message": "Recall may have missed something: some of your chats or archives are still being indexed, "
     "or an archive could not be read.",
 }
+ON_PATH = Q(message__on_path=True) & ~LOOKED_UP
+KEPT = (ON_PATH & Q(source__conversation__status=Conversation.Status.ACTIVE)) | Q(
+    source__conversation__status=Conversation.Status.ARCHIVED, source__kind=Source.Kind.ARCHIVE
+)
+REMEMBERED = not_left_out("source__conversation__")
 SPEAKERS = {"user": "User", "assistant": "Assistant", "tool": "Tool result"}
 
 
@@ -70,10 +75,8 @@ async def find(conversation: Conversation, context: Context, built: Built, asker
         return Recalled()
     search = await runtime.unlocked(plan, conversation, built, personal=personal)
     # A new chat may be the one with which personal memory was chosen, a moment ago.
-    for _ in range(FIRST_WAITS if conversation.last_seq == 1 else 0):
-        if not (search and search.lagging) or await runtime.unlocked(_is_stuck, conversation.owner_id):
-            break
-        await asyncio.sleep(WAIT_SECONDS)
+    if search and search.lagging and conversation.last_seq == 1:
+        await catching_up.hurry(conversation.owner_id, seconds=FIRST_WAIT_SECONDS)
         search = await runtime.unlocked(plan, conversation, built, personal=personal)
     if search is None:
         return Recalled()
@@ -99,10 +102,7 @@ def preview(conversation: Conversation, context: Context, built: Built) -> Seque
 
 def plan(conversation: Conversation, built: Built, *, personal: bool) -> Search | None:
     """What to search for, and where. None if the user has written nothing yet."""
-    asked = ledger.path(conversation).filter(role=Message.Role.USER).order_by("-seq")
-    ends = list(
-        asked.values_list("seq", Left("content", 2 * QUESTION_END + 1), Right("content", QUESTION_END))[:2]
-    )
+    ends = _last_questions(conversation.id)
     if not ends:
         return None
     question, *before = (
@@ -111,17 +111,13 @@ def plan(conversation: Conversation, built: Built, *, personal: bool) -> Search 
     if sum(not term.endswith("-") for term in ranked_terms(question)) < FEWEST_WORDS:
         question = "\n".join([*before, question])
     seq = ends[0][0]
-    recent = Passage.objects.filter(source=conversation.id, seq__gte=built.first_seq).values_list("pk", "seq")
+    recent = _passages_from(conversation.id, built.first_seq)
     shown = {pk for pk, number in recent if number in built.shown or number >= seq}
-    on_path = Q(message__on_path=True) & ~LOOKED_UP
-    reach = Reach(conversation.owner_id, conversation.id, on_path, without=shown)
+    reach = Reach(conversation.owner_id, conversation.id, ON_PATH, fixed=True, without=shown)
     if personal:
-        live = on_path & Q(source__conversation__status=Conversation.Status.ACTIVE)
-        archived = Q(
-            source__conversation__status=Conversation.Status.ARCHIVED, source__kind=Source.Kind.ARCHIVE
-        )
-        allowed = Q(source=conversation.id) | not_left_out("source__conversation__")
-        reach = replace(reach, source=None, where=(live | archived) & allowed, archives=True)
+        reach = replace(reach, source=None, where=KEPT & REMEMBERED, archives=True)
+    if personal and not conversation.recallable:
+        reach = replace(reach, where=KEPT & (REMEMBERED | Q(source=conversation.id)), fixed=False)
     return Search(question, reach, embeddings.model_for_turn(conversation), catching_up.lags(reach))
 
 
@@ -170,16 +166,24 @@ def sources_of(conversation: Conversation, records: Iterable[Record]) -> list[di
     return [sources.stored(record.number, cast(Pointer, record.ref), conversation.id) for record in records]
 
 
+@prepared.select
+def _last_questions(conversation_id: UUID) -> QuerySet[Message, Any]:
+    """The `seq` and the two ends of the user's last two messages."""
+    asked = ledger.path(Conversation(pk=conversation_id)).filter(role=Message.Role.USER).order_by("-seq")
+    return asked.values_list("seq", Left("content", 2 * QUESTION_END + 1), Right("content", QUESTION_END))[:2]
+
+
+@prepared.select
+def _passages_from(conversation_id: UUID, seq: int) -> QuerySet[Passage, tuple[int, int]]:
+    return Passage.objects.filter(source=conversation_id, seq__gte=seq).values_list("pk", "seq")
+
+
 def _wanted(context: Context, built: Built, personal: bool) -> bool:
     """Whether memory is on, there is room for records, and the request does not show everything."""
     if context.recall is None or built.recall_room < SMALLEST_ROOM:
         return False
     cut = (message.content and message.seq not in built.shown for message in context.tail)
     return bool(personal or context.summary or built.left_out or any(cut))
-
-
-def _is_stuck(owner_id: UUID) -> bool:
-    return Backlog.objects.filter(source__scope=owner_id, failures__gt=0).exists()
 
 
 def _record(conversation: Conversation, pointer: Pointer, excerpt: Excerpt) -> Record:

@@ -12,12 +12,17 @@ from typing import Any, Protocol
 from uuid import UUID
 
 from django.db import connection, transaction
+from django.db.backends.signals import connection_created
 from django.db.models.expressions import RawSQL
+from django.dispatch import receiver
 
 Key = tuple[str, bool]
 """A term, and whether any term that begins with it will do."""
 Lookup = Sequence[Sequence[Key]]
 """A passage must have one key of each of the inner sequences."""
+
+
+AT = "SELECT id FROM chat_passage WHERE source_id = {} AND seq = {} AND start = {} LIMIT 1"
 
 
 class Engine(Protocol):
@@ -33,8 +38,11 @@ class Engine(Protocol):
     def postings(self, scope: UUID, lookups: Sequence[Lookup], most: int) -> list[list[int]]:
         """For each lookup, the ids of up to `most` passages whose `stems` have its keys."""
 
-    def listed(self, ids: Sequence[int]) -> RawSQL:
-        """These ids, as one parameter."""
+    def listed(self, ids: str) -> RawSQL:
+        """The ids in a JSON array, which is one parameter however long it is."""
+
+    def at(self, places: str) -> RawSQL:
+        """The ids of the passages at the places in a JSON array, each `[source, seq, start]`."""
 
     def scrub(self) -> Iterator[None]:
         """Rewrites the index without the words of removed passages, a step at a time."""
@@ -51,6 +59,13 @@ class Engine(Protocol):
 
 def engine() -> Engine:
     return Gin() if connection.vendor == "postgresql" else Fts5()
+
+
+@receiver(connection_created)
+def _never_compile(connection: Any, **signal: Any) -> None:
+    """The index function's cost would have PostgreSQL compile searches, which takes half a second."""
+    if connection.vendor == "postgresql":
+        connection.connection.execute("SET jit = off")
 
 
 def empty_the_log() -> None:
@@ -76,7 +91,6 @@ class Fts5:
         "replace(rtrim(terms), ' ', ' ' || substr(scope, 1, 6))"
         " || replace(rtrim(stems), ' ', ' ' || substr(scope, 1, 6) || '=')"
     )
-    MATCHING = "SELECT rowid FROM chat_terms WHERE chat_terms MATCH %s"
     CHOSEN = f"id, {TAGGED} FROM chat_passage WHERE id IN (SELECT value FROM json_each(%s))"
     PAGES_A_STEP = 100
 
@@ -90,16 +104,24 @@ class Fts5:
         )
 
     def candidates(self, scope: UUID, lookup: Lookup) -> RawSQL:
-        return RawSQL(self.MATCHING, [self._query(_tag(scope), lookup)])
+        return RawSQL(
+            "SELECT rowid FROM chat_terms WHERE chat_terms MATCH %s", [self._query(_tag(scope), lookup)]
+        )
 
     def postings(self, scope: UUID, lookups: Sequence[Lookup], most: int) -> list[list[int]]:
-        newest = f"SELECT json_group_array(rowid) FROM ({self.MATCHING} ORDER BY rowid DESC LIMIT %s)"
-        return [
-            json.loads(_run(newest, self._query(_tag(scope) + "=", each), most)[0][0]) for each in lookups
-        ]
+        newest = "SELECT rowid FROM chat_terms WHERE chat_terms MATCH value ORDER BY rowid DESC LIMIT %s"
+        queries = json.dumps([self._query(_tag(scope) + "=", each) for each in lookups])
+        lists = _run(
+            f"SELECT (SELECT json_group_array(rowid) FROM ({newest})) FROM json_each(%s)", most, queries
+        )
+        return [json.loads(ids) for (ids,) in lists]
 
-    def listed(self, ids: Sequence[int]) -> RawSQL:
-        return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(ids)])
+    def listed(self, ids: str) -> RawSQL:
+        return RawSQL("SELECT value FROM json_each(%s)", [ids])
+
+    def at(self, places: str) -> RawSQL:
+        found = AT.format(*(f"json_extract(value, '$[{at}]')" for at in range(3)))
+        return RawSQL(f"SELECT ({found}) FROM json_each(%s)", [places])
 
     @staticmethod
     def _query(tag: str, lookup: Lookup) -> str:
@@ -163,17 +185,16 @@ class Gin:
 
     def postings(self, scope: UUID, lookups: Sequence[Lookup], most: int) -> list[list[int]]:
         found = "SELECT id FROM chat_passage WHERE chat_tagged(scope, stems) @@ query LIMIT %s"
-        with connection.cursor() as cursor:
-            # The function's high cost would have the statement compiled, which takes longer than running it.
-            cursor.execute(
-                f"SET LOCAL jit = off; SELECT array_to_json(ARRAY({found})) FROM unnest(%s::tsquery[]) query",
-                [most, [self._query(_tag(scope), each) for each in lookups]],
-            )
-            cursor.nextset()
-            return [ids for (ids,) in cursor.fetchall()]
+        queries = [self._query(_tag(scope), each) for each in lookups]
+        lists = _run(f"SELECT array_to_json(ARRAY({found})) FROM unnest(%s::tsquery[]) query", most, queries)
+        return [ids for (ids,) in lists]
 
-    def listed(self, ids: Sequence[int]) -> RawSQL:
-        return RawSQL("SELECT unnest(%s::bigint[])", ["{" + ",".join(map(str, ids)) + "}"])
+    def listed(self, ids: str) -> RawSQL:
+        return RawSQL("SELECT jsonb_array_elements_text(%s::jsonb)::bigint", [ids])
+
+    def at(self, places: str) -> RawSQL:
+        found = AT.format("(value->>0)::uuid", "(value->>1)::bigint", "(value->>2)::int")
+        return RawSQL(f"SELECT ({found}) FROM jsonb_array_elements(%s::jsonb)", [places])
 
     @staticmethod
     def _query(tag: str, lookup: Lookup) -> str:

@@ -7,6 +7,7 @@ matches: its words may stand far apart, and a phrase may cross from one passage 
 import base64
 import hashlib
 import re
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,7 +18,7 @@ from django.utils.crypto import salted_hmac
 from chat.index.forms import STEMMERS_VERSION, inner_runs, ranked_terms, stems_of
 from chat.index.terms import LONGEST_TERM, spaced, terms_of
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when the same text would get other terms. Every source is then indexed again."""
 PASSAGE = 800
 """Bytes of UTF-8, which cost about as many tokens in any script."""
@@ -28,6 +29,9 @@ OVERLAP = 500
 STEP = 30_000
 """Characters after which a transaction indexes no further piece."""
 STEM_MARK = "~"
+SAMPLE_MARK = "@@"
+"""A stem that one passage in `SAMPLED` has. From those, ranking learns which terms are common."""
+SAMPLED = 128
 
 _LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 _LAST_BREAKS = (
@@ -105,6 +109,10 @@ def hasher(scope: UUID) -> Callable[[str], str]:
 def source_mark(source_id: UUID) -> str:
     """A stem that every passage of the source has, by which a lookup keeps to it."""
     return "@" + source_id.hex[-8:]
+
+
+def sample_marks(source_id: UUID, seq: int, start: int) -> list[str]:
+    return [SAMPLE_MARK] * (zlib.crc32(f"{source_id.int} {seq} {start}".encode()) % SAMPLED == 0)
 
 
 def _searched_terms(text: str) -> str:

@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.db.models import F, QuerySet
 
 from chat.index.engines import engine
-from chat.index.passages import Cut, hasher, source_mark, version
+from chat.index.passages import Cut, hasher, sample_marks, source_mark, version
 from chat.index.terms import spaced
 from chat.models import Conversation, Passage, Source, Vector
 
@@ -57,6 +57,7 @@ def build(source: Source, texts: Iterable[tuple[Said, Iterable[Cut]]]) -> Iterat
     mark = source_mark(source.id)
     for said, cuts in texts:
         for cut in cuts:
+            stems = sorted(map(hashed, cut.stems)) if hashed else [*cut.stems, mark]
             yield Passage(
                 tenant_id=source.tenant_id,
                 scope=source.scope,
@@ -67,7 +68,7 @@ def build(source: Source, texts: Iterable[tuple[Said, Iterable[Cut]]]) -> Iterat
                 end=cut.end,
                 said_at=said.said_at,
                 asks=cut.asks,
-                stems=spaced(sorted(map(hashed, cut.stems)) if hashed else [*cut.stems, mark]),
+                stems=spaced(stems + sample_marks(source.id, said.seq, cut.start)),
                 terms="" if hashed else cut.terms,
             )
 

@@ -5,6 +5,7 @@ It looks at how things stand and not at what happened, so a crash or an upgrade 
 
 import asyncio
 import time
+from contextlib import suppress
 from uuid import UUID
 
 from django.db import transaction
@@ -18,6 +19,7 @@ from chat.models import Backlog, Conversation, Passage, Source
 from chat.models.locks import lock_conversation
 from chat.search.choices import chose_personal, not_left_out
 from chat.search.ranking import Reach
+from profiles.tenants import prepared
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
 SECONDS = 1
@@ -37,6 +39,23 @@ async def step() -> None:
     await asyncio.sleep((time.monotonic() - started) * REST_FACTOR)
 
 
+async def hurry(owner_id: UUID, *, seconds: float) -> None:
+    """Indexes what waits for one person before anyone else's, and returns after `seconds` at the latest."""
+    deadline = time.monotonic() + seconds
+
+    def work() -> None:
+        archives = unindexed_archives().filter(owner=owner_id).order_by("-updated_at")
+        for conversation_id in archives.values_list("pk", flat=True)[:AT_A_TIME]:
+            _add_archive(conversation_id)
+        runs = Backlog.objects.filter(source__scope=owner_id, failures=0).select_related("source")
+        for run in runs.order_by("pk")[:AT_A_TIME]:
+            if time.monotonic() < deadline:
+                backlog.work_off(run, deadline)
+
+    with suppress(TimeoutError):
+        await asyncio.wait_for(_thread(work), seconds)
+
+
 def catch_up() -> bool:
     """Does a little of what is left, in any tenant. Returns whether there was anything."""
     with all_tenants():
@@ -52,12 +71,23 @@ def catch_up() -> bool:
 
 def lags(reach: Reach) -> bool:
     """Whether a ranking would now miss something that is yet to be indexed."""
-    sources = Q(pk=reach.source) if reach.source else Q(scope=reach.scope)
-    runs = Backlog.objects.filter(Exists(Source.objects.filter(sources, pk=OuterRef("source"))))
-    others = [outdated().filter(sources).values("pk")]
-    if reach.archives:
-        others.append(unindexed_archives().filter(owner=reach.scope).values("pk"))
-    return runs.values("source").union(*others, all=True).exists()
+    if _waiting(reach.source or reach.scope, column="pk" if reach.source else "scope"):
+        return True
+    return reach.archives and bool(_archives_to_add(reach.scope))
+
+
+@prepared.select
+def _waiting(id: UUID, *, column: str) -> QuerySet[Source, tuple[str]]:
+    queued, stale = Q(pk__in=Backlog.objects.values("source")), Q(pk__in=outdated().values("pk"))
+    return Source.objects.filter(queued | stale, **{column: id}).values_list("kind")[:1]
+
+
+@prepared.select
+def _archives_to_add(owner_id: UUID) -> QuerySet[Conversation, tuple[str]]:
+    archived = Conversation.objects.filter(
+        not_left_out(), owner=owner_id, status=Conversation.Status.ARCHIVED
+    )
+    return archived.filter(~Exists(Source.objects.filter(pk=OuterRef("pk")))).values_list("status")[:1]
 
 
 def unindexed_archives() -> QuerySet[Conversation]:

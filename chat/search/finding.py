@@ -1,5 +1,6 @@
 """Searches live conversations for the titles and messages that have all of a query's words."""
 
+import json
 import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from functools import reduce
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Substr
 
 from chat.conversations.access import shared_conversations
@@ -22,7 +23,7 @@ from chat.search.snippets import snippet_of
 from profiles.tenants.actor import Actor
 from profiles.tenants.scopes import Scope
 
-DEPTH = 2000
+DEPTH = 1000
 """A search ranks more passages than recall does, since no first token waits for it."""
 LIVE = Q(source__conversation__status=Conversation.Status.ACTIVE)
 
@@ -74,15 +75,17 @@ def matches_in(scope: UUID, needles: Sequence[Needle]) -> QuerySet[Passage]:
     earlier = Passage.objects.filter(
         _containing(needles), source=OuterRef("source"), seq=OuterRef("seq"), start__lt=OuterRef("start")
     )
-    live = Conversation.objects.filter(pk=OuterRef("source"), status=Conversation.Status.ACTIVE)
-    return _pieces_with(scope, needles).filter(Exists(live), Q(start=0) | ~Exists(earlier)).only("said_at")
+    # Not a join, for which the planner, expecting few matches, may scan every conversation for each.
+    status = Subquery(Conversation.objects.filter(pk=OuterRef("source")).values("status"))
+    live = _pieces_with(scope, needles).alias(status=status).filter(status=Conversation.Status.ACTIVE)
+    return live.filter(Q(start=0) | ~Exists(earlier)).only("said_at")
 
 
 def best_first(matches: QuerySet[Passage], query: str, reach: Reach, page: slice) -> list[tuple[int, float]]:
     """A page of the matches' ids, each with its score. Those that the ranking did not reach follow by age."""
     passages = rank(query, replace(reach, depth=DEPTH))
     scores = {(passage.source, passage.seq): passage.score for passage in reversed(passages)}
-    ids = engine().listed([passage.id for passage in passages])
+    ids = engine().listed(json.dumps([passage.id for passage in passages]))
     ranked = matches.filter(
         Q(pk__in=ids) | Q(message__in=Passage.objects.filter(pk__in=ids).values("message"))
     )

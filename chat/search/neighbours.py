@@ -2,27 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from uuid import UUID
 
-from django.db import connection
-from django.db.models.expressions import RawSQL
-
-from chat.models import Passage
-from chat.search.ranking import FIELDS, Ranked, Reach
+from chat.search.ranking import Ranked, Reach, passages_in
 
 LENT = {1: 0.3, 2: 0.25, -1: 0.25, -2: 0.2} | dict.fromkeys((-6, -5, -4, -3, 3, 4, 5, 6), 0.05)
 """By distance in messages, the share of its score that a passage lends."""
 PASSED_ON = 0.3
 """The share that a question also hands to the next message, and no longer has itself."""
-LENDERS = 150
+LENDERS = 100
 
-Place = tuple[UUID, int, int]
-"""A source, a message's number, and the start of a passage in it."""
+Place = tuple[str, int, int]
+"""A source's id in hex, which is quicker to look up by, a `seq`, and a passage's start."""
 
 
 def with_neighbours(ranked: Sequence[Ranked], reach: Reach, most: int) -> list[Ranked]:
     """The best passages once each has lent, among them some that have none of the query's words."""
-    known = {(passage.source, passage.seq, passage.start): passage for passage in ranked}
+    known = {(passage.source.hex, passage.seq, passage.start): passage for passage in ranked}
     scores: defaultdict[Place, float] = defaultdict(float)
     for place, passage in known.items():
         scores[place] = passage.score * (1 - PASSED_ON * passage.asks)
@@ -33,10 +28,8 @@ def with_neighbours(ranked: Sequence[Ranked], reach: Reach, most: int) -> list[R
             scores[place] += passage.score * share
     order = sorted(scores, key=lambda place: -scores[place])[: 2 * most]
     if unknown := [place for place in order if place not in known]:
-        rows = Passage.objects.filter(reach.where, scope=reach.scope, pk__in=_at(unknown)).values_list(
-            *FIELDS
-        )
-        known |= {(row[1], row[2], row[3]): Ranked(*row) for row in rows}
+        found = passages_in(reach, unknown, by_place=True)
+        known |= {(passage.source.hex, passage.seq, passage.start): passage for passage, _ in found}
     return [
         known[place]._replace(score=scores[place])
         for place in order
@@ -45,20 +38,8 @@ def with_neighbours(ranked: Sequence[Ranked], reach: Reach, most: int) -> list[R
 
 
 def _borrowers(passage: Ranked) -> Iterator[tuple[Place, float]]:
-    yield (passage.source, passage.seq, passage.end), LENT[1]
+    source, seq = passage.source.hex, passage.seq
+    yield (source, seq, passage.end), LENT[1]
     for distance, share in LENT.items():
-        if passage.seq + distance > 0:
-            yield (
-                (passage.source, passage.seq + distance, 0),
-                share + PASSED_ON * (passage.asks and distance == 1),
-            )
-
-
-def _at(places: Sequence[Place]) -> RawSQL:
-    """The ids of the passages at these places, in SQL that the ORM would be slow to build."""
-    row = "(%s::uuid, %s, %s)" if connection.vendor == "postgresql" else "(%s, %s, %s)"
-    return RawSQL(
-        "SELECT (SELECT id FROM chat_passage WHERE source_id = column1 AND seq = column2 AND start = column3"
-        f" LIMIT 1) FROM (VALUES {', '.join([row] * len(places))}) AS places",
-        [value for source, seq, start in places for value in (source.hex, seq, start)],
-    )
+        if seq + distance > 0:
+            yield (source, seq + distance, 0), share + PASSED_ON * (passage.asks and distance == 1)

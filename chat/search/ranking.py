@@ -4,22 +4,25 @@ The work is bounded whatever the index holds. The inverted index names some pass
 the most promising of those are read and scored. The constants are explained in docs/memory.md.
 """
 
-import itertools
+import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Max, Min, Q, Sum
+from django.db.models import Max, Min, Q, QuerySet, Sum
 
-from chat.index.engines import Lookup, engine
+from chat.index.engines import engine
 from chat.index.forms import ROOT, ranked_terms
-from chat.index.passages import hasher, source_mark
+from chat.index.passages import hasher
+from chat.index.terms import UNSPACED
 from chat.models import Passage, Source
 from chat.search.dates import months_in
+from chat.search.lookups import LARGE, Lookups
+from profiles.tenants import prepared
 
 K1, B = 1.2, 0.6
 RARITY = 1.5
@@ -29,10 +32,7 @@ CONTRAST = 1.5
 FULL = 150
 """Characters. A shorter passage gains less by its vector, since greetings lie near every question."""
 NAMED_MONTH = 3.0
-MOST_TERMS = 40
-PAIRED = 4
-"""How many terms are also looked up in pairs, when a term has more postings than are read."""
-FREQUENT = 50
+MOST_TERMS, MOST_TERMS_IF_LARGE = 40, 18
 MOST_ROUNDS = 4
 
 
@@ -44,12 +44,14 @@ class Reach:
     source: UUID | None = None
     """Only this source of the scope."""
     where: Q = field(default_factory=Q)
+    fixed: bool = False
+    """`where` is the same for everyone, so its SQL is made only once."""
     archives: bool = False
     """Also look up the terms' hashes. It is `where` that lets archives in."""
     without: Collection[int] = ()
     """The ids of passages that would otherwise crowd out the rest, and are not wanted."""
-    depth: int = 250
-    """How many passages are read and scored. Twice as many are looked up for each term."""
+    depth: int = 200
+    """How many passages are read and scored. Up to three times as many are looked up for a term."""
 
 
 class Ranked(NamedTuple):
@@ -63,18 +65,25 @@ class Ranked(NamedTuple):
     score: float = 0
 
 
-FIELDS = ("pk", "source_id", "seq", "start", "end", "asks", "said_at")
-
-
 def rank(query: str, reach: Reach, similar: Mapping[int, float] | None = None) -> list[Ranked]:
     """The passages that bear on the query, best first. `similar` adds to the scores that it names."""
-    terms, similar = _terms(query), similar or {}
+    similar, whole = similar or {}, _extent_of_scope(reach.scope)
+    extent = _extent_of_source(reach.source) if reach.source else whole
+    if not (whole and extent):
+        return []
+    # Keeping a lookup to one source doubles its time, which is wasted where that is most of the scope.
+    only = reach.source if extent[0][1] * 2 < whole[0][1] or whole[0][1] < LARGE else None
+    _, size, first, last = extent[0] if only else whole[0]
+    terms = _terms(query, MOST_TERMS if size < LARGE else MOST_TERMS_IF_LARGE)
     spellings = {term: [term] for term in terms}
     if reach.archives:
         hashed = hasher(reach.scope)
         spellings = {term: [term, hashed(term)] for term in terms}
-    weights, promise = _look_up(terms, spellings, reach)
-    rows = _read(sorted(promise, key=lambda id: (-promise[id], -id)), similar, reach)
+    found = Lookups(reach.scope, only, spellings, int(size), (last or 0) - (first or 0) + 1)
+    found.run(3 * reach.depth)
+    weights, promise = _weigh(terms, found, reach)
+    newest_first = sorted(promise, reverse=True)
+    rows = _read(sorted(newest_first, key=promise.__getitem__, reverse=True), similar, reach)
     scores = _bm25([stems.split() for _, stems in rows], weights, spellings)
     best, months = max(scores, default=0) or 1, months_in(query)
     ranked = []
@@ -83,83 +92,74 @@ def rank(query: str, reach: Reach, similar: Mapping[int, float] | None = None) -
         score = (words / best) ** CONTRAST + similar.get(passage.id, 0) * fullness
         if score > 0:
             named = months and any(month.holds(passage.said_at) for month in months)
-            ranked.append(passage._replace(score=score * (NAMED_MONTH if named else 1)))
+            ranked.append(Ranked(*passage[:-1], score * (NAMED_MONTH if named else 1)))
     return sorted(ranked, key=lambda passage: (passage.score, passage.said_at), reverse=True)
 
 
-def _terms(query: str) -> dict[str, float]:
+def passages_in(reach: Reach, wanted: Sequence[Any], *, by_place: bool = False) -> list[tuple[Ranked, str]]:
+    """Those of these ids, or places, that are in reach. Each comes with its stems."""
+    read = _prepared_rows if reach.fixed else _rows
+    rows = read(reach.scope, json.dumps(wanted), where=reach.where, by_place=by_place)
+    # The source is not in the query, where it would draw the planner to walk all of it.
+    return [(Ranked(*row[:-1]), row[-1]) for row in rows if reach.source in (None, row[1])]
+
+
+def _rows(scope: UUID, wanted: str, *, where: Q, by_place: bool) -> QuerySet[Passage, Any]:
+    ids = engine().at(wanted) if by_place else engine().listed(wanted)
+    found = Passage.objects.filter(where, scope=scope, pk__in=ids)
+    return found.values_list("pk", "source_id", "seq", "start", "end", "asks", "said_at", "stems")
+
+
+_prepared_rows = prepared.select(_rows)
+
+
+@prepared.select
+def _extent_of_scope(scope: UUID) -> QuerySet[Source, Any]:
+    sums = {"size": Sum("passages"), "first": Min("first_passage"), "last": Max("last_passage")}
+    return Source.objects.filter(scope=scope).values("scope").annotate(**sums).values_list("scope", *sums)
+
+
+@prepared.select
+def _extent_of_source(source: UUID) -> QuerySet[Source, Any]:
+    return Source.objects.filter(pk=source).values_list("scope", "passages", "first_passage", "last_passage")
+
+
+def _terms(query: str, most: int) -> dict[str, float]:
     """Each with its weight. A long word counts half by its stem, and half by its root."""
-    terms = list(dict.fromkeys(ranked_terms(query)))
-    if len(terms) > MOST_TERMS:
+    every = list(dict.fromkeys(ranked_terms(query)))
+    minor = [term for term in every if term.endswith("-") or (len(term) == 1 and UNSPACED.match(term))]
+    terms = [term for term in every if term not in minor]
+    if len(terms) > most:
         # What is asked stands before or after what was pasted.
-        terms = terms[: MOST_TERMS // 2] + terms[-MOST_TERMS // 2 :]
+        terms = terms[: most // 2] + terms[-most // 2 :]
+    terms += minor[: most - len(terms)]
     return {term: 0.5 if term[:ROOT] + "-" in terms else 1 for term in terms}
 
 
-def _look_up(
-    terms: Mapping[str, float], spellings: Mapping[str, list[str]], reach: Reach
+def _weigh(
+    terms: Mapping[str, float], found: Lookups, reach: Reach
 ) -> tuple[dict[str, float], dict[int, float]]:
-    """Each term's weight in this reach, and for some passages the sum of the weights of their terms."""
-
-    most = 2 * reach.depth
-
-    def postings_of(groups: Sequence[Sequence[str]]) -> list[list[int]]:
-        within = [[(source_mark(reach.source), False)]] if reach.source else []
-        lookups: list[Lookup] = [
-            [*([(each, False) for each in spellings[term]] for term in group), *within] for group in groups
-        ]
-        return engine().postings(reach.scope, lookups, most) if lookups else []
-
-    postings = dict(zip(terms, map(set, postings_of([[term] for term in terms])), strict=True))
-    if not any(postings.values()):
-        return {}, {}
-    sources = (
-        Source.objects.filter(pk=reach.source) if reach.source else Source.objects.filter(scope=reach.scope)
-    )
-    sums = sources.aggregate(size=Sum("passages"), first=Min("first_passage"), last=Max("last_passage"))
-    size = max(int(sums["size"] or 0), *map(len, postings.values()))
-    span = (sums["last"] or 0) - (sums["first"] or 0) + 1
-    counts = {
-        term: _estimated_count(ids, size, span) if len(ids) == most else len(ids)
-        for term, ids in postings.items()
-        if ids
-    }
+    """Each term's weight, and for the passages that were found the sum of the weights of their terms."""
+    size = max([found.size, *found.counts.values()])
     weights = {
         term: terms[term] * math.log(1 + (size - count + 0.5) / (count + 0.5)) ** RARITY
-        for term, count in counts.items()
+        for term, count in found.counts.items()
     }
-    cut = {term for term in counts if len(postings[term]) == most}
-    frequent = [term for term in counts if counts[term] > FREQUENT and not term.endswith("-")]
-    rarest = sorted(frequent, key=lambda term: counts[term])[:PAIRED]
-    groups = [each for length in (2, 3) for each in itertools.combinations(rarest, length) if cut & set(each)]
-    for group, ids in zip(groups, postings_of(groups), strict=True):
-        for term in group:
-            postings[term].update(ids)
     promise: defaultdict[int, float] = defaultdict(float)
     for term, weight in weights.items():
-        for id in postings[term].difference(reach.without):
+        for id in found.postings[term].difference(reach.without):
             promise[id] += weight
     return weights, promise
 
 
-def _estimated_count(ids: Collection[int], size: int, span: int) -> float:
-    """How many passages have a term whose list was cut, going by how close together its ids lie."""
-    return max(len(ids), min(len(ids) * span / (max(ids) - min(ids) + 1), size / 2))
-
-
 def _read(promising: Sequence[int], also: Collection[int], reach: Reach) -> list[tuple[Ranked, str]]:
     """The first of these passages that are in reach, with their stems."""
-    within = Passage.objects.filter(reach.where, scope=reach.scope).values_list(*FIELDS, "stems")
-    found = {}
+    found: dict[int, tuple[Ranked, str]] = {}
     for start in range(0, reach.depth * MOST_ROUNDS, reach.depth):
         ids = [*promising[start : start + reach.depth], *(() if start else also)]
         if not ids or len(found) >= reach.depth / 2:
             break
-        for *fields, stems in within.filter(pk__in=engine().listed(ids)):
-            passage = Ranked(*fields)
-            # Not in the query, where it would draw the planner to walk the whole source.
-            if reach.source in (None, passage.source):
-                found[passage.id] = (passage, stems)
+        found |= {passage.id: (passage, stems) for passage, stems in passages_in(reach, ids)}
     return list(found.values())
 
 

@@ -4,6 +4,7 @@ Comparing with every vector would take too long for a turn. Their signs are comp
 vector has 384, and only the nearest by those are read.
 """
 
+import json
 from collections.abc import Sequence
 from uuid import UUID
 
@@ -53,7 +54,7 @@ def similar(embedding: Sequence[float], model: str, reach: Reach) -> dict[int, f
     nearest = _nearest_by_signs(np.packbits(query > 0), model, reach.scope, reach.source)
     unwanted = set(reach.without)
     ids = [id for id in nearest[: COMPARED + len(unwanted)].tolist() if id not in unwanted][:COMPARED]
-    stored = Vector.objects.filter(pk__in=engine().listed(ids)).values_list("pk", "values")
+    stored = Vector.objects.filter(pk__in=engine().listed(json.dumps(ids))).values_list("pk", "values")
     found = {id: values for id, values in stored if len(values) == len(query)}
     if not found:
         return {}

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from chat.index import passages
 from chat.models import Backlog, Passage, Source
-from chat.search import upkeep
+from chat.search import lookups, upkeep
 from chat.search.dates import Month, months_in
 from chat.search.ranking import Reach, rank
 from tests.support.searcher import settle
@@ -48,6 +48,18 @@ def test_two_common_words_find_the_old_message_that_has_both_at_a_bounded_cost(m
         counts.append(len(queries))
         assert (order[0], len(order)) == (1, 28)
     assert counts[0] == counts[1]
+
+
+def test_in_a_large_scope_common_words_are_weighed_and_paired_but_not_looked_up_alone(me, monkeypatch):
+    monkeypatch.setattr(lookups, "LARGE", 100)
+    monkeypatch.setattr(lookups, "FREQUENT", 5)
+    monkeypatch.setattr(passages, "SAMPLED", 1)
+    me.write(
+        "apple pear", "apple zebra", "stone zebra and more", *["apple tree", "pear tree", *["stone"] * 9] * 14
+    )
+    assert ranked(me, "apple zebra", depth=10)[:2] == [2, 3]
+    assert ranked(me, "apple pear", depth=10)[0] == 1
+    assert len(ranked(me, "stone", depth=10)) == 6
 
 
 def test_a_named_month_favours_what_was_said_in_it(me):

@@ -1,6 +1,6 @@
 // The choices that a conversation has from its first message: its model, system prompt and memory.
 
-import { Brain, ChevronDown, Settings2, SlidersHorizontal } from "lucide-preact";
+import { ChevronDown, History, Settings2, SlidersHorizontal } from "lucide-preact";
 import type { Conversation } from "../api/types";
 import { MEMORY_MODES } from "../state/memory-choice";
 import { byName, profileById, profiles } from "../state/profiles";
@@ -93,7 +93,7 @@ export function MemoryMenu(props: { chosen: MemoryChoice; choose(changes: Partia
   const { memory, recallable } = props.chosen;
   const trigger = (
     <>
-      <Brain />
+      <History />
       <span class="roomy">Memory</span>
     </>
   );

@@ -5,7 +5,7 @@ import { Fold } from "../ui/fold";
 import { day, plural } from "../ui/format";
 import type { Thread } from "./thread";
 
-const SPEAKERS = { user: "Question", assistant: "Answer", tool: "Tool result" };
+const SPEAKERS = { user: "User", assistant: "Answer", tool: "Tool result" };
 
 function addressOf(source: AnswerSource): string | undefined {
   if (source.url) return /^https?:\/\//i.test(source.url) ? source.url : undefined;

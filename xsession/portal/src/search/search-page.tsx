@@ -91,7 +91,7 @@ export function SearchPage() {
           <SearchBox label="Search your chats" />
           {words ? (
             <>
-              <p class="hint">
+              <p class="hint search-order">
                 {order === "best" ? "Best matches first. " : "Newest first. "}
                 <button
                   type="button"
