@@ -4,12 +4,13 @@ Whoever adds to the backlog works it off after its commit. Should that process d
 """
 
 import logging
+import math
 import time
-from datetime import timedelta
+import timedelta
 
 from django.db import transaction
 from django.db.models import Q
-from django.utils import timezone
+import timezone
 
 from chat.index import rows
 from chat.index.passages import prepare
@@ -25,8 +26,8 @@ HEAD_START = timedelta(seconds=10)
 LONGEST_REST_SECONDS = 3600
 
 
-def add(source: Source, first_seq: int, last_seq: int, start: int = 0) -> None:
-    """Has these messages indexed as soon as the caller's transaction commits."""
+def add(source: Source, first_seq: int, last_seq: int, start: int = 0, *, seconds: float = math.inf) -> None:
+    """Has these indexed once the caller's transaction commits: by its thread, for up to `seconds`."""
     run = Backlog.objects.create(
         tenant_id=source.tenant_id,
         source=source,
@@ -35,7 +36,7 @@ def add(source: Source, first_seq: int, last_seq: int, start: int = 0) -> None:
         start=start,
         due_at=timezone.now() + HEAD_START,
     )
-    transaction.on_commit(lambda: work_off(run))
+    transaction.on_commit(lambda: work_off(run, time.monotonic() + seconds))
 
 
 def work_off_due(*, seconds: float) -> bool:
@@ -62,7 +63,7 @@ def work_off_due(*, seconds: float) -> bool:
     return worked
 
 
-def work_off(run: Backlog, deadline: float = float("inf")) -> None:
+def work_off(run: Backlog, deadline: float = math.inf) -> None:
     """Indexes the run. If that fails, as when an archive's storage is away, it is tried again later."""
     with tenant_scope(run.tenant_id):
         try:

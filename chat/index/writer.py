@@ -1,5 +1,6 @@
 """Keeps the index in step with the ledger. Call these in the transaction that changes the text."""
 
+import math
 from collections.abc import Iterable
 
 from django.db import transaction
@@ -27,7 +28,9 @@ def add(conversation: Conversation, message: Message, prepared: Prepared) -> Non
     if prepared.cuts or prepared.rest:
         rows.insert(source, list(rows.build(source, [(said, prepared.cuts)])))
     if prepared.rest:
-        backlog.add(source, message.seq, message.seq, prepared.rest)
+        # A turn writes on a thread that all turns share, so most of its rest is left to the background.
+        seconds = 0 if message.turn_id and message.role != Message.Role.USER else math.inf
+        backlog.add(source, message.seq, message.seq, prepared.rest, seconds=seconds)
 
 
 def index_messages(conversation: Conversation, messages: Iterable[Message]) -> None:
