@@ -12,6 +12,7 @@ import gzip
 import json
 import re
 import statistics
+import sys
 import tempfile
 import uuid
 from collections import Counter
@@ -126,6 +127,7 @@ def measure(dialogues, embeddings=None):
                     api.patch("memory/", embedding_profile=profile["id"])
                 counts += ask(stack, api, conversation, dialogue)
             found, wanted = map(sum, zip(*counts, strict=True))
+            print(f"{arrange.__name__}: {found} of {wanted}", file=sys.stderr, flush=True)
             yield found / wanted, statistics.mean(each / of for each, of in counts)
 
 

@@ -113,9 +113,9 @@ def plan(conversation: Conversation, built: Built, *, personal: bool) -> Search 
     seq = ends[0][0]
     recent = _passages_from(conversation.id, built.first_seq)
     shown = {pk for pk, number in recent if number in built.shown or number >= seq}
-    reach = Reach(conversation.owner_id, conversation.id, ON_PATH, fixed=True, without=shown)
+    reach = Reach(conversation.owner_id, conversation.id, ON_PATH, fixed=True, without=shown, length=seq)
     if personal:
-        reach = replace(reach, source=None, where=KEPT & REMEMBERED, archives=True)
+        reach = replace(reach, source=None, where=KEPT & REMEMBERED, archives=True, length=0)
     if personal and not conversation.recallable:
         reach = replace(reach, where=KEPT & (REMEMBERED | Q(source=conversation.id)), fixed=False)
     return Search(question, reach, embeddings.model_for_turn(conversation), catching_up.lags(reach))

@@ -6,11 +6,11 @@ Whoever adds to the backlog works it off after its commit. Should that process d
 import logging
 import math
 import time
-import timedelta
+from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Q
-import timezone
+from django.utils import timezone
 
 from chat.index import rows
 from chat.index.passages import prepare

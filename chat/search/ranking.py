@@ -50,6 +50,8 @@ class Reach:
     """Also look up the terms' hashes. It is `where` that lets archives in."""
     without: Collection[int] = ()
     """The ids of passages that would otherwise crowd out the rest, and are not wanted."""
+    length: int = 0
+    """For a reach of one conversation, how many messages it has, if that is known."""
     depth: int = 200
     """How many passages are read and scored. Up to three times as many are looked up for a term."""
 
@@ -81,10 +83,16 @@ def rank(query: str, reach: Reach, similar: Mapping[int, float] | None = None) -
         spellings = {term: [term, hashed(term)] for term in terms}
     found = Lookups(reach.scope, only, spellings, int(size), (last or 0) - (first or 0) + 1)
     found.run(3 * reach.depth)
-    weights, promise = _weigh(terms, found, reach)
+    weights = _weights(terms, found.counts, found.size)
+    promise = _promise(weights, found, reach)
     newest_first = sorted(promise, reverse=True)
     rows = _read(sorted(newest_first, key=promise.__getitem__, reverse=True), similar, reach)
-    scores = _bm25([stems.split() for _, stems in rows], weights, spellings)
+    stems = [text.split() for _, text in rows]
+    if reach.length and len(promise) <= reach.depth and found.size < LARGE:
+        # All were read, so only those in reach are counted. A fork, which lacks the rest, then ranks alike.
+        counts = Counter(term for each in stems for term in terms.keys() & each)
+        weights = _weights(terms, counts, max(reach.length, len(rows)))
+    scores = _bm25(stems, weights, spellings)
     best, months = max(scores, default=0) or 1, months_in(query)
     ranked = []
     for (passage, _), words in zip(rows, scores, strict=True):
@@ -93,7 +101,11 @@ def rank(query: str, reach: Reach, similar: Mapping[int, float] | None = None) -
         if score > 0:
             named = months and any(month.holds(passage.said_at) for month in months)
             ranked.append(Ranked(*passage[:-1], score * (NAMED_MONTH if named else 1)))
-    return sorted(ranked, key=lambda passage: (passage.score, passage.said_at), reverse=True)
+    return sorted(
+        ranked,
+        key=lambda passage: (passage.score, passage.said_at, passage.seq, -passage.start),
+        reverse=True,
+    )
 
 
 def passages_in(reach: Reach, wanted: Sequence[Any], *, by_place: bool = False) -> list[tuple[Ranked, str]]:
@@ -136,20 +148,21 @@ def _terms(query: str, most: int) -> dict[str, float]:
     return {term: 0.5 if term[:ROOT] + "-" in terms else 1 for term in terms}
 
 
-def _weigh(
-    terms: Mapping[str, float], found: Lookups, reach: Reach
-) -> tuple[dict[str, float], dict[int, float]]:
-    """Each term's weight, and for the passages that were found the sum of the weights of their terms."""
-    size = max([found.size, *found.counts.values()])
-    weights = {
+def _weights(terms: Mapping[str, float], counts: Mapping[str, float], size: float) -> dict[str, float]:
+    size = max([size, *counts.values()])
+    return {
         term: terms[term] * math.log(1 + (size - count + 0.5) / (count + 0.5)) ** RARITY
-        for term, count in found.counts.items()
+        for term, count in counts.items()
     }
+
+
+def _promise(weights: Mapping[str, float], found: Lookups, reach: Reach) -> dict[int, float]:
+    """For each passage that was found, the sum of the weights of its terms."""
     promise: defaultdict[int, float] = defaultdict(float)
     for term, weight in weights.items():
         for id in found.postings[term].difference(reach.without):
             promise[id] += weight
-    return weights, promise
+    return promise
 
 
 def _read(promising: Sequence[int], also: Collection[int], reach: Reach) -> list[tuple[Ranked, str]]:

@@ -18,6 +18,7 @@ from chat.search import upkeep
 from profiles.audit.models import Entry
 from tests.archive.sample import counts, unpacked
 from tests.support import moves
+from tests.support.searcher import settle
 
 URL = "/api/v1/conversations/recover/"
 
@@ -27,6 +28,7 @@ def recover(person, data):
 
 
 def read(person, conversation_id, path):
+    settle()
     response = person.api.get(f"/api/v1/conversations/{conversation_id}/{path}/")
     assert response.status_code == 200, response.content
     return response.json()

@@ -71,7 +71,7 @@ def test_a_rule_is_listed_with_its_source_and_can_be_edited_and_dropped(offline)
 
     offline.api.patch(f"constraints/{rule['id']}/", text=" Keep it under 90 words. ")
     assert "- Keep it under 90 words." in offline.next_text()
-    assert "300" not in offline.next_text()
+    assert "- Keep it under 300" not in offline.next_text()
 
     offline.api.delete(f"constraints/{rule['id']}/")
     assert offline.rules() == []

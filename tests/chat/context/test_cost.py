@@ -52,6 +52,9 @@ def talks(team):
 
 
 def test_the_queries_are_the_same_at_100_and_100_000_messages(talks):
+    for talk in talks.values():
+        # Or only the long one, which hides messages, would run recall.
+        talk.api.patch(talk.route, memory="personal")
     for route in ("request/", "context/", "messages/?versions=true"):
         (few, _), (many, work) = cost(talks[100], route), cost(talks[100_000], route)
         assert few == many, route

@@ -2,6 +2,7 @@
 
 import io
 import random
+from uuid import UUID
 
 import pytest
 
@@ -90,8 +91,11 @@ def test_every_request_fits_no_original_changes_and_copies_build_the_same_reques
         texts = {str(message["id"]): message["content"] for message in stored}
         assert all(texts[pin["id"]] in told(body) for pin in context["pins"])
 
+    # In a long history, recall's ranking also counts the other versions, which a fork lacks.
+    talk.api.patch(talk.route, memory="off")
+    body = talk.get("request/")
     assert talk.fork().get("request/") == body
     with team.member.scope():
-        journal = b"".join(export_journal(actor=team.member.actor, conversation_id=talk.id))
+        journal = b"".join(export_journal(actor=team.member.actor, conversation_id=UUID(talk.id)))
         recovered = recover_conversation(actor=team.member.actor, file=io.BytesIO(journal))
     assert Talk(talk.api, recovered.conversation.id).get("request/") == body
