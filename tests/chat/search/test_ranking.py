@@ -42,7 +42,7 @@ def test_two_common_words_find_the_old_message_that_has_both_at_a_bounded_cost(m
     me.write("apple pear")
     counts = []
     for _ in range(2):
-        me.write(*["apple tree", "pear tree"] * 60)
+        me.write(*["apple tree", "pear tree"] * 90)
         with CaptureQueriesContext(connection) as queries:
             order = ranked(me, "apple pear", depth=28)
         counts.append(len(queries))
