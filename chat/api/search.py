@@ -59,8 +59,8 @@ class SearchViewSet(ChatViewSet):
         reach = Reach(self.actor.principal.id, within, LIVE)
         found = best_first(matches, query, reach, slice(start, start + size + 1))
         following = replace_query_param(request.build_absolute_uri(), "cursor", start + size)
-        hits = HitSerializer(hits_of([pk for pk, _ in found[:size]], needles), many=True)  # type: ignore[arg-type]
-        return Response({"results": hits.data, "next": following if len(found) > size else None})
+        shown = HitSerializer(hits_of([pk for pk, _ in found[:size]], needles), many=True)  # type: ignore[arg-type]
+        return Response({"results": shown.data, "next": following if len(found) > size else None})
 
 
 def _offset(request: Request) -> int:

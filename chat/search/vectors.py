@@ -6,6 +6,7 @@ vector has 384, and only the nearest by those are read.
 
 import json
 from collections.abc import Sequence
+from typing import Any
 from uuid import UUID
 
 import numpy as np
@@ -40,7 +41,7 @@ def store(source: Source, model: str, ids: Sequence[int], embeddings: Sequence[S
     roomy = Sketch.objects.alias(size=Length("passage_ids")).filter(
         source=source, size__lt=SKETCHED * ID.itemsize
     )
-    sketch = roomy.order_by("-pk").first()
+    sketch: Sketch | None = roomy.order_by("-pk").first()
     if sketch is None or not _has_width(sketch.passage_ids, sketch.signs, signs.shape[1]):
         sketch = Sketch(tenant_id=source.tenant_id, scope=source.scope, source=source, embedded_with=model)
     sketch.passage_ids = bytes(sketch.passage_ids) + np.array(ids, ID).tobytes()
@@ -81,7 +82,7 @@ def _nearest_by_signs(signs: np.ndarray, model: str, scope: UUID, source: UUID |
     rows = sketches.filter(embedded_with=model).values_list("passage_ids", "signs")
     usable = [row for row in rows if _has_width(*row, len(signs))]
     ids = np.frombuffer(b"".join(row[0] for row in usable), ID)
-    word = np.uint8 if len(signs) % 8 else np.uint64
+    word: Any = np.uint8 if len(signs) % 8 else np.uint64
     wide = signs.view(word)
     theirs = np.frombuffer(b"".join(row[1] for row in usable), word).reshape(len(ids), len(wide))
     distances = np.bitwise_count(theirs ^ wide).sum(axis=1, dtype=np.uint16)
