@@ -14,5 +14,5 @@ def lower(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("chat", "0010_marks_of_single_messages")]
+    dependencies = [("chat", "0011_turn_retries")]
     operations = [migrations.RunPython(lower, migrations.RunPython.noop)]
