@@ -221,6 +221,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
     "ENUM_NAME_OVERRIDES": {
+        "AttachmentKindEnum": "chat.models.Attachment.Kind",
         "RoleEnum": "profiles.tenants.scopes.Role",
         "GrantableRoleEnum": "profiles.api.signin.ROLES",
         "MessageRoleEnum": "chat.models.Message.Role",
@@ -254,11 +255,8 @@ LOGGING = {
         **{name: {"level": _log_level} for name in ("xsession", "archive", "chat", "profiles")},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
-        # These log what a peer or a file holds. Their failures reach the user as results and notices.
-        **{
-            name: {"level": "CRITICAL"}
-            for name in ("client", "mcp.client", "mcp.shared", "mcp.server", "pypdf")
-        },
+        # These log what a peer sends. Their failures reach the user as results and notices.
+        **{name: {"level": "CRITICAL"} for name in ("client", "mcp.client", "mcp.shared", "mcp.server")},
     },
 }
 

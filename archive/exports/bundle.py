@@ -125,6 +125,7 @@ def _files_of(project: Project) -> list[dict[str, Any]]:
         {
             "id": file.id,
             "name": file.name,
+            "warnings": file.warnings,
             "text_file": f"projects/{project.id}/{file.id}.txt",
             "original_file": file.original_id and f"projects/{project.id}/{file.id}.original",
         }

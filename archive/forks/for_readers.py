@@ -19,7 +19,8 @@ SHOWN: dict[Any, str] = {
     "attachments partial pinned tokens",
     ToolRun: "id created_at message_id position result_message_id server_name name arguments status result "
     "started_at ended_at",
-    Attachment: "id created_at key message_id name kind media_type size characters original_id extracted_id",
+    Attachment: "id created_at key message_id name kind media_type size characters warnings "
+    "original_id extracted_id",
 }
 
 

@@ -116,7 +116,8 @@ ATTACHMENTS = Section(
     "attachments",
     "attachment",
     Attachment,
-    "id created_at key message name kind media_type size characters text",
+    "id created_at key message name kind media_type size characters warnings text",
+    shapes={"warnings": [str]},
     outside={"text": models.TextField(blank=True)},
     anchor="message",
 )

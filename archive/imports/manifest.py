@@ -109,6 +109,8 @@ class ExportManifest:
                 continue
             words = text(data.decode(errors="replace"))
             file.characters = len(words)
+            if isinstance(warnings := entry.get("warnings"), list):
+                file.warnings = list(filter(None, map(text, warnings)))
             file.extracted = held.enter_context(blobs.reserved(project.tenant_id, io.BytesIO(words.encode())))
             if original := self._member(entry.get("original_file")):
                 file.original = held.enter_context(blobs.reserved(project.tenant_id, io.BytesIO(original)))

@@ -10,15 +10,23 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from chat.api.base import UPLOAD, AnyAccept, ChatViewSet
-from chat.api.serializers.conversations import AttachmentSerializer
+from chat.api.serializers.files import (
+    AttachmentCheckSerializer,
+    FileTextQuerySerializer,
+    FileTextSerializer,
+    PendingAttachmentSerializer,
+)
+from chat.context import snapshot
+from chat.context.budgets import budget_of
 from chat.conversations.access import access_active_conversation
-from chat.files import attachments, extraction
-from chat.models import Attachment
+from chat.files import attachments, blobs, extraction, for_model
+from chat.models import Attachment, Conversation
 from chat.tools.results import IMAGE_TYPES
 from profiles import storage
 
 KEY = OpenApiParameter("key", OpenApiTypes.UUID, "path")
 UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+TEXT_PAGE = 100_000
 
 
 def file_in(view: ChatViewSet) -> dict[str, Any]:
@@ -26,14 +34,47 @@ def file_in(view: ChatViewSet) -> dict[str, Any]:
     return {"name": file.name, "file": file}
 
 
+def text_page(view: ChatViewSet, file: for_model.Document) -> Response:
+    start = view.parse_query(FileTextQuerySerializer)["offset"]
+    end = min(start + TEXT_PAGE, file.characters)
+    text = blobs.read_text_start(file.extracted, file.name, end)[start:]
+    page = {"text": text, "next_offset": end if end < file.characters else None, "warnings": file.warnings}
+    return Response(FileTextSerializer(page).data)
+
+
+def _pending(conversation: Conversation, files: list[Attachment]) -> list[dict[str, Any]]:
+    profile = snapshot.current_profile(conversation)
+    found = for_model.warnings_before_sending(files, profile, budget_of(conversation, profile))
+    return [
+        attachments.listed(file) | {"warnings": warnings} for file, warnings in zip(files, found, strict=True)
+    ]
+
+
 class AttachmentRoutes(ChatViewSet):
-    @extend_schema(request={"multipart/form-data": UPLOAD}, responses={201: AttachmentSerializer})
+    @extend_schema(request={"multipart/form-data": UPLOAD}, responses={201: PendingAttachmentSerializer})
     @action(detail=True, methods=["post"], parser_classes=[parsers.MultiPartParser])
     def attachments(self, request: Request, id: str) -> Response:
         """Stores a file. Give its id in the `attachments` of the next turn."""
         conversation = access_active_conversation(actor=self.actor, conversation_id=self.object_id)
         stored = attachments.upload(actor=self.actor, conversation_id=conversation.id, **file_in(self))
-        return Response(AttachmentSerializer(attachments.listed(stored)).data, status=201)
+        return Response(PendingAttachmentSerializer(_pending(conversation, [stored])[0]).data, status=201)
+
+    @extend_schema(request=AttachmentCheckSerializer, responses=PendingAttachmentSerializer(many=True))
+    @action(
+        detail=True, methods=["post"], url_path="attachments/check", pagination_class=None, filter_backends=[]
+    )
+    def check_attachments(self, request: Request, id: str) -> Response:
+        """Says what the model would not get of these files in one message. It changes nothing."""
+        conversation = access_active_conversation(actor=self.actor, conversation_id=self.object_id)
+        files = attachments.named(conversation, self.parse(AttachmentCheckSerializer)["attachments"])
+        return Response(PendingAttachmentSerializer(_pending(conversation, files), many=True).data)
+
+    @extend_schema(responses=FileTextSerializer, parameters=[KEY, FileTextQuerySerializer])
+    @action(detail=True, url_path=f"attachments/(?P<key>{UUID_PATTERN})/text")
+    def attachment_text(self, request: Request, id: str, key: str) -> Response:
+        """The text that was read from a file, 100,000 characters at a time."""
+        file = attachments.access_attachment(actor=self.actor, conversation_id=self.object_id, key=UUID(key))
+        return text_page(self, file)
 
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY}, parameters=[KEY])
     @action(detail=True, url_path=f"attachments/(?P<key>{UUID_PATTERN})", content_negotiation_class=AnyAccept)

@@ -9,9 +9,10 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat.api.attachments import UUID_PATTERN, file_in
+from chat.api.attachments import UUID_PATTERN, file_in, text_page
 from chat.api.base import UPLOAD, ChatViewSet
 from chat.api.serializers.fields import TextField
+from chat.api.serializers.files import FileTextQuerySerializer, FileTextSerializer
 from chat.models import Project, ProjectFile, Prompt
 from chat.projects import projects, prompts
 
@@ -37,6 +38,7 @@ class ProjectFileSerializer(serializers.Serializer[ProjectFile]):
     id = serializers.UUIDField()
     name = serializers.CharField()
     characters = serializers.IntegerField()
+    warnings = serializers.ListField(child=serializers.CharField(), help_text="What was not read from it.")
     created_at = serializers.DateTimeField()
 
 
@@ -86,6 +88,17 @@ class ProjectViewSet(mixins.ListModelMixin, ChatViewSet):
     def file(self, request: Request, id: str, file: str) -> Response:
         projects.remove_file(actor=self.actor, project_id=self.object_id, file_id=UUID(file))
         return Response(status=204)
+
+    @extend_schema(
+        responses=FileTextSerializer,
+        parameters=[OpenApiParameter("file", OpenApiTypes.UUID, "path"), FileTextQuerySerializer],
+    )
+    @action(detail=True, url_path=f"files/(?P<file>{UUID_PATTERN})/text")
+    def file_text(self, request: Request, id: str, file: str) -> Response:
+        """The text that was read from a file, 100,000 characters at a time."""
+        return text_page(
+            self, projects.access_file(actor=self.actor, project_id=self.object_id, file_id=UUID(file))
+        )
 
 
 class PromptSerializer(serializers.Serializer[Any]):

@@ -34,6 +34,7 @@ def store(conversation: Conversation, file: Received) -> Attachment:
         media_type=file.media_type,
         size=file.original.blob.size,
         characters=file.characters,
+        warnings=file.warnings,
         original=file.original.blob,
         extracted=file.extracted.blob,
     )
@@ -59,10 +60,16 @@ def give(conversation: Conversation, message: Message, keys: Sequence[UUID | str
 
 def listing(conversation: Conversation, keys: Sequence[UUID | str]) -> list[dict[str, Any]]:
     """Describes these files as a message would list them. It changes nothing."""
-    found = {str(row.key): row for row in _of(conversation).filter(key__in=keys)} if keys else {}
+    return [listed(attachment) for attachment in named(conversation, keys)]
+
+
+def named(conversation: Conversation, keys: Sequence[UUID | str]) -> list[Attachment]:
+    """Finds the files with these ids, in that order."""
+    rows = _of(conversation).filter(key__in=keys).select_related("extracted") if keys else ()
+    found = {str(row.key): row for row in rows}
     for key in set(map(str, keys)) - found.keys():
         raise invalid("attachments", f"This conversation has no attachment {key}.")
-    return [listed(found[key]) for key in dict.fromkeys(map(str, keys))]
+    return [found[key] for key in dict.fromkeys(map(str, keys))]
 
 
 def listed(attachment: Attachment) -> dict[str, Any]:

@@ -4,9 +4,11 @@ import io
 import json
 import logging
 import os
+import re
 import signal
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 from typing import IO
@@ -24,6 +26,8 @@ WALL_SECONDS = 120
 MEMORY_BYTES = 1536 * 1024 * 1024
 INHERITED = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE")
 """What the interpreter may need. The rest of the environment holds keys."""
+SOURCE_CODE = re.compile(r"\.(txt|md|php|vue|svelte|astro|j2|jinja2?|erb|ejs|hbs|jsp|cshtml|tpl|twig)$", re.I)
+"""Under such a name, a web page is wanted with its markup."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Extracted:
     media_type: str
     text: str
     """A document's text, or the `data:` URL of an image that was scaled down."""
+    warnings: Sequence[str] = ()
 
 
 def tidy_name(name: str) -> str:
@@ -41,7 +46,7 @@ def tidy_name(name: str) -> str:
 
 
 def extract(name: str, file: IO[bytes]) -> Extracted:
-    """Reads a file, whose kind is told by its content, whatever its name says."""
+    """Reads a file, whose kind is told by its content."""
     name, limit = tidy_name(name), settings.XSESSION_MAX_ATTACHMENT_BYTES
     if (size := file.seek(0, io.SEEK_END)) > limit:
         raise _too_large(name, size)
@@ -53,7 +58,7 @@ def extract(name: str, file: IO[bytes]) -> Extracted:
         case {"too_large": what, "size": size}:
             raise _too_large(f"{what} {name}", size)
         case found:
-            return Extracted(name, found["kind"], found["media_type"], text.decode())
+            return Extracted(name, found["kind"], found["media_type"], text.decode(), found["warnings"])
 
 
 def _run_reader(name: str, data: bytes, limit: int) -> bytes:
@@ -61,7 +66,13 @@ def _run_reader(name: str, data: bytes, limit: int) -> bytes:
     too_slow = _unreadable(name, f"Reading it takes over {CPU_SECONDS} s. Attach it in parts.")
     try:
         ended = subprocess.run(
-            [*READER, str(limit), str(CPU_SECONDS), str(MEMORY_BYTES)],
+            [
+                *READER,
+                str(limit),
+                str(CPU_SECONDS),
+                str(MEMORY_BYTES),
+                "1" if SOURCE_CODE.search(name) else "0",
+            ],
             input=data,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # parsers print what the file holds

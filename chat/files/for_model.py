@@ -6,7 +6,7 @@ No more of a file is read than its share can hold. Reading may use the network, 
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from chat.conversations import ledger
 from chat.core import messages as core
@@ -63,16 +63,17 @@ def with_pictures(conversation: Conversation, request: core.Request) -> core.Req
     if not (keys := [key for message in request.messages for key in message.images]):
         return request
     found = Attachment.objects.filter(conversation=conversation, key__in=keys, kind=Attachment.Kind.IMAGE)
-    urls, lost = {}, {}
+    urls, notes = {}, {}
     for image in found.select_related("extracted"):
         try:
             urls[str(image.key)] = blobs.read_text(image.extracted, image.name)
+            notes[str(image.key)] = "".join(f"\n{image.name}: {warning}" for warning in image.warnings)
         except Refusal as refusal:
-            lost[str(image.key)] = f"\n{image.name}: {_note_if_lost(image, refusal)}"
+            notes[str(image.key)] = f"\n{image.name}: {_note_if_lost(image, refusal)}"
     messages = (
         replace(
             message,
-            content=message.content + "".join(lost.get(key, "") for key in message.images),
+            content=message.content + "".join(notes.get(key, "") for key in message.images),
             images=tuple(urls[key] for key in message.images if key in urls),
         )
         for message in request.messages
@@ -93,26 +94,59 @@ def _listed(message: Message, kind: str) -> list[dict[str, Any]]:
     return [file for file in message.attachments if file["kind"] == kind]
 
 
+def warnings_before_sending(
+    files: Sequence[Attachment], profile: Profile | None, budget: Budget
+) -> list[list[str]]:
+    """Says for each of a message's files what was not read from it, and what the model will not get."""
+    documents = [file for file in files if file.kind == Attachment.Kind.DOCUMENT]
+    shown = dict(zip(documents, _excerpts(documents, budget.share(MESSAGE_SHARE)), strict=True))
+    found = [list(file.warnings) for file in files]
+    for file, warnings in zip(files, found, strict=True):
+        if file not in shown:
+            warnings += (
+                [] if takes_images(profile) else ["This model cannot see pictures, and gets only its name."]
+            )
+        elif (characters := shown[file].characters) < file.characters:
+            warnings.append(
+                f"Only the first {characters:,} of its {file.characters:,} characters fit. "
+                "The model can search and read the rest, if it can use tools."
+            )
+    return found
+
+
+class Excerpt(NamedTuple):
+    block: str
+    characters: int
+    """How much of the file's text it holds."""
+
+
 def _blocks(files: Sequence[Document], room: int) -> list[str]:
+    return [excerpt.block for excerpt in _excerpts(files, room)]
+
+
+def _excerpts(files: Sequence[Document], room: int) -> list[Excerpt]:
     """Shares the room out equally. What a short file does not need of its part goes to the longer ones."""
-    blocks = {}
+    excerpts = {}
     for done, index in enumerate(sorted(range(len(files)), key=lambda index: files[index].characters)):
-        file = files[index]
-        text = _read_start(file, room // (len(files) - done) - FRAME)
-        blocks[index] = f'<file name="{file.name}">\n{text}\n</file>'
-        room -= estimate_text(blocks[index])
-    return [blocks[index] for index in range(len(files))]
+        excerpts[index] = _excerpt(files[index], room // (len(files) - done) - FRAME)
+        room -= estimate_text(excerpts[index].block)
+    return [excerpts[index] for index in range(len(files))]
 
 
-def _read_start(file: Document, tokens: int) -> str:
+def _excerpt(file: Document, tokens: int) -> Excerpt:
+    warnings = head_within(" ".join(file.warnings), tokens // 2)
+    note = f"[About this file: {warnings}]\n" if warnings else ""
+    tokens -= estimate_text(note)
     try:
-        start = blobs.read_text_start(file.extracted, file.name, tokens * CHARACTERS_A_TOKEN)
+        text = head_within(
+            blobs.read_text_start(file.extracted, file.name, tokens * CHARACTERS_A_TOKEN), tokens
+        )
     except Refusal as refusal:
-        return _note_if_lost(file, refusal)
-    text = head_within(start, tokens)
-    if len(text) < file.characters:
-        return f"{text}\n[excerpt: the first {len(text)} of {file.characters} characters]"
-    return text
+        text, characters = _note_if_lost(file, refusal), 0
+    else:
+        if (characters := len(text)) < file.characters:
+            text += f"\n[excerpt: the first {characters} of {file.characters} characters]"
+    return Excerpt(f'<file name="{file.name}">\n{note}{text}\n</file>', characters)
 
 
 def _note_if_lost(file: Document, refusal: Refusal) -> str:

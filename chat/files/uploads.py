@@ -21,6 +21,7 @@ class Received:
     kind: str
     media_type: str
     characters: int
+    warnings: list[str]
     original: BlobReservation
     extracted: BlobReservation
 
@@ -50,4 +51,6 @@ def _stored(tenant_id: UUID, found: Extracted, file: IO[bytes]) -> Received:
         blobs.release([original])
         raise
     characters = len(found.text) if found.kind == Attachment.Kind.DOCUMENT else 0
-    return Received(found.name, found.kind, found.media_type, characters, original, extracted)
+    return Received(
+        found.name, found.kind, found.media_type, characters, list(found.warnings), original, extracted
+    )

@@ -26,6 +26,8 @@ class Attachment(PublicRow):
     media_type = models.CharField(max_length=100)
     size = models.PositiveBigIntegerField()
     characters = models.PositiveBigIntegerField(default=0)
+    # Sentences on what was not read from it.
+    warnings = models.JSONField(default=list)
     # The file as it was uploaded. Null if it came from a journal or an archive that lacked some of it.
     original = models.ForeignKey(Blob, models.PROTECT, null=True, related_name="+")
     # What a model gets, in UTF-8: a document's text, or the `data:` URL of an image that was scaled down.

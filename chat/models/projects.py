@@ -18,6 +18,8 @@ class ProjectFile(PublicRow):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     name = models.CharField(max_length=200)
     characters = models.PositiveBigIntegerField()
+    # Sentences on what was not read from it.
+    warnings = models.JSONField(default=list)
     # The file as it was uploaded. Null for one from release 0.1.0, which kept only the text.
     original = models.ForeignKey(Blob, models.PROTECT, null=True, related_name="+")
     # Its text, in UTF-8.

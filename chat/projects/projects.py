@@ -57,6 +57,12 @@ def files_of(project: Project) -> QuerySet[ProjectFile]:
     return ProjectFile.objects.filter(project=project)
 
 
+def access_file(*, actor: Actor, project_id: UUID, file_id: UUID) -> ProjectFile:
+    for file in files_of(access_project(actor=actor, project_id=project_id)).filter(pk=file_id):
+        return file
+    raise not_found("file")
+
+
 def add_file(*, actor: Actor, project_id: UUID, name: str, file: IO[bytes]) -> ProjectFile:
     """Reads and stores a document, in place of any that has its name."""
     with uploads.receive(tenant_id=actor.tenant_id, name=name, file=file) as received, transaction.atomic():
@@ -72,6 +78,7 @@ def add_file(*, actor: Actor, project_id: UUID, name: str, file: IO[bytes]) -> P
             project=project,
             name=received.name,
             characters=received.characters,
+            warnings=received.warnings,
             original=received.original.blob,
             extracted=received.extracted.blob,
         )

@@ -1,6 +1,6 @@
 """The child process: reads a file from standard input, and writes a line of JSON and then the text.
 
-Its arguments are the limits on the text's size, on CPU seconds and on memory.
+Its arguments are the limits on the text's size, on CPU seconds and on memory, and 1 to keep a page's markup.
 """
 
 import contextlib
@@ -10,21 +10,19 @@ import resource
 import sys
 
 from chat.core.text import UNSTORABLE
-from chat.files.readers import image, pdf, plain, word
+from chat.files.readers import kinds
 from chat.files.readers.content import TooLarge, Unreadable
-
-READERS = (image.read, pdf.read, word.read, plain.read)
-"""The first that knows a file reads it."""
+from chat.files.readers.notation import PLACE
 
 
-def main(limit: int, cpu_seconds: int, memory_bytes: int) -> None:
+def main(limit: int, cpu_seconds: int, memory_bytes: int, keep_markup: int) -> None:
     os.nice(10)
     _cap(resource.RLIMIT_CORE, 0)  # a core dump would hold the file
     _cap(resource.RLIMIT_CPU, cpu_seconds)
     _cap(resource.RLIMIT_AS, memory_bytes)
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)  # what a library prints must not get into the answer
-        header, text = _read(limit)
+        header, text = _read(limit, bool(keep_markup))
         answer.write(json.dumps(header).encode() + b"\n")
         answer.write(text)
 
@@ -35,21 +33,20 @@ def _cap(what: int, most: int) -> None:
         resource.setrlimit(what, (most, resource.getrlimit(what)[1]))
 
 
-def _read(limit: int) -> tuple[dict[str, object], bytes]:
+def _read(limit: int, keep_markup: bool) -> tuple[dict[str, object], bytes]:
     try:
-        data = sys.stdin.buffer.read()
-        content = next(filter(None, (read(data, limit) for read in READERS)))
-        if not (text := UNSTORABLE.sub("", content.text)).strip():
-            raise Unreadable("It holds no text.")
-        return {"kind": content.kind, "media_type": content.media_type}, text.encode()
+        content = kinds.read(sys.stdin.buffer.read(), limit, keep_markup=keep_markup)
+        warnings = [UNSTORABLE.sub("", warning) for warning in content.warnings]
+        text = UNSTORABLE.sub("", content.text)
+        if not PLACE.sub("", text).strip():
+            raise Unreadable(" ".join(["It holds no text.", *warnings]))
+        return {"kind": content.kind, "media_type": content.media_type, "warnings": warnings}, text.encode()
     except TooLarge as error:
         return {"too_large": error.what, "size": error.size}, b""
     except Unreadable as error:
         why = str(error)
     except MemoryError:
         why = "Reading it takes too much memory. Attach it in parts."
-    except Exception:  # each parser has errors of its own, and lets built-in ones through
-        why = "It is damaged, or is not text, PDF, DOCX or an image."
     return {"unreadable": why}, b""
 
 

@@ -1,15 +1,24 @@
 """Reads text, code and CSV. It takes any file that no other reader knows."""
 
 import io
+from contextlib import suppress
 
-from chat.files.readers.content import Content, Unreadable
+from chat.files.readers.content import UNKNOWN_KIND, Content, Unreadable
 
 
 def read(data: bytes, limit: int) -> Content:
-    try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise Unreadable("It is not UTF-8 text, PDF, DOCX or an image. If it is text, save it as UTF-8.")
-    return Content("text/plain", text)
+    # UTF-8 is never guessed at: a detector takes a log with colours for binary, and "~{" for Chinese.
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return Content("text/plain", io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read())
+    import chardet
+
+    if not (encoding := chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]):
+        raise Unreadable(UNKNOWN_KIND)
+    text = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace").read()
+    warnings = []
+    if not encoding.lower().startswith("utf"):
+        warnings.append(f"Its encoding was taken to be {encoding}. If letters are wrong, save it as UTF-8.")
+    if "\ufffd" in text:
+        warnings.append("Some of its characters could not be read, and stand as \ufffd.")
+    return Content("text/plain", text, warnings=warnings)

@@ -8,7 +8,7 @@ from PIL import Image
 
 from chat.files.extraction import extract
 from profiles.tenants.errors import Refusal
-from tests.support.files import pdf, png, word
+from tests.support.files import at, pdf, png, run, word
 from tests.support.model import Fail, Say
 from tests.support.waiting import wait_until
 
@@ -29,8 +29,8 @@ def say(api, conversation, content, *attachments):
     ("data", "text"),
     [
         (codecs.BOM_UTF8 + "a;b\r\nİ;中\r\n".encode(), "a;b\nİ;中\n"),
-        (pdf("Rent is due"), "Rent is due"),
-        (word("Terms", ["Rent", "900"]), "Terms\n\nRent | 900"),
+        (pdf(at(20, 100, "Rent is due")), "[Page 1]\nRent is due"),
+        (word(f"<p>{run('Terms')}</p>"), "Terms"),
     ],
     ids=["csv", "pdf", "docx"],
 )
@@ -42,13 +42,13 @@ def test_a_document_is_known_by_its_content(data, text):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ("Grüße".encode("utf-16"), "UTF-8"),
+        (b"MZ\0\0", "not text"),
         (b"%PDF-1.4 broken", "damaged"),
         (png()[:-30], "damaged"),
         (b" \n", "no text"),
         (b"x" * 2001, "2,000"),
     ],
-    ids=["utf-16", "pdf", "png", "empty", "large"],
+    ids=["program", "pdf", "png", "empty", "large"],
 )
 def test_a_file_that_cannot_be_read_names_the_cause(settings, data, cause):
     settings.XSESSION_MAX_ATTACHMENT_BYTES = 2000

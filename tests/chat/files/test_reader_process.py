@@ -10,10 +10,10 @@ from profiles.tenants.errors import Refusal
 
 PROGRAM = """
 import os, sys, time
-from chat.files.readers import __main__ as child, content
+from chat.files.readers import __main__ as child, content, kinds
 def read(data, limit):
     {}
-child.READERS = (read,)
+kinds.READERS = (read,)
 child.main(*map(int, sys.argv[1:]))
 """
 

@@ -21,6 +21,7 @@ export interface Schemas {
   Conversation: Conversation;
   ConversationStatusEnum: "active" | "archiving" | "archived" | "restoring" | "deleting";
   Error: Error;
+  FileText: FileText;
   Gate: Gate;
   Grant: Grant;
   GrantableRoleEnum: "admin" | "auditor" | "member";
@@ -47,6 +48,7 @@ export interface Schemas {
   OriginEnum: "automatic" | "manual" | "external" | "correction";
   Parts: Parts;
   PathMessage: PathMessage;
+  PendingAttachment: PendingAttachment;
   PersonalRule: PersonalRule;
   Pin: Pin;
   Plan: Plan;
@@ -363,6 +365,11 @@ export interface Error {
     [k: string]: string[];
   };
 }
+export interface FileText {
+  text: string;
+  next_offset: number | null;
+  warnings: string[];
+}
 export interface Grant {
   id: string;
   name: string;
@@ -499,6 +506,15 @@ export interface PathMessage {
   parent: string | null;
   versions?: string[];
 }
+export interface PendingAttachment {
+  id: string;
+  name: string;
+  kind: "document" | "image";
+  media_type: string;
+  size: number;
+  characters: number;
+  warnings: string[];
+}
 export interface Preview {
   text: string;
   truncated: boolean;
@@ -563,6 +579,7 @@ export interface ProjectFile {
   id: string;
   name: string;
   characters: number;
+  warnings: string[];
   created_at: string;
 }
 export interface Prompt {

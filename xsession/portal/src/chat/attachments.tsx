@@ -1,16 +1,19 @@
-import { FileText, Image, X } from "lucide-preact";
+import { FileText, Image, ScanText, X } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { tab } from "../api/boot";
 import { ApiError, api } from "../api/client";
-import type { Attachment } from "../api/types";
+import type { Attachment, PendingAttachment } from "../api/types";
 import { draftFiles } from "../state/draft-files";
 import { ownKey, remembered } from "../state/session";
 import { bytes } from "../ui/format";
+import { IconButton } from "../ui/icon-button";
 import { toastError } from "../ui/toasts";
+import { confirmWarnings, showFileText } from "./file-text";
 
 const uploaded = new WeakMap<File, { url: string; id: string }>();
 
 const MOST_FILES = 20;
+const SHOWN_BY_BROWSERS = /^image\/(png|jpeg|gif|webp)$/;
 const waiting = new Map<string, File[]>();
 
 /** A draft's files. They outlast a reload. If the browser could not keep them, `lost` has their names. */
@@ -44,7 +47,7 @@ export function usePendingFiles(draft: string) {
   return { files, lost, change };
 }
 
-/** Their ids. Sending again after a refusal does not upload them again. */
+/** Their ids, once the person has seen any warnings. Sending again after a refusal does not upload them again. */
 export async function uploadAll(url: string, files: File[]): Promise<string[]> {
   const ids = [];
   for (const file of files) {
@@ -54,6 +57,11 @@ export async function uploadAll(url: string, files: File[]): Promise<string[]> {
     uploaded.set(file, known);
     ids.push(known.id);
   }
+  if (!ids.length) return ids;
+  const checked = await api.post<PendingAttachment[]>(`${url}attachments/check/`, { attachments: ids });
+  const warned = checked.filter(({ warnings }) => warnings.length);
+  if (warned.length && !(await confirmWarnings(url, warned)))
+    throw new ApiError(400, "not_sent", "The message was not sent.");
   return ids;
 }
 
@@ -87,8 +95,8 @@ export function SentFiles({ files, url }: { files: Attachment[]; url?: string })
       {files.map(({ id, name, media_type, size }) => {
         const href = url && `/api/v1/${url}attachments/${id}/?tenant=${tab.tenant}`;
         return (
-          <li key={id}>
-            {href && media_type.startsWith("image/") ? (
+          <li key={id} class="sent-file">
+            {href && SHOWN_BY_BROWSERS.test(media_type) ? (
               <a href={href} target="_blank" rel="noopener">
                 <img class="picture" src={href} alt={name} loading="lazy" />
               </a>
@@ -98,6 +106,13 @@ export function SentFiles({ files, url }: { files: Attachment[]; url?: string })
                 <bdi class="clip">{name}</bdi>
                 <span class="hint">{bytes(size)}</span>
               </a>
+            )}
+            {url && !media_type.startsWith("image/") && (
+              <IconButton
+                label={`Show the text read from ${name}`}
+                icon={ScanText}
+                onClick={() => showFileText(name, `${url}attachments/${id}/`)}
+              />
             )}
           </li>
         );

@@ -1,7 +1,8 @@
-import { Ellipsis, FileText, Pencil, Plus, Trash2, X } from "lucide-preact";
+import { Ellipsis, FileText, Pencil, Plus, ScanText, Trash2, X } from "lucide-preact";
 import { useMemo } from "preact/hooks";
 import { api } from "../api/client";
 import type { Conversation, Project } from "../api/types";
+import { showFileText } from "../chat/file-text";
 import { Starter } from "../chat/new-chat";
 import { Heading, Row } from "../settings/layout";
 import { TopBar } from "../shell/top-bar";
@@ -62,7 +63,10 @@ export const editProject = (project?: Project) =>
   openDialog(project ? "Edit project" : "New project", <ProjectForm project={project} />, { wide: true });
 
 function Files({ url }: { url: string }) {
-  const files = useMemo(() => new Listing<{ id: string; name: string; characters: number }>(url), [url]);
+  const files = useMemo(
+    () => new Listing<{ id: string; name: string; characters: number; warnings: string[] }>(url),
+    [url],
+  );
   const action = useAction();
   const add = (chosen: File[]) => action.run(() => api.uploadEach(url, chosen, files.load));
   const picker = useFilePicker(add);
@@ -81,8 +85,18 @@ function Files({ url }: { url: string }) {
         {(rows) =>
           rows.length ? (
             <ul class="card">
-              {rows.map(({ id, name, characters }) => (
-                <Row key={id} lead={<FileText />} title={name} detail={plural(characters, "character")}>
+              {rows.map(({ id, name, characters, warnings }) => (
+                <Row
+                  key={id}
+                  lead={<FileText />}
+                  title={name}
+                  detail={[plural(characters, "character"), ...warnings].join(" · ")}
+                >
+                  <IconButton
+                    label={`Show the text read from ${name}`}
+                    icon={ScanText}
+                    onClick={() => showFileText(name, `${url}${id}/`)}
+                  />
                   <IconButton
                     label={`Remove ${name}`}
                     icon={X}
