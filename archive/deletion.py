@@ -1,8 +1,10 @@
 """The one path by which a conversation is deleted."""
 
+from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
+from django.utils import timezone
 
 from archive.access import lock_archive_for, lock_for
 from archive.holds.gate import clear_deletion, deletion_attempt
@@ -16,6 +18,8 @@ from chat.models import Conversation, Job, ToolRun
 from chat.stream.hub import recheck_sockets
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
+
+JUST_MADE = timedelta(hours=1)
 
 
 @deletion_attempt()
@@ -44,11 +48,13 @@ def delete_conversation(*, actor: Actor, conversation_id: UUID, reason: str | No
 
 @transaction.atomic
 def discard_unused(*, actor: Actor, conversation_id: UUID) -> None:
-    """Removes a conversation in which nothing was said or done. That is no deletion for the audit log."""
+    """Takes back a conversation that was just made and holds no message. The audit log gets no deletion."""
     conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=None)
     lock_safeguard(conversation.tenant_id)
     if (
         conversation.last_seq
+        or conversation.last_rule
+        or conversation.created_at < timezone.now() - JUST_MADE
         or conversation.status != Conversation.Status.ACTIVE
         or holds_on(conversation_id=conversation.id, owner_id=conversation.owner_id).exists()
         or Job.objects.filter(conversation=conversation).exists()

@@ -27,7 +27,9 @@ function FirstRun() {
         <header class="page-head">
           <div>
             <h2 class="display">Connect your first model</h2>
-            <p>Use a hosted provider or a server of your own: OpenAI, Anthropic, Ollama or any compatible API.</p>
+            <p>
+              Use a hosted provider or a server of your own: OpenAI, Anthropic, Ollama or any compatible API.
+            </p>
           </div>
         </header>
         <div class="card padded">
