@@ -10,7 +10,7 @@ from chat.context.budgets import budget_of
 from chat.context.overview import built_or_refused
 from chat.context.rules import record_nominated
 from chat.conversations import ledger
-from chat.conversations.access import lock_active_conversation
+from chat.conversations.access import conversation_to_change, lock_active_conversation
 from chat.core.compaction import Fold, Outcome
 from chat.jobs import queue
 from chat.models import Conversation, Summary
@@ -19,6 +19,8 @@ from chat.usage.allowance import require_allowance
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
 
+ATTEMPTS = 3
+
 
 def access_summary(*, actor: Actor, summary_id: UUID) -> Summary:
     for summary in Summary.objects.filter(pk=summary_id, conversation__owner=actor.principal):
@@ -26,10 +28,34 @@ def access_summary(*, actor: Actor, summary_id: UUID) -> Summary:
     raise not_found("summary")
 
 
-@transaction.atomic
 def compact(*, actor: Actor, conversation_id: UUID, external: bool = False) -> Summary:
-    """An external compaction holds no slot while its client thinks: its commit is fenced instead."""
-    conversation = _lock_free(actor, conversation_id)
+    """Plans a summary with no lock held, and starts it if the conversation has not moved meanwhile.
+
+    An external compaction holds no slot while its client thinks: its commit is fenced instead.
+    """
+    for _ in range(ATTEMPTS):
+        seen = conversation_to_change(actor=actor, conversation_id=conversation_id)
+        queue.require_free_slot(seen)
+        try:
+            summary = _plan(seen, external)
+        except snapshot.PathChanged:
+            continue
+        with transaction.atomic():
+            conversation = _lock_free(actor, conversation_id)
+            if conversation.head_id != seen.head_id or compaction.is_stale(conversation, summary):
+                continue
+            if external:
+                compaction.settle(conversation, summary, Summary.Status.PREPARING)
+            else:
+                require_allowance(conversation.owner_id)
+                compaction.cancel_pending(conversation)
+                compaction.start(conversation, summary, holds_slot=True)
+            return summary
+    raise Refusal("conversation_busy", "This conversation keeps changing. Try again.", status=409)
+
+
+def _plan(conversation: Conversation, external: bool) -> Summary:
+    """An unsaved summary, with its prompt if a client is to write it."""
     profile = (
         snapshot.current_profile(conversation)
         if external
@@ -42,16 +68,11 @@ def compact(*, actor: Actor, conversation_id: UUID, external: bool = False) -> S
         raise Refusal(
             "nothing_to_compact", "There is nothing to compact yet: the last turn is always kept.", status=409
         )
-    if not external:
-        require_allowance(conversation.owner_id)
-        compaction.cancel_pending(conversation)
-        compaction.start(conversation, summary, holds_slot=True)
-        return summary
-    fold = Fold(state.context.summary, snapshot.covered_by(summary), state.budget, max_pieces=1)
-    compaction.cover_through(summary, fold.through_seq)
-    summary.prompt = "\n\n".join(message.content for message in fold.request().messages)
-    summary.source_tokens = fold.source_tokens
-    compaction.settle(conversation, summary, Summary.Status.PREPARING)
+    if external:
+        fold = Fold(state.context.summary, snapshot.covered_by(summary), state.budget, max_pieces=1)
+        compaction.cover_through(summary, fold.through_seq)
+        summary.prompt = "\n\n".join(message.content for message in fold.request().messages)
+        summary.source_tokens = fold.source_tokens
     return summary
 
 
