@@ -12,13 +12,14 @@ from chat.core.memory import Context, Summary, quoted
 from chat.core.messages import Message, Request
 from chat.core.order import split_turns
 from chat.core.request import Built
-from chat.core.summary_prompt import from_json, quotes_in, summary_request
+from chat.core.summary_prompt import closed, from_json, quotes_in, summary_request
 from chat.core.tokens import estimate_message, estimate_request, estimate_text, head_within
 
 MAX_PIECES = 32
 """How many windows one compaction reads. It covers the oldest turns, and the next goes on from there."""
 _TURN_PIECES = 8
 _FEWEST_WORDS = 50
+_RAN_ON = Verdict("complete", True, "Its last section ran on to the output limit. The beginning is kept.")
 _TARGET = 0.5
 """The pressure that a compaction aims for. The rest is room for recall, and for the next turns."""
 
@@ -162,8 +163,15 @@ class Fold:
         # A short last piece need not shrink the summary: the whole must be smaller than the whole.
         last = self._index + 1 == len(self.pieces)
         source = self.source_tokens if last else max(estimate_text(self._text + piece), self._limit * 2)
+        mended = closed(text) if self._as_json and finish_reason == "length" else None
+        if mended and from_json(mended) != mended:
+            text, finish_reason = mended, "stop"
         text = from_json(text) if self._as_json else text
         outcome = self._judge(text, piece, source, finish_reason, self._facts if last else [])
+        if mended and outcome.summary:
+            outcome = replace(
+                outcome, gates=tuple(_RAN_ON if g.name == _RAN_ON.name else g for g in outcome.gates)
+            )
         if outcome.summary:
             self._text, self._index = outcome.summary.text, self._index + 1
             self._quotes += quotes_in(self._text)

@@ -50,6 +50,9 @@ _SECTIONS = JsonFormat(
     "summary",
 )
 _OUR_TAG = re.compile(r"<(?=/?(?:transcript|previous_summary)>)", re.IGNORECASE)
+_SENTENCES = re.compile(r'\s*:\s*"(?:[^"\\]|\\.)*(?:[.!?](?=\s|\\n)|[。！？।])')
+_RUN_ON = 500
+"""The characters that are kept of a last section which never ended."""
 _MOST_QUOTES = 30
 _QUOTED = re.compile(r'["“„«「『]([^"“”„«»「」『』\n]{2,1000})["”“»」』]')
 
@@ -75,6 +78,16 @@ def from_json(answer: str) -> str:
     bodies = {key.lower().replace(" ", "_"): _body(value) for key, value in fields.items()}
     sections = [f"## {name}\n{bodies[key] or 'None.'}" for key, name in _KEYS.items() if key in bodies]
     return UNSTORABLE.sub("", "\n\n".join(sections)) or answer
+
+
+def closed(answer: str) -> str | None:
+    """JSON that was cut off in its last section, ended after that section's first sentences; else None.
+
+    Small models write five good sections, and then run on in the sixth until the output limit.
+    """
+    head, key, rest = answer.rpartition('"remaining_work"')
+    sentences = _SENTENCES.match(rest[:_RUN_ON])
+    return f'{head}{key}{sentences[0]}"}}' if key and sentences else None
 
 
 def _body(value: object) -> str:

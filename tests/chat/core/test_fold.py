@@ -123,3 +123,16 @@ def test_a_quotation_becomes_a_rule_only_if_the_user_typed_it(line):
     conversation.compact(lambda request: quoting("\n".join(map(line.format, quotes))), manual=True)
 
     assert [(rule.text, rule.seq) for rule in conversation.rules] == [(MISSED, 1)]
+
+
+@pytest.mark.parametrize(("key", "accepted"), [("remaining_work", True), ("decisions", False)])
+def test_only_a_last_section_that_runs_on_is_kept_as_far_as_its_first_sentences(key, accepted):
+    fold = Fold(None, long_history(5), SMALL)
+    fold.accept("They went for a walk.")
+    endless = " ".join(f'Walk the "route" number {n}.' for n in range(200))
+
+    outcome = fold.accept(json.dumps(FIELDS | {key: endless})[:3000], "length")
+
+    assert bool(outcome.summary) == accepted
+    assert outcome.text.endswith('Walk the "route" number 15.') == accepted
+    assert any("ran on" in gate.detail for gate in outcome.gates) == accepted
