@@ -11,6 +11,7 @@ import contextlib
 import gzip
 import json
 import re
+import shutil
 import statistics
 import sys
 import tempfile
@@ -19,6 +20,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from tests.support.migrated import migrated_folder
 from tests.support.model import ScriptedModel
 from tests.support.stack import Stack
 from tests.support.waiting import wait_until
@@ -112,6 +114,7 @@ def measure(dialogues, embeddings=None):
     """For one chat and then for many: the share of all evidence, and the mean of each question's share."""
     with contextlib.ExitStack() as cleanup:
         stack = Stack(Path(cleanup.enter_context(tempfile.TemporaryDirectory())))
+        shutil.copytree(migrated_folder(), stack.data)
         cleanup.enter_context(contextlib.closing(stack)).start()
         model = cleanup.enter_context(ScriptedModel())
         model.always(summary, purpose="summary")

@@ -78,9 +78,8 @@ class ContextRoutes(ChatViewSet):
     @action(detail=True, url_path="doubtful-constraints", pagination_class=None)
     def doubtful_constraints(self, request: Request, id: str) -> Response:
         """Up to 200 standing rules that an earlier version found, and that this one would not."""
-        return Response(
-            ConstraintSerializer(rules.doubtful_rules(self.active_conversation()), many=True).data
-        )
+        doubtful = rules.doubtful_rules(self.active_conversation())
+        return Response(list(map(ConstraintSerializer().to_representation, doubtful)))
 
 
 class SummaryViewSet(ChatViewSet):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from chat.conversations import ledger
 from chat.core import messages as core
 from chat.core.budget import Budget
+from chat.core.framing import without_tags
 from chat.core.tokens import estimate_text, head_within
 from chat.files import blobs
 from chat.models import Attachment, Conversation, Message, ProjectFile
@@ -146,7 +147,7 @@ def _excerpt(file: Document, tokens: int) -> Excerpt:
     else:
         if (characters := len(text)) < file.characters:
             text += f"\n[excerpt: the first {characters} of {file.characters} characters]"
-    return Excerpt(f'<file name="{file.name}">\n{note}{text}\n</file>', characters)
+    return Excerpt(f'<file name="{file.name}">\n{note}{without_tags(text)}\n</file>', characters)
 
 
 def _note_if_lost(file: Document, refusal: Refusal) -> str:
