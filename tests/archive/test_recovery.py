@@ -55,7 +55,8 @@ def test_a_recovery_builds_the_same_request_under_new_ids(chat):
         [],
     )
     assert read(chat.person, made["id"], "request") == chat.get("request/").json()
-    assert "Never use Docker" in json.dumps(chat.get("request/").json()["messages"][1])
+    sent = chat.get("request/").json()["messages"]
+    assert [message["role"] for message in sent if "Never use Docker" in str(message["content"])] == ["user"]
     assert chat.rows() == chat.original
     assert (Message.objects.count(), Summary.objects.count(), ToolRun.objects.count()) == (12, 2, 2)
     assert (chat.found(), list(upkeep.problems()), Job.objects.count()) == (2, [], 0)

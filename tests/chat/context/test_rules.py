@@ -134,7 +134,7 @@ def test_a_rule_is_widened_to_the_project_once(chat):
 def test_a_personal_rule_is_sent_in_the_users_role_until_it_is_removed(team, chat):
     say(chat, EUROS)
     assert widen(chat, listed(chat)[0], "personal").status_code == 204
-    assert chat.next_text().count(f"- {EUROS}") == 1
+    assert chat.next_text().count(EUROS) == 1
 
     other = Talk(chat.api, chat.api.conversation())
     other.add("user", "What does a coffee cost?")
