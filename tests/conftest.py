@@ -96,24 +96,34 @@ def django_db_keepdb(postgres):
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings(django_db_modify_db_settings, postgres):
-    """On SQLite, the tests in process start from a copy of the migrated database."""
-    from django.conf import settings
-
+def migrated(tmp_path_factory, postgres):
+    """A data folder, and on PostgreSQL the name of a database, that were migrated once."""
     if not postgres:
-        shutil.copy(migrated_folder() / "xsession.sqlite3", settings.DATABASES["default"]["TEST"]["NAME"])
+        return migrated_folder(), None
+    name = postgres.new_database()
+    template = Stack(tmp_path_factory.mktemp("template"), database_url=postgres.url(name))
+    ran = template.run("migrate")
+    template.close()
+    assert ran.returncode == 0, ran.stderr
+    return template.data, name
 
 
 @pytest.fixture(scope="session")
-def build_stack(tmp_path_factory, postgres):
-    """Makes stacks from a database that was migrated once."""
-    if postgres:
-        name = postgres.new_database()
-        template = Stack(tmp_path_factory.mktemp("template"), database_url=postgres.url(name))
-        migrated = template.run("migrate")
-        template.close()
-        assert migrated.returncode == 0, migrated.stderr
-    data = template.data if postgres else migrated_folder()
+def django_db_modify_db_settings(django_db_modify_db_settings, migrated):
+    """The tests in process start from a copy of the migrated database."""
+    from django.conf import settings
+
+    (data, name), test = migrated, settings.DATABASES["default"]["TEST"]
+    if name:
+        test["TEMPLATE"] = name
+    else:
+        shutil.copy(data / "xsession.sqlite3", test["NAME"])
+
+
+@pytest.fixture(scope="session")
+def build_stack(tmp_path_factory, postgres, migrated):
+    """Makes stacks from copies of the migrated database."""
+    data, name = migrated
 
     def build(**settings):
         url = postgres and postgres.url(postgres.new_database(template=name))

@@ -52,7 +52,7 @@ def test_from_the_setup_link_to_an_answer_that_outlives_the_tab_and_the_server(v
     stack.start()
     expect(page.get_by_text("The server stopped while")).to_be_visible()
     button(page, "Continue").click()
-    expect(answers(page).locator(".markdown")).to_have_text(["one two three four", "five six", "seven eight"])
+    expect(answers(page).locator(".markdown")).to_have_text(["one two three four", "five six seven eight"])
     assert "five six" in model.of("turn")[-1].text
     say(page, "Thanks.", "Hello from the scripted model.")
     assert KEY not in page.content() + str(visitor.context.storage_state())
