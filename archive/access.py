@@ -26,7 +26,7 @@ def access_archive(*, actor: Actor, archive_id: UUID) -> Archive:
 
 
 def lock_for(*, actor: Actor, conversation_id: UUID, reason: str | None) -> Conversation:
-    """With no reason the actor must be the owner; with one, an admin of the tenant."""
+    """Locks a conversation for its owner or, with a reason, for an admin of the tenant."""
     if reason is None:
         return lock_own_conversation(actor=actor, conversation_id=conversation_id)
     actor.require(Scope.TENANT_WRITE)

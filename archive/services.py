@@ -35,7 +35,7 @@ def archive_conversation(*, actor: Actor, conversation_id: UUID, reason: str | N
 
 @transaction.atomic
 def archive_by_policy(*, conversation_id: UUID, reason: str) -> Archive:
-    """For the schedule, inside the tenant's scope. A busy conversation is refused like any other."""
+    """Starts archiving for the schedule, in the tenant's scope. A busy conversation is refused."""
     conversation = lock_conversation(conversation_id)
     if conversation is None:
         raise not_found("conversation")
@@ -46,7 +46,7 @@ def archive_by_policy(*, conversation_id: UUID, reason: str) -> Archive:
 def restore_archive(
     *, actor: Actor, archive_id: UUID, profile_id: UUID | None = None, reason: str | None = None
 ) -> Archive:
-    """`profile_id` replaces the conversation's profile, which may be gone by now."""
+    """Starts a restore. `profile_id` replaces the conversation's profile, which may be gone by now."""
     archive = lock_archive_for(actor=actor, archive_id=archive_id, reason=reason)
     conversation = archive.conversation
     if profile_id and not usable_profiles(conversation.owner_id).filter(pk=profile_id).exists():

@@ -1,4 +1,4 @@
-"""Carries notices between processes early. Nothing depends on one arriving: the database has it too."""
+"""Carries broadcasts between processes early. Nothing depends on one arriving: the database has it too."""
 
 import asyncio
 import logging
@@ -12,35 +12,35 @@ from chat import runtime
 
 logger = logging.getLogger(__name__)
 
-Notice = dict[str, Any]
-Handler = Callable[[list[Notice]], None]
+Broadcast = dict[str, Any]
+Handler = Callable[[list[Broadcast]], None]
 
 SOCKETS = "sockets"
 WORKERS = "workers"
 SEND_SECONDS = 2
 
 _handlers: dict[str, Handler] = {}
-_unsent: dict[str, list[Notice]] = {}
+_unsent: dict[str, list[Broadcast]] = {}
 
 
-def publish(group: str, notice: Notice) -> None:
-    """From any thread."""
-    runtime.loop().call_soon_threadsafe(publish_on_loop, group, [notice])
+def publish(group: str, broadcast: Broadcast) -> None:
+    """Sends a broadcast to a group, from any thread."""
+    runtime.loop().call_soon_threadsafe(publish_on_loop, group, [broadcast])
 
 
-def publish_on_loop(group: str, notices: list[Notice]) -> None:
+def publish_on_loop(group: str, broadcasts: list[Broadcast]) -> None:
     if not settings.XSESSION_SCALED_OUT:
         if handler := _handlers.get(group):
-            handler(notices)
+            handler(broadcasts)
     elif group in _unsent:
-        _unsent[group].extend(notices)
+        _unsent[group].extend(broadcasts)
     else:
-        _unsent[group] = notices
+        _unsent[group] = broadcasts
         runtime.spawn(_send(group))
 
 
 def subscribe(group: str, handler: Handler) -> None:
-    """On the loop, where the handler is called too."""
+    """Gives a group's broadcasts to the handler. Call it on the loop, where the handler runs too."""
     _handlers[group] = handler
     if settings.XSESSION_SCALED_OUT:
         runtime.spawn(runtime.repeat(lambda: _receive(group, handler), seconds=1))
@@ -48,13 +48,13 @@ def subscribe(group: str, handler: Handler) -> None:
 
 async def _send(group: str) -> None:
     """One sender for a group keeps the order, and merges what gathers while it waits for Redis."""
-    while notices := _unsent[group]:
+    while broadcasts := _unsent[group]:
         _unsent[group] = []
         try:
             async with asyncio.timeout(SEND_SECONDS):
-                await get_channel_layer().group_send(group, {"type": "notices", "notices": notices})
+                await get_channel_layer().group_send(group, {"type": "broadcasts", "broadcasts": broadcasts})
         except Exception as error:
-            logger.warning("Notices were dropped, and sockets will heal from the database: %r", error)
+            logger.warning("Broadcasts were dropped, and sockets will heal from the database: %r", error)
             await asyncio.sleep(1)
     del _unsent[group]
 
@@ -65,6 +65,6 @@ async def _receive(group: str, handler: Handler) -> None:
     try:
         await layer.group_add(group, channel)
         while True:
-            handler((await layer.receive(channel))["notices"])
+            handler((await layer.receive(channel))["broadcasts"])
     finally:
         await layer.flush()

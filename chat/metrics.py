@@ -32,7 +32,7 @@ def first_token(seconds: float) -> None:
 
 
 def flush() -> None:
-    """While Redis is away the counts wait here."""
+    """Adds this process's counts to the shared ones. While Redis is away they wait here."""
     with contextlib.suppress(RedisError, ValueError):
         while _unsent:
             with _lock:

@@ -34,7 +34,7 @@ def holding_off_moves() -> Iterator[None]:
 
 
 def backup_is_running() -> bool:
-    """It may query the database, so it is not for the event loop."""
+    """Whether a backup holds the lock. It may query the database, so it is not for the event loop."""
     if connection.vendor == "postgresql":
         return _ask(
             "SELECT EXISTS (SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = pg_locks.database "

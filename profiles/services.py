@@ -93,7 +93,7 @@ def checked_base_url(text: str) -> str:
 
 
 def require_same_host(profile: Profile, base_url: str) -> None:
-    """Otherwise whoever may edit a profile could read its key, by pointing it at a server of their own."""
+    """Refuses another host for a stored key, which an editor could so send to their own server."""
     if profile.sealed_key and origin(base_url) != origin(profile.base_url):
         raise invalid("api_key", "The host changed, so enter the key again (or an empty one to remove it).")
 

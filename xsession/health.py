@@ -7,13 +7,13 @@ from xsession.server import draining
 
 @require_safe
 def livez(request: HttpRequest) -> JsonResponse:
-    """It asks nothing of the database: restarting this process would not bring that back."""
+    """Says that the process lives. It asks nothing of the database, which a restart would not mend."""
     return JsonResponse({"status": "ok"})
 
 
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
-    """Ready without Redis too: reads and writes go on, and turns wait."""
+    """Says whether it is ready, which it is without Redis too: reads and writes go on, and turns wait."""
     if draining.begun.is_set():
         return JsonResponse(draining.refusal().body(), status=503)
     try:

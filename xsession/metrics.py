@@ -39,7 +39,7 @@ def scrape(request: HttpRequest) -> HttpResponse:
 
 
 def _may_scrape(request: HttpRequest) -> bool:
-    """Loopback earns no trust: a proxy on this machine brings everyone from there."""
+    """Checks the token. Loopback earns no trust: a proxy on this machine brings everyone from there."""
     token = settings.XSESSION_METRICS_TOKEN
     return bool(token) and hmac.compare_digest((bearer_token(request) or "").encode(), token.encode())
 

@@ -74,7 +74,7 @@ def to_values(section: Section, record: object) -> Values:
 
 
 def check(section: Section, values: Values) -> None:
-    """For a file from outside. What the server stored and verified itself goes back as it was."""
+    """Checks a record of a file from outside. What the server stored and verified goes back as it was."""
     for name, field in fields_of(section).items():
         if field.attname not in values:
             if name == "id" or not (field.has_default() or field.null or field.blank):

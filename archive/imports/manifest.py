@@ -126,5 +126,5 @@ class ExportManifest:
 
 
 def _texts(files: Iterable[ProjectFile]) -> set[tuple[str, UUID]]:
-    """Equal texts are one blob, so its id stands for the text."""
+    """The files' names and texts. Equal texts are one blob, so its id stands for the text."""
     return {(file.name, file.extracted_id) for file in files}

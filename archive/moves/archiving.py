@@ -101,7 +101,7 @@ def _copy(job: Job, archive: Archive) -> Steps:
 
 
 def _check_again(job: Job, archive: Archive) -> None:
-    """After a restart, no further row is removed until the file is known to be there still."""
+    """Checks after a restart that the file is still there, before any further row is removed."""
     try:
         fetch(archive).close()
     except Refusal as refusal:

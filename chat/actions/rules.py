@@ -18,7 +18,7 @@ MOST_OF_PROJECT, LONGEST_OF_PROJECT = 200, 2000
 
 @transaction.atomic
 def widen_rule(*, actor: Actor, rule_id: UUID, scope: str) -> None:
-    """`scope` is "personal", for all of the owner's conversations, or "project"."""
+    """Makes a rule hold in the "project", or in all of the owner's conversations ("personal")."""
     rule = access_rule(actor=actor, rule_id=rule_id)
     conversation = lock_active_conversation(actor=actor, conversation_id=rule.conversation_id)
     if scope == "personal":

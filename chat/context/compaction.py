@@ -58,7 +58,7 @@ def review(conversation: Conversation, profile: Profile | None) -> Review:
 
 
 def review_between_turns(conversation: Conversation) -> Review | None:
-    """None unless the pressure calls for something."""
+    """Reviews with the conversation's own profile. None unless the pressure calls for something."""
     with suppress(TooLarge):
         reviewed = review(conversation, snapshot.current_profile(conversation))
         return reviewed if reviewed.built.should_prepare else None
@@ -162,7 +162,7 @@ def is_stale(conversation: Conversation, summary: Summary) -> bool:
 
 
 def commit(conversation: Conversation, summary: Summary) -> bool:
-    """Only if its base is still the summary in use, and the messages that it covers are still the path."""
+    """Puts a summary in use, if its base is still in use and its messages are still on the path."""
     if is_stale(conversation, summary):
         fail(conversation, summary, "summary_stale", STALE)
         return False

@@ -72,7 +72,7 @@ def search(conversation: Conversation, arguments: Mapping[str, Any], tokens: int
 
 
 def read(conversation: Conversation, arguments: Mapping[str, Any], tokens: int) -> str:
-    """As many messages as the model will see whole, and where to go on from."""
+    """Reads as many messages as the model will see whole, and says where to go on from."""
     seq, offset = whole_number(arguments.get("message")), whole_number(arguments.get("offset") or 0)
     if seq is None or offset is None:
         return 'Error: "message" and "offset" must be whole numbers.'

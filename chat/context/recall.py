@@ -200,6 +200,6 @@ def _record(conversation: Conversation, pointer: Pointer, excerpt: Excerpt) -> R
 
 
 def _shortened(record: Record, tokens: int) -> Record:
-    """In a small window, the beginning of the best passage is worth more than a weaker one."""
+    """Cuts a record to fit. In a small window, the start of the best passage beats a weaker one."""
     text, pointer = head_within(record.text, tokens), cast(Pointer, record.ref)
     return replace(record, text=text, ref=pointer._replace(end=pointer.start + len(text)))

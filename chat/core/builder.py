@@ -59,7 +59,7 @@ class Builder:
         return built if built.tokens <= self.limit else self.leave_out(turns)
 
     def leave_out(self, turns: list[Turn]) -> Built:
-        """Old turns give way first, then the current turn's own steps, then the summary.
+        """Fits the request: old turns give way first, then the current turn's steps, then the summary.
 
         The last exchange is shortened at the most, unless the user's message leaves it no room at all.
         """
@@ -159,7 +159,7 @@ class Builder:
         return self.budget.count(estimate_message(message), message.seq)
 
     def cost(self, turn: Turn, *, last: bool = False) -> int:
-        """With the bridges that `arrange` may put before and after it."""
+        """The tokens of a turn, with the bridges that `arrange` may put before and after it."""
         bridges = []
         if turn and turn[0].role != "user":
             bridges.append(Message("user", OPENING))

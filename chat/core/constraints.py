@@ -50,7 +50,7 @@ def standing(rules: Sequence[Rule]) -> list[Rule]:
 
 
 def stated_in(message: Message) -> list[str]:
-    """Only users make rules: never an answer or a tool result."""
+    """The rules that a message states. Only users make rules, never an answer or a tool result."""
     return find_rules(message.content) if message.role == "user" else []
 
 

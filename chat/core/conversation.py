@@ -71,7 +71,7 @@ class Conversation:
         self.budget = replace(self.budget, correction=correction)
 
     def compact(self, summarise: Callable[[Request], str], *, manual: bool = False) -> Outcome | None:
-        """None if there is nothing to cover. A rejection, or an error from `summarise`, changes nothing."""
+        """Summarises old turns; None if there are none. A rejection or an error changes nothing."""
         context = self.context()
         keep_from = plan_cut(context, self.build(), manual=manual)
         if keep_from is None:

@@ -48,5 +48,5 @@ def abridged(message: Message, tokens: int) -> Message:
 
 
 def from_both_ends(items: Sequence[T]) -> list[T]:
-    """Last, first, last but one, second... A conversation is set up at its start and lives at its end."""
+    """Orders as last, first, last but one, second... since both ends of a conversation matter most."""
     return [items[index // 2 if index % 2 else -1 - index // 2] for index in range(len(items))]

@@ -39,7 +39,7 @@ def judge(
     finish_reason: str = "stop",
     previous: str = "",
 ) -> list[Verdict]:
-    """Every gate but the one on facts, which repairs and never rejects.
+    """Runs every gate but the one on facts, which repairs and never rejects.
 
     The summary is of `transcript`, which it must not echo, and of the `previous` summary, which it may.
     `source_tokens` is the size of all that it would replace.

@@ -40,7 +40,7 @@ def arrange(system: str, messages: Sequence[Message]) -> tuple[Message, ...]:
 
 
 def tidy(messages: Sequence[Message]) -> list[Message]:
-    """Without empty and system messages, and with every call answered; nothing is merged or bridged."""
+    """Drops empty and system messages, and answers every call. Nothing is merged or bridged."""
     return list(_paired([message for message in messages if _is_sent(message)]))
 
 
@@ -82,7 +82,7 @@ def _blank(text: str) -> bool:
 
 
 def _paired(messages: Sequence[Message]) -> Iterator[Message]:
-    """Every call gets exactly one result, in the order of the calls; other results are left out."""
+    """Gives every call exactly one result, in the order of the calls, and leaves other results out."""
     for index, message in enumerate(messages):
         if message.role == "tool":
             continue

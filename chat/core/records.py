@@ -48,7 +48,7 @@ def choose(records: Iterable[Record], shown: Collection[int], tokens: int) -> li
 
 
 def block_of(records: Sequence[Record]) -> str:
-    """In the order in which they were said, so that an answer follows its question."""
+    """Words the records in the order in which they were said, so that an answer follows its question."""
     ordered = sorted(records, key=lambda record: (_name(record.where), _name(record.when), record.seq))
     body = "".join(heading + "".join(map(_line, same)) for heading, same in groupby(ordered, _heading))
     return framed("recalled_records", ABOUT, body) + "\n\n"

@@ -93,7 +93,7 @@ def check_turn(content: str | Message, context: Context, budget: Budget) -> None
 
 
 def verbatim_limit(budget: Budget) -> int:
-    """Uncorrected, so that what was accepted once is not refused later."""
+    """The room for the system prompt and pins. It is uncorrected, so nothing accepted is refused later."""
     return int(budget.input_limit * VERBATIM_SHARE)
 
 

@@ -33,13 +33,13 @@ _WEIGHTS = sorted(set(_WEIGHT_OF_BYTE) - {0})
 
 
 def estimate_text(text: str) -> int:
-    """Never more for a whole than for its parts together, so shares can be added up."""
+    """Estimates a text's tokens: never more for a whole than for its parts, so shares can be added up."""
     weights = text.encode("utf-8", "surrogatepass").translate(_WEIGHT_OF_BYTE)
     return -(-sum(weight * weights.count(weight) for weight in _WEIGHTS) // 10)
 
 
 def estimate_message(message: Message) -> int:
-    """Worked out afresh: `message.tokens` is not read."""
+    """Estimates a message's tokens afresh, without reading `message.tokens`."""
     total = MESSAGE_OVERHEAD + estimate_text(message.content) + IMAGE_TOKENS * len(message.images)
     if message.role == "tool":
         total += CALL_OVERHEAD

@@ -202,7 +202,7 @@ def _publish(reservation: BlobReservation) -> None:
 
 
 def _unreferenced() -> QuerySet[Blob]:
-    """Every foreign key counts, so a new kind of file needs no change here."""
+    """The blobs that no foreign key points at, so a new kind of file needs no change here."""
     found = Blob.objects.all()
     for relation in Blob._meta.get_fields(include_hidden=True):
         if relation.one_to_many or relation.one_to_one:

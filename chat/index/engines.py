@@ -27,10 +27,10 @@ AT = "SELECT id FROM chat_passage WHERE source_id = {} AND seq = {} AND start = 
 
 class Engine(Protocol):
     def add(self, ids: Sequence[int]) -> None:
-        """After these passages were inserted."""
+        """Indexes passages that have just been inserted."""
 
     def remove(self, ids: Sequence[int]) -> None:
-        """Before these passages are deleted."""
+        """Takes passages out of the index, before they are deleted."""
 
     def candidates(self, scope: UUID, lookup: Lookup) -> RawSQL:
         """The ids of the passages whose `terms` have these keys."""
@@ -69,7 +69,7 @@ def _never_compile(connection: Any, **signal: Any) -> None:
 
 
 def empty_the_log() -> None:
-    """SQLite zeroes deleted text in its pages, but its write-ahead log still has their earlier versions."""
+    """Empties SQLite's write-ahead log, which still has earlier versions of pages with deleted text."""
     if connection.vendor == "sqlite":
         connection.empty_write_ahead_log()  # type: ignore[attr-defined]
 

@@ -40,7 +40,7 @@ class Said:
 
 
 def source_of(conversation: Conversation, kind: str = Source.Kind.CONVERSATION) -> Source:
-    """Unsaved: `insert` makes its row."""
+    """An unsaved source, whose row `insert` makes."""
     return Source(
         id=conversation.id,
         tenant_id=conversation.tenant_id,
@@ -75,7 +75,7 @@ def build(source: Source, texts: Iterable[tuple[Said, Iterable[Cut]]]) -> Iterat
 
 @transaction.atomic(savepoint=False)
 def insert(source: Source, passages: Sequence[Passage]) -> None:
-    """Also makes the source's row, if it has none."""
+    """Stores the passages, and the source's row if it has none."""
     ids = [passage.pk for passage in Passage.objects.bulk_create(passages, BATCH)]
     if ids:
         engine().add(ids)

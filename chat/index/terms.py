@@ -41,7 +41,7 @@ _ANY_ARABIC = re.compile("[\u0600-\u06ff]")
 
 
 def fold(text: str) -> str:
-    """Without case, accents or width. Turkish I, İ, ı and i are all one letter."""
+    """Removes case, accents and width. Turkish I, İ, ı and i are all one letter."""
     if text.isascii():
         return text.lower()
     bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())

@@ -34,7 +34,7 @@ def add(conversation: Conversation, message: Message, prepared: Prepared) -> Non
 
 
 def index_messages(conversation: Conversation, messages: Iterable[Message]) -> None:
-    """For final messages that were inserted in bulk. They are indexed when the transaction has committed."""
+    """Has messages that were inserted in bulk indexed, once the transaction has committed."""
     if seqs := [message.seq for message in messages]:
         source = rows.source_of(conversation)
         rows.insert(source, [])

@@ -127,6 +127,6 @@ def _start_next(job: Job) -> None:
 
 
 def request_stop(job: Job) -> None:
-    """Tells the job's worker to stop: at once by a notice, and for certain by a flag that renewals read."""
+    """Tells the job's worker to stop: at once by a broadcast, and for certain by a flag on its row."""
     Job.objects.filter(pk=job.pk).update(stop_requested=True)
     transaction.on_commit(lambda: bus.publish(bus.WORKERS, {"stop": str(job.id)}))

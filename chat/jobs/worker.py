@@ -30,7 +30,7 @@ class Worker:
         self._in_lease_thread = runtime.Threads("leases", 1)
 
     async def start(self) -> None:
-        bus.subscribe(bus.WORKERS, self._on_notices)
+        bus.subscribe(bus.WORKERS, self._on_broadcasts)
         runtime.spawn(runtime.repeat(self._renew, seconds=CHECKPOINT_SECONDS))
         runtime.spawn(runtime.repeat(lambda: asyncio.to_thread(metrics.announce_worker), seconds=3))
         threading.Thread(target=self._claim_for_ever, name="claims", daemon=True).start()
@@ -122,8 +122,8 @@ class Worker:
             elif held[running.job.id]:
                 running.stop.set()
 
-    def _on_notices(self, notices: list[bus.Notice]) -> None:
-        stopped = {notice["stop"] for notice in notices}
+    def _on_broadcasts(self, broadcasts: list[bus.Broadcast]) -> None:
+        stopped = {broadcast["stop"] for broadcast in broadcasts}
         for running in self._jobs.values():
             if str(running.job.id) in stopped:
                 running.stop.set()

@@ -118,7 +118,7 @@ def outdated() -> QuerySet[Source]:
 
 @transaction.atomic
 def _renew(source_id: UUID) -> None:
-    """Its passages stay until each is replaced, so that a search goes on finding them."""
+    """Queues a source to be indexed again. Its passages stay until replaced, so search still finds them."""
     conversation = lock_conversation(source_id)
     source = outdated().filter(pk=source_id).first()
     if conversation is None or source is None or _unwanted_archives().filter(pk=source_id).exists():

@@ -22,13 +22,13 @@ def _stored(principal_id: UUID) -> QuerySet[MemorySettings]:
 
 
 def settings_of(principal_id: UUID) -> MemorySettings:
-    """Unsaved, if the person has chosen nothing."""
+    """The person's memory settings: unsaved defaults, if they have chosen nothing."""
     return next(iter(_stored(principal_id)), None) or MemorySettings(principal_id=principal_id)
 
 
 @transaction.atomic
 def change_settings(*, actor: Actor, changes: Mapping[str, Any]) -> MemorySettings:
-    """Background work then indexes, or forgets, the person's archives and vectors."""
+    """Saves a person's choices. Background work then indexes, or forgets, archives and vectors."""
     actor.require(Scope.CONVERSATIONS_WRITE)
     rows = MemorySettings.objects.select_for_update()
     chosen, _ = rows.get_or_create(principal=actor.principal, tenant_id=actor.tenant_id)

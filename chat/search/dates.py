@@ -24,7 +24,7 @@ class Month(NamedTuple):
 
 
 def months_in(text: str) -> set[Month]:
-    """In English, or in figures with the year first."""
+    """The months that a text names, in English or in figures with the year first."""
     named = _NAMED.findall(" ".join(text.lower().split()))
     return {
         *(Month(NAMES.index(name) + 1, int(year) if year else None) for name, year in named),

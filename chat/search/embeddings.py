@@ -62,7 +62,7 @@ def model_of(chosen: MemorySettings) -> tuple[Model | None, str]:
 
 
 def model_for_turn(conversation: Conversation) -> Model | None:
-    """None unless the owner has one that is answering, and this conversation's text may go to it."""
+    """The owner's embedding model, if it is answering and this conversation's text may go to it."""
     if not conversation.recallable:
         return None
     chosen = settings_of(conversation.owner_id)
@@ -73,7 +73,7 @@ def model_for_turn(conversation: Conversation) -> Model | None:
 
 
 async def embed_question(model: Model, text: str, conversation_id: UUID) -> list[float] | None:
-    """None if the model is down or slow. The next turns then do not wait for it."""
+    """The question's vector, or None if the model is down or slow. The next turns then skip it."""
     try:
         async with asyncio.timeout(QUESTION_SECONDS):
             return (await model.embed([text[-PASSAGE:]], conversation_id))[0]

@@ -25,7 +25,7 @@ def stored(number: int, pointer: Pointer, conversation_id: UUID) -> dict[str, An
 
 
 def own_only(sources: Iterable[Stored]) -> list[Stored]:
-    """For a copy of the conversation that others may get: without those that point out of it."""
+    """The sources that point into their own conversation, for a copy that others may get."""
     return [source for source in sources if "conversation" not in source]
 
 

@@ -28,7 +28,7 @@ ID = np.dtype("<i8")
 
 
 def store(source: Source, model: str, ids: Sequence[int], embeddings: Sequence[Sequence[float]]) -> None:
-    """Call it with the source's conversation locked."""
+    """Stores vectors. Call it with the source's conversation locked."""
     exact = np.nan_to_num(np.array(embeddings, np.float32))
     scaled = np.rint(exact * 127 / np.maximum(np.abs(exact).max(axis=1, keepdims=True), 1e-30)).astype(
         np.int8
@@ -73,7 +73,7 @@ def similar(embedding: Sequence[float], model: str, reach: Reach) -> dict[int, f
 
 
 def _dot(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    """Not `@`, whose threads would take longer to wake than this takes."""
+    """Multiplies without `@`, whose threads would take longer to wake than this takes."""
     return np.asarray(np.einsum("ij,j->i", matrix, vector))
 
 

@@ -50,7 +50,7 @@ class Draft:
         self.length += len(text)
         if len(parts) == 1:
             self.began_at = self.began_at or time.time()
-            bus.publish_on_loop(bus.SOCKETS, self.take_notices())
+            bus.publish_on_loop(bus.SOCKETS, self.take_broadcasts())
         else:
             _ticker.add(self)
 
@@ -78,15 +78,15 @@ class Draft:
 
         return save
 
-    def take_notices(self) -> list[bus.Notice]:
-        notices = []
+    def take_broadcasts(self) -> list[bus.Broadcast]:
+        broadcasts = []
         for field, parts in self._parts.items():
             count, offset = self._sent[field]
             if count < len(parts):
                 text = "".join(parts[count:])
                 self._sent[field] = (len(parts), offset + len(text))
-                notices.append({**self._address, "field": field, "offset": offset, "text": text})
-        return notices
+                broadcasts.append({**self._address, "field": field, "offset": offset, "text": text})
+        return broadcasts
 
 
 class _Ticker:
@@ -100,8 +100,10 @@ class _Ticker:
 
     def _flush(self) -> None:
         drafts, self._waiting = self._waiting, set()
-        if notices := [notice for draft in drafts if not draft.final for notice in draft.take_notices()]:
-            bus.publish_on_loop(bus.SOCKETS, notices)
+        if broadcasts := [
+            broadcast for draft in drafts if not draft.final for broadcast in draft.take_broadcasts()
+        ]:
+            bus.publish_on_loop(bus.SOCKETS, broadcasts)
 
 
 _ticker = _Ticker()

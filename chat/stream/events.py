@@ -39,7 +39,7 @@ PRUNE_BATCH = 2000
 
 @dataclass(frozen=True)
 class Change:
-    """An event with its subject: as it was then if a notice carried it, and otherwise as it is now."""
+    """An event with its subject: as it was then if a broadcast carried it, and otherwise as it is now."""
 
     seq: int
     type: str
@@ -58,21 +58,21 @@ def emit(conversation: Conversation, type: str, subject: PublicRow) -> None:
         subject_id=subject.id,
     )
     prepared.insert(event)
-    notice = {
+    broadcast = {
         "kind": "event",
         "conversation": str(conversation.id),
         "seq": event.seq,
         "type": type,
         "row": _packed(subject),
     }
-    transaction.on_commit(lambda: bus.publish(bus.SOCKETS, notice))
+    transaction.on_commit(lambda: bus.publish(bus.SOCKETS, broadcast))
 
 
-def carried_by(notice: bus.Notice) -> Change:
-    model, values = _model_of(notice["type"]), json.loads(notice["row"])
+def carried_by(broadcast: bus.Broadcast) -> Change:
+    model, values = _model_of(broadcast["type"]), json.loads(broadcast["row"])
     fields = (field for field in model._meta.concrete_fields if field.attname in values)
     row = model(**{field.attname: field.to_python(values[field.attname]) for field in fields})
-    return Change(notice["seq"], notice["type"], row)
+    return Change(broadcast["seq"], broadcast["type"], row)
 
 
 def read(conversation_id: UUID, *, after: int) -> list[Change]:

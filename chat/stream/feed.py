@@ -92,8 +92,8 @@ class Feed:
     async def _send_events(self, through: int, *, live: bool) -> bool:
         """False if one of them no longer exists."""
         while self._seq < through:
-            if notice := self._room.recent.get(self._seq + 1):
-                changes = [events.carried_by(notice)]
+            if broadcast := self._room.recent.get(self._seq + 1):
+                changes = [events.carried_by(broadcast)]
             else:
                 changes = await runtime.unlocked(events.read, self._id, after=self._seq)
             if not changes:
@@ -115,7 +115,7 @@ class Feed:
             self.turn = None
         elif change.type == "message.created":
             if visible and row.role == Message.Role.ASSISTANT and row.turn_id:
-                # The deltas alone add up to the whole answer, however many notices were lost.
+                # The deltas alone add up to the whole answer, however many broadcasts were lost.
                 for field in ("reasoning", "content"):
                     text = self._viewer.show_text(getattr(row, field), whole=True)
                     await self._send_text(str(row.turn_id), str(row.id), field, text)

@@ -32,7 +32,7 @@ class Listener(Protocol):
 class Room:
     listeners: set[Listener] = field(default_factory=set)
     last_event: int = 0
-    recent: dict[int, bus.Notice] = field(default_factory=dict)
+    recent: dict[int, bus.Broadcast] = field(default_factory=dict)
 
     def wake(self) -> None:
         for listener in self.listeners:
@@ -50,7 +50,7 @@ class Hub:
         self.answers: dict[str, LiveAnswer] = {}
 
     async def start(self) -> None:
-        bus.subscribe(bus.SOCKETS, self._on_notices)
+        bus.subscribe(bus.SOCKETS, self._on_broadcasts)
         runtime.spawn(runtime.repeat(self._compare, seconds=COMPARE_SECONDS))
 
     def join(self, conversation: str, listener: Listener) -> Room:
@@ -79,55 +79,55 @@ class Hub:
         self.answers[conversation] = heard
         return heard
 
-    def _on_notices(self, notices: list[bus.Notice]) -> None:
-        for notice in notices:
-            if notice["kind"] == "delta":
-                self._on_delta(notice)
-            elif notice["kind"] == "event":
-                self._on_event(notice)
+    def _on_broadcasts(self, broadcasts: list[bus.Broadcast]) -> None:
+        for broadcast in broadcasts:
+            if broadcast["kind"] == "delta":
+                self._on_delta(broadcast)
+            elif broadcast["kind"] == "event":
+                self._on_event(broadcast)
             else:
-                self._on_access(notice)
+                self._on_access(broadcast)
 
-    def _on_delta(self, notice: bus.Notice) -> None:
-        key = notice["conversation"]
+    def _on_delta(self, broadcast: bus.Broadcast) -> None:
+        key = broadcast["conversation"]
         answer = self.answers.get(key)
-        if answer is None or answer.message != notice["message"]:
+        if answer is None or answer.message != broadcast["message"]:
             heard = LiveAnswer(
-                notice["turn"], notice["message"], notice["message_seq"], notice["after_event"]
+                broadcast["turn"], broadcast["message"], broadcast["message_seq"], broadcast["after_event"]
             )
             answer = self._answer(key, heard)
             if answer is None:
                 return
         answer.heard_at = time.monotonic()
-        answer.fields[notice["field"]].add(notice["offset"], notice["text"])
+        answer.fields[broadcast["field"]].add(broadcast["offset"], broadcast["text"])
         if room := self.rooms.get(key):
             room.last_event = max(room.last_event, answer.after_event)
             room.wake()
 
-    def _on_event(self, notice: bus.Notice) -> None:
-        key, seq = notice["conversation"], notice["seq"]
+    def _on_event(self, broadcast: bus.Broadcast) -> None:
+        key, seq = broadcast["conversation"], broadcast["seq"]
         answer = self.answers.get(key)
-        if answer and seq > answer.after_event and notice["type"] in {"message.created", "turn.ended"}:
+        if answer and seq > answer.after_event and broadcast["type"] in {"message.created", "turn.ended"}:
             del self.answers[key]
         if room := self.rooms.get(key):
             room.last_event = max(room.last_event, seq)
-            if notice["row"]:
-                room.recent[seq] = notice
+            if broadcast["row"]:
+                room.recent[seq] = broadcast
             if len(room.recent) > RECENT_EVENTS:
                 del room.recent[min(room.recent)]
             room.wake()
 
-    def _on_access(self, notice: bus.Notice) -> None:
-        if room := self.rooms.get(notice.get("conversation", "")):
+    def _on_access(self, broadcast: bus.Broadcast) -> None:
+        if room := self.rooms.get(broadcast.get("conversation", "")):
             room.recheck_access()
-        if "principal" in notice:
+        if "principal" in broadcast:
             for room in self.rooms.values():
                 for listener in room.listeners:
-                    if str(listener.principal_id) == notice["principal"]:
+                    if str(listener.principal_id) == broadcast["principal"]:
                         listener.recheck.set()
 
     async def _compare(self) -> None:
-        """Makes up for lost notices, the last of a turn among them."""
+        """Makes up for lost broadcasts, the last of a turn among them."""
         now = time.monotonic()
         self.answers = {
             key: live for key, live in self.answers.items() if now - live.heard_at < FORGET_SECONDS
@@ -165,8 +165,8 @@ def _stored_state(watched: list[str], stalled: list[str]) -> tuple[dict[str, int
 
 def recheck_sockets(conversation_id: UUID) -> None:
     """Has the conversation's sockets prove their access again, after the commit."""
-    notice = {"kind": "access", "conversation": str(conversation_id)}
-    transaction.on_commit(lambda: bus.publish(bus.SOCKETS, notice))
+    broadcast = {"kind": "access", "conversation": str(conversation_id)}
+    transaction.on_commit(lambda: bus.publish(bus.SOCKETS, broadcast))
 
 
 @receiver(access_changed)

@@ -1,4 +1,4 @@
-"""An answer while it arrives, on the web side: put together from notices and checkpoints."""
+"""An answer while it arrives, on the web side: put together from broadcasts and checkpoints."""
 
 import time
 from dataclasses import dataclass, field

@@ -36,7 +36,7 @@ def give_title(conversation: Conversation, *, ask_model: bool) -> None:
 
 
 def title_from_reply(reply: Reply) -> str:
-    """Empty when the model answered the message, or rambled, in place of naming it."""
+    """The title in a reply, or nothing if the model answered the message or rambled."""
     text = reply.content.strip()
     if reply.finish_reason == "length" or "\n" in text or len(text) > 2 * LONGEST:
         return ""

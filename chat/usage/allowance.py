@@ -63,7 +63,7 @@ class Allowance:
 
 
 def require_allowance(principal_id: UUID) -> Allowance:
-    """Call it in the tenant's scope before each model call. Its `message` is the warning, if there is one."""
+    """Refuses if a quota is used up. The result's `message` is the warning, if there is one."""
     allowance = allowance_of(principal_id)
     if allowance.state == "exceeded":
         wait = math.ceil((allowance.resets_at - timezone.now()).total_seconds())

@@ -69,7 +69,7 @@ def _locked(call_id: UUID) -> QuerySet[ModelCall]:
 
 
 def _set_usage(call: ModelCall, profile: Profile | None, usage: Usage) -> None:
-    """With no profile, as when it has been deleted, the cost stays as it was."""
+    """Sets the tokens and the cost. With no profile, as when it is deleted, the cost stays."""
     for name, tokens in asdict(usage).items():
         setattr(call, name, min(tokens, MOST_TOKENS))
     if profile:

@@ -10,7 +10,7 @@ BATCH = 1000
 
 
 def batches(rows: QuerySet[Entry], *, through: int) -> Iterator[list[Entry]]:
-    """Oldest first. Each batch is a query of its own, so that no cursor stays open between them."""
+    """Reads rows oldest first, each batch in a query of its own, so that no cursor stays open."""
     rows, after = rows.filter(seq__lte=through).order_by("seq"), -1
     while batch := list(rows.filter(seq__gt=after)[:BATCH]):
         yield batch

@@ -46,7 +46,7 @@ def _csv(batches: Iterable[list[Entry]]) -> Iterator[str]:
 
 
 def csv_file(columns: Iterable[str], batches: Iterable[Iterable[Iterable[object]]]) -> Iterator[str]:
-    """For a spreadsheet, in which text stays text."""
+    """Writes CSV for a spreadsheet, in which text stays text."""
     # Without the byte order mark, Excel reads the file in a local code page.
     yield "\ufeff" + _csv_lines([columns])
     yield from map(_csv_lines, batches)

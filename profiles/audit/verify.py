@@ -32,7 +32,7 @@ def chained_tenants() -> set[UUID]:
 
 
 def verify_chain(tenant_id: UUID, *, kept_head: str = "") -> Verdict:
-    """`kept_head` is the head of an earlier check, which must still be in the chain."""
+    """Checks a tenant's chain. `kept_head`, from an earlier check, must still be in it."""
     with scope(tenant=tenant_id):
         # In this order, a row written meanwhile can only put the recorded end ahead.
         last = Entry.objects.aggregate(last=Max("seq"))["last"] or 0

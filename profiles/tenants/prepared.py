@@ -27,7 +27,7 @@ Change = tuple[QuerySet[Any], dict[str, Any]]
 
 
 def select(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
-    """For instances, with `select_related` or not, or for the tuples of `values_list`."""
+    """Prepares a query for instances, with `select_related` or not, or for `values_list`'s tuples."""
 
     @lru_cache(maxsize=64)
     def prepare(kinds: tuple[type, ...], **constants: Any) -> tuple[_Statement, Callable[[Any], Any]]:
@@ -87,7 +87,7 @@ def insert(*rows: Model, replacing: Sequence[str] = ()) -> None:
 
 
 def delete(row: Model) -> None:
-    """For a row that nothing points at."""
+    """Deletes a row that nothing points at."""
     _write(f'DELETE FROM "{row._meta.db_table}" WHERE "id" = %s', [row], [row._meta.pk])
 
 

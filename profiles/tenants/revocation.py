@@ -25,7 +25,7 @@ def lock_tenant() -> Tenant:
 
 
 def lock_credential(actor: Actor) -> None:
-    """Call it before making a credential, so that a revocation under way cannot miss the new one."""
+    """Locks out revocations, so that one under way cannot miss a credential that is being made."""
     lock_tenant()
     if actor.token and is_revoked(actor.token.id):
         raise Refusal("not_authenticated", "This token has been revoked.", status=401)

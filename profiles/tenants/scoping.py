@@ -15,5 +15,5 @@ def tenant_scope(tenant_id: UUID) -> AbstractContextManager[None]:
 
 
 def all_tenants() -> AbstractContextManager[None]:
-    """For the few queries that find out the tenant, or work for the operator."""
+    """Lifts the scope, for the few queries that find out the tenant or work for the operator."""
     return cast(AbstractContextManager[None], django_scopes.scopes_disabled())

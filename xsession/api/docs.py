@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 @cache
 def _schema() -> Any:
-    """Making it takes half a second, and anyone may ask for it."""
+    """The schema, made once: that takes half a second, and anyone may ask for it."""
     return SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
 
 

@@ -40,7 +40,7 @@ Checksums = dict[str, str]
 
 
 def make_backup(target: Path) -> Contents:
-    """`target` appears whole or not at all, and only its owner may read it."""
+    """Writes a backup. `target` appears whole or not at all, and only its owner may read it."""
     if connection.vendor == "sqlite":
         refuse_if_moved(database := connection.settings_dict["NAME"])
         if not Path(database).is_file():

@@ -59,7 +59,7 @@ def _audited_call(actor: Actor, name: str, arguments: dict[str, Any]) -> dict[st
 
 @functools.cache
 def _manager() -> "asyncio.Future[StreamableHTTPSessionManager]":
-    """Daphne has no lifespan, so the first request starts it."""
+    """The SDK's session manager. Daphne has no lifespan, so the first request starts it."""
     server: Server[Any] = Server(
         "xsession", instructions=INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call_tool
     )

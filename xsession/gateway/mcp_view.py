@@ -16,7 +16,7 @@ from xsession.gateway.async_response import AsyncResponse
 
 @csrf_exempt
 def mcp(request: HttpRequest) -> HttpResponse:
-    """Only POST: it keeps no session, and so has no stream to offer on a GET."""
+    """Serves MCP, by POST only: it keeps no session, and so has no stream to offer on a GET."""
     try:
         if (
             request.headers.get("Origin", settings.XSESSION_PUBLIC_URL).lower()

@@ -84,7 +84,7 @@ class PassThrough:
         return self.request.max_tokens or self.profile.max_output_tokens
 
     def _with_unique_ids(self, made: Sequence[ToolCall]) -> Iterator[ToolCall]:
-        """Some providers number each answer's calls from the start, which clients refuse."""
+        """Replaces repeated call ids. Some providers number each answer's calls from the start."""
         taken = {call.id for each in self.request.messages for call in each.message.tool_calls}
         for call in made:
             yield replace(call, id=f"call_{secrets.token_hex(12)}") if call.id in taken else call

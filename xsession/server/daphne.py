@@ -119,4 +119,4 @@ class _Factory(http.HTTPFactory):
         self.server = daphne
 
     def log(self, request: http.Request) -> None:
-        """No access log: the paths of invitation and password links are secrets."""
+        """Writes no access log, since the paths of invitation and password links are secrets."""

@@ -34,7 +34,7 @@ from profiles.tenants.scoping import tenant_scope
 logger = logging.getLogger(__name__)
 
 RECHECK_SECONDS = 30
-"""Bounds the life of a revoked socket when the notice of the revocation is lost."""
+"""Bounds the life of a revoked socket when the broadcast of the revocation is lost."""
 SERVER_TROUBLE = 4500
 LONG_FRAME = 64_000
 """Reading a longer message takes a while, and must not hold a thread that every turn's writes need."""
