@@ -54,6 +54,8 @@ class WebRequest(http_protocol.WebRequest):  # type: ignore[misc]
         super().__init__(*args, **kwargs, parsePOSTFormSubmission=False)
         self.valve = Valve()
         self._received = 0
+        # The start of a refused body may come with its headers, and `gotLength` is then never called.
+        self.content = io.BytesIO()
 
     def gotLength(self, length: int | None) -> None:
         self.content = io.BytesIO()

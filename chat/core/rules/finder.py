@@ -17,6 +17,7 @@ MOST = 60
 THRESHOLD = -2.1
 _OWN_TASTE = -3.5
 _UNSIGNED = -1.7  # it has no word that rules have, or opens as a task does
+_ENGLISH_TASK = -1.0  # English has real requests enough to tell a task from a rule
 # In a long one, or among clauses, one of many passes by luck. It needs less if it says that it lasts.
 _LONG_MESSAGE = 300
 _IN_LONG, _EXPLICIT_IN_LONG, _CLAUSE = 1.0, -0.5, 2.0
@@ -53,6 +54,8 @@ class Candidate:
             return _EXPLICIT_IN_LONG if self.explicit else _IN_LONG
         if {"taste", "me"} <= reading.cues and not (self.sentence.asks or reading.cues & _PASSING):
             return _OWN_TASTE
+        if reading.language == "en" and "task" in reading.opens and not self.explicit:
+            return _ENGLISH_TASK
         return THRESHOLD if signed and "task" not in reading.opens else _UNSIGNED
 
     def parts(self) -> list["Candidate"]:

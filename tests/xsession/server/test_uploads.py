@@ -107,3 +107,11 @@ def test_an_upload_leaves_room_for_the_database(monkeypatch):
         spool.write(b"12345")
         with pytest.raises(OSError, match="No space"):
             spool.write(b"123456")
+
+
+def test_a_body_over_the_limit_that_arrives_with_its_headers_gets_the_reason(stack):
+    head = b"POST /api/v1/imports/ HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 99999999999\r\n\r\n"
+
+    with socket.create_connection(("127.0.0.1", stack.port), timeout=60) as connection:
+        connection.sendall(head + b"the start of the body")
+        assert connection.recv(4096).startswith(b"HTTP/1.1 413")
