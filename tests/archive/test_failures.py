@@ -97,6 +97,7 @@ def fail_each_in_turn(chat, files, error, inject):
 
 
 @pytest.mark.parametrize(("error", "code"), [(FULL, "disk_full"), (TimeoutError("bucket"), "storage_error")])
+@pytest.mark.one_process
 def test_the_storage_or_the_disk_fails_at_any_operation(chat, files, move, error, code):
     @contextmanager
     def inject(fault):
@@ -161,6 +162,7 @@ def test_a_copy_that_keeps_killing_its_worker_fails(chat):
     assert chat.is_live()
 
 
+@pytest.mark.one_process
 def test_a_deletion_during_any_step_of_a_move_leaves_nothing(chat, files, move):
     for taken in range(100):
         with undone(files):

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -138,6 +139,7 @@ def test_many_workers_run_a_policy_once_a_period(transactional_db, team, setting
     assert runs == [scheduled]
 
 
+@pytest.mark.one_process
 def test_the_schedule_runs_policies_and_the_admin_works_with_chat_turned_off(new_stack):
     stack = new_stack(XSESSION_RETENTION_SECONDS="1", XSESSION_CHAT_ENABLED="false")
     owner = stack.client()

@@ -11,6 +11,8 @@ from profiles.tenants.errors import Refusal
 PROGRAM = """
 import os, sys, time
 from chat.files.readers import __main__ as child, content, kinds
+
+pytestmark = pytest.mark.one_process
 def read(data, limit):
     {}
 kinds.READERS = (read,)

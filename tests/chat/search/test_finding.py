@@ -140,6 +140,7 @@ def test_a_new_title_replaces_the_old(me):
     assert (me.conversations("apples"), me.conversations("pears")) == ([], [conversation])
 
 
+@pytest.mark.one_process
 def test_the_largest_message_is_one_hit_wherever_the_word_is(me):
     words = " ".join(f"w{number:x}" for number in range(1000)) + " "
     text = ("opening " + words * 900)[: 4 * 1024 * 1024 - 9] + " закл"

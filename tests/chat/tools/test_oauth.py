@@ -9,6 +9,8 @@ from yarl import URL
 
 from tests.support.tooling import Tooled, audit_rows
 
+pytestmark = pytest.mark.one_process
+
 
 @pytest.fixture
 def chat(api, model, server):
@@ -117,7 +119,6 @@ def test_a_change_of_address_ends_every_grant(chat, api, server):
     assert {token for _, path, token in server.requests if path.startswith("/other")} == {None}
 
 
-@pytest.mark.one_process
 def test_metadata_and_answers_that_do_not_add_up_are_refused(chat, api, server):
     def refusal(path, body=None):
         return api.request("POST", f"tool-servers/{path}/", json=body).json()["message"]

@@ -12,6 +12,8 @@ from tests.support.model import DONE, Fail, Raw, Say, as_json, event, texts_in
 from tests.support.tool_server import CountingServer
 from tests.support.tooling import Tooled
 
+pytestmark = pytest.mark.one_process
+
 RULE = "From now on, always answer in French."
 
 

@@ -17,6 +17,8 @@ from profiles.audit.models import Entry
 from profiles.tenants.models import Principal, Tenant, User
 from tests.support.team import Person
 
+pytestmark = pytest.mark.one_process
+
 MARK = "<i>acme-only"
 ANSWERS = {"confirmed": "yes", "reason": "Why", "until": "2999-01-01", "after": 0, "format": "csv"}
 FILLERS = {
@@ -122,7 +124,6 @@ def test_an_admin_sees_every_row_as_text_and_no_page_fails(team, rows, role):
     assert not LogEntry.objects.exists()
 
 
-@pytest.mark.one_process
 def test_an_auditor_reads_and_changes_nothing(team, rows):
     client = team.auditor.browser()
     before = contents(team.auditor)
@@ -136,7 +137,6 @@ def admin_of_both(team):
     return Person(team.outsider.email, "acme", "admin").browser()
 
 
-@pytest.mark.one_process
 def test_an_admin_in_another_tenant_finds_and_changes_nothing(team, rows):
     client = admin_of_both(team)
     before = contents(team.owner)

@@ -13,6 +13,8 @@ from xsession.gateway.anthropic import request as anthropic_request
 from xsession.gateway.chat_completions import request as chat_request
 from xsession.gateway.responses import request as responses_request
 
+pytestmark = pytest.mark.one_process
+
 PREFLIGHT = {
     "Access-Control-Request-Method": "POST",
     "Access-Control-Request-Headers": "x-api-key,x-session-id",

@@ -12,6 +12,8 @@ from django.utils import timezone
 from profiles.tenants.middleware import identify
 from profiles.tenants.models import Token
 
+pytestmark = pytest.mark.one_process
+
 APP = {"redirect_uris": ["https://app.test/back"]}
 
 
