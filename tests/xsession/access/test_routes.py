@@ -10,6 +10,8 @@ from profiles.tenants.scopes import Scope
 from tests.xsession.access import routes
 from tests.xsession.access.table import CALLERS
 
+pytestmark = pytest.mark.one_process
+
 ROUTES = [
     route
     for module in pkgutil.iter_modules(routes.__path__)

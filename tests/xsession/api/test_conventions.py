@@ -6,6 +6,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from rest_framework.test import APIClient
 
+pytestmark = pytest.mark.one_process
+
 
 def test_the_schema_is_valid_and_leaves_nothing_undescribed(tmp_path):
     file = tmp_path / "schema.json"

@@ -23,6 +23,8 @@ DEVICE = "urn:ietf:params:oauth:grant-type:device_code"
 READ, WRITE = "conversations:read", "conversations:write"
 NEW_SESSION = """
 from django.test import Client
+
+pytestmark = pytest.mark.one_process
 client = Client()
 client.force_login(User.objects.get(email={email!r}))
 result = client.cookies["xsession"].value
