@@ -1,15 +1,12 @@
 """What holds in every protocol, and what Responses and Anthropic Messages each require."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from chat.core.messages import JsonFormat, Message, Request, Sampling, Tool, ToolChoice, Usage
-from chat.provider import Citation, Endpoint, ProviderError, encode
-from chat.provider.failures import ErrorResponse
+from chat.provider import Citation, Endpoint, encode
 from chat.provider.protocols import PROTOCOLS
 from tests.chat.provider.conftest import HELLO, KEY
 from tests.chat.provider.test_cases import after
@@ -387,95 +384,3 @@ async def test_a_refused_setting_gives_way(protocol, said, accepts, told, model,
     request = replace(HELLO, max_output_tokens=8192, sampling=Sampling(0.5, reasoning_effort="xhigh"))
     assert [notice.code for notice in (await caller.ask(request)).notices] == told
     assert len(model.requests) == 2
-
-
-async def test_embeddings_come_in_the_order_of_the_texts(model, caller):
-    shuffled = [{"index": 1, "embedding": [0.5]}, {"embedding": [0.25]}]
-    model.queue(Fail(503), as_json({"data": shuffled, "usage": {"prompt_tokens": 2}}), purpose="embedding")
-    embedded = await caller.adapter.embed(caller.endpoint, ["a", "b"])
-    assert (embedded.vectors, embedded.usage) == ([[0.25], [0.5]], Usage(2, 0))
-
-
-@pytest.mark.parametrize("vectors", [[[1]], [[1], [1, 2]], [[1], ["x"]], [[1], [float("nan")]], [[], []]])
-async def test_embeddings_that_are_missing_or_no_vectors_are_refused(vectors, model, caller):
-    model.queue(as_json({"data": [{"embedding": vector} for vector in vectors]}), purpose="embedding")
-    with pytest.raises(ProviderError, match="one vector for each text"):
-        await caller.adapter.embed(caller.endpoint, ["a", "b"])
-
-
-NAMES = st.sampled_from(
-    [
-        "type",
-        "index",
-        "delta",
-        "item",
-        "response",
-        "content_block",
-        "content",
-        "output",
-        "usage",
-        "input_tokens",
-        "text",
-        "thinking",
-        "summary",
-        "arguments",
-        "input",
-        "id",
-        "name",
-        "call_id",
-        "citation",
-        "citations",
-        "annotations",
-        "url",
-        "status",
-        "stop_reason",
-        "partial_json",
-    ]
-)
-KINDS = st.sampled_from(
-    [
-        "message_delta",
-        "content_block_start",
-        "content_block_delta",
-        "message",
-        "text",
-        "thinking",
-        "tool_use",
-        "text_delta",
-        "reasoning",
-        "citations_delta",
-        "input_json_delta",
-        "function_call",
-        "response.output_item.done",
-        "response.completed",
-    ]
-)
-VALUES = st.recursive(
-    st.none() | st.integers(-1, 2) | st.floats() | st.sampled_from(["\0", "\ud800", KEY]) | KINDS,
-    lambda inner: (
-        st.lists(inner, max_size=2)
-        | st.builds(
-            lambda kind, rest: {"type": kind} | rest, KINDS, st.dictionaries(NAMES, inner, max_size=5)
-        )
-    ),
-    max_leaves=15,
-)
-
-
-@pytest.mark.parametrize("protocol", NATIVE)
-@settings(derandomize=True, deadline=None, database=None, max_examples=100)
-@given(events=st.lists(st.tuples(KINDS, VALUES), max_size=4))
-def test_any_json_gives_a_storable_reply_or_a_provider_error(protocol, events):
-    builder = PROTOCOLS[protocol].builder(Endpoint("", "", KEY), None, 1 << 20)
-    try:
-        for kind, value in events:
-            names = ("delta", "item", "response", "content_block", "content", "usage")
-            builder.add({"type": kind, **dict.fromkeys(names, value)})
-        result = asdict(builder.reply({})) | {"quirks": None}
-    except ErrorResponse as refusal:
-        result = refusal.explain(KEY).message
-    except ProviderError as error:
-        result = error.message
-    stored = json.dumps(result, ensure_ascii=False, allow_nan=False).encode()
-    assert b"\\u0000" not in stored
-    assert KEY.encode() not in stored

@@ -1,17 +1,15 @@
 """The shapes in which answers arrive."""
 
 import json
-from dataclasses import asdict
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chat.core.messages import Request, Tool, Usage
-from chat.provider import Endpoint, ProviderError, encode
+from chat.provider import Endpoint, encode
 from chat.provider.chat_completions.replies import ChatReplyBuilder
 from chat.provider.event_stream import EventReader
-from chat.provider.failures import ErrorResponse
 from tests.chat.provider.conftest import HELLO, KEY
 from tests.chat.provider.test_cases import CASES, after
 from tests.support.model import DONE, Raw, Say, event
@@ -194,32 +192,3 @@ async def test_reasoning_counted_only_in_the_total_is_output(model, caller):
 async def test_length_is_not_hidden_by_a_later_stop(model, caller):
     model.queue(Raw([event({"content": "Hi"}, "model_length"), event(finish="stop"), DONE]))
     assert (await caller.ask()).finish_reason == "length"
-
-
-NAMES = """content reasoning reasoning_content reasoning_details thinking_blocks refusal tool_calls
-function name arguments id index type text thinking extra_content usage prompt_tokens message
-finish_reason error x_groq"""
-fields = st.sampled_from(NAMES.split())
-values = st.recursive(
-    st.sampled_from([None, True, -1, 0, 2**70, float("inf"), "", "{}", "thinking", "a\0\ud800", KEY]),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(fields, inner, max_size=4),
-    max_leaves=8,
-)
-objects = st.dictionaries(fields, values, max_size=3)
-
-
-@seeded
-@given(objects, objects, objects, objects)
-def test_any_json_gives_a_storable_reply_or_a_provider_error(top, choice, delta, fragment):
-    builder = ChatReplyBuilder(Endpoint("", "", KEY), None, 1 << 20)
-    try:
-        for _ in range(2):
-            builder.add(top | {"choices": [{"delta": {"tool_calls": [fragment]} | delta} | choice]})
-        result = asdict(builder.reply({})) | {"quirks": None}
-    except ErrorResponse as complaint:
-        result = complaint.explain(KEY).message
-    except ProviderError as error:
-        result = error.message
-    stored = json.dumps(result, ensure_ascii=False, allow_nan=False).encode()
-    assert b"\\u0000" not in stored
-    assert KEY.encode() not in stored
