@@ -12,7 +12,6 @@ PROGRAM = """
 import os, sys, time
 from chat.files.readers import __main__ as child, content, kinds
 
-pytestmark = pytest.mark.one_process
 def read(data, limit):
     {}
 kinds.READERS = (read,)

@@ -18,13 +18,14 @@ from websockets.exceptions import ConnectionClosed
 from tests.support.client import Client
 from tests.support.stack import ROOT
 
+pytestmark = pytest.mark.one_process
+
 CALLBACK = "http://127.0.0.1:9/callback"
 DEVICE = "urn:ietf:params:oauth:grant-type:device_code"
 READ, WRITE = "conversations:read", "conversations:write"
 NEW_SESSION = """
 from django.test import Client
 
-pytestmark = pytest.mark.one_process
 client = Client()
 client.force_login(User.objects.get(email={email!r}))
 result = client.cookies["xsession"].value
