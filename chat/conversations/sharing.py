@@ -4,16 +4,17 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from chat.models import Conversation, LogicalSession, Share
+from chat.models import Conversation, LogicalSession, Project, Share
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid, not_found
 from profiles.tenants.models import Principal
 
-Shareable = Conversation | LogicalSession
+Shareable = Conversation | LogicalSession | Project
 Access = Share.Access
 KINDS: dict[type[Shareable], tuple[str, tuple[Access, ...]]] = {
     Conversation: ("conversation", (Access.READ,)),
     LogicalSession: ("session", (Access.READ, Access.WRITE)),
+    Project: ("project", (Access.READ, Access.WRITE)),
 }
 """For each kind of object, its column in `Share` and the access that can be given to it."""
 

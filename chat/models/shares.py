@@ -2,12 +2,13 @@ from django.db import models
 from django.db.models import Q
 
 from chat.models.conversations import Conversation
+from chat.models.projects import Project
 from chat.models.sessions import LogicalSession
 from profiles.tenants.models import Principal, PublicRow
 
 
 class Share(PublicRow):
-    """Access to one conversation or one session, for one principal or, with none, for the whole tenant."""
+    """Access to one conversation, session or project, for one principal or, with none, the whole tenant."""
 
     class Access(models.TextChoices):
         READ = "read"
@@ -15,14 +16,16 @@ class Share(PublicRow):
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, null=True, related_name="+")
     session = models.ForeignKey(LogicalSession, models.CASCADE, null=True, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
     principal = models.ForeignKey(Principal, models.PROTECT, null=True, related_name="+")
     access = models.CharField(max_length=8, choices=Access, default=Access.READ)
 
     class Meta:
         constraints = [
             models.CheckConstraint(
-                condition=Q(conversation__isnull=False, session=None)
-                | Q(conversation=None, session__isnull=False),
+                condition=Q(conversation__isnull=False, session=None, project=None)
+                | Q(conversation=None, session__isnull=False, project=None)
+                | Q(conversation=None, session=None, project__isnull=False),
                 name="share_has_one_object",
             ),
             models.UniqueConstraint(fields=["conversation", "principal"], name="one_share"),
@@ -32,5 +35,9 @@ class Share(PublicRow):
             models.UniqueConstraint(fields=["session", "principal"], name="one_session_share"),
             models.UniqueConstraint(
                 fields=["session"], condition=Q(principal=None), name="one_tenant_session_share"
+            ),
+            models.UniqueConstraint(fields=["project", "principal"], name="one_project_share"),
+            models.UniqueConstraint(
+                fields=["project"], condition=Q(principal=None), name="one_tenant_project_share"
             ),
         ]
