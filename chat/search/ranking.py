@@ -52,6 +52,8 @@ class Reach:
     """The ids of passages that would otherwise crowd out the rest, and are not wanted."""
     length: int = 0
     """For a reach of one conversation, how many messages it has, if that is known."""
+    dated: bool = True
+    """A passage's time is when it was said, so a question that names a month favours that month's."""
     depth: int = 200
     """How many passages are read and scored. Up to three times as many are looked up for a term."""
 
@@ -93,7 +95,7 @@ def rank(query: str, reach: Reach, similar: Mapping[int, float] | None = None) -
         counts = Counter(term for each in stems for term in terms.keys() & each)
         weights = _weights(terms, counts, max(reach.length, len(rows)))
     scores = _bm25(stems, weights, spellings)
-    best, months = max(scores, default=0) or 1, months_in(query)
+    best, months = max(scores, default=0) or 1, months_in(query) if reach.dated else ()
     ranked = []
     for (passage, _), words in zip(rows, scores, strict=True):
         fullness = min((passage.end - passage.start) / FULL, 1) ** 0.5
