@@ -12,3 +12,4 @@ class ChatConfig(AppConfig):
         from chat.jobs import tasks  # noqa: F401
         from chat.search import catching_up, embedding_job, upkeep  # noqa: F401
         from chat.turns import loop, stop, titles  # noqa: F401
+        from chat.webhooks import outbox  # noqa: F401

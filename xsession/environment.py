@@ -3,8 +3,9 @@
 import difflib
 import os
 import re
+from email.utils import formataddr, parseaddr
 from typing import Any
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -83,6 +84,47 @@ def redis_url() -> str:
     place = urlsplit(url)
     options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"} | dict(parse_qsl(place.query))
     return place._replace(query=urlencode(options)).geturl()
+
+
+def smtp_settings(url: str) -> dict[str, Any]:
+    """Django's mail settings. `smtp://` insists on STARTTLS, but on loopback or with `?tls=false`."""
+    if not url:
+        return {}
+    # Not quoted: it may hold a password.
+    wrong = ImproperlyConfigured(
+        "XSESSION_SMTP_URL must be like smtp://user:password@mail.example.com:587 or smtps://..., and may "
+        "end in ?tls=false. In the user and the password, write / ? # as %2F %3F %23."
+    )
+    try:
+        place = urlsplit(url)
+        port = place.port or {"smtp": 587, "smtps": 465}.get(place.scheme)
+    except ValueError:
+        raise wrong from None
+    option, _, value = place.query.lower().partition("=")
+    if place.scheme not in {"smtp", "smtps"} or not place.hostname or place.path.strip("/") or place.fragment:
+        raise wrong
+    if place.query and (option != "tls" or value not in FLAGS or place.scheme == "smtps"):
+        raise wrong
+    starts_tls = FLAGS[value] if value else place.hostname not in {"127.0.0.1", "localhost", "::1"}
+    return {
+        "EMAIL_HOST": place.hostname,
+        "EMAIL_PORT": port,
+        "EMAIL_HOST_USER": unquote(place.username or ""),
+        "EMAIL_HOST_PASSWORD": unquote(place.password or ""),
+        "EMAIL_USE_SSL": place.scheme == "smtps",
+        "EMAIL_USE_TLS": place.scheme == "smtp" and starts_tls,
+        "EMAIL_TIMEOUT": 20,
+    }
+
+
+def mail_sender(name: str, *, required: bool) -> str:
+    given = text(name)
+    shown, address = parseaddr(given)
+    if (given or required) and not (address.isascii() and re.fullmatch(r"[^@\s]+@[^@\s]+", address)):
+        raise ImproperlyConfigured(
+            f"{name} must be the address that mail comes from, like chat@example.com, not {given!r}."
+        )
+    return formataddr((shown or "xsession", address))
 
 
 def database(default_file: str) -> dict[str, Any]:

@@ -63,6 +63,13 @@ _address = env.address_settings(
 globals().update(_address)
 XSESSION_PUBLIC_URL: str = _address["XSESSION_PUBLIC_URL"]
 
+# With no SMTP address, no mail is sent.
+_smtp = env.smtp_settings(env.text("XSESSION_SMTP_URL"))
+globals().update(_smtp)
+XSESSION_MAIL_ENABLED = bool(_smtp)
+XSESSION_MAIL_DELAY_SECONDS = env.number("XSESSION_MAIL_DELAY_SECONDS", 60, least=0)
+DEFAULT_FROM_EMAIL = env.mail_sender("XSESSION_MAIL_FROM", required=XSESSION_MAIL_ENABLED)
+
 # The last choice serves tools that load the settings without a data folder, such as the type checker.
 SECRET_KEY = (
     env.text("XSESSION_SECRET_KEY") or datafolder.read(datafolder.SECRET) or secrets.token_urlsafe(48)

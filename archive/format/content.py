@@ -213,6 +213,7 @@ LEFT_OUT = {
     "chat.ModelCall.id": "the row stays, so nothing needs its id, which would be 3% of an archive",
     "chat.ModelCall.cost_nanos": "prices are the tenant's own, and the row stays",
     "chat.Event": "holds ids only; removed with the rows that it names",
+    "chat.Notification": "holds ids only, and tells of a deletion too",
     "chat.Job": "work under way; ended before a move or a deletion",
     "chat.Source": "the search index; removed with the messages, and made again from them",
     "chat.Passage": "the search index",

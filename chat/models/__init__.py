@@ -2,6 +2,7 @@ from chat.models.blobs import Blob, BlobReservation
 from chat.models.conversations import Conversation, Message, Turn
 from chat.models.files import Attachment
 from chat.models.gateway import Mark
+from chat.models.notifications import Mail, MailChoice, Notification
 from chat.models.operations import Event, Job
 from chat.models.projects import Project, ProjectFile, Prompt
 from chat.models.rules import PersonalRule, Rule
@@ -11,6 +12,7 @@ from chat.models.shares import Share
 from chat.models.summaries import Summary
 from chat.models.tools import ToolLink, ToolRun, ToolServer
 from chat.models.usage import Meter, ModelCall, Quota
+from chat.models.webhooks import Delivery, Webhook
 
 __all__ = [
     "Attachment",
@@ -18,14 +20,18 @@ __all__ = [
     "Blob",
     "BlobReservation",
     "Conversation",
+    "Delivery",
     "Event",
     "Job",
     "LogicalSession",
+    "Mail",
+    "MailChoice",
     "Mark",
     "MemorySettings",
     "Message",
     "Meter",
     "ModelCall",
+    "Notification",
     "Passage",
     "PersonalRule",
     "Project",
@@ -44,4 +50,5 @@ __all__ = [
     "ToolServer",
     "Turn",
     "Vector",
+    "Webhook",
 ]

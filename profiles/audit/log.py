@@ -7,11 +7,15 @@ from datetime import UTC
 from uuid import UUID
 
 from django.db import models, transaction
+from django.dispatch import Signal
 from django_scopes import scope
 
 from profiles.audit.models import Chain, Entry
 
 VERSION = 1
+
+recorded = Signal()
+"""Sent with each new `entry`, in its transaction and its tenant's scope."""
 
 
 @dataclass(frozen=True)
@@ -68,4 +72,5 @@ def record(
         entry.save()
         chain.seq, chain.hash = entry.seq, entry.hash
         chain.save()
+        recorded.send(Entry, entry=entry)
     return entry

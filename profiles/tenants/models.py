@@ -74,6 +74,8 @@ class Principal(PublicRow):
     reset_at = models.DateTimeField(null=True)
     # The default for its new conversations. A service that relays strangers' words may turn it off.
     find_rules = models.BooleanField(default=True)
+    # A service's own limit, in the place of XSESSION_TURNS_PER_USER.
+    turns_at_once = models.PositiveIntegerField(null=True)
 
     class Meta:
         verbose_name = "member"
@@ -127,6 +129,7 @@ class Token(PublicRow):
     name = models.CharField(max_length=100)
     made_with = models.UUIDField(null=True)  # the token that asked for this one
     by_operator = models.BooleanField(default=False)  # from `xsession token`, or made with one that is
+    made_webhook = models.BooleanField(default=False)  # its row then stays, to show a revocation
     prefix = models.CharField(max_length=16)
     digest = models.CharField(max_length=64, unique=True)
     scopes = models.JSONField(default=list)

@@ -144,7 +144,7 @@ def _delete_expired_tokens(grant: Grant) -> None:
     may_make_links = Scope.TENANT_WRITE in grant.scopes
     before = timezone.now() - (invitations.LIFETIME if may_make_links else timedelta())
     made_a_service = Grant.objects.filter(made_with__isnull=False).values("made_with")
-    Token.objects.filter(grant=grant, prefix="", expires_at__lt=before).exclude(
+    Token.objects.filter(grant=grant, prefix="", expires_at__lt=before, made_webhook=False).exclude(
         pk__in=made_a_service
     ).delete()
 

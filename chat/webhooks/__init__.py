@@ -1,0 +1,1 @@
+"""Telling programs what happened: signed requests, sent at least once."""
