@@ -10,6 +10,7 @@ class ChatConfig(AppConfig):
         from chat.context import summariser  # noqa: F401
         from chat.files import blobs  # noqa: F401
         from chat.jobs import tasks  # noqa: F401
+        from chat.projects import reading  # noqa: F401
         from chat.search import catching_up, embedding_job, upkeep  # noqa: F401
         from chat.turns import loop, stop, titles  # noqa: F401
         from chat.webhooks import outbox  # noqa: F401

@@ -17,7 +17,7 @@ from chat.context.personal_rules import import_personal_rule
 from chat.files import blobs
 from chat.files.extraction import tidy_name
 from chat.models import ModelCall, PersonalRule, Project, ProjectFile, Prompt
-from chat.projects.projects import MOST_FILES, files_of
+from chat.projects.files import MOST_FILES, files_of
 from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Role
 

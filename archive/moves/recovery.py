@@ -17,9 +17,10 @@ from archive.format.records import Values
 from archive.format.sources import Source
 from archive.moves import purging, rows, steps
 from archive.moves.incoming_files import IncomingFiles
+from chat.conversations.project_access import usable_projects
 from chat.index import writer
 from chat.jobs import leases, queue
-from chat.models import Attachment, Conversation, Job, Message, Project, Rule, Turn
+from chat.models import Attachment, Conversation, Job, Message, Rule, Turn
 from chat.sessions.services import attach
 from chat.tools.servers import chosen_servers
 from profiles.audit import log
@@ -110,8 +111,8 @@ def _connect(conversation: Conversation, profile_id: UUID | None) -> Iterator[st
 
 
 def _rejoin(conversation: Conversation, project_id: UUID | None) -> Iterator[str]:
-    """Puts the conversation back into its project, if that is the new owner's."""
-    conversation.project = Project.objects.filter(pk__in=[project_id], owner=conversation.owner_id).first()
+    """Puts the conversation back into its project, if the new owner may use that."""
+    conversation.project = usable_projects(conversation.owner_id).filter(pk__in=[project_id]).first()
     if project_id and conversation.project is None:
         yield "The conversation's project is not available here. Its prompt, rules and files are not sent."
 

@@ -10,8 +10,11 @@ from chat.context import admission, compaction, snapshot
 from chat.conversations import inventory, sharing
 from chat.conversations.access import lock_active_conversation, lock_own_conversation
 from chat.conversations.ledger import check_size
+from chat.conversations.project_access import usable_projects
 from chat.index.writer import index_title
-from chat.models import Conversation, Project, Share
+from chat.models import Conversation, Share
+from chat.projects.defaults import starting_values
+from chat.projects.instructions import instructions_of
 from chat.search.choices import settings_of
 from chat.sessions.services import attach
 from chat.stream import events
@@ -29,10 +32,10 @@ def create_conversation(*, actor: Actor, values: Mapping[str, Any]) -> Conversat
     conversation = Conversation(tenant_id=actor.tenant_id, owner=actor.principal)
     conversation.find_rules = actor.principal.find_rules
     conversation.memory = settings_of(actor.principal.id).memory
-    _apply(conversation, values)
+    _apply(conversation, starting_values(conversation.owner_id, values))
     if conversation.profile_id is None:
         conversation.profile = default_profile(actor.principal.id)
-    if conversation.instructions:
+    if instructions_of(conversation):
         admission.admit_verbatim(conversation, [])
     conversation.save(force_insert=True)
     if conversation.title:
@@ -54,14 +57,14 @@ def update_conversation(*, actor: Actor, conversation_id: UUID, changes: Mapping
 
 def change_settings(actor: Actor, conversation: Conversation, changes: Mapping[str, Any]) -> bool:
     """Applies changes to a locked conversation. Returns whether the model or the instructions changed."""
-    before, session_id = (conversation.profile_id, conversation.instructions), conversation.session_id
+    before, session_id = (conversation.profile_id, instructions_of(conversation)), conversation.session_id
     inventory.before_change(conversation, changes)
     _apply(conversation, changes)
     conversation.save(update_fields=changes.keys())
     if "title" in changes:
         index_title(conversation)
     events.emit(conversation, "conversation.updated", conversation)
-    if budget_changed := (conversation.profile_id, conversation.instructions) != before:
+    if budget_changed := (conversation.profile_id, instructions_of(conversation)) != before:
         admission.admit_verbatim(conversation, snapshot.pins_of(conversation))
     if conversation.profile_id != before[0]:
         # Another model may well manage the summary that the last one could not.
@@ -90,7 +93,8 @@ def _apply(conversation: Conversation, values: Mapping[str, Any]) -> None:
     if profile_id and not usable_profiles(conversation.owner_id).filter(pk=profile_id).exists():
         raise invalid("profile", "No such profile.")
     project_id = values.get("project_id")
-    if project_id and not Project.objects.filter(pk=project_id, owner_id=conversation.owner_id).exists():
+    moved = project_id not in (None, conversation.project_id)
+    if moved and not usable_projects(conversation.owner_id).filter(pk=project_id).exists():
         raise invalid("project", "No such project.")
     if values.get("tool_servers"):
         check_choice(conversation, values["tool_servers"])

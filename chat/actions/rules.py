@@ -9,6 +9,7 @@ from chat.context.rules import access_rule
 from chat.conversations.access import lock_active_conversation
 from chat.core.rules.quotes import plain
 from chat.projects import projects
+from chat.projects.access import Right, lock_project
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid
 
@@ -26,7 +27,7 @@ def widen_rule(*, actor: Actor, rule_id: UUID, scope: str) -> None:
         return
     if conversation.project_id is None:
         raise invalid("scope", "This conversation is in no project.")
-    project = projects.access_project(actor=actor, project_id=conversation.project_id, to_edit=True)
+    project = lock_project(actor=actor, project_id=conversation.project_id, to=Right.EDIT)
     rules = [*(text for text in project.rules if plain(text) != plain(rule.text)), rule.text]
     if len(rules) > MOST_OF_PROJECT or len(rule.text) > LONGEST_OF_PROJECT:
         raise invalid(

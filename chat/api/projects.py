@@ -2,19 +2,21 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import mixins, parsers, serializers
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat.api.attachments import UUID_PATTERN, file_in, text_page
-from chat.api.base import UPLOAD, ChatViewSet
+from chat.api.attachments import UUID_PATTERN
+from chat.api.base import ChatViewSet
+from chat.api.project_files import ProjectFileRoutes
 from chat.api.serializers.fields import TextField
-from chat.api.serializers.files import FileTextQuerySerializer, FileTextSerializer
-from chat.models import Project, ProjectFile, Prompt
+from chat.api.shares import SHARE, ShareSerializer
+from chat.models import Project, Prompt
 from chat.projects import projects, prompts
+from chat.projects.access import Right, projects_of, with_file_counts
+from profiles.tenants.errors import not_found
 
 LONGEST_PROMPT = 100_000
 
@@ -31,74 +33,72 @@ class ProjectSerializer(serializers.Serializer[Project]):
         required=False,
         help_text="Standing rules.",
     )
+    profile = serializers.UUIDField(
+        source="profile_id", allow_null=True, required=False, help_text="The model of a new conversation."
+    )
+    tool_servers = serializers.ListField(
+        child=serializers.UUIDField(), max_length=20, required=False, help_text="Those of a new conversation."
+    )
+    owner = serializers.UUIDField(source="owner_id", read_only=True)
+    access = serializers.ChoiceField(Right.choices, read_only=True, help_text="What the caller may do.")
+    files_ready = serializers.IntegerField(read_only=True)
+    files_reading = serializers.IntegerField(read_only=True)
+    files_failed = serializers.IntegerField(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
 
-
-class ProjectFileSerializer(serializers.Serializer[ProjectFile]):
-    id = serializers.UUIDField()
-    name = serializers.CharField()
-    characters = serializers.IntegerField()
-    warnings = serializers.ListField(child=serializers.CharField(), help_text="What was not read from it.")
-    created_at = serializers.DateTimeField()
+    def validate_tool_servers(self, ids: list[UUID]) -> list[str]:
+        return list(dict.fromkeys(map(str, ids)))
 
 
-class ProjectViewSet(mixins.ListModelMixin, ChatViewSet):
+class ProjectViewSet(mixins.ListModelMixin, ProjectFileRoutes):
     serializer_class = ProjectSerializer
     queryset = Project.objects.none()
 
     def get_queryset(self) -> QuerySet[Project]:
-        return projects.own_projects(self.actor)
+        return with_file_counts(projects_of(self.actor))
 
-    def project(self, *, to_edit: bool = False) -> Project:
-        return projects.access_project(actor=self.actor, project_id=self.object_id, to_edit=to_edit)
+    def _shown(self, project_id: UUID, status: int = 200) -> Response:
+        for project in self.get_queryset().filter(pk=project_id):
+            return Response(ProjectSerializer(project).data, status=status)
+        raise not_found("project")
 
     def create(self, request: Request) -> Response:
-        project = projects.save_project(
-            actor=self.actor, project_id=None, values=self.parse(ProjectSerializer)
-        )
-        return Response(ProjectSerializer(project).data, status=201)
+        values = self.parse(ProjectSerializer)
+        return self._shown(projects.save_project(actor=self.actor, project_id=None, values=values).id, 201)
 
     def retrieve(self, request: Request, id: str) -> Response:
-        return Response(ProjectSerializer(self.project()).data)
+        return self._shown(self.object_id)
 
     def partial_update(self, request: Request, id: str) -> Response:
         changes = self.parse(ProjectSerializer, partial=True)
-        project = projects.save_project(actor=self.actor, project_id=self.object_id, values=changes)
-        return Response(ProjectSerializer(project).data)
+        projects.save_project(actor=self.actor, project_id=self.object_id, values=changes)
+        return self._shown(self.object_id)
 
     def destroy(self, request: Request, id: str) -> Response:
         """Its conversations are kept."""
         projects.delete_project(actor=self.actor, project_id=self.object_id)
         return Response(status=204)
 
-    @extend_schema(responses=ProjectFileSerializer(many=True))
-    @action(detail=True, parser_classes=[parsers.MultiPartParser])
-    def files(self, request: Request, id: str) -> Response:
-        return self.page(projects.files_of(self.project()), ProjectFileSerializer, ordering="-created_at")
+    @extend_schema(responses=ShareSerializer(many=True))
+    @action(detail=True)
+    def shares(self, request: Request, id: str) -> Response:
+        found = projects.shares_of_project(actor=self.actor, project_id=self.object_id)
+        return self.page(found, ShareSerializer, ordering="-created_at")
 
-    @extend_schema(request={"multipart/form-data": UPLOAD}, responses={201: ProjectFileSerializer})
-    @files.mapping.post
-    def add_file(self, request: Request, id: str) -> Response:
-        """Stores a document. It replaces a file of the same name."""
-        file = projects.add_file(actor=self.actor, project_id=self.project(to_edit=True).id, **file_in(self))
-        return Response(ProjectFileSerializer(file).data, status=201)
-
-    @extend_schema(responses={204: None}, parameters=[OpenApiParameter("file", OpenApiTypes.UUID, "path")])
-    @action(detail=True, methods=["delete"], url_path=f"files/(?P<file>{UUID_PATTERN})")
-    def file(self, request: Request, id: str, file: str) -> Response:
-        projects.remove_file(actor=self.actor, project_id=self.object_id, file_id=UUID(file))
-        return Response(status=204)
-
-    @extend_schema(
-        responses=FileTextSerializer,
-        parameters=[OpenApiParameter("file", OpenApiTypes.UUID, "path"), FileTextQuerySerializer],
-    )
-    @action(detail=True, url_path=f"files/(?P<file>{UUID_PATTERN})/text")
-    def file_text(self, request: Request, id: str, file: str) -> Response:
-        """The text that was read from a file, 100,000 characters at a time."""
-        return text_page(
-            self, projects.access_file(actor=self.actor, project_id=self.object_id, file_id=UUID(file))
+    @extend_schema(request=ShareSerializer, responses={201: ShareSerializer})
+    @shares.mapping.post
+    def share(self, request: Request, id: str) -> Response:
+        """Lets a member, or the tenant, use it (`read`) or edit it too (`write`)."""
+        made = projects.share_project(
+            actor=self.actor, project_id=self.object_id, **self.parse(ShareSerializer)
         )
+        return Response(ShareSerializer(made).data, status=201)
+
+    @extend_schema(responses={204: None}, parameters=[SHARE])
+    @action(detail=True, methods=["delete"], url_path=f"shares/(?P<share>{UUID_PATTERN})")
+    def unshare(self, request: Request, id: str, share: str) -> Response:
+        projects.unshare_project(actor=self.actor, project_id=self.object_id, share_id=UUID(share))
+        return Response(status=204)
 
 
 class PromptSerializer(serializers.Serializer[Any]):

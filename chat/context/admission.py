@@ -12,6 +12,7 @@ from chat.core.memory import Context
 from chat.core.request import check_turn, to_unpin, verbatim_limit, verbatim_size
 from chat.files.for_model import with_files
 from chat.models import Conversation, Message
+from chat.projects.instructions import instructions_of
 from profiles.models import Profile
 from profiles.tenants.errors import Refusal
 
@@ -24,7 +25,7 @@ def admit_message(conversation: Conversation, profile: Profile | None, message: 
     rules = snapshot.rules_of(conversation)
     offered = offering(conversation, profile, budget)
     context = Context(
-        system=offered.system(conversation.instructions),
+        system=offered.system(instructions_of(conversation)),
         tools=offered.tools,
         pins=[ledger.to_core(pin) for pin in pins],
         rules=with_personal(conversation, [snapshot.core_rule(rule) for rule in rules]),
@@ -40,7 +41,7 @@ def too_large(
     error: TooLarge, conversation: Conversation, pins: Sequence[Message], budget: Budget
 ) -> Refusal:
     """Pins that outgrew their share, when the window was lowered under them, are the likelier cause."""
-    return _verbatim_refusal(conversation.instructions, pins, budget) or Refusal(
+    return _verbatim_refusal(instructions_of(conversation), pins, budget) or Refusal(
         "turn_too_large",
         f"{error} Shorten it, send it in parts, or choose a model with a larger window.",
         status=413,
@@ -50,13 +51,13 @@ def too_large(
 
 def admit_verbatim(conversation: Conversation, pins: Sequence[Message]) -> None:
     budget = budget_of(conversation, snapshot.current_profile(conversation))
-    if refusal := _verbatim_refusal(conversation.instructions, pins, budget):
+    if refusal := _verbatim_refusal(instructions_of(conversation), pins, budget):
         raise refusal
 
 
 def admit_pin(conversation: Conversation, message: Message) -> None:
     limit = verbatim_limit(budget_of(conversation, snapshot.current_profile(conversation)))
-    taken = verbatim_size(conversation.instructions, map(ledger.to_core, snapshot.pins_of(conversation)))
+    taken = verbatim_size(instructions_of(conversation), map(ledger.to_core, snapshot.pins_of(conversation)))
     size, room = verbatim_size("", [ledger.to_core(message)]), max(limit - taken, 0)
     if size > room:
         raise Refusal(

@@ -2,12 +2,16 @@
 
 import codecs
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+from django.db.models import Q
+
 from chat.context.history_tools import LARGEST_PAGE, whole_number
+from chat.conversations.project_access import project_of
 from chat.core.messages import Tool
 from chat.core.tokens import estimate_text, head_within
 from chat.files import blobs
@@ -37,18 +41,9 @@ TOOL = Tool(
 
 def read(conversation: Conversation, arguments: Mapping[str, Any], tokens: int) -> str:
     """Answers a call of the tool. It reads the storage, so hold no write lock."""
-    wanted = str(arguments.get("name") or "").strip().casefold()
-    files = _files(conversation)
-    named = [file for file in files if file.name.casefold() == wanted]
-    if not wanted and len(documents := [file for file in files if not _is_picture(file)]) == 1:
-        named = documents
-    if not named:
-        listing = "; ".join(
-            f"{file.name} ({'a picture' if _is_picture(file) else f'{file.characters} characters'})"
-            for file in files[:MOST_NAMED]
-        )
-        return f"{'Error: no file has this name. ' if wanted else ''}The files are: {listing or 'none'}."
-    file = named[0]
+    file = find_file(conversation, arguments.get("name"))
+    if isinstance(file, str):
+        return file
     if _is_picture(file):
         return (
             f"Error: {file.name} is a picture, which this tool cannot show. "
@@ -66,10 +61,36 @@ def read(conversation: Conversation, arguments: Mapping[str, Any], tokens: int) 
         return f"Error: {refusal.message}"
 
 
-def _files(conversation: Conversation) -> list[Document]:
-    attached = Attachment.objects.filter(conversation=conversation, message__on_path=True)
-    of_project = ProjectFile.objects.filter(project_id__in=[conversation.project_id])
-    return [*attached.order_by("-created_at"), *of_project.order_by("-created_at")]
+def find_file(conversation: Conversation, name: Any, among: Q | None = None) -> Document | str:
+    """The file that a model named, or else what to tell it. With no name, the only one `among` the files."""
+    wanted = _plain(str(name or ""))
+    files = _listing(conversation, Q() if wanted or among is None else among)
+    named = [file for file in files if _plain(file.name) == wanted]
+    named.sort(key=lambda file: file.name != name)
+    if not wanted and len(documents := [file for file in files if not _is_picture(file)]) == 1:
+        named = documents
+    if named:
+        return named[0]
+    alike = [file for file in files if wanted.rsplit(".", 1)[0] in _plain(file.name)] or files
+    listing = "; ".join(
+        f"{file.name} ({'a picture' if _is_picture(file) else f'{file.characters} characters'})"
+        for file in alike[:MOST_NAMED]
+    )
+    if len(files) > (shown := min(len(alike), MOST_NAMED)):
+        listing += f"; and {len(files) - shown} more, which a part of their name finds"
+    return f"{'Error: no file has this name. ' if wanted else ''}The files are: {listing or 'none'}."
+
+
+def _plain(name: str) -> str:
+    # macOS saves an accent apart from its letter, and a model writes them as one.
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def _listing(conversation: Conversation, among: Q) -> list[Document]:
+    attached = Attachment.objects.filter(among, conversation=conversation, message__on_path=True)
+    project = project_of(conversation)
+    of_project = ProjectFile.objects.filter(among, project=project, status=ProjectFile.Status.READY)
+    return [*attached.order_by("-created_at"), *(of_project.order_by("-created_at") if project else ())]
 
 
 def _is_picture(file: Document) -> bool:

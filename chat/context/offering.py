@@ -7,10 +7,10 @@ from typing import Any
 
 from chat.context import file_tool, history_tools
 from chat.context.client_request import ClientRequest
+from chat.context.project_notes import project_notes
 from chat.core.budget import Budget
 from chat.core.messages import Tool
 from chat.core.tokens import estimate_tools, head_within
-from chat.files.for_model import project_note
 from chat.models import Conversation, ToolLink
 from chat.sessions import agent_tools
 from chat.tools import catalogue
@@ -72,14 +72,12 @@ def offering(conversation: Conversation, profile: Profile | None, budget: Budget
     asked = ClientRequest.of(conversation)
     theirs = asked.tools if asked else ()
     taken = frozenset(tool.name for tool in theirs)
-    files = project_note(conversation, budget)
+    project = project_notes(conversation, budget)
     attached = conversation.session_id and not asked
-    notes = [
-        *([SESSION_NOTE.format(conversation.session_id)] if attached else []),
-        *([files] if files else []),
-    ]
+    notes = [*([SESSION_NOTE.format(conversation.session_id)] if attached else []), *project.notes]
     readers = tuple(tool for tool in history_tools.tools_for(profile) if tool.name not in taken)
-    ours = [file_tool.TOOL] if (conversation.has_files or files) and file_tool.TOOL.name not in taken else []
+    ours = [file_tool.TOOL] if conversation.has_files or project.has_files else []
+    ours = [tool for tool in ours if tool.name not in taken]
     if conversation.session_tools and not asked:
         ours += [each.tool for each in agent_tools.TOOLS.values()]
     ours = ours if history_tools.tools_for(profile) else []
@@ -91,6 +89,7 @@ def offering(conversation: Conversation, profile: Profile | None, budget: Budget
         remote,
         tools=(*theirs, *ours, *remote.tools),
         notes=(*notes, *remote.notes),
+        notices=(*project.notices, *remote.notices),
         recall=readers,
         built_in=frozenset(
             {*(tool.name for tool in (*readers, *ours)), *([FIND] if remote.callable else [])}

@@ -18,6 +18,7 @@ from chat.core.facts import Fact
 from chat.core.tokens import MESSAGE_OVERHEAD
 from chat.files.for_model import takes_images, with_files
 from chat.models import Conversation, Message, Rule, Summary
+from chat.projects.instructions import instructions_of
 from profiles.models import Profile
 from profiles.services import usable_profile
 from profiles.tenants import prepared
@@ -62,7 +63,7 @@ def read_snapshot(conversation: Conversation, profile: Profile | None) -> Snapsh
     pins, rules = pins_of(conversation), rules_of(conversation)
     offered = offering(conversation, profile, budget)
     context = memory.Context(
-        system=offered.system(conversation.instructions),
+        system=offered.system(instructions_of(conversation)),
         tail=name_pictures(with_files(conversation, tail, profile, budget), tail, profile, budget),
         summary=core_summary(summary),
         pins=[ledger.to_core(pin) for pin in pins],

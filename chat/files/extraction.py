@@ -3,10 +3,7 @@
 import io
 import json
 import logging
-import os
 import re
-import signal
-import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +12,8 @@ from typing import IO
 
 from django.conf import settings
 
+from chat.files import child_process
+from chat.files.readers import image
 from profiles.tenants.errors import Refusal
 
 logger = logging.getLogger(__name__)
@@ -24,8 +23,6 @@ CPU_SECONDS = 30
 WALL_SECONDS = 120
 """For a reader that hangs. It has a low priority, so on a busy machine it takes longer than its CPU time."""
 MEMORY_BYTES = 1536 * 1024 * 1024
-INHERITED = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE")
-"""What the interpreter may need. The rest of the environment holds keys."""
 SOURCE_CODE = re.compile(r"\.(txt|md|php|vue|svelte|astro|j2|jinja2?|erb|ejs|hbs|jsp|cshtml|tpl|twig)$", re.I)
 """Under such a name, a web page is wanted with its markup."""
 
@@ -45,13 +42,42 @@ def tidy_name(name: str) -> str:
     return printable.strip()[-200:] or "file"
 
 
+def check_size(name: str, file: IO[bytes]) -> int:
+    """Returns the file's size, unless it is above the limit."""
+    if (size := file.seek(0, io.SEEK_END)) > settings.XSESSION_MAX_ATTACHMENT_BYTES:
+        raise _too_large(name, size)
+    return size
+
+
+def may_be_picture(file: IO[bytes]) -> bool:
+    file.seek(0)
+    return bool(image.SIGNATURE.match(file.read(16)))
+
+
 def extract(name: str, file: IO[bytes]) -> Extracted:
     """Reads a file, whose kind is told by its content."""
-    name, limit = tidy_name(name), settings.XSESSION_MAX_ATTACHMENT_BYTES
-    if (size := file.seek(0, io.SEEK_END)) > limit:
-        raise _too_large(name, size)
+    if found := extract_within(name, file, seconds=WALL_SECONDS):
+        return found
+    raise _too_slow(tidy_name(name))
+
+
+def extract_within(name: str, file: IO[bytes], *, seconds: float) -> Extracted | None:
+    """Like `extract`, but gives up after so many seconds, and then returns None."""
+    check_size(name := tidy_name(name), file)
     file.seek(0)
-    header, _, text = _run_reader(name, file.read(), limit).partition(b"\n")
+    keep_markup = int(bool(SOURCE_CODE.search(name)))
+    arguments = (settings.XSESSION_MAX_ATTACHMENT_BYTES, CPU_SECONDS, MEMORY_BYTES, keep_markup)
+    try:
+        answer = child_process.run([*READER, *map(str, arguments)], file.read(), seconds=seconds)
+    except child_process.TimedOut:
+        return None
+    except child_process.TooSlow:
+        raise _too_slow(name) from None
+    except child_process.Crashed as crash:
+        logger.warning("The reader of an upload ended with status %s", crash)
+        why = "The program that reads it crashed. Save it again, or in another format."
+        raise _unreadable(name, why) from None
+    header, _, text = answer.partition(b"\n")
     match json.loads(header):
         case {"unreadable": why}:
             raise _unreadable(name, why)
@@ -61,34 +87,8 @@ def extract(name: str, file: IO[bytes]) -> Extracted:
             return Extracted(name, found["kind"], found["media_type"], text.decode(), found["warnings"])
 
 
-def _run_reader(name: str, data: bytes, limit: int) -> bytes:
-    environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
-    too_slow = _unreadable(name, f"Reading it takes over {CPU_SECONDS} s. Attach it in parts.")
-    try:
-        ended = subprocess.run(
-            [
-                *READER,
-                str(limit),
-                str(CPU_SECONDS),
-                str(MEMORY_BYTES),
-                "1" if SOURCE_CODE.search(name) else "0",
-            ],
-            input=data,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,  # parsers print what the file holds
-            env=environment | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            timeout=WALL_SECONDS,
-            start_new_session=True,  # Ctrl-C lets the server finish its requests
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        raise too_slow from None
-    if ended.returncode == -signal.SIGXCPU:
-        raise too_slow
-    if ended.returncode:
-        logger.warning("The reader of an upload ended with status %d", ended.returncode)
-        raise _unreadable(name, "The program that reads it crashed. Save it again, or in another format.")
-    return ended.stdout
+def _too_slow(name: str) -> Refusal:
+    return _unreadable(name, f"Reading it takes over {CPU_SECONDS} s. Attach it in parts.")
 
 
 def _unreadable(name: str, why: str) -> Refusal:

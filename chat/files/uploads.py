@@ -33,17 +33,18 @@ class Received:
 
 
 def receive(*, tenant_id: UUID, name: str, file: IO[bytes]) -> Received:
-    return _stored(tenant_id, extract(name, file), file)
+    return store(tenant_id, extract(name, file), file)
 
 
 def link(*, tenant_id: UUID, name: str, url: str) -> Received:
     """Receives the address of an image, which the provider fetches and this server does not."""
-    return _stored(
+    return store(
         tenant_id, Extracted(name, Attachment.Kind.IMAGE, "text/uri-list", url), io.BytesIO(url.encode())
     )
 
 
-def _stored(tenant_id: UUID, found: Extracted, file: IO[bytes]) -> Received:
+def store(tenant_id: UUID, found: Extracted, file: IO[bytes]) -> Received:
+    """Stores a file, and what was read from it."""
     original = blobs.reserve(tenant_id, file)
     try:
         extracted = blobs.reserve(tenant_id, io.BytesIO(found.text.encode()))

@@ -43,6 +43,16 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="projectfile",
+            name="media_type",
+            field=models.CharField(blank=True, max_length=100),
+        ),
+        migrations.AddField(
+            model_name="projectfile",
+            name="replaces",
+            field=models.UUIDField(null=True),
+        ),
+        migrations.AddField(
+            model_name="projectfile",
             name="status",
             field=models.CharField(
                 choices=[("reading", "Reading"), ("ready", "Ready"), ("failed", "Failed")],
@@ -54,6 +64,7 @@ class Migration(migrations.Migration):
             model_name="projectfile",
             name="uploader",
             field=models.ForeignKey(
+                db_index=False,
                 null=True,
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="+",
@@ -74,6 +85,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="projectfile",
             index=models.Index(fields=["project", "name"], name="project_file_name"),
+        ),
+        migrations.AddIndex(
+            model_name="projectfile",
+            index=models.Index(fields=["uploader", "status"], name="project_file_uploader"),
         ),
         migrations.AddConstraint(
             model_name="share",

@@ -85,19 +85,6 @@ class Conversation(PublicRow):
             ),
         ]
 
-    @property
-    def instructions(self) -> str:
-        """Its project's system prompt and rules, and its own system prompt."""
-        if self.project is None:
-            return self.system_prompt
-        rules = "".join(f"\n- {rule}" for rule in self.project.rules)
-        parts = [
-            self.project.system_prompt,
-            rules and f"# The project's standing rules{rules}",
-            self.system_prompt,
-        ]
-        return "\n\n".join(filter(None, parts))
-
 
 class Turn(PublicRow):
     class Status(models.TextChoices):

@@ -31,9 +31,12 @@ class ProjectFile(PublicRow):
     status = models.CharField(max_length=16, choices=Status, default=Status.READY)
     # Why it could not be read.
     error = models.TextField(blank=True)
-    uploader = models.ForeignKey(Principal, models.PROTECT, null=True, related_name="+")
+    uploader = models.ForeignKey(Principal, models.PROTECT, null=True, related_name="+", db_index=False)
     # Its uploader meant to wait until it was read, so their next turn in the project does.
     awaited = models.BooleanField(default=False)
+    # The file of another name that it takes the place of, once it is read.
+    replaces = models.UUIDField(null=True)
+    media_type = models.CharField(max_length=100, blank=True)
     characters = models.PositiveBigIntegerField()
     # Sentences on what was not read from it.
     warnings = models.JSONField(default=list)
@@ -46,6 +49,7 @@ class ProjectFile(PublicRow):
         indexes = [
             models.Index(fields=["project", "status", "created_at"], name="project_file_status"),
             models.Index(fields=["project", "name"], name="project_file_name"),
+            models.Index(fields=["uploader", "status"], name="project_file_uploader"),
         ]
 
 

@@ -1,5 +1,7 @@
 """Tool servers, each person's standing with one, and the record of every call."""
 
+from uuid import UUID
+
 from django.db import models
 
 from chat.models.conversations import Conversation, Message, Turn
@@ -28,6 +30,10 @@ class ToolServer(PublicRow):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def usable_by(cls, principal_id: UUID) -> "models.QuerySet[ToolServer]":
+        return cls.objects.filter(models.Q(owner_id=principal_id) | models.Q(shared=True))
 
 
 class ToolLink(PublicRow):

@@ -6,9 +6,9 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from chat.models import Conversation, ToolLink, ToolServer
+from chat.models import Conversation, Project, ToolLink, ToolServer
 from chat.stream import events
 from profiles.addresses import BadAddress, normalise_base_url, origin
 from profiles.guard import EndpointRefused
@@ -21,7 +21,7 @@ SECRETS = {"token": "sealed_token", "oauth_client_secret": "sealed_client_secret
 
 
 def usable_servers(principal_id: UUID) -> QuerySet[ToolServer]:
-    return ToolServer.objects.filter(Q(owner_id=principal_id) | Q(shared=True))
+    return ToolServer.usable_by(principal_id)
 
 
 def chosen_servers(conversation: Conversation) -> list[ToolServer]:
@@ -84,6 +84,10 @@ def update_server(*, actor: Actor, server_id: UUID, changes: Mapping[str, Any]) 
 def delete_server(*, actor: Actor, server_id: UUID) -> None:
     server = access_server(actor=actor, server_id=server_id, to_edit=True)
     _unchoose(server, Conversation.objects.all())
+    choosing = Project.objects.filter(tool_servers__icontains=str(server.id)).order_by("pk")
+    for project in choosing.select_for_update(no_key=True):
+        project.tool_servers.remove(str(server.id))
+        project.save(update_fields=["tool_servers"])
     ToolServer.objects.filter(pk=server.pk).delete()
     _audit(actor, "tool_server.deleted", server)
 

@@ -13,6 +13,7 @@ from chat import calls, metrics, runtime
 from chat.context import compaction, offering
 from chat.jobs.kinds import Kind, Running, register
 from chat.models import Conversation, Job, ModelCall, ToolRun, Turn
+from chat.projects.reading import wait_for_uploads
 from chat.provider import ProviderError
 from chat.stream.drafts import Draft
 from chat.tools import remote, runs, sending
@@ -62,6 +63,8 @@ async def run(running: Running, claimed: tuple[Conversation, Turn, Profile] | No
 
 
 async def _take_steps(live: LiveTurn) -> None:
+    if not live.turn.steps and (project_id := live.conversation.project_id):
+        await runtime.unless(live.running.stop, wait_for_uploads(project_id, live.turn.principal_id))
     if not live.turn.steps and offering.uses_servers(live.conversation, live.profile):
         await _list_tools(live)
     while True:

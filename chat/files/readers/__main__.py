@@ -3,34 +3,24 @@
 Its arguments are the limits on the text's size, on CPU seconds and on memory, and 1 to keep a page's markup.
 """
 
-import contextlib
 import json
 import os
-import resource
 import sys
 
 from chat.core.text import UNSTORABLE
+from chat.files import limits
 from chat.files.readers import kinds
 from chat.files.readers.content import TooLarge, Unreadable
 from chat.files.readers.notation import PLACE
 
 
 def main(limit: int, cpu_seconds: int, memory_bytes: int, keep_markup: int) -> None:
-    os.nice(10)
-    _cap(resource.RLIMIT_CORE, 0)  # a core dump would hold the file
-    _cap(resource.RLIMIT_CPU, cpu_seconds)
-    _cap(resource.RLIMIT_AS, memory_bytes)
+    limits.confine(cpu_seconds, memory_bytes)
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)  # what a library prints must not get into the answer
         header, text = _read(limit, bool(keep_markup))
         answer.write(json.dumps(header).encode() + b"\n")
         answer.write(text)
-
-
-def _cap(what: int, most: int) -> None:
-    # Refused where the server's own limit is lower already, and for memory on macOS.
-    with contextlib.suppress(ValueError):
-        resource.setrlimit(what, (most, resource.getrlimit(what)[1]))
 
 
 def _read(limit: int, keep_markup: bool) -> tuple[dict[str, object], bytes]:
