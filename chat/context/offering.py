@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from chat.context import file_tool, history_tools
+from chat.context import file_tool, history_tools, table_tool
 from chat.context.client_request import ClientRequest
 from chat.context.project_notes import project_notes
 from chat.core.budget import Budget
@@ -64,7 +64,14 @@ def uses_servers(conversation: Conversation, profile: Profile | None) -> bool:
 def aliased(conversation: Conversation, links: Iterable[ToolLink]) -> dict[str, Entry]:
     entries = (entry for link in links for entry in catalogue.entries_of(link, conversation))
     return catalogue.named(
-        entries, reserved=[FIND, file_tool.TOOL.name, *history_tools.READERS, *agent_tools.TOOLS]
+        entries,
+        reserved=[
+            FIND,
+            file_tool.TOOL.name,
+            table_tool.TOOL.name,
+            *history_tools.READERS,
+            *agent_tools.TOOLS,
+        ],
     )
 
 
@@ -77,6 +84,10 @@ def offering(conversation: Conversation, profile: Profile | None, budget: Budget
     notes = [*([SESSION_NOTE.format(conversation.session_id)] if attached else []), *project.notes]
     readers = tuple(tool for tool in history_tools.tools_for(profile) if tool.name not in taken)
     ours = [file_tool.TOOL] if conversation.has_files or project.has_files else []
+    if table_tool.has_tables(conversation, project.project):
+        ours.append(table_tool.TOOL)
+        usable = history_tools.tools_for(profile) and table_tool.TOOL.name not in taken
+        notes.append(table_tool.NOTE if usable else table_tool.NOTE_WITHOUT_TOOL)
     ours = [tool for tool in ours if tool.name not in taken]
     if conversation.session_tools and not asked:
         ours += [each.tool for each in agent_tools.TOOLS.values()]

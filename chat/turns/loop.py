@@ -10,7 +10,7 @@ from uuid import UUID
 from django.conf import settings
 
 from chat import calls, metrics, runtime
-from chat.context import compaction, offering
+from chat.context import compaction, offering, table_tool
 from chat.jobs.kinds import Kind, Running, register
 from chat.models import Conversation, Job, ModelCall, ToolRun, Turn
 from chat.projects.reading import wait_for_uploads
@@ -155,7 +155,8 @@ async def _run_tools(live: LiveTurn) -> str:
 
 async def _run_tool(live: LiveTurn, run: ToolRun) -> None:
     if not (run.server_id or run.result):
-        answer = await runtime.unlocked(tool_calls.read_built_in, live.conversation, live.profile, run)
+        threads = table_tool.THREADS if run.name == table_tool.TOOL.name else runtime.unlocked
+        answer = await threads(tool_calls.read_built_in, live.conversation, live.profile, run)
         return await live.write(tool_calls.store_built_in, live.turn, run, answer)
     server = None if run.result else await live.write(sending.remote_for, run)
     if run.status == ToolRun.Status.AWAITING_APPROVAL:

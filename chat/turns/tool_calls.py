@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from chat.context import budgets, file_tool, history_tools, offering
+from chat.context import budgets, file_tool, history_tools, offering, table_tool
 from chat.context.client_request import ClientRequest
 from chat.conversations import ledger, readers
 from chat.core.budget import RESULT_SHARE, Budget
@@ -24,6 +24,11 @@ from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
 
 LONGEST_DESCRIPTION = 300
+READERS = {
+    file_tool.TOOL.name: file_tool.read,
+    table_tool.TOOL.name: table_tool.query,
+    **history_tools.READERS,
+}
 
 
 @dataclass(frozen=True)
@@ -101,8 +106,7 @@ def read_built_in(conversation: Conversation, profile: Profile, run: ToolRun) ->
     if run.name == offering.FIND:
         answer = _find(conversation, profile, budget, arguments)
     elif run.name not in agent_tools.TOOLS:
-        read = file_tool.read if run.name == file_tool.TOOL.name else history_tools.READERS[run.name]
-        answer = BuiltInAnswer(read(conversation, arguments, budget.share(RESULT_SHARE)))
+        answer = BuiltInAnswer(READERS[run.name](conversation, arguments, budget.share(RESULT_SHARE)))
     elif agent_tools.TOOLS[run.name].writes:
         return None
     else:

@@ -11,6 +11,9 @@ PLACE = re.compile(r"^\[(Page|Sheet|Slide) (\d+)(?:: (.*))?\]$", re.MULTILINE)
 TRACKED_CHANGES = "It has tracked changes, and was read as if all were accepted. Deleted text is left out."
 AS_ABOVE = "[as above]"
 """Stands in a cell that is merged with the one above it."""
+HIDDEN_SHEET = "[This sheet is hidden]"
+BESIDE_CELLS = "[Beside the cells]"
+"""The line between a sheet's rows and its comments, charts and text boxes."""
 
 _PLAIN = "0123456789+-−=()"
 _RAISED = str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
@@ -36,6 +39,16 @@ def place(kind: Literal["Page", "Sheet", "Slide"], number: int, text: str, name:
     """Puts its mark before a place's text. A line of the text that looks like a mark is indented."""
     name = " ".join(name.split())
     return f"[{kind} {number}{': ' if name else ''}{name}]\n" + PLACE.sub(r" \g<0>", text)
+
+
+def sheet(number: int, name: str, rows: str, beside: Iterable[str], *, hidden: bool = False) -> str:
+    rest = lines(beside)
+    return place("Sheet", number, lines([HIDDEN_SHEET * hidden, rows, rest and BESIDE_CELLS, rest]), name)
+
+
+def number(value: float) -> str:
+    # A spreadsheet itself keeps 15 digits, so 0.1 + 0.2 is 0.3 there.
+    return str(int(value)) if value.is_integer() and abs(value) < 2**53 else f"{value:.15g}"
 
 
 def row(cells: Iterable[str]) -> str:

@@ -40,8 +40,8 @@ class Document:
         if body.tag == "spreadsheet":
             for number, sheet in enumerate(body.findall("table"), 1):
                 drawn = [self._text(shapes) for shapes in sheet.findall("shapes")]
-                text = notation.lines([*map(notation.row, self._rows(sheet)), *drawn])
-                yield notation.place("Sheet", number, text, sheet.get("name", ""))
+                text = notation.lines(map(notation.row, self._rows(sheet, as_values=True)))
+                yield notation.sheet(number, sheet.get("name", ""), text, drawn)
         elif body.tag in KINDS:
             for number, page in enumerate(body.findall("page"), 1):
                 yield notation.place("Slide", number, self._text(page))
@@ -145,13 +145,13 @@ class Document:
                     yield label + text
                     label = ""
 
-    def _rows(self, table: Element) -> list[list[str]]:
+    def _rows(self, table: Element, *, as_values: bool = False) -> list[list[str]]:
         rows, size = [], 0
         for row in outermost(table, "table-row"):
             cells: list[str] = []
             for cell in row:
                 text = (
-                    self._text(cell)
+                    (self._value(cell) if as_values else self._text(cell))
                     or cell.get("value")
                     or cell.get("date-value")
                     or cell.get("string-value")
@@ -172,6 +172,21 @@ class Document:
         if width * len(rows) > self._package.limit:
             raise TooLarge("The text of", width * len(rows))
         return [cells + [""] * (width - len(cells)) for cells in rows]
+
+    def _value(self, cell: Element) -> str:
+        """A sheet's number or date as it is stored. As it is shown, it is rounded, and in any language."""
+        text, stored = self._text(cell), cell.get("value")
+        is_code = text.startswith("0") and text.isdecimal() and float(text) == float(stored or "nan")
+        match cell.get("value-type"):
+            case "float" | "currency" if stored and not is_code and not text.startswith(("#", "Err:")):
+                value = f"{notation.number(float(stored))} {cell.get('currency', '')}".strip()
+            case "percentage" if stored:
+                value = f"{float(stored) * 100:.13g}%"
+            case "date" if day := cell.get("date-value"):
+                value = day.removesuffix("T00:00:00").replace("T", " ")
+            case _:
+                return text
+        return notation.lines([value, *(self._element(each) for each in cell if each.tag != "p")])
 
     def _look(self, name: str | None) -> Look:
         settings: dict[str, str] = {}

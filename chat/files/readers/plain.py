@@ -1,6 +1,7 @@
 """Reads text, code and CSV. It takes any file that no other reader knows."""
 
 import io
+from collections import Counter
 from contextlib import suppress
 
 from chat.files.readers.content import UNKNOWN_KIND, Content, Unreadable
@@ -10,7 +11,8 @@ def read(data: bytes, limit: int) -> Content:
     # UTF-8 is never guessed at: a detector takes a log with colours for binary, and "~{" for Chinese.
     if b"\0" not in data:
         with suppress(UnicodeDecodeError):
-            return Content("text/plain", io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read())
+            text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
+            return Content(_media_type(text), text)
     import chardet
 
     if not (encoding := chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]):
@@ -21,4 +23,12 @@ def read(data: bytes, limit: int) -> Content:
         warnings.append(f"Its encoding was taken to be {encoding}. If letters are wrong, save it as UTF-8.")
     if "\ufffd" in text:
         warnings.append("Some of its characters could not be read, and stand as \ufffd.")
-    return Content("text/plain", text, warnings=warnings)
+    return Content(_media_type(text), text, warnings=warnings)
+
+
+def _media_type(text: str) -> str:
+    """Knows a table with tabs, which Excel saves under a name that ends in .txt."""
+    lines = text[:20_000].split("\n")[:-1][:50]
+    tabs = Counter(line.count("\t") for line in lines if line.lstrip("\t").count("\t"))
+    is_table = len(lines) > 4 and max(tabs.values(), default=0) > 0.8 * len(lines)
+    return "text/tab-separated-values" if is_table else "text/plain"

@@ -57,9 +57,11 @@ def _sheets(data: bytes, limit: int, extras_of: Callable[[str], Extras]) -> Iter
         extras, rows = extras_of(about.name), []
         if about.typ == SheetTypeEnum.WorkSheet:
             rows = book.get_sheet_by_index(index).to_python(skip_empty_area=False)
-        hidden = "" if about.visible == SheetVisibleEnum.Visible else "[This sheet is hidden]"
-        text = notation.lines([hidden, joined(_rows(rows, extras.cells), limit, "\n"), *extras.after])
-        yield notation.place("Sheet", index + 1, text, about.name)
+        text, hidden = (
+            joined(_rows(rows, extras.cells), limit, "\n"),
+            about.visible != SheetVisibleEnum.Visible,
+        )
+        yield notation.sheet(index + 1, about.name, text, extras.after, hidden=hidden)
 
 
 def _rows(rows: list[list[Any]], replaced: dict[Position, str]) -> Iterator[str]:
@@ -74,8 +76,7 @@ def _shown(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, float):
-        # Excel itself keeps 15 digits, so 0.1 + 0.2 is 0.3 there.
-        return str(int(cell)) if cell.is_integer() and abs(cell) < 2**53 else f"{cell:.15g}"
+        return notation.number(cell)
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
         return f"{'-' if cell.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
