@@ -86,8 +86,10 @@ def project_note(conversation: Conversation, budget: Budget) -> str:
     """Shows the project's files, each whole or its beginning."""
     if conversation.project_id is None:
         return ""
-    files = ProjectFile.objects.filter(project_id=conversation.project_id).order_by("created_at")
-    blocks = _blocks(list(files.select_related("extracted")), budget.share(PROJECT_SHARE))
+    files = ProjectFile.objects.filter(project_id=conversation.project_id, status=ProjectFile.Status.READY)
+    blocks = _blocks(
+        list(files.order_by("created_at").select_related("extracted")), budget.share(PROJECT_SHARE)
+    )
     return "\n\n".join(["# The project's files", *blocks]) if blocks else ""
 
 

@@ -77,7 +77,7 @@ def column_of(name: str, cells: Sequence[str]) -> Column:
         with_digits = sum(counts[cell] for cell in others if re.search(r"\d", cell))
         if len(readings) >= len(others) and with_digits <= max(good // 10, good > 2):
             return _typed(Column(name, kind, cells, readings), counts)
-        notes = [f"{quoted(name)} is text, and compares so, though {good:,} of its cells look like {kind}s."]
+        notes = [f"{quoted(name)} compares as text, though {good:,} of its cells look like {kind}s."]
     if len({cell.casefold() for cell in counts}) < len(counts):
         notes.append(f"{quoted(name)} has values that differ only in case. They count as the same.")
     return Column(name, "text", cells, notes=notes)
@@ -95,8 +95,9 @@ def _typed(column: Column, counts: Counter[str]) -> Column:
         column.notes.append(f"{name} mixes {mixed}. Each cell was read in the way that fits it.")
     if unread := [cell for cell in counts if cell not in column.readings]:
         column.companions.append(beside := Column(f"{column.name} text", "text", column.cells))
+        gaps = sum(counts[cell] for cell in unread)
         column.notes.append(
-            f"{sum(counts[cell] for cell in unread):,} cells of {name} are no {column.kind}, and count as NULL: "
+            f"{gaps:,} cells of {name} are no {column.kind}, and count as NULL: "
             f"{examples(unread)}. {quoted(beside.name)} has its cells as written."
         )
     _note_units(column)

@@ -166,7 +166,8 @@ def test_sql_has_none_of_its_silent_traps():
 
 
 def test_sheets():
-    text = "[Sheet 1: North]\nItem | Amount\nTea | 1\n\n[Sheet 2: South]\n[This sheet is hidden]\nItem | Amount\nTea | 2"
+    text = "[Sheet 1: North]\nItem | Amount\nTea | 1\n\n"
+    text += "[Sheet 2: South]\n[This sheet is hidden]\nItem | Amount\nTea | 2"
     assert ask(text) == 'Error: give "sheet", as one of: North, South.'
     assert result(text, sheet=" south") == ["1 | 2"]
     assert ask(text, "").count('Columns: "Item" text, "Amount" number') == 2

@@ -28,7 +28,7 @@ def settled(api, url):
 
 @pytest.mark.both_modes
 def test_a_version_stays_until_its_replacement_has_been_read(api, url):
-    document = word(f"<w:p>{run('Rent is 950.')}</w:p>")
+    document = word(f"<p>{run('Rent is 950.')}</p>")
     old = upload(api, url, "lease.txt", b"Rent is 900.", wait="false")
     assert (old["status"], old["characters"]) == ("reading", 0)
     assert settled(api, url) == [("lease.txt", "ready")]

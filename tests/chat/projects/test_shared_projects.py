@@ -13,7 +13,7 @@ def colleague(stack, api):
 
 
 def test_a_share_gives_instructions_and_files_until_it_is_revoked(api, colleague, model):
-    api.profile(model, name="Team", shared=True, is_default=True)
+    api.patch("tenant/", default_profile=api.profile(model, name="Team", shared=True)["id"])
     private = api.profile(model, name="Mine", api_key="sk-private")["id"]
     project = api.post(
         "projects/",
@@ -59,7 +59,8 @@ def test_a_share_gives_instructions_and_files_until_it_is_revoked(api, colleague
 
 def test_a_new_chat_takes_only_the_defaults_that_its_owner_may_use(team):
     admin, member = team.admin, team.member
-    usual = admin.profile(shared=True, is_default=True)["id"]
+    usual = admin.profile(shared=True)["id"]
+    assert admin.api.patch("/api/v1/tenant/", {"default_profile": usual}).status_code == 200
     chosen, private = admin.profile(shared=True)["id"], admin.profile()["id"]
     ours, mine = (
         admin.create(

@@ -1,7 +1,6 @@
 // Generated from the OpenAPI schema by `make api-types`. Do not edit.
 
 export interface Schemas {
-  AccessEnum: "read" | "write";
   ActionEnum: "archive" | "delete" | "move";
   Allowance: Allowance;
   AnswerSource: AnswerSource;
@@ -58,7 +57,9 @@ export interface Schemas {
   Profile: Profile;
   ProfileKindEnum: "chat" | "embedding";
   Project: Project;
+  ProjectAccessEnum: "read" | "write" | "manage";
   ProjectFile: ProjectFile;
+  ProjectFileStatusEnum: "reading" | "ready" | "failed";
   Prompt: Prompt;
   ProtocolEnum: "chat" | "responses" | "anthropic";
   Provider: Provider;
@@ -83,6 +84,7 @@ export interface Schemas {
   Session: Session;
   SessionReport: SessionReport;
   Share: Share;
+  ShareAccessEnum: "read" | "write";
   SignIn: SignIn;
   Summary: Summary;
   SummaryStatusEnum: "preparing" | "prepared" | "committed" | "rejected" | "failed";
@@ -573,13 +575,26 @@ export interface Project {
    * @maxItems 200
    */
   rules: string[];
+  profile: string | null;
+  /**
+   * @maxItems 20
+   */
+  tool_servers: string[];
+  owner: string;
+  access: "read" | "write" | "manage";
+  files_ready: number;
+  files_reading: number;
+  files_failed: number;
   created_at: string;
 }
 export interface ProjectFile {
   id: string;
   name: string;
+  status: "reading" | "ready" | "failed";
+  error: string;
   characters: number;
   warnings: string[];
+  uploader: string | null;
   created_at: string;
 }
 export interface Prompt {
