@@ -59,6 +59,24 @@ class AttachmentRoutes(ChatViewSet):
         stored = attachments.upload(actor=self.actor, conversation_id=conversation.id, **file_in(self))
         return Response(PendingAttachmentSerializer(_pending(conversation, [stored])[0]).data, status=201)
 
+    @extend_schema(
+        request={"multipart/form-data": UPLOAD},
+        responses=FileTextSerializer,
+        parameters=[FileTextQuerySerializer],
+    )
+    @action(detail=False, methods=["post"], url_path="read-file", parser_classes=[parsers.MultiPartParser])
+    def read_file(self, request: Request) -> Response:
+        """The text that would be read from a file, 100,000 characters at a time. It stores nothing."""
+        start = self.parse_query(FileTextQuerySerializer)["offset"]
+        found, end = extraction.extract(**file_in(self)), start + TEXT_PAGE
+        text = found.text if found.kind == Attachment.Kind.DOCUMENT else ""
+        page = {
+            "text": text[start:end],
+            "next_offset": end if end < len(text) else None,
+            "warnings": found.warnings,
+        }
+        return Response(FileTextSerializer(page).data)
+
     @extend_schema(request=AttachmentCheckSerializer, responses=PendingAttachmentSerializer(many=True))
     @action(
         detail=True, methods=["post"], url_path="attachments/check", pagination_class=None, filter_backends=[]

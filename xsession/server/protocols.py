@@ -22,7 +22,9 @@ from xsession.server.uploads import Spool
 logger = logging.getLogger(__name__)
 
 UPLOAD_PATHS = re.compile(rb"/api/v1/(imports|conversations/recover)/?(\?.*)?")
-FILE_PATHS = re.compile(rb"/api/v1/(conversations/[^/]+/attachments|projects/[^/]+/files)/?(\?.*)?")
+FILE_PATHS = re.compile(
+    rb"/api/v1/(conversations/([^/]+/attachments|read-file)|projects/[^/]+/files)/?(\?.*)?"
+)
 UPLOAD_LIMITS = ((UPLOAD_PATHS, "XSESSION_MAX_IMPORT_BYTES"), (FILE_PATHS, "XSESSION_MAX_ATTACHMENT_BYTES"))
 FORM_FRAME = 64 * 1024
 MOST_IN_MEMORY = 256 * 1024

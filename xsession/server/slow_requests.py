@@ -14,7 +14,8 @@ from chat.runtime import Threads
 THREADS, FOR_ONE_CLIENT = 6, 2
 """The threads also bound how many child processes read uploads at once."""
 SLOW = re.compile(
-    r"POST /api/v1/(imports|conversations/(recover|[^/]+/(attachments|fork))|projects/[^/]+/files)/?"
+    r"POST /api/v1/(imports|conversations/(recover|read-file|[^/]+/(attachments|fork)))/?"
+    r"|POST /api/v1/projects/[^/]+/files/?"
     r"|GET /api/v1/(export|conversations/[^/]+/(journal|export)|archives/[^/]+/download)/?"
 )
 
