@@ -208,6 +208,7 @@ LEFT_OUT = {
     "chat.Attachment.extracted": "its content is carried, as the record's `text`",
     "chat.Attachment.original": "its content is carried, as `attachment_parts`",
     "chat.Share": "stays on record, and goes with a deletion",
+    "chat.Rating": "belongs to the person who rated; stays on record, and goes with a deletion",
     "chat.Mark": "an index of the messages; removed with them, and made again from them",
     "chat.ToolRun.result_meta": "tool servers put credentials there",
     "chat.ModelCall.id": "the row stays, so nothing needs its id, which would be 3% of an archive",

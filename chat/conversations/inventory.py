@@ -92,5 +92,6 @@ register(models.Attachment, owner=_OF_CONVERSATION, fields="name warnings origin
 register(models.Project, owner="owner", fields="name system_prompt rules")
 register(models.ProjectFile, owner="project__owner", fields="name warnings original extracted")
 register(models.Prompt, owner="owner", fields="name text")
+register(models.Rating, owner="principal", fields="comment")
 register(models.LogicalSession, owner="creator", fields="label objective status progress")
 register(models.SessionReport, owner="author", fields="summary")

@@ -5,6 +5,7 @@ from chat.models.gateway import Mark
 from chat.models.notifications import Mail, MailChoice, Notification
 from chat.models.operations import Event, Job
 from chat.models.projects import Project, ProjectFile, Prompt
+from chat.models.ratings import Rating
 from chat.models.rules import PersonalRule, Rule
 from chat.models.search import Backlog, MemorySettings, Passage, Removal, Sketch, Source, Vector
 from chat.models.sessions import LogicalSession, SessionReport
@@ -38,6 +39,7 @@ __all__ = [
     "ProjectFile",
     "Prompt",
     "Quota",
+    "Rating",
     "Removal",
     "Rule",
     "SessionReport",

@@ -9,6 +9,7 @@ from chat.api.context import SummaryViewSet
 from chat.api.memory import MemoryViewSet
 from chat.api.messages import MessageViewSet
 from chat.api.projects import ProjectViewSet, PromptViewSet
+from chat.api.ratings import RatingViewSet
 from chat.api.rules import ConstraintViewSet, PersonalRuleViewSet
 from chat.api.search import SearchViewSet
 from chat.api.sessions import SessionViewSet
@@ -47,6 +48,7 @@ if settings.XSESSION_CHAT_ENABLED:
     router.register("tool-servers", ToolServerViewSet, "tool-server")
     router.register("tool-calls", ToolCallViewSet, "tool-call")
     router.register("messages", MessageViewSet, "message")
+    router.register("ratings", RatingViewSet, "rating")
     router.register("summaries", SummaryViewSet, "summary")
     router.register("constraints", ConstraintViewSet, "constraint")
     router.register("personal-rules", PersonalRuleViewSet, "personal-rule")

@@ -76,6 +76,7 @@ export function download(path: string): void {
 export const api = {
   get: <T>(path: string) => json<T>("GET", path),
   post: <T>(path: string, body: unknown = {}, headers = {}) => json<T>("POST", path, body, headers),
+  put: <T>(path: string, body: unknown) => json<T>("PUT", path, body),
   patch: <T>(path: string, body: unknown) => json<T>("PATCH", path, body),
   delete: (path: string) => json<void>("DELETE", path),
 

@@ -39,6 +39,7 @@ export interface Schemas {
   MemoryStatus: MemoryStatus;
   Message: Message;
   MessageRoleEnum: "user" | "assistant" | "tool";
+  ModelRatings: ModelRatings;
   NewInvitation: NewInvitation;
   NewToken: NewToken;
   Notice: Notice;
@@ -64,6 +65,8 @@ export interface Schemas {
   ProtocolEnum: "chat" | "responses" | "anthropic";
   Provider: Provider;
   Quota: Quota;
+  Rating: Rating;
+  RatingCounts: RatingCounts;
   Recovered: Recovered;
   RemoteState: RemoteState;
   RemoteStates: RemoteStates;
@@ -79,6 +82,7 @@ export interface Schemas {
     | "members:read"
     | "tenant:write"
     | "audit:read";
+  SentRating: SentRating;
   Service: Service;
   ServiceSecret: ServiceSecret;
   Session: Session;
@@ -109,6 +113,7 @@ export interface Schemas {
   Usage: Usage;
   UsageGroup: UsageGroup;
   UsageReport: UsageReport;
+  ValueEnum: "up" | "down";
 }
 export interface Allowance {
   state: string;
@@ -457,6 +462,11 @@ export interface MemoryStatus {
   embedding_error: string | null;
   archives: number;
 }
+export interface ModelRatings {
+  model: string;
+  up: number;
+  down: number;
+}
 export interface NewInvitation {
   id: string;
   email: string;
@@ -631,6 +641,18 @@ export interface Quota {
   tokens: number | null;
   cost: string | null;
 }
+export interface Rating {
+  message: string;
+  conversation: string;
+  model: string;
+  value: "up" | "down";
+  comment: string;
+  send_text: boolean;
+  created_at: string;
+}
+export interface RatingCounts {
+  models: ModelRatings[];
+}
 export interface Recovered {
   id: string;
   title: string;
@@ -668,6 +690,17 @@ export interface RemoteState {
 }
 export interface RemoteStates {
   servers: RemoteState[];
+}
+export interface SentRating {
+  id: string;
+  member: string;
+  member_name: string;
+  model: string;
+  value: "up" | "down";
+  comment: string;
+  question: string | null;
+  answer: string | null;
+  created_at: string;
 }
 export interface Service {
   id: string;

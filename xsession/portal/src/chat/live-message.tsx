@@ -28,6 +28,7 @@ import { toast, toastError } from "../ui/toasts";
 import { compare } from "./compare";
 import { focusComposer, isSendKey } from "./composer";
 import { MessageView } from "./message";
+import { RatingButtons } from "./rating";
 import type { Entry, Thread } from "./thread";
 
 interface Props {
@@ -159,10 +160,17 @@ export function LiveMessage({
   const forking = (
     <IconButton label="Fork from here" icon={GitBranch} onClick={() => fork(thread, parts.at(-1)?.seq)} />
   );
+  const rating = message.role === "assistant" && <RatingButtons thread={thread} message={message.id} />;
   const actions = !thread.mine.value ? (
-    may("conversations:write") && forking
+    may("conversations:write") && (
+      <>
+        {rating}
+        {forking}
+      </>
+    )
   ) : (
     <>
+      {rating}
       {message.role === "user" ? (
         <IconButton label="Edit and resend" icon={Pencil} disabled={busy} onClick={() => setEditing(true)} />
       ) : (

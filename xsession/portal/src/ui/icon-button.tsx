@@ -7,6 +7,8 @@ export function IconButton(props: {
   label: string;
   icon: LucideIcon;
   disabled?: boolean;
+  /** Given for a button that stays down. */
+  pressed?: boolean;
   onClick(): unknown;
 }) {
   const action = useAction();
@@ -16,6 +18,7 @@ export function IconButton(props: {
       class="icon-button"
       aria-label={props.label}
       title={props.label}
+      aria-pressed={props.pressed}
       disabled={props.disabled}
       onClick={() => action.run(() => Promise.resolve(props.onClick()).catch(toastError))}
     >

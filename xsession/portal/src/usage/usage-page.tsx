@@ -1,5 +1,6 @@
 import { ChartColumn, Download } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
+import { boot } from "../api/boot";
 import { type ApiError, api, asApiError, download } from "../api/client";
 import type { UsageReport } from "../api/types";
 import { Heading } from "../settings/layout";
@@ -10,6 +11,7 @@ import { Gauges, loadAllowance } from "./allowance";
 import { costText, tokensText } from "./amounts";
 import { Breakdown, DayChart, type Measure } from "./charts";
 import { Quotas } from "./quotas";
+import { Ratings } from "./ratings";
 
 /** This month and the eleven before it, in UTC as the quotas are. */
 function months(): { name: string; period: string }[] {
@@ -125,6 +127,7 @@ export function Usage() {
         {error && <LoadFailure error={error} retry={() => setAttempt(attempt + 1)} />}
         {report ? <Figures report={report} measure={measure} /> : !error && <Skeleton />}
       </div>
+      {everyone && boot.chat && period && <Ratings period={period} />}
       {everyone && <Quotas />}
     </>
   );
