@@ -10,14 +10,9 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from profiles.tenants.models import Principal
+from profiles.admin import member_choices
 
 Choices = dict[str, tuple[str, Q]]
-
-
-def everyone() -> QuerySet[Principal]:
-    """All principals, with former members: what they own is still kept."""
-    return Principal.objects.select_related("user").order_by("user__email", "service_name")
 
 
 def choice_filter(
@@ -48,9 +43,22 @@ def choice_filter(
 
 
 def owner_filter(field: str) -> Any:
-    return choice_filter(
-        "owner", lambda: {str(each.id): (str(each), Q(**{field: each})) for each in everyone()}
-    )
+    """Lists a small tenant's members. In a large one, an owner is found with the page's search."""
+
+    class Filter(admin.SimpleListFilter):
+        title = parameter_name = "owner"
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            value = self.value()
+            self.chosen = member_choices.named(value) if value else []
+            if value is not None and not self.chosen:
+                raise IncorrectLookupParameters
+            return [(str(each.id), str(each)) for each in member_choices.listed() or self.chosen]
+
+        def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+            return queryset.filter(**{f"{field}__in": self.chosen}) if self.chosen else queryset
+
+    return Filter
 
 
 def age_filter(name: str, field: str) -> Any:

@@ -1,7 +1,5 @@
 from typing import Any
-from uuid import UUID
 
-from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -14,21 +12,21 @@ from archive.retention.models import Hold
 from chat.models import Conversation
 from profiles.admin.base import acting, may_manage
 from profiles.admin.forms import ReasonForm, ask, row_action
+from profiles.admin.member_choices import MemberField
 from profiles.tenants.actor import Actor
 
 TENANT = "tenant"
 
 
 class HoldForm(ReasonForm):
-    covers = forms.ChoiceField(
-        choices=lambda: [
-            ("", "Choose…"),
-            (TENANT, "The whole tenant"),
-            *((each.id, str(each)) for each in filters.everyone()),
-        ],
-        help_text="To hold one conversation, choose it under Conversations or in the review queue.",
-    )
-    field_order = ["covers", "reason"]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["covers"] = MemberField(
+            others={"": "Choose…", TENANT: "The whole tenant"},
+            typing_help=f"A member's email address, a service's name, or “{TENANT}” for the whole tenant.",
+            help_text="To hold one conversation, choose it under Conversations or in the review queue.",
+        )
+        self.order_fields(["covers"])
 
 
 @row_action(
@@ -88,7 +86,7 @@ class HoldAdmin(titles.TitledAdmin):
             label = "Place a legal hold"
             return ask(self, request, title=label, explanation=explanation, form=form, submit=label)
         covers = form.cleaned_data["covers"]
-        member_id = None if covers == TENANT else UUID(covers)
+        member_id = None if covers == TENANT else covers
         holds.place_hold(actor=acting(request), member_id=member_id, reason=form.cleaned_data["reason"])
         messages.success(request, "The hold is in force.")
         return redirect(self.url("changelist"))

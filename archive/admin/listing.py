@@ -106,6 +106,7 @@ class ConversationListing(titles.TitledAdmin):
         except ValueError:
             for word in search_term.split()[:10]:
                 matches = Q(**{f"{self.via}owner__user__email__icontains": word})
+                matches |= Q(**{f"{self.via}owner__service_name__icontains": word})
                 if re.fullmatch("[0-9a-fA-F]{8}", word):
                     matches |= Q(**{f"{self.via}id__istartswith": word})
                 if titles.are_shown(request):

@@ -8,11 +8,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 
-from archive.admin import filters, listing, titles
+from archive.admin import listing, titles
 from archive.policies import policies
 from archive.retention.models import Policy
 from profiles.admin.base import ReadOnlyAdmin, acting, may_manage
 from profiles.admin.forms import PlainForm, ask, row_action
+from profiles.admin.member_choices import MemberField
 from profiles.tenants.actor import Actor
 
 MOST_DAYS = 36_500
@@ -21,12 +22,6 @@ PREVIEW_ROWS = 10
 
 class PolicyForm(PlainForm):
     name = forms.CharField(max_length=100)
-    member_id = forms.TypedChoiceField(
-        label="Covers",
-        choices=lambda: [("", "Everyone"), *((each.id, str(each)) for each in filters.everyone())],
-        required=False,
-        empty_value=None,
-    )
     archive_after_days = forms.IntegerField(
         label="Archive after days idle",
         help_text="Since the last message or restore. Leave it empty to archive nothing.",
@@ -42,6 +37,16 @@ class PolicyForm(PlainForm):
         required=False,
     )
     enabled = forms.BooleanField(label="Run it on the schedule", initial=True, required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["member_id"] = MemberField(
+            label="Covers",
+            others={"": "Everyone"},
+            typing_help="A member's email address or a service's name. Leave it empty for everyone.",
+            required=False,
+        )
+        self.order_fields(["name", "member_id"])
 
     def clean(self) -> None:
         spans = [self.cleaned_data.get(name) for name in ("archive_after_days", "review_after_days")]

@@ -11,6 +11,7 @@ from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
 from profiles.admin.base import ReadOnlyAdmin, acting
+from profiles.admin.member_choices import FewValuesFilter
 from profiles.audit.export import FORMATS
 from profiles.audit.models import Chain, Entry
 from profiles.tenants.audit_trail import export_entries
@@ -54,7 +55,7 @@ class EntryAdmin(ReadOnlyAdmin):
         *("reason", "details", "hash"),
     )
     readonly_fields = ("time",)
-    list_filter = ("action", "created_at", "actor", "object_type")
+    list_filter = ("action", "created_at", ("actor", FewValuesFilter), "object_type")
     date_hierarchy = "created_at"
     search_fields = ("actor", "action", "object_id", "details", "reason", "address")
     search_help_text = "A person, an address, a reason, or the id of anything."

@@ -1,6 +1,7 @@
+import re
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
@@ -15,13 +16,32 @@ from profiles.tenants.scopes import Role, Scope
 
 class MemberSerializer(serializers.Serializer[Principal]):
     id = serializers.UUIDField(read_only=True)
-    email = serializers.EmailField(source="user.email", read_only=True)
-    name = serializers.CharField(source="user.name", read_only=True)
+    email = serializers.SerializerMethodField(help_text="Empty for a service.")
+    name = serializers.SerializerMethodField()
     role = ChoiceField(Role.choices)
     awaiting_link_since = serializers.DateTimeField(
         read_only=True, allow_null=True, help_text="Set until the link from `xsession adduser` is used."
     )
     created_at = serializers.DateTimeField(read_only=True)
+
+    def get_email(self, member: Principal) -> str:
+        return member.user.email if member.user else ""
+
+    def get_name(self, member: Principal) -> str:
+        return member.user.name if member.user else member.service_name
+
+
+class MemberFilter(serializers.Serializer[Any]):
+    q = serializers.CharField(
+        required=False, allow_blank=True, max_length=320, help_text="Words from a name or an address."
+    )
+    id = serializers.ListField(
+        child=serializers.UUIDField(),
+        required=False,
+        max_length=100,
+        help_text="Only these, who may also be services or former members.",
+    )
+    services = serializers.BooleanField(required=False, help_text="True lists the services too.")
 
 
 class LinkSerializer(serializers.Serializer[Any]):
@@ -40,14 +60,28 @@ class NewInvitationSerializer(InvitationSerializer):
     link = serializers.URLField(help_text="Shown only here.")
 
 
-class MemberViewSet(mixins.ListModelMixin, ActorViewSet):
+class MemberViewSet(ActorViewSet):
     read_scope = Scope.MEMBERS_READ
     write_scope = Scope.TENANT_WRITE
     serializer_class = MemberSerializer
     queryset = Principal.objects.none()
 
-    def get_queryset(self) -> QuerySet[Principal]:
-        return members.active_members()
+    @extend_schema(parameters=[MemberFilter])
+    def list(self, request: Request) -> Response:
+        wanted = MemberFilter(data=request.query_params)
+        wanted.is_valid(raise_exception=True)
+        found = Principal.objects.select_related("user")
+        if ids := wanted.validated_data.get("id"):
+            found = found.filter(pk__in=ids)
+        elif wanted.validated_data.get("services"):
+            found = found.filter(is_active=True)
+        else:
+            found = members.active_members()
+        for word in wanted.validated_data.get("q", "").split()[:10]:
+            # SQLite's LIKE ignores the case of ASCII letters only.
+            named = Q(user__name__iregex=re.escape(word)) | Q(service_name__iregex=re.escape(word))
+            found = found.filter(named | Q(user__email__icontains=word))
+        return self.page(found, MemberSerializer, ordering="-created_at")
 
     def retrieve(self, request: Request, id: str) -> Response:
         return Response(MemberSerializer(members.access_member(self.object_id)).data)

@@ -21,9 +21,19 @@ export class ApiError extends Error {
     return this.status >= 400 && this.status < 500;
   }
 
+  /** The fields that were refused. A complaint about a part of one, such as `rules.0`, is about that field. */
+  get fieldNames(): string[] {
+    return [...new Set(Object.keys(this.fields).map((key) => key.replace(/\..*/, "")))];
+  }
+
   about(field: string): string | undefined {
-    const problems = this.fields[field];
-    return problems === undefined ? undefined : sentences(problems).join(" ");
+    const found = Object.entries(this.fields).filter(([key]) => `${key}.`.startsWith(`${field}.`));
+    const part = (name: string) => `${/^\d+$/.test(name) ? `No. ${Number(name) + 1}` : name}: `;
+    const texts = found.map(
+      ([key, problems]) =>
+        key.slice(field.length).split(".").slice(1).map(part).join("") + sentences(problems).join(" "),
+    );
+    return texts.join(" ") || undefined;
   }
 }
 
@@ -36,10 +46,13 @@ function sentences(problems: unknown): string[] {
 export const asApiError = (error: unknown): ApiError =>
   error instanceof ApiError ? error : new ApiError(0, "portal_error", String(error));
 
+/** Settles when the latest request that writes has ended, however it ends. */
+export let lastWrite: Promise<unknown> = Promise.resolve();
+
 export async function request(method: string, path: string, body?: unknown, headers = {}): Promise<Response> {
   // A `next` link names the server as it sees itself, which a proxy may hide: keep only its path.
   const url = new URL(path, `${location.origin}/api/v1/`);
-  const response = await fetch(url.pathname + url.search, {
+  const sent = fetch(url.pathname + url.search, {
     method,
     body: body === undefined || body instanceof FormData ? body : JSON.stringify(body),
     headers: {
@@ -48,7 +61,9 @@ export async function request(method: string, path: string, body?: unknown, head
       "X-XSession-Tenant": tab.tenant,
       ...headers,
     },
-  }).catch(() => {
+  });
+  if (method !== "GET") lastWrite = sent.catch(() => {});
+  const response = await sent.catch(() => {
     throw new ApiError(
       0,
       "unreachable",

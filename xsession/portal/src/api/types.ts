@@ -114,6 +114,7 @@ export interface Schemas {
   UsageGroup: UsageGroup;
   UsageReport: UsageReport;
   ValueEnum: "up" | "down";
+  WholeAnswer: WholeAnswer;
 }
 export interface Allowance {
   state: string;
@@ -143,8 +144,42 @@ export interface AnswerSource {
   url?: string;
 }
 export interface Answers {
-  answers: Message[];
+  answers: WholeAnswer[];
   next: string | null;
+}
+export interface WholeAnswer {
+  id: string;
+  seq: number;
+  turn: string | null;
+  role: "user" | "assistant" | "tool";
+  content: string;
+  reasoning: string;
+  profile: string | null;
+  model: string;
+  tool_calls: ToolCall[];
+  tool_call_id: string | null;
+  attachments: Attachment[];
+  sources: AnswerSource[];
+  partial: boolean;
+  pinned: boolean;
+  created_at: string;
+  parent: string | null;
+  continuations: Message[];
+}
+export interface ToolCall {
+  id: string;
+  name: string;
+  arguments: {
+    [k: string]: unknown;
+  };
+}
+export interface Attachment {
+  id: string;
+  name: string;
+  kind: "document" | "image";
+  media_type: string;
+  size: number;
+  characters: number;
 }
 export interface Message {
   id: string;
@@ -163,21 +198,6 @@ export interface Message {
   pinned: boolean;
   created_at: string;
   parent: string | null;
-}
-export interface ToolCall {
-  id: string;
-  name: string;
-  arguments: {
-    [k: string]: unknown;
-  };
-}
-export interface Attachment {
-  id: string;
-  name: string;
-  kind: "document" | "image";
-  media_type: string;
-  size: number;
-  characters: number;
 }
 export interface Archive {
   id: string;

@@ -8,7 +8,7 @@ import { Chooser } from "../ui/chooser";
 import { closeDialog, confirmThen, DialogActions, openDialog } from "../ui/dialogs";
 import { Check, Field, Form, FormError, Submit, text } from "../ui/forms";
 import { Menu, MenuItem } from "../ui/menu";
-import { Empty, Loaded } from "../ui/states";
+import { Empty, Gradually, Loaded } from "../ui/states";
 import { prompts } from "./state";
 
 function PromptForm({ prompt }: { prompt: Partial<Prompt> }) {
@@ -101,11 +101,15 @@ export function Prompts() {
       <Loaded from={prompts}>
         {(rows) =>
           rows.length ? (
-            <ul class="card">
-              {rows.map((prompt) => (
-                <PromptRow key={prompt.id} prompt={prompt} />
-              ))}
-            </ul>
+            <Gradually rows={rows}>
+              {(shown) => (
+                <ul class="card">
+                  {shown.map((prompt) => (
+                    <PromptRow key={prompt.id} prompt={prompt} />
+                  ))}
+                </ul>
+              )}
+            </Gradually>
           ) : (
             <div class="card">
               <Empty icon={NotebookText} title="No saved prompts yet">

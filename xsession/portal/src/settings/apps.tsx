@@ -1,18 +1,18 @@
 import { AppWindow, Bot, Plus } from "lucide-preact";
 import { api } from "../api/client";
 import type { Grant, Service, ServiceSecret } from "../api/types";
-import { Listing } from "../state/listing";
+import { Pages } from "../state/pages";
 import { isAdmin, me } from "../state/session";
 import { useAction } from "../ui/action";
 import { confirmThen, DialogActions, openDialog, showSecret } from "../ui/dialogs";
 import { capitalised, day } from "../ui/format";
-import { Check, Field, Form, FormError, Submit, Switch, text } from "../ui/forms";
-import { Empty, Loaded } from "../ui/states";
+import { Check, Field, Fieldset, Form, FormError, Submit, Switch, text } from "../ui/forms";
+import { Empty, Paged } from "../ui/states";
 import { Heading, Row } from "./layout";
 import { RoleOptions } from "./role-options";
 
-const grants = new Listing<Grant>("grants/");
-const services = new Listing<Service>("services/");
+const grants = new Pages<Grant>("grants/");
+const services = new Pages<Service>("services/");
 const USUAL_SCOPES = ["conversations:read", "conversations:write", "profiles:read"];
 
 const usage = ({ last_used_at }: Grant | Service) =>
@@ -76,14 +76,13 @@ function ServiceForm() {
           )}
         </Field>
       </div>
-      <fieldset class="field">
-        <legend>Scopes</legend>
+      <Fieldset legend="Scopes" name="scopes">
         <div class="picker">
           {me.value.scopes.map((scope) => (
             <Check key={scope} name="scopes" value={scope} label={scope} on={USUAL_SCOPES.includes(scope)} />
           ))}
         </div>
-      </fieldset>
+      </Fieldset>
       <FormError error={action.error} shown={["name", "role"]} />
       <DialogActions>
         <Submit action={action}>Make the service</Submit>
@@ -150,7 +149,7 @@ function Services() {
         A service acts as itself, not as a person. It fetches tokens from <code>/oauth/api/token</code> with
         OAuth client credentials.
       </Heading>
-      <Loaded from={services}>
+      <Paged from={services}>
         {(rows) =>
           rows.length > 0 && (
             <ul class="card">
@@ -160,7 +159,7 @@ function Services() {
             </ul>
           )
         }
-      </Loaded>
+      </Paged>
     </>
   );
 }
@@ -171,7 +170,7 @@ export function Apps() {
       <Heading title="Your apps">
         The apps that you have allowed to act as you in <bdi>{me.value.tenant.name}</bdi>.
       </Heading>
-      <Loaded from={grants}>
+      <Paged from={grants} onRequest>
         {(rows) =>
           rows.length ? (
             <ul class="card">
@@ -187,7 +186,7 @@ export function Apps() {
             </div>
           )
         }
-      </Loaded>
+      </Paged>
       {isAdmin.value && <Services />}
     </>
   );

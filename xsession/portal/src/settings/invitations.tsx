@@ -1,16 +1,16 @@
 import { Mail, UserPlus } from "lucide-preact";
 import { api } from "../api/client";
 import type { Invitation, NewInvitation } from "../api/types";
-import { Listing } from "../state/listing";
+import { Pages } from "../state/pages";
 import { useAction } from "../ui/action";
 import { confirmThen, DialogActions, openDialog, showSecret } from "../ui/dialogs";
 import { capitalised, day } from "../ui/format";
 import { Field, Form, FormError, Submit, text } from "../ui/forms";
-import { Loaded } from "../ui/states";
+import { Paged } from "../ui/states";
 import { Heading, Row } from "./layout";
 import { grantableRoles, ROLES } from "./roles";
 
-const invitations = new Listing<Invitation>("invitations/");
+const invitations = new Pages<Invitation>("invitations/");
 
 function InviteForm() {
   const action = useAction();
@@ -80,7 +80,7 @@ function InvitationRow({ invitation }: { invitation: Invitation }) {
 
 export function Invitations() {
   return (
-    <Loaded from={invitations}>
+    <Paged from={invitations} onRequest>
       {(rows) =>
         rows.length > 0 && (
           <>
@@ -93,6 +93,6 @@ export function Invitations() {
           </>
         )
       }
-    </Loaded>
+    </Paged>
   );
 }

@@ -1,13 +1,13 @@
 import { ChevronDown, KeyRound, UserMinus } from "lucide-preact";
 import { api } from "../api/client";
 import type { Link, Member, Profile } from "../api/types";
-import { Listing } from "../state/listing";
 import { byName, profiles } from "../state/profiles";
 import { isAdmin, loadMe, me } from "../state/session";
 import { useAction } from "../ui/action";
 import { confirmThen, showSecret } from "../ui/dialogs";
 import { capitalised, day, initial } from "../ui/format";
 import { Field, Form, FormError, Submit, text } from "../ui/forms";
+import { MemberList } from "../ui/member-list";
 import { Menu, MenuItem } from "../ui/menu";
 import { Loaded } from "../ui/states";
 import { toast, toastError } from "../ui/toasts";
@@ -15,13 +15,16 @@ import { Invitations, InviteButton } from "./invitations";
 import { Heading, Row } from "./layout";
 import { grantableRoles, ROLES } from "./roles";
 
-const members = new Listing<Member>("members/");
+interface Props {
+  member: Member;
+  reload(): Promise<void>;
+}
 
-function Manage({ member }: { member: Member }) {
+function Manage({ member, reload }: Props) {
   const url = `members/${member.id}/`;
   const myself = member.id === me.value.id;
   const setRole = (role: Member["role"]) =>
-    api.patch(url, { role }).then(() => Promise.all([members.load(), loadMe()]), toastError);
+    api.patch(url, { role }).then(() => Promise.all([reload(), loadMe()]), toastError);
   const passwordLink = () =>
     api.post<Link>(`${url}password-link/`).then(({ link }) => {
       showSecret(
@@ -35,7 +38,7 @@ function Manage({ member }: { member: Member }) {
       title: myself ? "Leave this team?" : `Remove ${member.name || member.email}?`,
       text: "Access ends at once, for open pages and API tokens too. Services that they made need a new secret. The chats are kept.",
       verb: myself ? "Leave" : "Remove",
-      run: () => api.delete(url).then(myself ? () => location.assign("/") : members.load),
+      run: () => api.delete(url).then(myself ? () => location.assign("/") : reload),
     });
   const trigger = (
     <>
@@ -72,7 +75,7 @@ function Manage({ member }: { member: Member }) {
   );
 }
 
-function MemberRow({ member }: { member: Member }) {
+function MemberRow({ member, reload }: Props) {
   const title = member.name || member.email;
   const mark = member.id === me.value.id ? "You" : member.awaiting_link_since && "Link not used yet";
   return (
@@ -83,7 +86,7 @@ function MemberRow({ member }: { member: Member }) {
       detail={`${member.name ? `${member.email} · joined` : "Joined"} ${day(member.created_at)}`}
     >
       {isAdmin.value && grantableRoles().includes(member.role) ? (
-        <Manage member={member} />
+        <Manage member={member} reload={reload} />
       ) : (
         <span class="hint">{capitalised(member.role)}</span>
       )}
@@ -140,15 +143,15 @@ export function Members() {
       <Heading title="Members" action={isAdmin.value && <InviteButton />}>
         The people in <bdi>{me.value.tenant.name}</bdi>. New ones join by invitation.
       </Heading>
-      <Loaded from={members}>
-        {(rows) => (
+      <MemberList>
+        {(rows, reload) => (
           <ul class="card">
-            {rows.toReversed().map((member) => (
-              <MemberRow key={member.id} member={member} />
+            {rows.map((member) => (
+              <MemberRow key={member.id} member={member} reload={reload} />
             ))}
           </ul>
         )}
-      </Loaded>
+      </MemberList>
       {isAdmin.value && (
         <>
           <Invitations />

@@ -2,16 +2,16 @@ import { KeyRound, Plus } from "lucide-preact";
 import { boot } from "../api/boot";
 import { api } from "../api/client";
 import type { NewToken, Token } from "../api/types";
-import { Listing } from "../state/listing";
+import { Pages } from "../state/pages";
 import { me } from "../state/session";
 import { useAction } from "../ui/action";
 import { confirmThen, DialogActions, openDialog, showSecret } from "../ui/dialogs";
 import { day } from "../ui/format";
-import { Check, Field, Form, FormError, Submit, text } from "../ui/forms";
-import { Empty, Loaded } from "../ui/states";
+import { Check, Field, Fieldset, Form, FormError, Submit, text } from "../ui/forms";
+import { Empty, Paged } from "../ui/states";
 import { Heading, Row } from "./layout";
 
-const tokens = new Listing<Token>("tokens/");
+const tokens = new Pages<Token>("tokens/");
 const LIFETIMES = [
   ["90", "In 90 days"],
   ["30", "In 30 days"],
@@ -53,14 +53,13 @@ function TokenForm() {
           )}
         </Field>
       </div>
-      <fieldset class="field">
-        <legend>Scopes</legend>
+      <Fieldset legend="Scopes" name="scopes">
         <div class="picker">
           {me.value.scopes.map((scope) => (
             <Check key={scope} name="scopes" value={scope} label={scope} on />
           ))}
         </div>
-      </fieldset>
+      </Fieldset>
       <FormError error={action.error} shown={["name", "expires_at"]} />
       <DialogActions>
         <Submit action={action}>Make the token</Submit>
@@ -114,7 +113,7 @@ export function Tokens() {
         A token lets a program act as you in this team. The <a href={boot.urls.apiDocs}>API reference</a>{" "}
         shows how.
       </Heading>
-      <Loaded from={tokens}>
+      <Paged from={tokens}>
         {(rows) =>
           rows.length ? (
             <ul class="card">
@@ -130,7 +129,7 @@ export function Tokens() {
             </div>
           )
         }
-      </Loaded>
+      </Paged>
     </>
   );
 }

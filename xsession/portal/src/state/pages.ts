@@ -1,6 +1,8 @@
 import { batch, signal } from "@preact/signals";
 import { type ApiError, api, asApiError, type Page } from "../api/client";
 
+const USUAL_PAGE = 50;
+
 /** A long collection of the API, read a page at a time. `rows` is null until the first has come. */
 export class Pages<T> {
   readonly rows = signal<T[] | null>(null);
@@ -10,7 +12,14 @@ export class Pages<T> {
 
   constructor(private readonly path: string) {}
 
-  readonly load = () => this.read(this.path, []);
+  /** Reads from the start as many rows as were shown, so that a change far down the list keeps its place. */
+  readonly load = (): Promise<void> => {
+    const url = new URL(this.path, `${location.origin}/api/v1/`);
+    const shown = this.rows.peek()?.length ?? 0;
+    if (shown > Number(url.searchParams.get("page_size") ?? USUAL_PAGE))
+      url.searchParams.set("page_size", `${shown}`);
+    return this.read(url.href, []);
+  };
 
   readonly loadMore = async (): Promise<void> => {
     if (this.next.value) await this.read(this.next.value, this.rows.value ?? []);

@@ -1,5 +1,5 @@
 import { type ComponentChildren, createContext } from "preact";
-import { useContext, useId, useLayoutEffect, useState } from "preact/hooks";
+import { useContext, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { ApiError } from "../api/client";
 import type { Action } from "./action";
 import { capitalised } from "./format";
@@ -16,6 +16,26 @@ interface Control {
 /** The form around a field: why it was refused, and the names of the fields that can say so. */
 const FormState = createContext<{ error: ApiError | null; names: Set<string> } | null>(null);
 
+/** The server's complaint about a field, which then no longer shows under the form. */
+function useProblem(name: string, id: string, error?: ApiError | null): string | undefined {
+  const form = useContext(FormState);
+  const problem = (error ?? form?.error)?.about(name);
+  useLayoutEffect(() => {
+    form?.names.add(name);
+    return () => void form?.names.delete(name);
+  }, [name]);
+  useLayoutEffect(() => {
+    if (problem) document.getElementById(id)?.closest("details")?.setAttribute("open", "");
+  }, [problem]);
+  return problem;
+}
+
+const Note = ({ id, problem, hint }: { id: string; problem?: string; hint: ComponentChildren }) => (
+  <p id={`${id}-note`} class={problem ? "field-error" : "hint"} role={problem ? "alert" : undefined}>
+    {problem ?? hint}
+  </p>
+);
+
 /** A label, a control, and under it the server's complaint about `name` or else the hint. */
 export function Field(props: {
   label: string;
@@ -25,23 +45,31 @@ export function Field(props: {
   children(control: Control): ComponentChildren;
 }) {
   const id = useId();
-  const form = useContext(FormState);
-  const problem = (props.error ?? form?.error)?.about(props.name);
-  useLayoutEffect(() => {
-    form?.names.add(props.name);
-    return () => void form?.names.delete(props.name);
-  }, [props.name]);
-  useLayoutEffect(() => {
-    if (problem) document.getElementById(id)?.closest("details")?.setAttribute("open", "");
-  }, [problem]);
+  const problem = useProblem(props.name, id, props.error);
   return (
     <div class="field">
       <label for={id}>{props.label}</label>
       {props.children({ id, name: props.name, "aria-describedby": `${id}-note`, "aria-invalid": !!problem })}
-      <p id={`${id}-note`} class={problem ? "field-error" : "hint"} role={problem ? "alert" : undefined}>
-        {problem ?? props.hint}
-      </p>
+      <Note id={id} problem={problem} hint={props.hint} />
     </div>
+  );
+}
+
+/** The same for several checkboxes or radio buttons of one name. */
+export function Fieldset(props: {
+  legend: string;
+  name: string;
+  hint?: string;
+  children: ComponentChildren;
+}) {
+  const id = useId();
+  const problem = useProblem(props.name, id);
+  return (
+    <fieldset id={id} class="field" aria-describedby={`${id}-note`}>
+      <legend>{props.legend}</legend>
+      {props.children}
+      <Note id={id} problem={problem} hint={props.hint} />
+    </fieldset>
   );
 }
 
@@ -89,11 +117,11 @@ export function FormError({ error, shown = [] }: { error: ApiError | null; shown
   const form = useContext(FormState);
   if (!error) return null;
   const placed = error === form?.error ? [...shown, ...form.names] : shown;
-  const fields = Object.keys(error.fields);
+  const fields = error.fieldNames;
   const others = fields.filter((field) => !placed.includes(field));
   if (fields.length && !others.length) return null;
   const named = (field: string) =>
-    field === "non_field_errors" ? "" : `${capitalised(field.replace(/\.\d+$/, "").replaceAll("_", " "))}: `;
+    field === "non_field_errors" ? "" : `${capitalised(field.replaceAll("_", " "))}: `;
   const text = others.map((field) => named(field) + error.about(field)).join(" ");
   return <Notice tone="error">{text || error.message}</Notice>;
 }
@@ -105,13 +133,19 @@ export function Form(props: {
   children: ComponentChildren;
 }) {
   const [names] = useState(() => new Set<string>());
+  const form = useRef<HTMLFormElement>(null);
+  // In a long form the refused field may be out of sight.
+  useLayoutEffect(
+    () => form.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus(),
+    [props.action.error],
+  );
   const onSubmit = (event: SubmitEvent) => {
     event.preventDefault();
     const data = new FormData(event.currentTarget as HTMLFormElement);
     void props.action.run(() => props.submit(data));
   };
   return (
-    <form class={props.class ?? "form"} onSubmit={onSubmit} autocomplete="off">
+    <form ref={form} class={props.class ?? "form"} onSubmit={onSubmit} autocomplete="off">
       <FormState.Provider value={{ error: props.action.error, names }}>{props.children}</FormState.Provider>
     </form>
   );

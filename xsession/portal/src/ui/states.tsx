@@ -1,9 +1,10 @@
 import { CircleAlert, Info, type LucideIcon, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Listing } from "../state/listing";
 import type { Pages } from "../state/pages";
 
+const STEP = 50;
 const NOTICE_ICONS = { info: Info, warning: TriangleAlert, error: CircleAlert };
 
 export function Notice(props: {
@@ -75,20 +76,46 @@ export function Loaded<T>({
   );
 }
 
-/** The same for a long collection, which goes on loading as it is scrolled. */
-export function Paged<T>({ from, children }: { from: Pages<T>; children(rows: T[]): ComponentChildren }) {
+/** The same for a long collection, which goes on loading as it is scrolled, unless it is read `onRequest`. */
+export function Paged<T>(props: {
+  from: Pages<T>;
+  /** For a list with something under it, which could otherwise never be reached. */
+  onRequest?: boolean;
+  children(rows: T[]): ComponentChildren;
+}) {
+  const { from } = props;
   const next = from.next.value;
   return (
     <>
-      <Loaded from={from}>{children}</Loaded>
-      {next && (
-        <LoadMore key={next} load={from.loadMore}>
-          Show more
-        </LoadMore>
-      )}
+      <Loaded from={from}>{props.children}</Loaded>
+      {next &&
+        (props.onRequest ? (
+          <ShowMore show={from.loadMore} />
+        ) : (
+          <LoadMore key={next} load={from.loadMore}>
+            Show more
+          </LoadMore>
+        ))}
     </>
   );
 }
+
+/** Draws a long list that is already here, some rows at a time. */
+export function Gradually<T>({ rows, children }: { rows: T[]; children(rows: T[]): ComponentChildren }) {
+  const [shown, setShown] = useState(STEP);
+  return (
+    <>
+      {children(rows.slice(0, shown))}
+      {rows.length > shown && <ShowMore show={() => setShown(shown + STEP)} />}
+    </>
+  );
+}
+
+const ShowMore = ({ show }: { show(): unknown }) => (
+  <button type="button" class="button quiet small load-more" onClick={show}>
+    Show more
+  </button>
+);
 
 /** A button that presses itself when it scrolls into view. Give it a new `key` for each page. */
 export function LoadMore({ load, children }: { load(): unknown; children: string }) {

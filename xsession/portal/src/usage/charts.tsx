@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { UsageGroup, UsageReport } from "../api/types";
 import { capitalised, plural } from "../ui/format";
+import { Gradually } from "../ui/states";
 import { costText, money, tokensOf, tokensText } from "./amounts";
 
 export type Measure = "tokens" | "cost";
@@ -72,18 +73,22 @@ export function Breakdown(props: {
   return (
     <section class="card padded" aria-label={props.title}>
       <h3>{props.title}</h3>
-      <ul>
-        {groups.map((group) => (
-          <li key={group.id} class="usage-line">
-            <bdi>{props.of === "purposes" ? capitalised(group.name) : group.name}</bdi>
-            <span class="usage-number">{tokensText(group)}</span>
-            <span class="usage-number hint">{costText(group, report.currency)}</span>
-            <span class="usage-bar">
-              <i style={{ width: `${most && (size(group, measure) / most) * 100}%` }} />
-            </span>
-          </li>
-        ))}
-      </ul>
+      <Gradually rows={groups}>
+        {(shown) => (
+          <ul>
+            {shown.map((group) => (
+              <li key={group.id} class="usage-line">
+                <bdi>{props.of === "purposes" ? capitalised(group.name) : group.name}</bdi>
+                <span class="usage-number">{tokensText(group)}</span>
+                <span class="usage-number hint">{costText(group, report.currency)}</span>
+                <span class="usage-bar">
+                  <i style={{ width: `${most && (size(group, measure) / most) * 100}%` }} />
+                </span>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Gradually>
     </section>
   );
 }

@@ -1,22 +1,22 @@
 import { Building2, Plus, Users } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useEffect } from "preact/hooks";
-import { api } from "../api/client";
-import type { Member, Quota } from "../api/types";
+import { ApiError, api } from "../api/client";
+import type { Quota } from "../api/types";
 import { Heading, Row } from "../settings/layout";
 import { Listing } from "../state/listing";
+import { memberById } from "../state/members";
 import { isAdmin } from "../state/session";
 import { useAction } from "../ui/action";
 import { closeDialog, DialogActions, openDialog } from "../ui/dialogs";
 import { count, initial } from "../ui/format";
-import { Field, Form, FormError, Submit, text, wholeNumber } from "../ui/forms";
-import { Loaded } from "../ui/states";
+import { Field, Fieldset, Form, FormError, Submit, text, wholeNumber } from "../ui/forms";
+import { MemberList } from "../ui/member-list";
+import { Gradually, Loaded } from "../ui/states";
 import { toastError } from "../ui/toasts";
 import { allowance, loadAllowance } from "./allowance";
 import { money } from "./amounts";
 
 const quotas = new Listing<Quota>("quotas/");
-const members = new Listing<Member>("members/");
 const SHARED = [
   { id: "tenant", title: "The whole team", lead: <Building2 /> },
   { id: "members", title: "Each member", lead: <Users /> },
@@ -31,7 +31,9 @@ function QuotaForm({ id }: { id?: string }) {
   const action = useAction();
   const quota = quotaOf(id);
   const submit = async (data: FormData) => {
-    await api.patch(`quotas/${id ?? text(data, "member")}/`, {
+    const subject = id ?? text(data, "member");
+    if (!subject) throw new ApiError(400, "invalid", "", { member: "Choose a member." });
+    await api.patch(`quotas/${subject}/`, {
       tokens: wholeNumber(data, "tokens"),
       cost: text(data, "cost") || null,
     });
@@ -41,17 +43,20 @@ function QuotaForm({ id }: { id?: string }) {
   return (
     <Form action={action} submit={submit}>
       {!id && (
-        <Field label="Member" name="member" hint="This takes the place of the quota for each member.">
-          {(control) => (
-            <select {...control} required>
-              {members.rows.value?.map((member) => (
-                <option key={member.id} value={member.id}>
-                  {member.email}
-                </option>
-              ))}
-            </select>
-          )}
-        </Field>
+        <Fieldset legend="Member" name="member" hint="This takes the place of the quota for each member.">
+          <div class="picker">
+            <MemberList services>
+              {(rows) =>
+                rows.map((member) => (
+                  <label key={member.id} class="check">
+                    <input type="radio" name="member" value={member.id} required />
+                    <span>{member.email || member.name}</span>
+                  </label>
+                ))
+              }
+            </MemberList>
+          </div>
+        </Fieldset>
       )}
       <div class="pair">
         <Field
@@ -100,15 +105,18 @@ function QuotaRow(props: { id: string; title: string; lead: ComponentChildren; r
   );
 }
 
+function MemberQuota({ id }: { id: string }) {
+  const title = memberById(id)?.email || memberById(id)?.name || "…";
+  return <QuotaRow id={id} title={title} lead={initial(title)} removable />;
+}
+
 export function Quotas() {
-  useEffect(() => void members.load(), []);
   const add = isAdmin.value && (
     <button type="button" class="button" onClick={() => openDialog("A member’s own quota", <QuotaForm />)}>
       <Plus />
       Quota for one member
     </button>
   );
-  const emailOf = (id: string) => members.rows.value?.find((member) => member.id === id)?.email;
   return (
     <>
       <Heading title="Monthly quotas" action={add}>
@@ -116,17 +124,18 @@ export function Quotas() {
       </Heading>
       <Loaded from={quotas}>
         {(rows) => (
-          <ul class="card" aria-label="Monthly quotas">
-            {SHARED.map((row) => (
-              <QuotaRow key={row.id} {...row} />
-            ))}
-            {rows
-              .filter((quota) => !SHARED.some(({ id }) => id === quota.id))
-              .map(({ id }) => {
-                const title = emailOf(id) ?? `Service or former member ${id.slice(0, 8)}`;
-                return <QuotaRow key={id} id={id} title={title} lead={initial(title)} removable />;
-              })}
-          </ul>
+          <Gradually rows={rows.filter((quota) => !SHARED.some(({ id }) => id === quota.id))}>
+            {(shown) => (
+              <ul class="card" aria-label="Monthly quotas">
+                {SHARED.map((row) => (
+                  <QuotaRow key={row.id} {...row} />
+                ))}
+                {shown.map(({ id }) => (
+                  <MemberQuota key={id} id={id} />
+                ))}
+              </ul>
+            )}
+          </Gradually>
         )}
       </Loaded>
     </>

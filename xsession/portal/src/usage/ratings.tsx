@@ -70,7 +70,7 @@ export function Ratings({ period }: { period: string }) {
       <div class="usage">
         <Counts period={period} />
         {may("tenant:write") && (
-          <Paged from={sent}>
+          <Paged from={sent} onRequest>
             {(rows) =>
               rows.length > 0 && (
                 <ul class="card" aria-label="Sent ratings">
