@@ -12,7 +12,7 @@ from archive.exports import journal, whole
 from archive.format import document
 from archive.format.content import BY_TYPE, CONVERSATION, MESSAGES
 from archive.moves import rows
-from chat.conversations import ledger
+from chat.conversations import continuations, ledger
 from chat.conversations.access import access_active_conversation, readable_active_conversation
 from chat.conversations.readers import seen_by
 from chat.models import Conversation, Message
@@ -56,9 +56,10 @@ def _markdown(viewer_id: UUID, conversation: Conversation) -> Iterator[str]:
     if conversation.system_prompt:
         yield f"\n## System prompt\n\n{conversation.system_prompt}\n"
     # The path is listed in one query, so that choosing another version meanwhile cannot mix two.
-    for batch in rows.plan(MESSAGES, ledger.path(conversation)):
-        for message in batch.rows().order_by("seq"):
-            yield from (f"\n{block}\n" for block in _blocks(visible(message)) if block)
+    batches = rows.plan(MESSAGES, ledger.path(conversation))
+    path = (message for batch in batches for message in batch.rows().order_by("seq"))
+    for message in continuations.joined(path):
+        yield from (f"\n{block}\n" for block in _blocks(visible(message)) if block)
 
 
 def _blocks(message: Message) -> Iterable[str]:

@@ -106,7 +106,8 @@ def _exchange(conversation: Conversation, answer: Message) -> tuple[str, str]:
     except Refusal:  # A program can begin a conversation with an answer.
         question = ""
     mask = readers.Mask(conversation)
-    return mask.text(question), mask.text(continuations.whole_text(continuations.with_continuations(answer)))
+    [whole] = continuations.joined(continuations.with_continuations(answer))
+    return mask.text(question), mask.text(whole.content)
 
 
 def _kept() -> QuerySet[Rating]:

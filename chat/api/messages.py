@@ -10,13 +10,14 @@ from rest_framework.response import Response
 from chat.actions.messages import MOST_CALLS, select_version, set_pinned
 from chat.api.base import IDEMPOTENCY_KEY, ChatViewSet
 from chat.api.serializers.conversations import (
+    MESSAGE,
     ConversationSerializer,
     MessageSerializer,
     NewTurnSerializer,
     TurnSerializer,
 )
 from chat.api.serializers.fields import TextField
-from chat.conversations import tree
+from chat.conversations import continuations, tree
 from chat.conversations.access import access_message
 from chat.core.messages import ToolCall
 from chat.models import Message
@@ -105,8 +106,12 @@ class RegenerateSerializer(serializers.Serializer[Any]):
     )
 
 
+class WholeAnswerSerializer(MessageSerializer):
+    continuations = MessageSerializer(many=True, help_text="What `continue/` added to it, oldest first.")
+
+
 class AnswersSerializer(serializers.Serializer[Any]):
-    answers = MessageSerializer(many=True, help_text="Of an answer in several steps, the last.")
+    answers = WholeAnswerSerializer(many=True, help_text="Of an answer in several steps, the last.")
     next = serializers.CharField(allow_null=True, help_text="The address of the next page.")
 
 
@@ -154,10 +159,15 @@ class MessageViewSet(ChatViewSet):
         """A page of the answers to the user's message that this one is, or follows, oldest first."""
         question = tree.question_of(access_message(actor=self.actor, message_id=self.object_id))
         self.ordering = "seq"
-        answers = tree.last_steps(self.paginate_queryset(tree.answers_to(question)) or [])
-        sources.resolve(answers, self.actor.principal.id)
+        steps = tree.last_steps(self.paginate_queryset(tree.answers_to(question)) or [])
+        endings = [continuations.ending(step) for step in steps]
+        sources.resolve([part for parts in endings for part in parts], self.actor.principal.id)
+        answers = [
+            MESSAGE.to_representation(start) | {"continuations": list(map(MESSAGE.to_representation, rest))}
+            for start, *rest in endings
+        ]
         following = self.get_paginated_response([]).data["next"]
-        return Response(AnswersSerializer({"answers": answers, "next": following}).data)
+        return Response({"answers": answers, "next": following})
 
     def _shown(self, message: Message) -> Response:
         sources.resolve([message], self.actor.principal.id)

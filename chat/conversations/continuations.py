@@ -1,7 +1,8 @@
 """An answer and what Continue added to it, as one. The portal does the same in `chat/grouping.ts`."""
 
+import copy
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from chat.conversations import tree
 from chat.models import Message
@@ -13,25 +14,29 @@ def continues(before: Message, message: Message) -> bool:
     return both_answers and message.turn_id is not None and not before.tool_calls
 
 
-def grouped(path: Iterable[Message]) -> Iterator[list[Message]]:
-    """Gives each message of a path with its continuations."""
-    group: list[Message] = []
+def joined(path: Iterable[Message]) -> Iterator[Message]:
+    """The messages of a path, with each continued answer as one copy that holds all of its parts."""
+    whole = None
     for message in path:
-        if group and not continues(group[-1], message):
-            yield group
-            group = []
-        group.append(message)
-    if group:
-        yield group
+        if whole and continues(whole, message):
+            whole = _extended(whole, message)
+            continue
+        if whole:
+            yield whole
+        whole = message
+    if whole:
+        yield whole
 
 
-def whole_text(parts: Sequence[Message]) -> str:
-    text = ""
-    for part in parts:
-        in_code = len(re.findall(r"(?m)^[ \t]*```", text)) % 2
-        # A model that goes on inside a code block often opens the block again first.
-        text += re.sub(r"\A\s*```\w+\n", "", part.content) if in_code else part.content
-    return text
+def _extended(answer: Message, more: Message) -> Message:
+    whole = copy.copy(answer)
+    in_code = len(re.findall(r"(?m)^[ \t]*```", answer.content)) % 2
+    # A model that goes on inside a code block often opens the block again first.
+    whole.content += re.sub(r"\A\s*```\w+\n", "", more.content) if in_code else more.content
+    whole.reasoning = "\n\n".join(filter(None, [answer.reasoning, more.reasoning]))
+    whole.model = ", ".join(filter(None, dict.fromkeys([*answer.model.split(", "), more.model])))
+    whole.tool_calls = more.tool_calls
+    return whole
 
 
 def with_continuations(answer: Message) -> list[Message]:
