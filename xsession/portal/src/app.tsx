@@ -14,7 +14,7 @@ import { Shell } from "./shell/shell";
 import { profiles } from "./state/profiles";
 import { path, startRouter } from "./state/router";
 import { loadMe } from "./state/session";
-import { ignoreDoubleClicks } from "./ui/double-clicks";
+import { actOnce } from "./ui/act-once";
 import { LoadFailure } from "./ui/states";
 import { toast } from "./ui/toasts";
 
@@ -41,7 +41,7 @@ function pageAt(address: string): VNode | undefined {
 const App = () => <Shell>{pageAt(path.value)}</Shell>;
 
 const root = document.getElementById("app") as HTMLElement;
-ignoreDoubleClicks();
+actOnce();
 startRouter((address) => pageAt(address) !== undefined);
 if (boot.chat) void Promise.all([profiles.load(), prompts.load()]);
 if (boot.news) toast(boot.news);
