@@ -126,7 +126,8 @@ def _files_of(project: Project) -> list[dict[str, Any]]:
             "id": file.id,
             "name": file.name,
             "warnings": file.warnings,
-            "text_file": f"projects/{project.id}/{file.id}.txt",
+            "media_type": file.media_type,
+            "text_file": f"projects/{project.id}/{file.id}.txt" if file.status == file.Status.READY else None,
             "original_file": file.original_id and f"projects/{project.id}/{file.id}.original",
         }
         for file in ProjectFile.objects.filter(project=project).order_by("created_at")

@@ -17,7 +17,7 @@ from chat.context.personal_rules import import_personal_rule
 from chat.files import blobs
 from chat.files.extraction import tidy_name
 from chat.models import ModelCall, PersonalRule, Project, ProjectFile, Prompt
-from chat.projects.files import MOST_FILES, files_of
+from chat.projects.files import MOST_FILES, adopt, files_of
 from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Role
 
@@ -83,25 +83,34 @@ class ExportManifest:
         rules = entry["rules"] if isinstance(entry.get("rules"), list) else []
         project = Project(**same, rules=list(filter(None, map(text, rules))))
         with ExitStack() as held:
-            files = list(self._files(project, objects(entry.get("files"))[:MOST_FILES], held))
+            files = list(self._files(project, objects(entry.get("files")), held))
             for here in Project.objects.filter(**same):
-                if (here.rules, _texts(files_of(here))) == (project.rules, _texts(files)):
+                if (here.rules, _contents(files_of(here))) == (project.rules, _contents(files)):
                     return here
             with transaction.atomic():
                 blobs.require(id for file in files for id in (file.original_id, file.extracted_id))
                 project.save(force_insert=True)
-                ProjectFile.objects.bulk_create(files)
+                adopt(project, files)
         return project
 
     def _files(
         self, project: Project, entries: list[dict[str, Any]], held: ExitStack
     ) -> Iterator[ProjectFile]:
-        for entry in entries:
+        # A file may be there twice: as it was read, and as a replacement that was not.
+        if len(entries) > 2 * MOST_FILES:
+            self.problems.append((project.name, f"Only its first {2 * MOST_FILES:,} files were taken."))
+        for entry in entries[: 2 * MOST_FILES]:
             file = ProjectFile(
                 tenant_id=project.tenant_id, project=project, name=tidy_name(text(entry.get("name")))
             )
+            file.media_type, original = (
+                text(entry.get("media_type"))[:100],
+                self._member(entry.get("original_file")),
+            )
             # Release 0.1.0 wrote the text into the manifest.
             data = text(entry["text"]).encode() if "text" in entry else self._member(entry.get("text_file"))
+            if data is None and original:
+                file.status, data = ProjectFile.Status.READING, b""
             if data is None:
                 self.problems.append(
                     (project.name, f"Its file {file.name} is not in the export, or is too large.")
@@ -112,7 +121,7 @@ class ExportManifest:
             if isinstance(warnings := entry.get("warnings"), list):
                 file.warnings = list(filter(None, map(text, warnings)))
             file.extracted = held.enter_context(blobs.reserved(project.tenant_id, io.BytesIO(words.encode())))
-            if original := self._member(entry.get("original_file")):
+            if original:
                 file.original = held.enter_context(blobs.reserved(project.tenant_id, io.BytesIO(original)))
             yield file
 
@@ -125,6 +134,6 @@ class ExportManifest:
         return None
 
 
-def _texts(files: Iterable[ProjectFile]) -> set[tuple[str, UUID]]:
-    """The files' names and texts. Equal texts are one blob, so its id stands for the text."""
-    return {(file.name, file.extracted_id) for file in files}
+def _contents(files: Iterable[ProjectFile]) -> set[tuple[str, UUID]]:
+    """The files' names and contents. Equal contents are one blob, so its id stands for them."""
+    return {(file.name, file.original_id or file.extracted_id) for file in files}

@@ -1,5 +1,6 @@
 """Adding, replacing and removing a project's files. `reading.py` reads those that had to wait."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import IO
 from uuid import UUID
@@ -104,7 +105,8 @@ def _make_room(project: Project, added: ProjectFile) -> None:
 
 
 def _versions_of(file: ProjectFile) -> QuerySet[ProjectFile]:
-    same = Q(name=file.name)
+    # macOS saves an accent apart from its letter, and other systems save them as one.
+    same = Q(name__in={file.name, *(unicodedata.normalize(form, file.name) for form in ("NFC", "NFD"))})
     if file.replaces:
         same |= Q(pk=file.replaces) | Q(replaces=file.replaces, status__in=[Status.READING, Status.FAILED])
     return ProjectFile.objects.filter(same, project_id=file.project_id).exclude(pk=file.pk)
@@ -123,7 +125,7 @@ def adopt(project: Project, files: Sequence[ProjectFile]) -> None:
 
 def publish(file: ProjectFile) -> None:
     """Puts a file that has been read in the place of its earlier versions."""
-    _remove(_versions_of(file).filter(status=Status.READY))
+    _remove(_versions_of(file).filter(status=Status.READY, created_at__lte=file.created_at))
 
 
 @transaction.atomic

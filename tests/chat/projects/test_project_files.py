@@ -66,6 +66,37 @@ def test_the_model_is_told_of_a_file_that_could_not_be_read(api, url, model):
     assert "Some of the project's files could not be read" in model.of("turn")[-1].text
 
 
+def test_a_name_is_the_same_however_its_accents_were_saved(api, url):
+    upload(api, url, "caf\u00e9.txt", b"Old")
+    upload(api, url, "cafe\u0301.txt", b"New")
+    assert settled(api, url) == [("cafe\u0301.txt", "ready")]
+
+
+@pytest.mark.one_process
+def test_a_file_that_was_not_read_is_not_imported_as_an_empty_one(stack, api, url):
+    upload(api, url, "lease.txt", b"Rent is 900.")
+    upload(api, url, "lease.txt", DAMAGED, wait="false")
+    before, other = settled(api, url), stack.client("member", tenant=api.tenant)
+    assert before == [("lease.txt", "failed"), ("lease.txt", "ready")]
+
+    other.call("POST", "imports/", files={"file": ("export.zip", api.request("GET", "export/").content)})
+
+    wait_until(lambda: other.all("projects/"))
+    assert settled(other, f"projects/{other.all('projects/')[0]['id']}/") == before
+
+
+@pytest.mark.one_process
+def test_files_are_still_read_after_the_owner_has_left(stack, api):
+    owner = stack.client("member", tenant=api.tenant)
+    url = f"projects/{owner.post('projects/', name='Flat')['id']}/"
+    owner.post(f"{url}shares/", member=None)
+    api.delete(f"members/{owner.get('me/')['id']}/")
+
+    upload(api, url, "lease.txt", b"Rent is 900.", wait="false")
+
+    assert settled(api, url) == [("lease.txt", "ready")]
+
+
 def test_a_project_holds_2000_files_at_no_more_cost_than_one(team):
     api, url = team.member.api, f"/api/v1/projects/{team.member.create('projects/', name='P')['id']}/"
 
