@@ -73,6 +73,13 @@ export function PendingFiles({ files, remove }: { files: File[]; remove(file: Fi
         <li key={at} class="file">
           {file.type.startsWith("image/") ? <Image /> : <FileText />}
           <bdi class="clip">{file.name}</bdi>
+          {!file.type.startsWith("image/") && (
+            <IconButton
+              label={`Show the text read from ${file.name}`}
+              icon={ScanText}
+              onClick={() => showFileText(file.name, file)}
+            />
+          )}
           <button
             type="button"
             class="icon-button"

@@ -6,13 +6,16 @@ import { closeDialog, DialogActions, openDialog } from "../ui/dialogs";
 import { Fold } from "../ui/fold";
 import { LoadFailure, Notice, Skeleton } from "../ui/states";
 
-/** The text that was read from the file at `url`. */
-function ReadText({ url, warned }: { url: string; warned?: boolean }) {
+/** The text that is read from a file: one on this computer, or the stored one at this address. */
+function ReadText({ from, warned }: { from: File | string; warned?: boolean }) {
   const [read, setRead] = useState<FileText>();
   const action = useAction();
   const load = () =>
     action.run(async () => {
-      const page = await api.get<FileText>(`${url}text/?offset=${read?.next_offset ?? 0}`);
+      const query = `?offset=${read?.next_offset ?? 0}`;
+      const page = await (from instanceof File
+        ? api.upload<FileText>(`conversations/read-file/${query}`, from)
+        : api.get<FileText>(`${from}text/${query}`));
       setRead({ ...page, text: (read?.text ?? "") + page.text });
     });
   useEffect(() => void load(), []);
@@ -30,8 +33,8 @@ function ReadText({ url, warned }: { url: string; warned?: boolean }) {
   );
 }
 
-export const showFileText = (name: string, url: string) =>
-  openDialog(`Text read from ${name}`, <ReadText url={url} />, { wide: true });
+export const showFileText = (name: string, from: File | string) =>
+  openDialog(`Text read from ${name}`, <ReadText from={from} />, { wide: true });
 
 function Warnings(props: { url: string; files: PendingAttachment[]; answer(send: boolean): void }) {
   useLayoutEffect(() => () => props.answer(false), []);
@@ -48,7 +51,7 @@ function Warnings(props: { url: string; files: PendingAttachment[]; answer(send:
           </Notice>
           {kind === "document" && (
             <Fold label="The text that was read">
-              <ReadText url={`${props.url}attachments/${id}/`} warned />
+              <ReadText from={`${props.url}attachments/${id}/`} warned />
             </Fold>
           )}
         </div>

@@ -3,15 +3,16 @@ import { ShieldCheck } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { boot } from "../api/boot";
 import { api, asApiError } from "../api/client";
-import type { Conversation } from "../api/types";
+import type { Conversation, Project } from "../api/types";
 import { ConnectForm } from "../settings/connect-form";
 import { TopBar } from "../shell/top-bar";
 import { conversations } from "../state/conversations";
 import { loadMemorySettings, memorySettings } from "../state/memory-choice";
-import { preferredProfile, profiles } from "../state/profiles";
+import { preferredProfile, profileById, profiles } from "../state/profiles";
 import { navigate, path } from "../state/router";
 import { may, me, remembered } from "../state/session";
 import { type ToolChoice, ToolsButton } from "../tools/picker";
+import { toolServers } from "../tools/toolkit";
 import { Empty, Loaded } from "../ui/states";
 import { toastError } from "../ui/toasts";
 import { uploadAll } from "./attachments";
@@ -41,15 +42,23 @@ function FirstRun() {
 }
 
 /** The composer of a chat that does not exist yet. */
-export function Starter({ project }: { project?: string }) {
-  const toolChoice = useSignal<ToolChoice>({ tool_servers: [], session_tools: false });
+export function Starter({ project }: { project?: Project }) {
+  const picked = useSignal<Partial<ToolChoice>>({});
+  const toolChoice = {
+    get value(): ToolChoice {
+      const usable = project?.tool_servers.filter((id) =>
+        toolServers.rows.value?.some((each) => each.id === id),
+      );
+      return { tool_servers: usable ?? [], session_tools: false, ...picked.value };
+    },
+  };
   const [chosen, setChosen] = useState<string>();
   const [effort, setEffort] = useState("");
   const [prompt, setPrompt] = useState(() => remembered.get("new-prompt"));
   const [memory, setMemory] = useState<Partial<MemoryChoice>>({});
   useEffect(() => void loadMemorySettings().catch(toastError), []);
   const created = useRef<Conversation | null>(null);
-  const profile = chosen ?? preferredProfile()?.id;
+  const profile = chosen ?? (profileById(project?.profile) ?? preferredProfile())?.id;
 
   const savePrompt = async (value: string) => {
     setPrompt(value);
@@ -60,10 +69,10 @@ export function Starter({ project }: { project?: string }) {
     const from = path.value;
     const fields = {
       profile,
-      project,
+      project: project?.id,
       system_prompt: prompt,
       reasoning_effort: effort,
-      ...toolChoice.value,
+      ...picked.value,
       ...memory,
     };
     const conversation = await (created.current
@@ -100,11 +109,11 @@ export function Starter({ project }: { project?: string }) {
       />
       <ToolsButton
         chosen={toolChoice}
-        choose={async (choice) => (toolChoice.value = { ...toolChoice.value, ...choice })}
+        choose={async (choice) => (picked.value = { ...picked.value, ...choice })}
       />
     </>
   );
-  return <Composer draft={project ?? "new"} send={send} tools={tools} />;
+  return <Composer draft={project?.id ?? "new"} send={send} tools={tools} />;
 }
 
 function Opening() {

@@ -2,6 +2,7 @@ import { FolderOpen, ListChecks, MessagesSquare, X } from "lucide-preact";
 import { api } from "../api/client";
 import type { Constraint } from "../api/types";
 import type { Thread } from "../chat/thread";
+import { mayEditProject } from "../library/state";
 import { toast, toastError } from "../ui/toasts";
 import type { Memory } from "./memory";
 
@@ -50,7 +51,7 @@ export function MessageRules({ thread, message }: { thread: Thread; message: str
               <X />
               Drop
             </button>
-            {thread.conversation.value?.project && (
+            {mayEditProject(thread.conversation.value?.project) && (
               <button type="button" onClick={() => widen(memory, rule, "project")}>
                 <FolderOpen />
                 Keep for the project

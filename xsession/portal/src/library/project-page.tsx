@@ -1,116 +1,76 @@
-import { Ellipsis, FileText, Pencil, Plus, ScanText, Trash2, X } from "lucide-preact";
-import { useMemo } from "preact/hooks";
+import { Ellipsis, Pencil, Trash2, Users } from "lucide-preact";
+import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../api/client";
 import type { Conversation, Project } from "../api/types";
-import { showFileText } from "../chat/file-text";
 import { Starter } from "../chat/new-chat";
-import { Heading, Row } from "../settings/layout";
+import { Heading } from "../settings/layout";
 import { TopBar } from "../shell/top-bar";
 import { conversations } from "../state/conversations";
-import { Listing } from "../state/listing";
+import { memberName } from "../state/members";
 import { Pages } from "../state/pages";
+import { profileById, profiles } from "../state/profiles";
 import { navigate } from "../state/router";
-import { useAction } from "../ui/action";
-import { closeDialog, confirmThen, DialogActions, openDialog } from "../ui/dialogs";
-import { useFilePicker } from "../ui/files";
+import { me } from "../state/session";
+import { toolServers } from "../tools/toolkit";
+import { confirmThen, openDialog } from "../ui/dialogs";
+import { Fold } from "../ui/fold";
 import { plural } from "../ui/format";
-import { Field, Form, FormError, Submit, text } from "../ui/forms";
-import { IconButton } from "../ui/icon-button";
 import { Menu, MenuItem } from "../ui/menu";
 import { Loaded, Notice } from "../ui/states";
 import { ChatLinks } from "./chat-links";
+import { ProjectFiles } from "./project-files";
+import { editProject } from "./project-form";
+import { Grantees, sharesOf } from "./share";
 import { projects } from "./state";
 
-function ProjectForm({ project }: { project?: Project }) {
-  const action = useAction();
-  const submit = async (data: FormData) => {
-    const rules = text(data, "rules")
-      .split("\n")
-      .map((line) => line.replace(/^\s*[-*•]\s+/, "").trim())
-      .filter(Boolean);
-    const fields = { name: text(data, "name"), system_prompt: text(data, "system_prompt"), rules };
-    const { id } = await (project
-      ? api.patch<Project>(`projects/${project.id}/`, fields)
-      : api.post<Project>("projects/", fields));
-    await projects.load();
-    closeDialog();
-    navigate(`/projects/${id}/`);
-  };
+function Sharing({ project }: { project: Project }) {
+  const model = profileById(project.profile);
+  const servers = toolServers.rows.value?.filter(({ id }) => project.tool_servers.includes(id)) ?? [];
+  const own = [...(model ? [model] : []), ...servers].filter(({ shared }) => !shared);
   return (
-    <Form action={action} submit={submit}>
-      <Field label="Name" name="name">
-        {(control) => <input {...control} required dir="auto" defaultValue={project?.name} />}
-      </Field>
-      <Field label="System prompt" name="system_prompt" hint="Comes before each chat’s own.">
-        {(control) => <textarea {...control} rows={5} dir="auto" defaultValue={project?.system_prompt} />}
-      </Field>
-      <Field
-        label="Standing rules"
-        name="rules"
-        hint="One a line. They reach the model word for word, however long a chat grows."
-      >
-        {(control) => <textarea {...control} rows={4} dir="auto" defaultValue={project?.rules.join("\n")} />}
-      </Field>
-      <FormError error={action.error} />
-      <DialogActions>
-        <Submit action={action}>Save</Submit>
-      </DialogActions>
-    </Form>
+    <div class="form">
+      <p class="hint">
+        They can chat with its instructions and files, and download the files. Everyone’s chats stay their
+        own.
+      </p>
+      {own.length > 0 && (
+        <Notice>
+          Only you can use {own.map(({ name }) => name).join(", ")}. Sharing lends no key or token.
+        </Notice>
+      )}
+      <Grantees address={`projects/${project.id}/`} writable />
+    </div>
   );
 }
 
-export const editProject = (project?: Project) =>
-  openDialog(project ? "Edit project" : "New project", <ProjectForm project={project} />, { wide: true });
+/** Whose it is, and who else has it. */
+function Standing({ project }: { project: Project }) {
+  const { shares } = sharesOf(`projects/${project.id}/`);
+  useEffect(() => void shares.load(), [shares]);
+  const given = shares.rows.value ?? [];
+  if (project.owner !== me.value.id)
+    return (
+      <>
+        Shared by <bdi>{memberName(project.owner)}</bdi>. Your chats are private.
+      </>
+    );
+  if (given.some(({ member }) => member === null))
+    return <>Shared with everyone in {me.value.tenant.name}.</>;
+  return <>{given.length ? `Shared with ${plural(given.length, "teammate")}.` : "Not shared."}</>;
+}
 
-function Files({ url }: { url: string }) {
-  const files = useMemo(
-    () => new Listing<{ id: string; name: string; characters: number; warnings: string[] }>(url),
-    [url],
-  );
-  const action = useAction();
-  const add = (chosen: File[]) => action.run(() => api.uploadEach(url, chosen, files.load));
-  const picker = useFilePicker(add);
+function Instructions({ project }: { project: Project }) {
+  const { system_prompt, rules } = project;
+  if (!system_prompt && !rules.length) return null;
+  const parts = [system_prompt && "a system prompt", rules.length && plural(rules.length, "standing rule")];
   return (
-    <>
-      <div class="section-title">
-        <h3>Files</h3>
-        {picker.input}
-        <button type="button" class="button small" aria-busy={action.busy} onClick={picker.open}>
-          <Plus />
-          Add files
-        </button>
-      </div>
-      <FormError error={action.error} />
-      <Loaded from={files}>
-        {(rows) =>
-          rows.length ? (
-            <ul class="card">
-              {rows.map(({ id, name, characters, warnings }) => (
-                <Row
-                  key={id}
-                  lead={<FileText />}
-                  title={name}
-                  detail={[plural(characters, "character"), ...warnings].join(" · ")}
-                >
-                  <IconButton
-                    label={`Show the text read from ${name}`}
-                    icon={ScanText}
-                    onClick={() => showFileText(name, `${url}${id}/`)}
-                  />
-                  <IconButton
-                    label={`Remove ${name}`}
-                    icon={X}
-                    onClick={() => api.delete(`${url}${id}/`).then(files.load)}
-                  />
-                </Row>
-              ))}
-            </ul>
-          ) : (
-            <p class="hint">Documents here can be read from every chat of the project.</p>
-          )
-        }
-      </Loaded>
-    </>
+    <div class="project-instructions">
+      <Fold label={`Instructions: ${parts.filter(Boolean).join(" and ")}`}>
+        <p class="plain" dir="auto">
+          {[system_prompt, ...rules.map((rule) => `• ${rule}`)].filter(Boolean).join("\n")}
+        </p>
+      </Fold>
+    </div>
   );
 }
 
@@ -123,7 +83,7 @@ function Details({ project }: { project: Project }) {
   const remove = () =>
     confirmThen({
       title: `Delete ${project.name}?`,
-      text: "Its prompt, rules and files are deleted. Its chats are kept.",
+      text: "Its prompt, rules and files are deleted, for everyone who has it. Its chats are kept.",
       verb: "Delete",
       async run() {
         await api.delete(url);
@@ -131,24 +91,34 @@ function Details({ project }: { project: Project }) {
         await Promise.all([projects.load(), conversations.refresh()]);
       },
     });
-  const actions = (
+  const share = () => openDialog("Share this project", <Sharing project={project} />);
+  const actions = project.access !== "read" && (
     <Menu label="Project actions" trigger={<Ellipsis />}>
       <MenuItem icon={Pencil} onSelect={() => editProject(project)}>
         Edit
       </MenuItem>
-      <MenuItem icon={Trash2} danger onSelect={remove}>
-        Delete
-      </MenuItem>
+      {project.access === "manage" && (
+        <>
+          <MenuItem icon={Users} onSelect={share}>
+            Share
+          </MenuItem>
+          <MenuItem icon={Trash2} danger onSelect={remove}>
+            Delete
+          </MenuItem>
+        </>
+      )}
     </Menu>
   );
+  useEffect(() => void toolServers.load(), [project.tool_servers.join()]);
+  const lacksModel = project.profile && profiles.rows.value && !profileById(project.profile);
   return (
     <>
       <Heading title={project.name} action={actions}>
-        {project.system_prompt ? "A system prompt" : "No system prompt"} and{" "}
-        {plural(project.rules.length, "standing rule")}
+        <Standing project={project} /> {lacksModel && "Its model is private, so you have your usual one."}
       </Heading>
-      <Starter project={project.id} />
-      <Files url={`${url}files/`} />
+      <Instructions project={project} />
+      <Starter project={project} />
+      <ProjectFiles project={project} />
       <h3 class="section-title">Chats</h3>
       <ChatLinks from={chats} none="Start one above, or move one here from its menu." />
     </>
@@ -157,13 +127,17 @@ function Details({ project }: { project: Project }) {
 
 export function ProjectPage({ id }: { id: string }) {
   const project = projects.rows.value?.find((each) => each.id === id);
+  // A teammate may have shared or changed it since the list was read.
+  useEffect(() => void projects.load(), [id]);
   return (
     <>
       <TopBar title={project?.name ?? "Project"} quiet />
       <div class="page scrolls">
         <div class="column project">
           <Loaded from={projects}>
-            {() => (project ? <Details project={project} /> : <Notice>This project is not here.</Notice>)}
+            {() =>
+              project ? <Details key={id} project={project} /> : <Notice>This project is not here.</Notice>
+            }
           </Loaded>
         </div>
       </div>

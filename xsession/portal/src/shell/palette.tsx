@@ -15,7 +15,7 @@ import {
 } from "lucide-preact";
 import { boot } from "../api/boot";
 import { focusComposer } from "../chat/composer";
-import { editProject } from "../library/project-page";
+import { editProject } from "../library/project-form";
 import { projects } from "../library/state";
 import { SETTINGS } from "../settings/settings-page";
 import { conversations, titleOf } from "../state/conversations";

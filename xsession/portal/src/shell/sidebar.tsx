@@ -13,7 +13,7 @@ import {
 } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { boot } from "../api/boot";
-import { editProject } from "../library/project-page";
+import { editProject } from "../library/project-form";
 import { projects } from "../library/state";
 import { settingsHome } from "../settings/settings-page";
 import { path } from "../state/router";
