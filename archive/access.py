@@ -2,10 +2,10 @@
 
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from archive.models import Archive
-from chat.conversations.access import lock_own_conversation
+from chat.conversations.access import as_seen_by, lock_own_conversation, visible_to
 from chat.models import Conversation
 from chat.models.locks import lock_conversation
 from profiles.tenants.actor import Actor
@@ -21,6 +21,22 @@ def own_archives(actor: Actor) -> QuerySet[Archive]:
 
 def access_archive(*, actor: Actor, archive_id: UUID) -> Archive:
     for archive in own_archives(actor).filter(pk=archive_id):
+        return archive
+    raise not_found("archive")
+
+
+def readable_archives(actor: Actor) -> QuerySet[Archive]:
+    """The actor's own, and those that a session's share shows them. `readers.py` says what they see."""
+    viewer_id = actor.principal.id
+    shown = Exists(visible_to(viewer_id).filter(pk=OuterRef("conversation")))
+    own = Exists(own_archives(actor).filter(pk=OuterRef("pk")))
+    return Archive.objects.filter(Q(own) | Q(shown, status__in=Archive.CURRENT)).prefetch_related(
+        Prefetch("conversation", as_seen_by(viewer_id, Conversation.objects.all()))
+    )
+
+
+def readable_archive(*, actor: Actor, archive_id: UUID) -> Archive:
+    for archive in readable_archives(actor).filter(pk=archive_id):
         return archive
     raise not_found("archive")
 

@@ -7,6 +7,7 @@ class ArchiveConfig(AppConfig):
     def ready(self) -> None:
         # Importing these registers their kinds of job, the Celery task, and the reader of archives.
         from archive import memory  # noqa: F401
+        from archive.holds import handovers  # noqa: F401
         from archive.imports import importer  # noqa: F401
         from archive.models import Archive, Import
         from archive.moves import archiving, purging, restoring  # noqa: F401

@@ -24,6 +24,8 @@ class Archive(PublicRow):
     status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
     # Folded in Python, because SQLite ignores the case of ASCII letters only.
     folded_title = models.TextField(blank=True)
+    # As it was when the conversation was archived. It outlasts the session.
+    session_id = models.CharField(max_length=200, blank=True, db_index=True)
     message_count = models.PositiveBigIntegerField("messages", default=0)
 
     # The name is saved before the file is written, and the checksum once it has been read back.

@@ -6,7 +6,7 @@ class ChatConfig(AppConfig):
 
     def ready(self) -> None:
         # Importing these registers their jobs, their periodic work and their receivers.
-        from chat.actions import app_calls  # noqa: F401
+        from chat.actions import app_calls, giving  # noqa: F401
         from chat.context import summariser  # noqa: F401
         from chat.files import blobs  # noqa: F401
         from chat.jobs import tasks  # noqa: F401

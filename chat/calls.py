@@ -13,16 +13,17 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from chat import runtime
+from chat.conversations import readers
 from chat.core.messages import Message, Request, Sampling, TextField, Usage
 from chat.core.tokens import estimate_message, estimate_request, estimate_text
-from chat.models import ModelCall
+from chat.models import Conversation, ModelCall, Turn
 from chat.provider import Adapter, Endpoint, ProviderError, Reply, adapter_for
 from chat.provider.adapter import OnText
 from chat.usage import meter
 from chat.usage.allowance import require_allowance
 from profiles.guard import guarded_session
 from profiles.models import Profile
-from profiles.services import api_key_of, embedding_profiles, usable_profile
+from profiles.services import api_key_of, embedding_profiles, usable_profile, usable_profiles
 from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 from profiles.tenants.models import Principal
@@ -39,6 +40,17 @@ class Payer:
     purpose: ModelCall.Purpose
     conversation_id: UUID | None = None
     turn_id: UUID | None = None
+    session_id: UUID | None = None
+    is_writer: bool = False
+    """The conversation is someone else's."""
+
+    @classmethod
+    def of(
+        cls, conversation: Conversation, purpose: ModelCall.Purpose, turn_id: UUID | None = None
+    ) -> "Payer":
+        """Whoever started the work at hand on this conversation."""
+        session_id, is_writer = conversation.logical_session_id, not conversation.acts_for_owner
+        return cls(conversation.acting_id, purpose, conversation.id, turn_id, session_id, is_writer)
 
 
 @dataclass(frozen=True)
@@ -62,6 +74,10 @@ async def call_model(
 
     Setting `stop` ends it early. With `learn`, what the endpoint turned out to need is kept on the profile.
     """
+    if payer.is_writer and payer.conversation_id:
+        request = await runtime.unlocked(
+            readers.request_of_writer, request, payer.conversation_id, payer.principal_id
+        )
     endpoint, call = await runtime.in_database(_open, payer, profile, lambda: estimate_request(request))
     heard: list[str] = []
     reply = error = None
@@ -142,7 +158,25 @@ def profile_for(principal_id: UUID, profile_id: UUID | None) -> Profile:
     """The profile, if the principal may still use it: it may have been deleted, or be shared no longer."""
     for profile in usable_profile(principal_id, profile_id) if profile_id else ():
         return profile
-    raise Refusal("no_profile", "This conversation has no model that you can use. Choose one.", status=409)
+    raise no_profile()
+
+
+def no_profile() -> Refusal:
+    return Refusal("no_profile", "This conversation has no model that you can use. Choose one.", status=409)
+
+
+def profile_of(conversation: Conversation) -> Profile | None:
+    """The conversation's profile, if whoever acts may use it.
+
+    A writer who may not gets the one of their turn just before, or else the team's, or else their own.
+    """
+    acting_id, profile_id = conversation.acting_id, conversation.profile_id
+    profile = next(iter(usable_profile(acting_id, profile_id)), None) if profile_id else None
+    if profile or conversation.acts_for_owner:
+        return profile
+    last = Turn.objects.filter(pk__in=[conversation.last_turn_id], principal_id=acting_id)
+    usable = usable_profiles(acting_id).order_by("-is_default", "-shared", "-created_at")
+    return usable.filter(pk__in=last.values("profile_id")).first() or usable.first()
 
 
 def endpoint_of(profile: Profile, *, with_key: bool = True) -> Endpoint:
@@ -178,6 +212,7 @@ def _open(payer: Payer, profile: Profile, estimate: Callable[[], int]) -> tuple[
         prompt_tokens=estimate(),
         conversation_id=payer.conversation_id,
         turn_id=payer.turn_id,
+        session_id=payer.session_id,
     )
 
 

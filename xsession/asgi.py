@@ -13,6 +13,7 @@ from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.urls import re_path
 
 from chat.api.socket.consumer import ConversationConsumer
+from chat.api.socket.session import SessionConsumer
 from chat.runtime import Threads
 from xsession.gateway.async_response import AsyncResponse
 from xsession.health import livez
@@ -76,6 +77,9 @@ if settings.XSESSION_CHAT_ENABLED:
             ConversationConsumer.as_asgi(),
             name="conversation-socket",
         )
+    )
+    websocket_routes.append(
+        re_path(r"^ws/v1/sessions/(?P<id>[^/]+)/?$", SessionConsumer.as_asgi(), name="session-socket")
     )
 
 application = ProtocolTypeRouter(

@@ -233,6 +233,7 @@ SPECTACULAR_SETTINGS = {
         "GrantableRoleEnum": "profiles.api.signin.ROLES",
         "MessageRoleEnum": "chat.models.Message.Role",
         "SummaryStatusEnum": "chat.models.Summary.Status",
+        "AccessEnum": "chat.models.Share.Access",
         "ArchiveStatusEnum": "archive.models.Archive.Status",
         "ImportStatusEnum": "archive.models.Import.Status",
         "ToolCallStatusEnum": "chat.models.ToolRun.Status",

@@ -48,7 +48,7 @@ STATE = filters.choice_filter(
 class ConversationAdmin(listing.ConversationListing):
     position = 11
     explanation = "Everyone's, live and archived. Reading one asks for a reason, and is recorded."
-    list_display = ("conversation_title", "owned_by", "message_count", "idle", "size", "state")
+    list_display = ("conversation_title", "owned_by", "session", "message_count", "idle", "size", "state")
     readonly_fields = fields = ("identifier", *list_display[1:], "created_at")
     list_filter = (
         STATE,

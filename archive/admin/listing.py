@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.contrib import admin
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
@@ -79,7 +80,7 @@ class ConversationListing(titles.TitledAdmin):
     via: ClassVar[str] = ""
     """The path from a row to its conversation's columns."""
     search_fields = ("id",)
-    search_help_text = "An owner, a conversation's id or, while titles are shown, a title."
+    search_help_text = "An owner, a session's id, a conversation's id or, while titles are shown, a title."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         id, owner = OuterRef(f"{self.via}id"), OuterRef(f"{self.via}owner_id")
@@ -91,6 +92,10 @@ class ConversationListing(titles.TitledAdmin):
             .annotate(
                 shown_title=titles.column(request, f"{self.via}title"),
                 held=Exists(holds.holds_on(conversation_id=id, owner_id=owner)),
+                # An archive keeps the id after its session is deleted.
+                session_key=Coalesce(
+                    Subquery(archive.exclude(session_id="").values("session_id")), f"{self.via}session_id"
+                ),
                 archive_size=Subquery(archive.values("size")),
                 archived_at=Subquery(archive.values("stored_at")),
             )
@@ -102,11 +107,13 @@ class ConversationListing(titles.TitledAdmin):
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
     ) -> tuple[QuerySet[Any], bool]:
         try:
-            return queryset.filter(**{f"{self.via}id": UUID(search_term.strip())}), False
+            named = Q(**{f"{self.via}id": UUID(search_term.strip())}) | Q(session_key=search_term.strip())
+            return queryset.filter(named), False
         except ValueError:
             for word in search_term.split()[:10]:
                 matches = Q(**{f"{self.via}owner__user__email__icontains": word})
                 matches |= Q(**{f"{self.via}owner__service_name__icontains": word})
+                matches |= Q(session_key__icontains=word)
                 if re.fullmatch("[0-9a-fA-F]{8}", word):
                     matches |= Q(**{f"{self.via}id__istartswith": word})
                 if titles.are_shown(request):
@@ -138,6 +145,10 @@ class ConversationListing(titles.TitledAdmin):
     @admin.display(description="Owner")
     def owned_by(self, row: Any) -> str:
         return str(conversation_of(row).owner)
+
+    @admin.display(description="Session")
+    def session(self, row: Any) -> str | None:
+        return row.session_key or None
 
     @admin.display(description="Messages")
     def message_count(self, row: Any) -> str:

@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from archive.access import access_archive, own_archives
+from archive.access import own_archives, readable_archive, readable_archives
 from archive.api.exports import download
 from archive.api.serializers import ArchiveFilter, ArchiveSerializer, ProfileChoice, RecoveredSerializer
 from archive.deletion import delete_archive
@@ -26,6 +26,7 @@ from archive.moves.recovery import recover_conversation
 from archive.services import archive_conversation, download_archive, restore_archive
 from chat.api.base import UPLOAD, AnyAccept, ChatViewSet
 from chat.api.serializers.conversations import MessageSerializer
+from chat.conversations.readers import seen_by
 from chat.index.terms import fold
 from chat.search import sources
 from profiles.tenants.errors import invalid
@@ -40,23 +41,32 @@ class ArchiveViewSet(ChatViewSet):
     def get_queryset(self) -> QuerySet[Archive]:
         return own_archives(self.actor).defer("spans")
 
+    def archive(self) -> Archive:
+        return readable_archive(actor=self.actor, archive_id=self.object_id)
+
+    def as_seen(self, archive: Archive) -> Archive:
+        archive.conversation = seen_by(self.actor.principal.id, archive.conversation)(archive.conversation)
+        return archive
+
     @extend_schema(parameters=[ArchiveFilter])
     def list(self, request: Request) -> Response:
         """Those that hold their conversation, or are moving it, unless another `status` is asked for."""
         query = ArchiveFilter(data=request.query_params)
         query.is_valid(raise_exception=True)
         wanted = query.validated_data
-        archives = self.get_queryset().filter(
-            status__in=[wanted["status"]] if wanted.get("status") else Archive.CURRENT
+        archives = self.get_queryset()
+        named = {name: wanted[name] for name in ("conversation", "session_id") if wanted.get(name)}
+        if named and not wanted.get("title"):
+            archives = readable_archives(self.actor).defer("spans")
+        archives = archives.filter(
+            status__in=[wanted["status"]] if wanted.get("status") else Archive.CURRENT, **named
         )
-        if wanted.get("conversation"):
-            archives = archives.filter(conversation_id=wanted["conversation"])
         for word in fold(wanted.get("title", "")).split():
             archives = archives.filter(folded_title__contains=word)
-        return self.page(archives, ArchiveSerializer, ordering="-created_at")
+        return self.page_as_seen(archives, ArchiveSerializer(), self.as_seen)
 
     def retrieve(self, request: Request, id: str) -> Response:
-        return Response(ArchiveSerializer(access_archive(actor=self.actor, archive_id=self.object_id)).data)
+        return Response(ArchiveSerializer(self.as_seen(self.archive())).data)
 
     def destroy(self, request: Request, id: str) -> Response:
         """Deletes the archived conversation for good."""
@@ -67,7 +77,7 @@ class ArchiveViewSet(ChatViewSet):
     @action(detail=True)
     def messages(self, request: Request, id: str) -> Response:
         """The path to the head, newest first, read from the file."""
-        archive = access_archive(actor=self.actor, archive_id=self.object_id)
+        archive = self.archive()
         cursor = request.query_params.get("cursor", "").strip()
         if cursor and not (cursor.isdecimal() and len(cursor) < 20):
             raise invalid("cursor", "This cursor is not one that the server gave out.")
@@ -77,8 +87,9 @@ class ArchiveViewSet(ChatViewSet):
         following = None
         if page and page[-1].parent_id:
             following = replace_query_param(request.build_absolute_uri(), "cursor", page[-1].seq)
+        shown = map(seen_by(self.actor.principal.id, archive.conversation), page)
         return Response(
-            {"results": list(map(MessageSerializer().to_representation, page)), "next": following}
+            {"results": list(map(MessageSerializer().to_representation, shown)), "next": following}
         )
 
     @extend_schema(responses={(200, ZSTD): OpenApiTypes.BINARY})

@@ -5,6 +5,7 @@ from rest_framework import serializers
 
 from archive.models import Archive
 from chat.api.serializers.conversations import ConversationSerializer, TurnErrorSerializer
+from chat.api.serializers.fields import SessionIdField
 from chat.models import Conversation
 from profiles.api.base import ChoiceField
 
@@ -12,6 +13,8 @@ from profiles.api.base import ChoiceField
 class ArchiveSerializer(serializers.Serializer[Archive]):
     id = serializers.UUIDField()
     conversation = serializers.UUIDField(source="conversation_id")
+    owner = serializers.UUIDField(source="owner_id")
+    session_id = SessionIdField(help_text="The session that it was archived in, even if that is gone.")
     title = serializers.CharField(source="conversation.title", allow_blank=True)
     profile = serializers.UUIDField(
         source="conversation.profile_id",
@@ -40,6 +43,7 @@ class ArchiveFilter(serializers.Serializer[Any]):
     )
     status = ChoiceField(Archive.Status.choices, required=False)
     conversation = serializers.UUIDField(required=False)
+    session_id = SessionIdField(help_text="Also finds those that the session's share opens to you.")
 
 
 class ProfileChoice(serializers.Serializer[Any]):

@@ -63,8 +63,8 @@ def _markdown(viewer_id: UUID, conversation: Conversation) -> Iterator[str]:
 
 
 def _blocks(message: Message) -> Iterable[str]:
-    model = f" ({message.model})" if message.model else ""
-    yield f"## {SPEAKERS[message.role]}{model}, {message.created_at:%Y-%m-%d %H:%M} UTC"
+    who = " ".join((message.author_name or message.model).split())
+    yield f"## {SPEAKERS[message.role]}{who and f' ({who})'}, {message.created_at:%Y-%m-%d %H:%M} UTC"
     yield "\n".join(f"- Attached: {file['name']}" for file in message.attachments)
     yield message.reasoning and re.sub("(?m)^", "> ", f"Reasoning: {message.reasoning.strip()}")
     yield _fenced(message.content) if message.role == Message.Role.TOOL else message.content

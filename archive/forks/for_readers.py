@@ -14,9 +14,9 @@ from chat.tools.arguments import parse_arguments
 LONGEST_RESULT = 16_000
 """As in the preview that a reader gets of a tool's result."""
 SHOWN: dict[Any, str] = {
-    Conversation: "id title system_prompt head_id has_files",
+    Conversation: "id title system_prompt head_id has_files several_authors",
     Message: "id created_at seq parent_id role content reasoning profile_id model tool_calls tool_call_id "
-    "attachments partial pinned tokens",
+    "attachments partial pinned tokens author_id author_name",
     ToolRun: "id created_at message_id position result_message_id server_name name arguments status result "
     "started_at ended_at",
     Attachment: "id created_at key message_id name kind media_type size characters warnings "

@@ -86,7 +86,8 @@ CONVERSATION = Section(
     Conversation,
     "id title owner profile system_prompt head last_turn last_seq last_rule correction compact_failures "
     "project compact_from_seq session_id tool_servers disabled_tools loaded_tools session_tools has_files "
-    "pinned memory recallable find_rules reasoning_effort known_session_ids created_at updated_at",
+    "pinned memory recallable find_rules reasoning_effort known_session_ids several_authors "
+    "created_at updated_at",
     shapes={
         "correction": {"model": str, "ratio": float, "overhead": int, "through_seq": int},
         "tool_servers": [UUID],
@@ -100,7 +101,7 @@ MESSAGES = Section(
     "message",
     Message,
     "seq parent id turn created_at tokens on_path partial pinned profile_id model provider_fields tool_calls "
-    "tool_call_id attachments sources role reasoning content",
+    "tool_call_id attachments sources role author_id author_name reasoning content",
     order="seq",
     shapes={
         "tool_calls": [{"id": str, "name": str, "arguments": str}],
@@ -182,7 +183,7 @@ SECTIONS = (
         "tool_run",
         ToolRun,
         "id created_at turn message position result_message server_id server_name name arguments app_uri "
-        "status result started_at ended_at",
+        "status result started_by decided_by started_at ended_at",
         shapes={"result": {"content": [{"type": str}]}},
         anchor="message",
         settle=_settle_tool_run,
@@ -201,6 +202,9 @@ LEFT_OUT = {
     "chat.Conversation.last_event": "events are not kept",
     "chat.Conversation.client": "belongs to one request through the gateway",
     "chat.Conversation.origin": "says what the owner has imported",
+    "chat.Conversation.logical_session": "follows from `session_id`, for whoever owns the conversation",
+    "chat.Conversation.offered_to": "an offer is of this conversation, and of no copy",
+    "chat.ModelCall.logical_session_id": "the row stays",
     "chat.Turn.question_id": "only serves to retry the turn",
     "chat.Turn.previous_head_id": "only serves to retry the turn",
     "chat.Turn.usual_profile_id": "only serves to retry the turn",

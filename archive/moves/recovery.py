@@ -153,6 +153,8 @@ def _write(job: Job, conversation: Conversation, source: Source) -> int:
             made = [
                 rows.build(conversation, section, with_new_ids(conversation, section, row)) for row in batch
             ]
+            for row in made if section is MESSAGES else ():
+                _claim_authorship(conversation, row)
             if section.settle:
                 for row in made:
                     section.settle(row)
@@ -161,6 +163,12 @@ def _write(job: Job, conversation: Conversation, source: Source) -> int:
         for _ in files.store(job, conversation, partial(with_new_ids, conversation, ATTACHMENTS)):
             pass
     return messages
+
+
+def _claim_authorship(conversation: Conversation, message: Message) -> None:
+    """Anyone can write a file, so it cannot put words under a member's id. Others keep only their names."""
+    own = not message.author_name and (message.author_id or message.role == Message.Role.USER)
+    message.author_id = conversation.owner_id if own else None
 
 
 def _without_original(conversation: Conversation) -> Iterator[str]:

@@ -77,6 +77,8 @@ def batched(rows: Iterable[tuple[Section, Values]]) -> Iterator[tuple[Section, l
 
 
 def build(conversation: Conversation, section: Section, values: Values) -> Any:
+    if section is MESSAGES and values["role"] == "user" and "author_id" not in values:
+        values = values | {"author_id": conversation.owner_id}  # Only owners wrote, before files had authors.
     return section.model(tenant_id=conversation.tenant_id, conversation_id=conversation.id, **values)
 
 

@@ -29,6 +29,7 @@ def start_archiving(conversation: Conversation, who: Who, reason: str | None) ->
         conversation=conversation,
         owner_id=conversation.owner_id,
         folded_title=fold(conversation.title),
+        session_id=conversation.session_id,
         message_count=conversation.last_seq,
     )
     start_move(steps.ARCHIVE, archive, who, reason)

@@ -18,7 +18,6 @@ from chat.projects.instructions import instructions_of
 from chat.search.choices import settings_of
 from chat.sessions.services import attach
 from chat.stream import events
-from chat.stream.hub import recheck_sockets
 from chat.tools.servers import check_choice
 from profiles.services import default_profile, usable_profiles
 from profiles.tenants.actor import Actor
@@ -77,15 +76,17 @@ def change_settings(actor: Actor, conversation: Conversation, changes: Mapping[s
 @transaction.atomic
 def share_conversation(*, actor: Actor, conversation_id: UUID, **share: Any) -> Share:
     conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
-    return sharing.grant(actor=actor, target=conversation, **share)
+    granted = sharing.grant(actor=actor, target=conversation, **share)
+    sharing.recheck(conversation)
+    return granted
 
 
 @transaction.atomic
 def unshare_conversation(*, actor: Actor, conversation_id: UUID, share_id: UUID) -> None:
-    """Revokes a share, which closes its readers' sockets. Forks that they made stay theirs."""
+    """Revokes a share, which ends its readers' sockets and its writers' turns. Their forks stay theirs."""
     conversation = lock_own_conversation(actor=actor, conversation_id=conversation_id)
     sharing.revoke(actor=actor, target=conversation, share_id=share_id)
-    recheck_sockets(conversation.id)
+    sharing.recheck(conversation)
 
 
 def _apply(conversation: Conversation, values: Mapping[str, Any]) -> None:

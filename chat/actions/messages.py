@@ -9,8 +9,13 @@ from django.conf import settings
 from django.db import transaction
 
 from chat.context import admission, compaction, rules, snapshot
-from chat.conversations import ledger, tree
-from chat.conversations.access import access_message, conversation_to_change, lock_active_conversation
+from chat.conversations import authors, ledger, tree
+from chat.conversations.access import (
+    access_message,
+    lock_active_conversation,
+    lock_for_writer,
+    writable_conversation,
+)
 from chat.core.messages import ToolCall
 from chat.files import attachments
 from chat.index import writer
@@ -18,7 +23,7 @@ from chat.jobs import queue
 from chat.models import Conversation, Message, Summary
 from chat.stream import events
 from profiles.tenants.actor import Actor
-from profiles.tenants.errors import Refusal, invalid
+from profiles.tenants.errors import Refusal, forbidden, invalid
 
 MOST_CALLS = 128
 """In one appended message."""
@@ -33,8 +38,10 @@ class NewMessage:
     rules: Sequence[str]
 
 
-def prepare_message(conversation: Conversation, row: Message) -> NewMessage:
-    return NewMessage(row, ledger.prepare(row), rules.find_in(conversation, row))
+def prepare_message(conversation: Conversation, row: Message, author: Actor | None = None) -> NewMessage:
+    # A service that relays strangers' words makes no rules in a chat that it only writes in, either.
+    finds_rules = conversation.acts_for_owner or (author and author.principal.find_rules)
+    return NewMessage(row, ledger.prepare(row), rules.find_in(conversation, row) if finds_rules else ())
 
 
 def add_message(conversation: Conversation, new: NewMessage, files: Sequence[UUID | str] = ()) -> Message:
@@ -58,8 +65,11 @@ def append_message(
     tool_call_id: str = "",
     pinned: bool = False,
 ) -> Message:
-    """Appends a message and calls no model."""
-    conversation = conversation_to_change(actor=actor, conversation_id=conversation_id)
+    """Appends a message and calls no model. An answer with nothing of a model's in it is the actor's own."""
+    conversation = writable_conversation(actor=actor, conversation_id=conversation_id)
+    own_words = role == Message.Role.USER or not (model or reasoning or tool_calls or tool_call_id)
+    if not conversation.acts_for_owner and (pinned or model or not own_words):
+        raise forbidden("A writer appends their own words: a role and content, and nothing else.")
     message = ledger.new_message(
         conversation,
         role=role,
@@ -69,6 +79,7 @@ def append_message(
         tool_calls=[ledger.stored_call(call) for call in tool_calls],
         tool_call_id=tool_call_id,
         pinned=pinned,
+        **(authors.signature(conversation, actor.principal) if own_words else {}),
     )
     if role == Message.Role.TOOL:
         ledger.check_size(
@@ -79,9 +90,9 @@ def append_message(
         ledger.check_size(whole, what="answer", code="message_too_large", setting="XSESSION_MAX_ANSWER_BYTES")
     else:
         admission.admit_message(conversation, snapshot.current_profile(conversation), message)
-    new = prepare_message(conversation, message)
+    new = prepare_message(conversation, message, actor)
     with transaction.atomic():
-        conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+        conversation = lock_for_writer(actor=actor, conversation_id=conversation_id)
         queue.require_free_slot(conversation)
         if role == Message.Role.TOOL:
             _require_open_call(conversation, tool_call_id)

@@ -18,11 +18,12 @@ from chat.api.serializers.files import (
 )
 from chat.context import snapshot
 from chat.context.budgets import budget_of
-from chat.conversations.access import access_active_conversation
+from chat.conversations.access import access_active_conversation, writable_conversation
 from chat.files import attachments, blobs, extraction, for_model
 from chat.models import Attachment, Conversation
 from chat.tools.results import IMAGE_TYPES
 from profiles import storage
+from profiles.tenants.scopes import Scope
 
 KEY = OpenApiParameter("key", OpenApiTypes.UUID, "path")
 UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
@@ -55,7 +56,8 @@ class AttachmentRoutes(ChatViewSet):
     @action(detail=True, methods=["post"], parser_classes=[parsers.MultiPartParser])
     def attachments(self, request: Request, id: str) -> Response:
         """Stores a file. Give its id in the `attachments` of the next turn."""
-        conversation = access_active_conversation(actor=self.actor, conversation_id=self.object_id)
+        self.actor.require(Scope.CONVERSATIONS_READ)
+        conversation = writable_conversation(actor=self.actor, conversation_id=self.object_id)
         stored = attachments.upload(actor=self.actor, conversation_id=conversation.id, **file_in(self))
         return Response(PendingAttachmentSerializer(_pending(conversation, [stored])[0]).data, status=201)
 

@@ -14,6 +14,7 @@ from chat.api.base import IDEMPOTENCY_KEY
 from chat.api.context import ContextRoutes
 from chat.api.conversation_tools import ToolRoutes
 from chat.api.messages import NewMessageSerializer, PathMessageSerializer, RegenerateSerializer
+from chat.api.offers import OfferRoutes
 from chat.api.search import QUERY
 from chat.api.serializers.conversations import (
     MESSAGE,
@@ -36,6 +37,7 @@ from chat.models import Conversation
 from chat.search import sources
 from chat.search.finding import matching_conversations
 from chat.search.query import parse
+from chat.sessions.services import session_named
 from chat.sessions.values import checked_id
 from chat.turns.start import start_turn
 from profiles.tenants.errors import invalid
@@ -61,7 +63,7 @@ class ListFilter(serializers.Serializer[Any]):
     )
 
 
-class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRoutes):
+class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRoutes, OfferRoutes):
     serializer_class = ConversationSerializer
     queryset = Conversation.objects.none()
 
@@ -97,10 +99,11 @@ class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRout
         )
         found = found.filter(**wanted)
         if session_id := request.query_params.get("session_id", "").strip():
-            # Its own only: a reader must not be able to test a guess at a shared chat's id.
-            found = found.filter(
-                session_id=checked_id(session_id, field="session_id"), owner=self.actor.principal
-            )
+            found = found.filter(session_id=(key := checked_id(session_id, field="session_id")))
+            if shared:
+                # A reader who lacks the session must not be able to test a guess at its id.
+                session = session_named(self.actor.principal.id, key)
+                found = found.filter(logical_session=session) if session else found.none()
         if query := request.query_params.get("q", "").strip():
             if shared:
                 raise invalid("q", "It searches your own conversations. Leave out q or shared.")
@@ -143,7 +146,7 @@ class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRout
     @extend_schema(request=NewMessageSerializer, responses={201: MessageSerializer})
     @messages.mapping.post
     def append(self, request: Request, id: str) -> Response:
-        """Appends a message and calls no model, for a program that runs its own loop."""
+        """Appends a message and calls no model: a person's own answer, or a step of a program's own loop."""
         given = self.parse(NewMessageSerializer)
         message = append_message(actor=self.actor, conversation_id=self.object_id, **given)
         return Response(MessageSerializer(message).data, status=201)

@@ -1,9 +1,9 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.conf import settings
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import mixins, serializers
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,9 +13,13 @@ from chat.api.base import ChatViewSet
 from chat.api.serializers.conversations import ConversationSerializer
 from chat.api.serializers.sessions import SessionReportSerializer, SessionSerializer, StoredSessionSerializer
 from chat.api.shares import SHARE, ShareSerializer
+from chat.api.usage import SumsSerializer
 from chat.conversations import sharing
-from chat.models import LogicalSession
+from chat.conversations.readers import seen_by
+from chat.models import Conversation, LogicalSession
 from chat.sessions import remote_state, services
+from chat.usage.report import total_of
+from profiles.api.base import ChoiceField
 
 
 class RemoteStateSerializer(serializers.Serializer[remote_state.Report]):
@@ -29,19 +33,45 @@ class RemoteStatesSerializer(serializers.Serializer[Any]):
     servers = RemoteStateSerializer(many=True)
 
 
+class SessionFilter(serializers.Serializer[Any]):
+    status = serializers.CharField(max_length=32, required=False)
+    q = serializers.CharField(
+        max_length=400, required=False, help_text="Words of the id, label or objective."
+    )
+
+
+class AttachedFilter(serializers.Serializer[Any]):
+    status = ChoiceField(Conversation.Status.choices, required=False)
+
+
+class SessionShareSerializer(ShareSerializer):
+    conversations = serializers.BooleanField(
+        required=False, help_text="By default it gives the same access to your conversations in the session."
+    )
+
+
+class SessionUsageSerializer(SumsSerializer):
+    currency = serializers.CharField()
+
+
 SESSION_ID = OpenApiParameter("id", str, "path")
 
 
-class SessionViewSet(mixins.ListModelMixin, ChatViewSet):
+class SessionViewSet(ChatViewSet):
     serializer_class = StoredSessionSerializer
     queryset = LogicalSession.objects.none()
     lookup_value_regex = "[^/]+"
 
-    def get_queryset(self) -> QuerySet[LogicalSession]:
-        return services.known_sessions(self.actor)
+    def get_serializer_context(self) -> dict[str, Any]:
+        return {"actor": getattr(self, "actor", None)}  # The schema's generator has no caller.
 
     def session(self) -> LogicalSession:
         return services.access_session(actor=self.actor, session_id=self.kwargs["id"])
+
+    @extend_schema(parameters=[SessionFilter])
+    def list(self, request: Request) -> Response:
+        found = services.matching(services.known_sessions(self.actor), **self.parse_query(SessionFilter))
+        return self.page_as_seen(found, self.get_serializer(), lambda session: session)
 
     @extend_schema(request=SessionSerializer)
     def create(self, request: Request) -> Response:
@@ -64,12 +94,21 @@ class SessionViewSet(mixins.ListModelMixin, ChatViewSet):
         services.delete_session(actor=self.actor, session_id=id)
         return Response(status=204)
 
-    @extend_schema(parameters=[SESSION_ID], responses=ConversationSerializer(many=True))
+    @extend_schema(parameters=[SESSION_ID, AttachedFilter], responses=ConversationSerializer(many=True))
     @action(detail=True)
     def conversations(self, request: Request, id: str) -> Response:
-        """The caller's own conversations that are attached to it."""
-        attached = services.attached_conversations(actor=self.actor, session=self.session())
-        return self.page(attached.select_related("last_turn"), ConversationSerializer, ordering="-created_at")
+        """All of its conversations that the caller may see, live and archived."""
+        found = services.visible_conversations(actor=self.actor, session=self.session())
+        found = found.filter(**self.parse_query(AttachedFilter)).select_related("last_turn")
+        viewer_id = self.actor.principal.id
+        return self.page_as_seen(found, ConversationSerializer(), lambda row: seen_by(viewer_id, row)(row))
+
+    @extend_schema(parameters=[SESSION_ID], responses=SessionUsageSerializer)
+    @action(detail=True)
+    def usage(self, request: Request, id: str) -> Response:
+        """What it has cost so far: everyone's model calls in the conversations that the caller may see."""
+        total = total_of(services.calls_of(actor=self.actor, session=self.session()))
+        return Response(SessionUsageSerializer(total | {"currency": settings.XSESSION_CURRENCY}).data)
 
     @extend_schema(parameters=[SESSION_ID], responses=RemoteStatesSerializer)
     @action(detail=True)
@@ -92,19 +131,21 @@ class SessionViewSet(mixins.ListModelMixin, ChatViewSet):
         made = services.report(actor=self.actor, session_id=id, **self.parse(SessionReportSerializer))
         return Response(SessionReportSerializer(made).data, status=201)
 
-    @extend_schema(parameters=[SESSION_ID], responses=ShareSerializer(many=True))
+    @extend_schema(parameters=[SESSION_ID], responses=SessionShareSerializer(many=True))
     @action(detail=True)
     def shares(self, request: Request, id: str) -> Response:
         """Whom it is shared with. For its creator."""
         found = sharing.shares_of(services.own_session(actor=self.actor, session_id=id))
-        return self.page(found, ShareSerializer, ordering="-created_at")
+        return self.page(found, SessionShareSerializer, ordering="-created_at")
 
-    @extend_schema(parameters=[SESSION_ID], request=ShareSerializer, responses={201: ShareSerializer})
+    @extend_schema(
+        parameters=[SESSION_ID], request=SessionShareSerializer, responses={201: SessionShareSerializer}
+    )
     @shares.mapping.post
     def share(self, request: Request, id: str) -> Response:
         """Lets a member, or the tenant, read it or also write to it. Sharing again sets the access."""
-        made = services.share_session(actor=self.actor, session_id=id, **self.parse(ShareSerializer))
-        return Response(ShareSerializer(made).data, status=201)
+        made = services.share_session(actor=self.actor, session_id=id, **self.parse(SessionShareSerializer))
+        return Response(SessionShareSerializer(made).data, status=201)
 
     @extend_schema(parameters=[SESSION_ID, SHARE], responses={204: None})
     @action(detail=True, methods=["delete"], url_path=f"shares/(?P<share>{UUID_PATTERN})")

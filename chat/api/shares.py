@@ -37,7 +37,7 @@ class ShareRoutes(ChatViewSet):
     @extend_schema(request=ShareSerializer, responses={201: ShareSerializer})
     @shares.mapping.post
     def share(self, request: Request, id: str) -> Response:
-        """Lets a member, or the tenant, read it, watch it live and fork it."""
+        """Lets a member, or the tenant, read it or also write in it. Sharing again sets the access."""
         made = share_conversation(
             actor=self.actor, conversation_id=self.object_id, **self.parse(ShareSerializer)
         )

@@ -11,7 +11,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from chat.api.serializers.fields import SessionIdField
 from chat.models import Quota
+from chat.sessions.audit_ids import rows_named
 from chat.usage import quotas, report
 from chat.usage.allowance import Allowance, Limit, allowance_of
 from profiles.api.base import ActorViewSet
@@ -38,14 +40,25 @@ class PeriodSerializer(serializers.Serializer[Any]):
     until = serializers.DateField(required=False, help_text="Included. By default, today.")
     member = serializers.UUIDField(required=False, help_text="Anyone else's needs `audit:read`.")
 
+    def first_day(self, given: dict[str, Any], until: date) -> date:
+        return until.replace(day=1)
+
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         until: date = given.get("until", timezone.now().date())
-        since: date = given.get("since", until.replace(day=1))
+        since: date = given.get("since", self.first_day(given, until))
         if not timedelta(0) <= until - since < timedelta(days=LONGEST_DAYS):
             raise serializers.ValidationError(
                 {"since": f"The period must begin by its last day, and be at most {LONGEST_DAYS} days long."}
             )
         return given | {"since": since, "until": until}
+
+
+class UsageFilter(PeriodSerializer):
+    session_id = SessionIdField(help_text="Only this session's calls. The period is then a year by default.")
+
+    def first_day(self, given: dict[str, Any], until: date) -> date:
+        year_before = date.fromordinal(max(until.toordinal() - LONGEST_DAYS + 1, 1))
+        return year_before if given.get("session_id") else super().first_day(given, until)
 
 
 class SumsSerializer(serializers.Serializer[Any]):
@@ -116,14 +129,14 @@ class QuotaSerializer(serializers.Serializer[Quota]):
 class UsageViewSet(ActorViewSet):
     read_scope = write_scope = Scope.PROFILES_READ
 
-    @extend_schema(parameters=[PeriodSerializer], responses=UsageReportSerializer)
+    @extend_schema(parameters=[UsageFilter], responses=UsageReportSerializer)
     def retrieve(self, request: Request) -> Response:
         """Your own usage or, with `audit:read`, the tenant's."""
         period, lines = self._lines()
         found = report.overview(lines, since=period["since"], until=period["until"])
         return Response(UsageReportSerializer(found).data)
 
-    @extend_schema(parameters=[PeriodSerializer], responses={(200, "text/csv"): OpenApiTypes.STR})
+    @extend_schema(parameters=[UsageFilter], responses={(200, "text/csv"): OpenApiTypes.STR})
     def export(self, request: Request) -> HttpResponse:
         """One line for each day, member, profile and purpose."""
         period, lines = self._lines()
@@ -140,7 +153,9 @@ class UsageViewSet(ActorViewSet):
         return Response(AllowanceSerializer(allowance_of(self.actor.principal.id)).data)
 
     def _lines(self) -> tuple[dict[str, Any], list[report.Line]]:
-        period = self.parse_query(PeriodSerializer)
+        period = self.parse_query(UsageFilter)
+        if session_id := period.pop("session_id", ""):
+            period["sessions"] = rows_named(session_id)
         return period, report.usage_lines(actor=self.actor, **period)
 
 

@@ -100,10 +100,13 @@ def act_on(conversation: Conversation, reviewed: Review, *, prepare: bool = True
     return False
 
 
-def check_if_idle(conversation_id: UUID, *, prepare: bool = True) -> None:
+def check_if_idle(conversation_id: UUID, *, prepare: bool = True, acting_as: UUID | None = None) -> None:
     """Acts on the pressure between turns. Call it outside a transaction. A live turn checks for itself."""
     active = Conversation.objects.filter(pk=conversation_id, status=Conversation.Status.ACTIVE)
-    while (seen := active.first()) and (reviewed := review_between_turns(seen)):
+    while seen := active.first():
+        seen.acting_as = acting_as
+        if not (reviewed := review_between_turns(seen)):
+            return
         with transaction.atomic():
             conversation = lock_conversation(conversation_id)
             unchanged = conversation and (conversation.head_id, conversation.status) == (
@@ -112,6 +115,7 @@ def check_if_idle(conversation_id: UUID, *, prepare: bool = True) -> None:
             )
             if not (conversation and unchanged and queue.slot_is_free(conversation)):
                 return
+            conversation.acting_as = acting_as
             if not act_on(conversation, reviewed, prepare=prepare):
                 return
 

@@ -8,6 +8,8 @@ from typing import Any
 from chat.context import file_tool, history_tools, table_tool
 from chat.context.client_request import ClientRequest
 from chat.context.project_notes import project_notes
+from chat.conversations import authors
+from chat.conversations.readers import usable_session_id
 from chat.core.budget import Budget
 from chat.core.messages import Tool
 from chat.core.tokens import estimate_tools, head_within
@@ -80,8 +82,9 @@ def offering(conversation: Conversation, profile: Profile | None, budget: Budget
     theirs = asked.tools if asked else ()
     taken = frozenset(tool.name for tool in theirs)
     project = project_notes(conversation, budget)
-    attached = conversation.session_id and not asked
-    notes = [*([SESSION_NOTE.format(conversation.session_id)] if attached else []), *project.notes]
+    session_id = "" if asked else usable_session_id(conversation)
+    notes = [*([SESSION_NOTE.format(session_id)] if session_id else []), *project.notes]
+    notes += [authors.NOTE] if conversation.several_authors else []
     readers = tuple(tool for tool in history_tools.tools_for(profile) if tool.name not in taken)
     ours = [file_tool.TOOL] if conversation.has_files or project.has_files else []
     if table_tool.has_tables(conversation, project.project):
@@ -89,7 +92,8 @@ def offering(conversation: Conversation, profile: Profile | None, budget: Budget
         usable = history_tools.tools_for(profile) and table_tool.TOOL.name not in taken
         notes.append(table_tool.NOTE if usable else table_tool.NOTE_WITHOUT_TOOL)
     ours = [tool for tool in ours if tool.name not in taken]
-    if conversation.session_tools and not asked:
+    # They read and change one person's sessions and chats, so a writer's turn has none.
+    if conversation.session_tools and conversation.acts_for_owner and not asked:
         ours += [each.tool for each in agent_tools.TOOLS.values()]
     ours = ours if history_tools.tools_for(profile) else []
     if uses_servers(conversation, profile):

@@ -28,8 +28,11 @@ of = prepared.select(owned_by)
 
 
 def with_personal(conversation: Conversation, rules: Sequence[Rule]) -> list[Rule]:
-    """The owner's rules come first, so that what a conversation says overrides them."""
-    personal = of(conversation.owner_id)
+    """The owner's rules come first, so that what a conversation says overrides them.
+
+    A writer's turn has no one's: not the owner's, and not the writer's, which would show in the answer.
+    """
+    personal = of(conversation.owner_id) if conversation.acts_for_owner else []
     said = {plain(rule.text) for rule in standing(rules)} if personal else set()
     texts = [rule.text for rule in personal if plain(rule.text) not in said]
     return [*(Rule(at - len(texts), text, edited=True) for at, text in enumerate(texts)), *rules]

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from chat.calls import profile_of
 from chat.context.budgets import budget_of
 from chat.context.offering import offering
 from chat.context.personal_rules import with_personal
@@ -20,7 +21,6 @@ from chat.files.for_model import takes_images, with_files
 from chat.models import Conversation, Message, Rule, Summary
 from chat.projects.instructions import instructions_of
 from profiles.models import Profile
-from profiles.services import usable_profile
 from profiles.tenants import prepared
 
 REACH = 1.25
@@ -51,9 +51,7 @@ class Snapshot:
 
 
 def current_profile(conversation: Conversation) -> Profile | None:
-    if conversation.profile_id is None:
-        return None
-    return next(iter(usable_profile(conversation.owner_id, conversation.profile_id)), None)
+    return profile_of(conversation)
 
 
 def read_snapshot(conversation: Conversation, profile: Profile | None) -> Snapshot:

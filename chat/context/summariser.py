@@ -65,8 +65,9 @@ async def _write(running: Running, conversation: Conversation, summary: Summary)
 
 def profiles_for(conversation: Conversation) -> tuple[Profile, Profile]:
     """The conversation's profile, and the one that writes its summaries and its title."""
-    own = calls.profile_for(conversation.owner_id, conversation.profile_id)
-    return own, summary_profile_of(conversation.owner_id, own)
+    if (own := calls.profile_of(conversation)) is None:
+        raise calls.no_profile()
+    return own, summary_profile_of(conversation.acting_id, own)
 
 
 def _fold_of(conversation: Conversation, summary: Summary, own: Profile, writer: Profile) -> Fold:
@@ -98,7 +99,7 @@ async def _ask(
         nonlocal waited
         waited = waited or time.monotonic() - began
 
-    payer = calls.Payer(conversation.owner_id, ModelCall.Purpose.SUMMARY, conversation.id)
+    payer = calls.Payer.of(conversation, ModelCall.Purpose.SUMMARY)
     called = await calls.call_model(payer, writer, request, on_text=hear, stop=running.stop)
     if called.reply:
         if waited:

@@ -11,7 +11,7 @@ from chat.models import Message
 def continues(before: Message, message: Message) -> bool:
     """Whether a message goes on with the answer before it."""
     both_answers = before.role == message.role == Message.Role.ASSISTANT
-    return both_answers and message.turn_id is not None and not before.tool_calls
+    return both_answers and message.turn_id is not None and not (before.tool_calls or before.author_name)
 
 
 def joined(path: Iterable[Message]) -> Iterator[Message]:

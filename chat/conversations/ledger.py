@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from chat.conversations import authors
 from chat.core import messages as core
 from chat.core.tokens import estimate_message
 from chat.index import writer
@@ -33,7 +34,9 @@ def path(conversation: Conversation) -> QuerySet[Message]:
 
 
 def new_message(conversation: Conversation, **fields: Any) -> Message:
-    """An unsaved child of the head."""
+    """An unsaved child of the head. A user's message is the owner's, unless the fields name its author."""
+    if fields.get("role") == Message.Role.USER:
+        fields.setdefault("author_id", conversation.owner_id)
     return Message(
         tenant_id=conversation.tenant_id,
         conversation_id=conversation.id,
@@ -58,6 +61,9 @@ def append(conversation: Conversation, message: Message, terms: writer.Prepared 
     conversation.head_id, conversation.last_seq = message.id, message.seq
     conversation.updated_at = timezone.now()
     prepared.save(conversation, "head", "last_seq", "updated_at")
+    if message.author_name and not conversation.several_authors:
+        conversation.several_authors = True
+        prepared.save(conversation, "several_authors")
     events.emit(conversation, "message.created", message)
     return message
 
@@ -71,7 +77,7 @@ def to_core(message: Message) -> core.Message:
     named = "".join(f"[Attached: {file['name']}]\n" for file in message.attachments)
     return core.Message(
         role=message.role,  # type: ignore[arg-type]
-        content=named + message.content,
+        content=authors.labelled(message, named + message.content),
         reasoning=message.reasoning,
         tool_calls=tuple(core.ToolCall(**call) for call in message.tool_calls),
         tool_call_id=message.tool_call_id,

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from chat.conversations import sharing
-from chat.models import Conversation, Project, Share, Turn
+from chat.models import Conversation, Project, Share
 from profiles.tenants import prepared
 from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Role
@@ -28,16 +28,10 @@ def _usable(principal_id: UUID, project_id: UUID) -> QuerySet[Project]:
     return usable_projects(principal_id).filter(pk=project_id)
 
 
-@prepared.select
-def _asker(turn_id: UUID) -> QuerySet[Turn, tuple[UUID]]:
-    return Turn.objects.filter(pk=turn_id).values_list("principal_id")
-
-
 def project_of(conversation: Conversation) -> Project | None:
-    """The conversation's project, while its owner may use that, and so may whoever asked its last turn."""
+    """The conversation's project, while both its owner and whoever acts may use that."""
     if conversation.project_id is None:
         return None
-    askers = _asker(conversation.last_turn_id) if conversation.last_turn_id else []
-    people = {conversation.owner_id, *(id for (id,) in askers)}
+    people = {conversation.owner_id, conversation.acting_id}
     found = [_usable(person, conversation.project_id) for person in people]
     return found[0][0] if all(found) else None

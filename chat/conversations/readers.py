@@ -4,9 +4,12 @@ import copy
 import json
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 from uuid import UUID
 
+from chat.conversations.access import as_seen_by
+from chat.core.messages import Request
 from chat.models import Conversation, Message, ToolRun, Turn
 
 Row = TypeVar("Row")
@@ -20,11 +23,13 @@ class Mask:
     """Blanks out the ids, a sign for each character, so that offsets into a text stay true.
 
     An id that is a plain word or a small number is blanked only where it is quoted or stands alone:
-    it is no secret, and the same word in a sentence is the user's text.
+    it is no secret, and the same word in a sentence is the user's text. The id of a session that the
+    viewer has is left as it is, if the conversation comes from `access.as_seen_by`.
     """
 
     def __init__(self, conversation: Conversation) -> None:
-        ids = set(filter(None, {conversation.session_id, *conversation.known_session_ids}))
+        self._known = conversation.session_id if getattr(conversation, "viewer_has_session", False) else ""
+        ids = {conversation.session_id, *conversation.known_session_ids} - {"", self._known}
         # A tool's arguments are raw JSON, where some providers escape all that is not ASCII.
         self._ids = sorted(ids | {json.dumps(id)[1:-1] for id in ids}, key=len)
         patterns = (
@@ -48,7 +53,10 @@ class Mask:
 
     def tool_text(self, text: str) -> str:
         """Blanks the ids in a tool's arguments or result, also those of sessions that were never attached."""
-        return _NAMED.sub(lambda found: found[1] + BLANK * len(found[2]), self.text(text))
+        return _NAMED.sub(self._blank_named, self.text(text))
+
+    def _blank_named(self, found: re.Match[str]) -> str:
+        return found[0] if found[2] == self._known else found[1] + BLANK * len(found[2])
 
     def tool_data(self, value: Any) -> Any:
         """A copy of a tool's arguments or result."""
@@ -65,7 +73,7 @@ class Mask:
         shown = copy.copy(row)
         if isinstance(shown, Conversation):
             shown.title, shown.system_prompt = self.text(shown.title), self.text(shown.system_prompt)
-            shown.session_id, shown.known_session_ids = "", []
+            shown.session_id, shown.known_session_ids = self._known, []
         elif isinstance(shown, Message):
             mask = self.tool_text if shown.role == Message.Role.TOOL else self.text
             shown.content, shown.reasoning = mask(shown.content), self.text(shown.reasoning)
@@ -82,12 +90,44 @@ def may_see(conversation: Conversation, row: object) -> bool:
     if isinstance(row, Message | ToolRun):
         message_id = row.id if isinstance(row, Message) else row.message_id
         return message_id is not None and Message.objects.filter(pk=message_id, on_path=True).exists()
-    return row.id == conversation.last_turn_id if isinstance(row, Turn) else isinstance(row, Conversation)
+    if isinstance(row, Turn):
+        # A writer must hear of their turn's end, even if the next has begun by then.
+        return row.id == conversation.last_turn_id or getattr(conversation, "viewer_may_write", False)
+    return isinstance(row, Conversation)
 
 
 def seen_by(principal_id: UUID, conversation: Conversation) -> Callable[[Row], Row]:
     """Gives a row of the conversation as this principal may see it. The owner sees everything."""
     return (lambda row: row) if conversation.owner_id == principal_id else Mask(conversation).row
+
+
+def usable_session_id(conversation: Conversation) -> str:
+    """The id that the model and the tools are given: none in the turn of a writer who lacks the session."""
+    if conversation.acts_for_owner or not conversation.session_id:
+        return conversation.session_id
+    return (
+        conversation.session_id if _seen(conversation.id, conversation.acting_id).viewer_has_session else ""
+    )
+
+
+def request_of_writer(request: Request, conversation_id: UUID, writer_id: UUID) -> Request:
+    """Blanks the ids that a writer may not see: the model could spell them out, or be the writer's own."""
+    mask = Mask(_seen(conversation_id, writer_id))
+    messages = (
+        replace(
+            message,
+            content=(mask.tool_text if message.role == "tool" else mask.text)(message.content),
+            tool_calls=tuple(
+                replace(call, arguments=mask.tool_text(call.arguments)) for call in message.tool_calls
+            ),
+        )
+        for message in request.messages
+    )
+    return replace(request, messages=tuple(messages))
+
+
+def _seen(conversation_id: UUID, viewer_id: UUID) -> Conversation:
+    return as_seen_by(viewer_id, Conversation.objects.filter(pk=conversation_id)).get()
 
 
 def remember_session_id(conversation: Conversation, session_id: str) -> None:

@@ -3,20 +3,25 @@
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
+from django.dispatch import Signal
 
 from chat.models import Conversation, LogicalSession, Project, Share
+from chat.stream.hub import recheck_session, recheck_sockets
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid, not_found
 from profiles.tenants.models import Principal
 
 Shareable = Conversation | LogicalSession | Project
 Access = Share.Access
-KINDS: dict[type[Shareable], tuple[str, tuple[Access, ...]]] = {
-    Conversation: ("conversation", (Access.READ,)),
-    LogicalSession: ("session", (Access.READ, Access.WRITE)),
-    Project: ("project", (Access.READ, Access.WRITE)),
+COLUMNS: dict[type[Shareable], str] = {
+    Conversation: "conversation",
+    LogicalSession: "session",
+    Project: "project",
 }
-"""For each kind of object, its column in `Share` and the access that can be given to it."""
+"""For each kind of object, its column in `Share`."""
+
+access_rechecked = Signal()
+"""Sent with a locked `conversation` to which someone may have lost access, so that their work ends."""
 
 
 def granted_to(principal_id: UUID, access: Access = Access.READ) -> QuerySet[Share]:
@@ -27,29 +32,51 @@ def granted_to(principal_id: UUID, access: Access = Access.READ) -> QuerySet[Sha
 
 def shared_with(principal_id: UUID, kind: type[Shareable], access: Access = Access.READ) -> Q:
     """A filter for the objects of this kind to which shares give the principal that access."""
-    column = KINDS[kind][0]
+    column = COLUMNS[kind]
     return Q(pk__in=granted_to(principal_id, access).filter(**{f"{column}__isnull": False}).values(column))
 
 
 def shares_of(target: Shareable) -> QuerySet[Share]:
-    return Share.objects.filter(**{KINDS[type(target)][0]: target})
+    return Share.objects.filter(**{COLUMNS[type(target)]: target})
 
 
-def grant(*, actor: Actor, target: Shareable, principal_id: UUID | None, access: str = Access.READ) -> Share:
-    """Shares with one member or, with none, the tenant. The caller has locked the actor's own `target`."""
-    column, possible = KINDS[type(target)]
-    if access not in possible:
-        raise invalid("access", f"A {column} can be shared only to {' or '.join(possible)}.")
+def shares_opening(conversation: Conversation) -> QuerySet[Share]:
+    """The conversation's own shares, and those of its session that open it."""
+    opening = Q(conversation=conversation)
+    if session_id := conversation.logical_session_id:
+        opening |= Q(session_id=session_id, conversations=True, session__creator_id=conversation.owner_id)
+    return Share.objects.filter(opening)
+
+
+def grant(
+    *,
+    actor: Actor,
+    target: Shareable,
+    principal_id: UUID | None,
+    access: str = Access.READ,
+    conversations: bool | None = None,
+) -> Share:
+    """Shares with one member or, with none, the tenant. The caller has locked the actor's own `target`.
+
+    `conversations` is for a session. If it is left out, a share that exists keeps what it had.
+    """
+    column = COLUMNS[type(target)]
     teammates = Principal.objects.filter(is_active=True).exclude(pk=actor.principal.id)
     if principal_id and not teammates.filter(pk=principal_id).exists():
         raise invalid("member", "No such teammate.")
+    wanted: dict[str, object] = {"access": access}
+    if conversations is not None:
+        wanted["conversations"] = conversations
     share, new = Share.objects.get_or_create(
-        tenant_id=actor.tenant_id, principal_id=principal_id, defaults={"access": access}, **{column: target}
+        tenant_id=actor.tenant_id, principal_id=principal_id, defaults=wanted, **{column: target}
     )
-    if new or share.access != access:
-        share.access = access
-        share.save(update_fields=["access"])
-        actor.audit(f"{column}.shared", target, member=principal_id or "tenant", access=access)
+    if new or any(getattr(share, name) != value for name, value in wanted.items()):
+        for name, value in wanted.items():
+            setattr(share, name, value)
+        share.save(update_fields=wanted.keys())
+        if isinstance(target, LogicalSession):
+            wanted["conversations"] = share.conversations
+        actor.audit(f"{column}.shared", target, member=principal_id or "tenant", **wanted)
     return share
 
 
@@ -59,4 +86,12 @@ def revoke(*, actor: Actor, target: Shareable, share_id: UUID) -> None:
     if share is None:
         raise not_found("share")
     share.delete()
-    actor.audit(f"{KINDS[type(target)][0]}.unshared", target, member=share.principal_id or "tenant")
+    actor.audit(f"{COLUMNS[type(target)]}.unshared", target, member=share.principal_id or "tenant")
+
+
+def recheck(conversation: Conversation) -> None:
+    """Ends the sockets, the turn and the waiting calls of whoever has just lost a locked conversation."""
+    recheck_sockets(conversation.id)
+    if conversation.logical_session_id:
+        recheck_session(conversation.logical_session_id)
+    access_rechecked.send(Conversation, conversation=conversation)

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from chat.conversations import inventory
-from chat.conversations.access import lock_active_conversation, readable_conversation
+from chat.conversations.access import lock_active_conversation, lock_for_writer, readable_conversation
 from chat.files import blobs, uploads
 from chat.files.uploads import Received
 from chat.models import Attachment, Conversation, Message
@@ -20,7 +20,7 @@ from profiles.tenants.errors import Refusal, invalid, not_found
 def upload(*, actor: Actor, conversation_id: UUID, name: str, file: IO[bytes]) -> Attachment:
     """Reads and stores a file, which then waits for the message that names it."""
     with uploads.receive(tenant_id=actor.tenant_id, name=name, file=file) as received, transaction.atomic():
-        return store(lock_active_conversation(actor=actor, conversation_id=conversation_id), received)
+        return store(lock_for_writer(actor=actor, conversation_id=conversation_id), received)
 
 
 def store(conversation: Conversation, file: Received) -> Attachment:

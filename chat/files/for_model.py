@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from chat.conversations import ledger
+from chat.conversations import authors, ledger
 from chat.core import messages as core
 from chat.core.budget import Budget
 from chat.core.framing import without_tags
@@ -55,7 +55,9 @@ def with_files(
         ]
         content = "\n\n".join(filter(None, [*blocks, message.content]))
         pictures = tuple(file["id"] for file in images) if seen else ()
-        shown.append(replace(ledger.to_core(message), content=content, images=pictures))
+        shown.append(
+            replace(ledger.to_core(message), content=authors.labelled(message, content), images=pictures)
+        )
     return shown
 
 

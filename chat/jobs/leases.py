@@ -62,7 +62,10 @@ def _running(kind: str, principal_id: UUID) -> QuerySet[Job, tuple[UUID]]:
 
 
 def lock_conversation_of(job: Job) -> Conversation | None:
-    return lock_conversation(job.conversation_id) if job.conversation_id else None
+    conversation = lock_conversation(job.conversation_id) if job.conversation_id else None
+    if conversation:
+        conversation.acting_as = job.principal_id
+    return conversation
 
 
 @transaction.atomic

@@ -52,7 +52,7 @@ def enqueue(*, kind: str, subject_id: UUID, conversation: Conversation, holds_sl
         kind=kind,
         subject_id=subject_id,
         conversation=conversation,
-        principal_id=conversation.owner_id,
+        principal_id=conversation.acting_id,
         holds_slot=holds_slot,
     )
 

@@ -6,11 +6,13 @@ batches, which a constraint would put in an order, and Django's collector would 
 
 from collections.abc import Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db import models
 from django.utils import timezone
 
 from chat.models.projects import Project
+from chat.models.sessions import LogicalSession
 from profiles.models import Profile
 from profiles.tenants.models import Principal, PublicRow
 
@@ -57,6 +59,14 @@ class Conversation(PublicRow):
     # The id of the attached logical session; and every id that its messages may hold, to hide from readers.
     session_id = models.CharField(max_length=200, blank=True)
     known_session_ids = models.JSONField(default=list)
+    # The session that `session_id` names for the owner. Others may have one with the same id.
+    logical_session = models.ForeignKey(
+        LogicalSession, models.DO_NOTHING, null=True, db_constraint=False, related_name="+"
+    )
+    # Someone besides its owner has written in it.
+    several_authors = models.BooleanField(default=False)
+    # The member who may accept it as their own.
+    offered_to = models.ForeignKey(Principal, models.PROTECT, null=True, related_name="+")
     # Ids of servers; by server, the names switched off; and the names loaded on demand, newest first.
     tool_servers = models.JSONField(default=list)
     disabled_tools = models.JSONField(default=dict)
@@ -72,6 +82,12 @@ class Conversation(PublicRow):
     # When a message was last added.
     updated_at = models.DateTimeField(default=timezone.now)
 
+    # Not stored: whom this copy was read for. `chat.conversations.access` and a job's lease set it.
+    acting_as: UUID | None = None
+    # Not stored: what `chat.conversations.access` found out for someone who is not the owner.
+    viewer_may_write: bool
+    viewer_has_session: bool
+
     class Meta:
         indexes = [
             models.Index(fields=["owner", "status", "-created_at"], name="conversation_newest"),
@@ -84,6 +100,16 @@ class Conversation(PublicRow):
                 name="conversation_personal",
             ),
         ]
+
+    @property
+    def acting_id(self) -> UUID:
+        """Who pays for the work at hand, and whose models and tool grants it may use."""
+        return self.acting_as or self.owner_id
+
+    @property
+    def acts_for_owner(self) -> bool:
+        """If not, the work may use nothing that is private to the owner, and nothing of the writer's."""
+        return self.acting_id == self.owner_id
 
 
 class Turn(PublicRow):
@@ -157,6 +183,10 @@ class Message(PublicRow):
         Turn, models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"
     )
     role = models.CharField(max_length=16, choices=Role)
+    # Null for a model and a tool. A plain id, which a fork or a recovery keeps as it is.
+    author_id = models.UUIDField(null=True)
+    # The author's name at the time, if they are not the conversation's owner. The model is told it.
+    author_name = models.CharField(max_length=254, blank=True)
     content = models.TextField(blank=True)
     reasoning = models.TextField(blank=True)
     # A list of {id, name, arguments, extra}; the arguments are the model's raw text.

@@ -19,6 +19,8 @@ class Share(PublicRow):
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
     principal = models.ForeignKey(Principal, models.PROTECT, null=True, related_name="+")
     access = models.CharField(max_length=8, choices=Access, default=Access.READ)
+    # Of a session's share: it gives the same access to the creator's conversations in that session.
+    conversations = models.BooleanField(default=True)
 
     class Meta:
         constraints = [

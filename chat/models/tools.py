@@ -84,6 +84,9 @@ class ToolRun(PublicRow):
     result_message = models.ForeignKey(
         Message, models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"
     )
+    # Whom it runs as, and who approved or denied it. The first is null in rows older than these columns.
+    started_by = models.UUIDField(null=True)
+    decided_by = models.UUIDField(null=True)
     server_id = models.UUIDField(null=True)
     server_name = models.CharField(max_length=200, blank=True)
     name = models.CharField(max_length=200)
@@ -105,5 +108,10 @@ class ToolRun(PublicRow):
             models.Index(fields=["conversation", "-created_at"], name="tool_run_newest"),
             models.Index(
                 fields=["conversation", "position"], condition=models.Q(ended_at=None), name="tool_run_open"
+            ),
+            models.Index(
+                fields=["tenant", "-created_at"],
+                condition=models.Q(status="awaiting_approval"),
+                name="tool_run_waiting",
             ),
         ]

@@ -17,6 +17,8 @@ class ModelCall(PublicRow):
     principal = models.ForeignKey(Principal, models.PROTECT, related_name="+", db_index=False)
     conversation_id = models.UUIDField(null=True, db_index=True)
     turn_id = models.UUIDField(null=True)
+    # The session that the conversation was attached to.
+    logical_session_id = models.UUIDField(null=True, db_index=True)
     profile_id = models.UUIDField()
     model = models.CharField(max_length=200)
     purpose = models.CharField(max_length=16, choices=Purpose)

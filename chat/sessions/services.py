@@ -1,7 +1,8 @@
 """Who may see and change a logical session. It is its creator's until it is shared."""
 
+import re
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
@@ -10,10 +11,12 @@ from django.db.models import BooleanField, ExpressionWrapper, OuterRef, Q, Query
 from django.utils import timezone
 
 from chat.conversations import inventory, readers, sharing
-from chat.conversations.access import own_conversations
-from chat.models import Conversation, LogicalSession, SessionReport, Share
+from chat.conversations.access import as_seen_by, own_conversations, visible_to
+from chat.models import Conversation, LogicalSession, ModelCall, SessionReport, Share
+from chat.sessions.audit_ids import digest_of
 from chat.sessions.values import checked, checked_text, tidy_id
 from chat.stream import events
+from chat.stream.hub import recheck_session
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, forbidden, not_found
 from profiles.tenants.scopes import Scope
@@ -75,8 +78,35 @@ def may_write(actor: Actor, session: LogicalSession) -> bool:
 
 
 def attached_conversations(*, actor: Actor, session: LogicalSession) -> QuerySet[Conversation]:
-    """The actor's own conversations in the session, which gives no access to anyone else's."""
-    return own_conversations(actor).filter(session_id=session.key, status=Conversation.Status.ACTIVE)
+    """The actor's own live conversations in the session."""
+    return own_conversations(actor).filter(logical_session=session, status=Conversation.Status.ACTIVE)
+
+
+def visible_conversations(*, actor: Actor, session: LogicalSession) -> QuerySet[Conversation]:
+    """All of the session's that the actor may see, live and archived. Others' must go through `readers`."""
+    own = own_conversations(actor).filter(logical_session=session)
+    others = visible_to(actor.principal.id).filter(logical_session=session)
+    visible = Q(pk__in=own.values("pk")) | Q(pk__in=others.values("pk"))
+    return as_seen_by(actor.principal.id, Conversation.objects.filter(visible))
+
+
+def calls_of(*, actor: Actor, session: LogicalSession) -> QuerySet[ModelCall]:
+    """The session's model calls, by anyone, in what the actor may see of it; and all of their own."""
+    visible = Q(conversation_id__in=visible_conversations(actor=actor, session=session).values("pk"))
+    return ModelCall.objects.filter(visible | Q(principal=actor.principal), logical_session_id=session.id)
+
+
+def matching(
+    sessions: QuerySet[LogicalSession], *, status: str = "", q: str = ""
+) -> QuerySet[LogicalSession]:
+    """Those with that status, and with each of the words in their id, label or objective."""
+    for word in q.split()[:10]:
+        # SQLite's LIKE ignores the case of ASCII letters only.
+        pattern = re.escape(word)
+        sessions = sessions.filter(
+            Q(key__iregex=pattern) | Q(label__iregex=pattern) | Q(objective__iregex=pattern)
+        )
+    return sessions.filter(status=status.lower()) if status else sessions
 
 
 def may_delete(actor: Actor, session: LogicalSession) -> bool:
@@ -100,12 +130,27 @@ def create_session(*, actor: Actor, values: Mapping[str, Any]) -> LogicalSession
 
 def attach(*, actor: Actor, conversation: Conversation) -> None:
     """Follows a write of the conversation's `session_id`. An id new to the actor becomes their own."""
-    if conversation.session_id:
-        readers.remember_session_id(conversation, key := conversation.session_id)
+    session = None
+    if key := conversation.session_id:
+        readers.remember_session_id(conversation, key)
         session = session_named(actor.principal.id, key) or _register(actor, key, {})[0]
+    _move(conversation, session)
+    if session:
         actor.audit("session.attached", conversation, session=session.id)
     else:
         actor.audit("session.detached", conversation)
+
+
+def _move(conversation: Conversation, session: LogicalSession | None) -> None:
+    """Puts a locked conversation into a session. Those who had it through the one before lose it."""
+    before = conversation.logical_session_id
+    conversation.logical_session, conversation.session_id = session, session.key if session else ""
+    conversation.save(update_fields=["logical_session", "session_id"])
+    if before:
+        sharing.recheck(conversation)
+        recheck_session(before)
+    elif session:
+        recheck_session(session.id)
 
 
 @transaction.atomic
@@ -122,6 +167,7 @@ def update_session(*, actor: Actor, session_id: str, changes: Mapping[str, Any])
             setattr(session, name, changes[name])
         session.updated_at = timezone.now()
         session.save()
+        recheck_session(session.id)
         actor.audit("session.changed", session, fields=changed)
     return session
 
@@ -138,6 +184,7 @@ def report(*, actor: Actor, session_id: str, summary: str, **changes: Any) -> Se
     for name, value in (changes | {"updated_at": timezone.now()}).items():
         setattr(session, name, value)
     session.save()
+    recheck_session(session.id)
     actor.audit("session.reported", session, fields=sorted(changes))
     return SessionReport.objects.create(
         tenant_id=actor.tenant_id,
@@ -157,15 +204,22 @@ def delete_session(*, actor: Actor, session_id: str) -> None:
         raise forbidden("Only its creator or an admin can delete a session.")
     inventory.before_delete(session)
     for conversation in _lock_attached(session):
-        _detach(conversation)
+        detach(conversation)
     LogicalSession.objects.filter(pk=session.pk).delete()
-    actor.audit("session.deleted", session)
+    recheck_session(session.id)
+    actor.audit("session.deleted", session, id_digest=digest_of(session.key))
 
 
 @transaction.atomic
 def share_session(*, actor: Actor, session_id: str, **share: Any) -> Share:
     actor.require(Scope.CONVERSATIONS_WRITE)
-    return sharing.grant(actor=actor, target=own_session(actor=actor, session_id=session_id), **share)
+    session = own_session(actor=actor, session_id=session_id)
+    attached = _lock_attached(session)
+    granted = sharing.grant(actor=actor, target=session, **share)
+    for conversation in attached:
+        sharing.recheck(conversation)
+    recheck_session(session.id)
+    return granted
 
 
 @transaction.atomic
@@ -175,27 +229,27 @@ def unshare_session(*, actor: Actor, session_id: str, share_id: UUID) -> None:
     session = own_session(actor=actor, session_id=session_id)
     attached = _lock_attached(session)
     sharing.revoke(actor=actor, target=session, share_id=share_id)
-    kept = _owners_who_mean(session, attached)
+    kept = {
+        owner
+        for owner in {each.owner_id for each in attached}
+        if session_named(owner, session.key) == session
+    }
     for conversation in attached:
-        if conversation.owner_id not in kept:
-            _detach(conversation)
+        if conversation.owner_id in kept:
+            sharing.recheck(conversation)
+        else:
+            detach(conversation)
+    recheck_session(session.id)
 
 
 def _lock_attached(session: LogicalSession) -> list[Conversation]:
-    """Everyone's conversations that are attached to it, and not to another session with the same id."""
-    same_id = Conversation.objects.filter(tenant_id=session.tenant_id, session_id=session.key)
-    owners = _owners_who_mean(session, same_id.only("owner"))
-    return list(same_id.filter(owner__in=owners).order_by("pk").select_for_update(no_key=True))
+    """Everyone's conversations in it."""
+    attached = Conversation.objects.filter(logical_session=session)
+    return list(attached.order_by("pk").select_for_update(no_key=True))
 
 
-def _owners_who_mean(session: LogicalSession, conversations: Iterable[Conversation]) -> set[UUID]:
-    owners = {conversation.owner_id for conversation in conversations}
-    return {owner for owner in owners if session_named(owner, session.key) == session}
-
-
-def _detach(conversation: Conversation) -> None:
-    conversation.session_id = ""
-    conversation.save(update_fields=["session_id"])
+def detach(conversation: Conversation) -> None:
+    _move(conversation, None)
     if conversation.status == Conversation.Status.ACTIVE:
         events.emit(conversation, "conversation.updated", conversation)
 
@@ -205,6 +259,13 @@ def _register(actor: Actor, key: str, values: Mapping[str, Any]) -> tuple[Logica
     session, created = LogicalSession.objects.get_or_create(
         tenant_id=actor.tenant_id, key=key, creator=actor.principal, defaults=values
     )
-    if created:
-        actor.audit("session.created", session)
-    return session, created
+    if not created:
+        return session, False
+    # The id named a colleague's session until now, and the actor's conversations follow their id.
+    following = Conversation.objects.filter(owner=actor.principal, session_id=key).exclude(
+        logical_session=None
+    )
+    for conversation in following.order_by("pk").select_for_update(no_key=True):
+        _move(conversation, session)
+    actor.audit("session.created", session)
+    return session, True

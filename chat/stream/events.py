@@ -65,6 +65,8 @@ def emit(conversation: Conversation, type: str, subject: PublicRow) -> None:
         "type": type,
         "row": _packed(subject),
     }
+    if type == "conversation.updated" and conversation.logical_session_id:
+        broadcast["session"] = str(conversation.logical_session_id)
     transaction.on_commit(lambda: bus.publish(bus.SOCKETS, broadcast))
 
 

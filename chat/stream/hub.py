@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 from uuid import UUID
@@ -39,6 +41,8 @@ class Room:
             listener.wake.set()
 
     def recheck_access(self) -> None:
+        # A new owner must not be replayed the rows as the last one had them.
+        self.recent.clear()
         for listener in self.listeners:
             listener.recheck.set()
 
@@ -48,6 +52,8 @@ class Hub:
         self.rooms: dict[str, Room] = {}
         # Kept whether or not anyone is watching, so that a socket that opens mid-answer has all of it.
         self.answers: dict[str, LiveAnswer] = {}
+        # The sockets that follow a session, under its id and under their principal's.
+        self.followers: dict[str, set[asyncio.Event]] = {}
 
     async def start(self) -> None:
         bus.subscribe(bus.SOCKETS, self._on_broadcasts)
@@ -63,6 +69,20 @@ class Hub:
         room.listeners.discard(listener)
         if not room.listeners:
             del self.rooms[conversation]
+
+    @contextmanager
+    def following(self, session_id: UUID, principal_id: UUID, changed: asyncio.Event) -> Iterator[None]:
+        """Sets `changed` whenever the session, or the principal's access, may have changed."""
+        keys = (str(session_id), str(principal_id))
+        for key in keys:
+            self.followers.setdefault(key, set()).add(changed)
+        try:
+            yield
+        finally:
+            for key in keys:
+                self.followers[key].discard(changed)
+                if not self.followers[key]:
+                    del self.followers[key]
 
     def add_checkpoint(self, row: Message, *, last_event: int) -> None:
         key = str(row.conversation_id)
@@ -81,6 +101,8 @@ class Hub:
 
     def _on_broadcasts(self, broadcasts: list[bus.Broadcast]) -> None:
         for broadcast in broadcasts:
+            for changed in self.followers.get(broadcast.get("session") or broadcast.get("principal", ""), ()):
+                changed.set()
             if broadcast["kind"] == "delta":
                 self._on_delta(broadcast)
             elif broadcast["kind"] == "event":
@@ -166,6 +188,12 @@ def _stored_state(watched: list[str], stalled: list[str]) -> tuple[dict[str, int
 def recheck_sockets(conversation_id: UUID) -> None:
     """Has the conversation's sockets prove their access again, after the commit."""
     broadcast = {"kind": "access", "conversation": str(conversation_id)}
+    transaction.on_commit(lambda: bus.publish(bus.SOCKETS, broadcast))
+
+
+def recheck_session(session_id: UUID) -> None:
+    """Has the session's sockets read it again, with its reports and its conversations, after the commit."""
+    broadcast = {"kind": "access", "session": str(session_id)}
     transaction.on_commit(lambda: bus.publish(bus.SOCKETS, broadcast))
 
 

@@ -90,7 +90,7 @@ class Entry:
 
 def links_for(conversation: Conversation) -> list[ToolLink]:
     servers = chosen_servers(conversation)
-    links = links_of(conversation.owner_id, servers)
+    links = links_of(conversation.acting_id, servers)
     return [links[server.id] for server in servers]
 
 

@@ -15,6 +15,7 @@ from chat.stream import events
 from chat.tools import results
 from chat.tools.catalogue import Entry
 from profiles.tenants.actor import Actor
+from profiles.tenants.models import Principal
 
 Status = ToolRun.Status
 
@@ -29,7 +30,11 @@ STOPPED = "The user stopped it."
 
 def new_run(conversation: Conversation, **fields: Any) -> ToolRun:
     return ToolRun(
-        tenant_id=conversation.tenant_id, conversation=conversation, status=Status.QUEUED, **fields
+        tenant_id=conversation.tenant_id,
+        conversation=conversation,
+        status=Status.QUEUED,
+        started_by=conversation.acting_id,
+        **fields,
     )
 
 
@@ -56,7 +61,7 @@ def start(conversation: Conversation, run: ToolRun) -> None:
     run.save(update_fields=["status", "started_at"])
     events.emit(conversation, "tool_call.started", run)
     if run.server_id:
-        audit(Actor(conversation.owner), "tool_call.sent", run)
+        audit(_starter(conversation, run), "tool_call.sent", run)
 
 
 def settle(run: ToolRun, result: results.Result, status: Status | None = None) -> None:
@@ -107,7 +112,7 @@ def end(
     run.ended_at = timezone.now()
     run.save()
     events.emit(conversation, "tool_call.ended", run)
-    audit(Actor(conversation.owner), "tool_call.ended", run, status=run.status)
+    audit(_starter(conversation, run), "tool_call.ended", run, status=run.status)
 
 
 def close(conversation: Conversation, runs: Iterable[ToolRun], why: str) -> None:
@@ -118,8 +123,14 @@ def close(conversation: Conversation, runs: Iterable[ToolRun], why: str) -> None
         end(conversation, run)
 
 
+def _starter(conversation: Conversation, run: ToolRun) -> Actor:
+    return Actor(Principal.objects.select_related("user").get(pk=run.started_by or conversation.owner_id))
+
+
 def audit(actor: Actor, action: str, run: ToolRun, **details: object) -> None:
     """The name of a tool that does not exist is the model's own text, and so is left out."""
     named = {"server": run.server_id, "tool": run.name} if run.server_id or run.started_at else {}
+    if run.decided_by and run.decided_by != run.started_by:
+        details |= {"started_by": run.started_by, "decided_by": run.decided_by}
     origin = "model" if run.message_id else "app"
     actor.audit(action, run, conversation=run.conversation_id, origin=origin, **named, **details)

@@ -3,6 +3,8 @@
 import json
 
 from chat import calls, runtime
+from chat.conversations.access import require_writer
+from chat.conversations.readers import usable_session_id
 from chat.jobs import leases
 from chat.jobs.kinds import Running
 from chat.models import Conversation, ToolRun
@@ -17,17 +19,18 @@ from profiles.tenants.errors import Refusal
 def remote_for(conversation: Conversation, run: ToolRun) -> Remote | None:
     """The server to send the call to.
 
-    None, with the call settled, if its tool or its owner's access is gone.
+    None, with the call settled, if its tool or its starter's access is gone.
     """
     try:
-        calls.require_may_call(conversation.owner_id)
+        calls.require_may_call(conversation.acting_id)
+        require_writer(conversation)
     except Refusal as refusal:
         runs.give_up(run, refusal.message)
         return None
     off = conversation.disabled_tools.get(str(run.server_id), ())
     for server in chosen_servers(conversation):
         if server.id == run.server_id and run.name not in off:
-            return Remote(server, conversation.owner_id, conversation.id)
+            return Remote(server, conversation.acting_id, conversation.id)
     runs.give_up(run, "Its tool was switched off, or its server removed.")
     return None
 
@@ -35,7 +38,7 @@ def remote_for(conversation: Conversation, run: ToolRun) -> Remote | None:
 def aim_or_refuse(
     conversation: Conversation, run: ToolRun, entry: catalogue.Entry, arguments: dict[str, object]
 ) -> None:
-    arguments = entry.with_session(arguments, conversation.session_id)
+    arguments = entry.with_session(arguments, usable_session_id(conversation))
     runs.aim(run, entry, arguments)
     if entry.lacks_session(arguments):
         runs.give_up(run, "This tool needs a logical session, and the user has attached none.")

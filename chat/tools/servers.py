@@ -25,10 +25,12 @@ def usable_servers(principal_id: UUID) -> QuerySet[ToolServer]:
 
 
 def chosen_servers(conversation: Conversation) -> list[ToolServer]:
-    """The conversation's servers that its owner may still use, in its order."""
+    """The conversation's servers that both its owner and whoever acts may still use, in its order."""
     if not conversation.tool_servers:
         return []
     found = usable_servers(conversation.owner_id).filter(pk__in=conversation.tool_servers)
+    if not conversation.acts_for_owner:
+        found = found.filter(shared=True)
     return sorted(found, key=lambda server: conversation.tool_servers.index(str(server.id)))
 
 

@@ -1,11 +1,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Concatenate, ParamSpec, TypeVar
+from uuid import UUID
 
+from chat import runtime
 from chat.context.recall import Recalled
+from chat.conversations import ledger
 from chat.jobs import leases
 from chat.jobs.kinds import Running
-from chat.models import Conversation, Job, Turn
+from chat.models import Conversation, Job, Message, Turn
 from profiles.models import Profile
 
 P = ParamSpec("P")
@@ -38,6 +41,14 @@ class LiveTurn:
             return change(conversation, *args, **kwargs)
 
         return await leases.write(self.running, remembering)
+
+    async def asker_id(self) -> UUID:
+        """Whose question is answered. Where the owner answers a writer's again, it is still the writer's."""
+        conversation = self.conversation
+        if not (conversation.several_authors and conversation.acts_for_owner):
+            return conversation.acting_id
+        asked = ledger.path(conversation).filter(role=Message.Role.USER).values_list("author_id", flat=True)
+        return await runtime.unlocked(asked.last) or conversation.acting_id
 
     async def read_again(self) -> None:
         await self.write(lambda conversation: None)

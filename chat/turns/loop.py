@@ -11,6 +11,7 @@ from django.conf import settings
 
 from chat import calls, metrics, runtime
 from chat.context import compaction, offering, table_tool
+from chat.conversations.access import require_writer
 from chat.jobs.kinds import Kind, Running, register
 from chat.models import Conversation, Job, ModelCall, ToolRun, Turn
 from chat.projects.reading import wait_for_uploads
@@ -42,7 +43,8 @@ def claim(job: Job, conversation: Conversation) -> tuple[Conversation, Turn, Pro
     """Marks the turn as running, in the transaction that gives the job its lease."""
     turn = records.mark_running(conversation, job)
     try:
-        return conversation, turn, calls.profile_for(conversation.owner_id, turn.profile_id)
+        require_writer(conversation)
+        return conversation, turn, calls.profile_for(conversation.acting_id, turn.profile_id)
     except Refusal as refusal:
         records.end_turn(conversation, turn, job, Turn.Status.FAILED, error=refusal)
         return None
@@ -90,7 +92,7 @@ async def _list_tools(live: LiveTurn) -> None:
 async def _ask_model(live: LiveTurn) -> steps.Step:
     """Takes one model step. A request that the provider finds too long is made smaller and sent again."""
     overflows = Overflows(live.profile)
-    payer = calls.Payer(live.job.principal_id, ModelCall.Purpose.TURN, live.conversation.id, live.turn.id)
+    payer = calls.Payer.of(live.conversation, ModelCall.Purpose.TURN, live.turn.id)
     while True:
         asked = await _build_request(live, overflows)
         built = asked.built or overflows.give_up()
@@ -186,7 +188,9 @@ async def _complete(live: LiveTurn, finish_reason: str) -> None:
         return bool(review and compaction.act_on(conversation, review))
 
     if await live.write(end):
-        await runtime.in_database(compaction.check_if_idle, live.conversation.id)
+        await runtime.in_database(
+            compaction.check_if_idle, live.conversation.id, acting_as=live.job.principal_id
+        )
 
 
 async def _go_on_or_leave(live: LiveTurn) -> None:

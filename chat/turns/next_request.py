@@ -25,7 +25,7 @@ class NextRequest:
 def build(live: LiveTurn, overflows: Overflows) -> NextRequest:
     """Raises `Refusal` if a quota is used up, and `ProviderError` if the last message cannot fit."""
     conversation, profile = live.conversation, live.profile
-    warning = require_allowance(conversation.owner_id).message
+    warning = require_allowance(conversation.acting_id).message
     try:
         review = compaction.review(conversation, profile)
     except TooLarge as error:
@@ -44,7 +44,7 @@ async def with_recall(live: LiveTurn, overflows: Overflows, asked: NextRequest) 
     if live.turn.steps:
         found = await runtime.unlocked(recall.again, conversation, live.turn.id)
     else:
-        finding = recall.find(conversation, review.state.context, review.built, live.job.principal_id)
+        finding = recall.find(conversation, review.state.context, review.built, await live.asker_id())
         found = await runtime.unless(live.running.stop, finding) or recall.Recalled()
     live.recalled = found
     if not (found.records or found.incomplete):

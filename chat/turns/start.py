@@ -11,14 +11,14 @@ from uuid import UUID
 from django.db import transaction
 
 from chat.actions.messages import NewMessage, add_message, move_head, prepare_message
-from chat.calls import profile_for
+from chat.calls import no_profile, profile_for, profile_of
 from chat.context import admission
-from chat.conversations import ledger, tree
-from chat.conversations.access import access_message, conversation_to_change, lock_active_conversation
+from chat.conversations import authors, ledger, tree
+from chat.conversations.access import access_message, lock_for_writer, writable_conversation
 from chat.files.attachments import listing
 from chat.jobs import queue
 from chat.models import Conversation, Message, Turn
-from chat.turns import records
+from chat.turns import records, writers
 from chat.usage.allowance import require_allowance
 from profiles.models import Profile
 from profiles.services import usable_profiles
@@ -104,16 +104,17 @@ def queue_turn(
 
 
 def _start(actor: Actor, conversation_id: UUID, asked: _Asked) -> Turn:
-    conversation, digest = conversation_to_change(actor=actor, conversation_id=conversation_id), asked.digest
+    conversation, digest = writable_conversation(actor=actor, conversation_id=conversation_id), asked.digest
     if first := _started_before(conversation, asked, digest):
         return first
     if asked.content is None and not asked.redo:
         asked = _resumed(conversation, asked)
-    profile = profile_for(conversation.owner_id, asked.profile_id or conversation.profile_id)
-    require_allowance(conversation.owner_id)
-    message = None if asked.content is None else _question(conversation, profile, asked)
+    profile = _profile(conversation, asked)
+    require_allowance(actor.principal.id)
+    message = None if asked.content is None else _question(actor, conversation, profile, asked)
+    notices = writers.notices_for(conversation, profile, named=bool(asked.profile_id))
     with transaction.atomic():
-        conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+        conversation = lock_for_writer(actor=actor, conversation_id=conversation_id)
         if first := _started_before(conversation, asked, digest):
             return first
         queue.require_free_slot(conversation)
@@ -127,11 +128,19 @@ def _start(actor: Actor, conversation_id: UUID, asked: _Asked) -> Turn:
             move_head(conversation, redone.parent if message else tree.question_of(redone))
             if not message and previous != conversation.head_id:
                 fields |= {"question_id": conversation.head_id, "previous_head_id": previous}
-        turn = queue_turn(actor, conversation, profile, **fields)
+        turn = queue_turn(actor, conversation, profile, notices=notices, **fields)
         if message:
             message.row.turn = turn
             add_message(conversation, message, asked.attachments)
     return turn
+
+
+def _profile(conversation: Conversation, asked: _Asked) -> Profile:
+    if asked.profile_id:
+        return profile_for(conversation.acting_id, asked.profile_id)
+    if profile := profile_of(conversation):
+        return profile
+    raise no_profile()
 
 
 def _resumed(conversation: Conversation, asked: _Asked) -> _Asked:
@@ -141,26 +150,32 @@ def _resumed(conversation: Conversation, asked: _Asked) -> _Asked:
     if not (last := conversation.last_turn):
         return asked
     messages = Message.objects.filter(conversation=conversation)
-    if last.question_id and last.previous_head_id == conversation.head_id:
+    if last.question_id and last.previous_head_id == conversation.head_id and conversation.acts_for_owner:
         asked = replace(asked, redo=messages.get(pk=last.question_id))
     # A model that was chosen for the conversation since then comes first.
     if asked.profile_id or not last.usual_profile_id or last.usual_profile_id != conversation.profile_id:
         return asked
     unfinished = asked.redo or last.status != Turn.Status.COMPLETED
     if unfinished or messages.filter(pk=conversation.head_id, turn=last).exists():
-        usable = usable_profiles(conversation.owner_id).filter(pk=str(last.profile_id))
+        usable = usable_profiles(conversation.acting_id).filter(pk=str(last.profile_id))
         return replace(asked, profile_id=usable.values_list("id", flat=True).first())
     return asked
 
 
-def _question(conversation: Conversation, profile: Profile, asked: _Asked) -> NewMessage:
+def _question(actor: Actor, conversation: Conversation, profile: Profile, asked: _Asked) -> NewMessage:
     files = listing(conversation, asked.attachments)
-    row = ledger.new_message(conversation, role=Message.Role.USER, content=asked.content, attachments=files)
+    row = ledger.new_message(
+        conversation,
+        role=Message.Role.USER,
+        content=asked.content,
+        attachments=files,
+        **authors.signature(conversation, actor.principal),
+    )
     if not (row.content.strip() or files):
         raise invalid("content", "This field may not be blank.")
     conversation.client = ""  # This turn is offered the conversation's own tools.
     admission.admit_message(conversation, profile, row)
-    return prepare_message(conversation, row)
+    return prepare_message(conversation, row, actor)
 
 
 def _started_before(conversation: Conversation, asked: _Asked, digest: str) -> Turn | None:
@@ -171,7 +186,8 @@ def _started_before(conversation: Conversation, asked: _Asked, digest: str) -> T
         raise invalid("Idempotency-Key", "An idempotency key is at most 255 printable characters.")
     # The last condition lets the database use the partial index.
     for turn in Turn.objects.filter(conversation=conversation, idempotency_key=key, idempotency_key__gt=""):
-        if turn.request_digest == digest if turn.request_digest else _content_of(turn) == asked.content:
+        same = turn.request_digest == digest if turn.request_digest else _content_of(turn) == asked.content
+        if same and turn.principal_id == conversation.acting_id:
             return turn
         message = "This idempotency key was used for another request. Nothing was stored: use a new key."
         raise Refusal("idempotency_conflict", message, status=422)

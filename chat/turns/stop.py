@@ -1,15 +1,17 @@
-"""Stopping a turn, and all the work of someone who may no longer chat."""
+"""Stopping a turn, and all the work of someone who may no longer chat, or write in a conversation."""
 
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 from django.dispatch import receiver
 
 from chat import calls
 from chat.actions import app_calls
 from chat.context import compaction
-from chat.conversations.access import access_turn, lock_own_conversation
+from chat.conversations.access import access_turn, lock_for_writer, may_write
+from chat.conversations.sharing import access_rechecked
 from chat.jobs import queue
 from chat.models import Conversation, Job, ToolRun, Turn
 from chat.models.locks import lock_conversation
@@ -26,7 +28,7 @@ CALLING_JOBS = (records.JOB, app_calls.JOB, compaction.JOB, titles.JOB)
 def stop_turn(*, actor: Actor, turn_id: UUID) -> Turn:
     """Stops a turn. One that has ended is left alone."""
     turn = access_turn(actor=actor, turn_id=turn_id)
-    conversation = lock_own_conversation(actor=actor, conversation_id=turn.conversation_id)
+    conversation = lock_for_writer(actor=actor, conversation_id=turn.conversation_id, active=False)
     for job in Job.objects.filter(kind=records.JOB, subject_id=turn.id):
         _stop(conversation, job)
     turn.refresh_from_db()
@@ -41,6 +43,15 @@ def _stop(conversation: Conversation, job: Job) -> None:
         queue.request_stop(job)
 
 
+@receiver(access_rechecked)
+def _stop_former_writers(conversation: Conversation, **kwargs: Any) -> None:
+    """Ends the turn, with its waiting calls, and the summary or title of someone who may write no longer."""
+    jobs = Job.objects.filter(conversation=conversation, kind__in=CALLING_JOBS)
+    for job in jobs.exclude(principal_id=conversation.owner_id):
+        if not may_write(job.principal_id, conversation):
+            _stop(conversation, job)
+
+
 @receiver(access_changed)
 def _stop_if_barred(principal_id: UUID, **kwargs: Any) -> None:
     """Ends the turns and tool calls of a member who was removed, or whose role no longer lets them chat."""
@@ -48,7 +59,9 @@ def _stop_if_barred(principal_id: UUID, **kwargs: Any) -> None:
         try:
             calls.require_may_call(principal_id)
         except Refusal as refusal:
-            jobs = Job.objects.filter(principal_id=principal_id, kind__in=CALLING_JOBS)
+            # A former member's conversations are closed to their writers too.
+            closed = Q(conversation__owner_id=principal_id, conversation__owner__is_active=False)
+            jobs = Job.objects.filter(Q(principal_id=principal_id) | closed, kind__in=CALLING_JOBS)
             waiting = ToolRun.objects.filter(
                 conversation__owner_id=principal_id,
                 ended_at=None,

@@ -76,7 +76,7 @@ async def _run(running: Running, conversation: Conversation) -> None:
         _, profile = await runtime.unlocked(profiles_for, conversation)
         opening = await runtime.unlocked(_opening, conversation)
         request = Request((CoreMessage("user", PROMPT + opening),), max_output_tokens=256)
-        payer = calls.Payer(conversation.owner_id, ModelCall.Purpose.TITLE, conversation.id)
+        payer = calls.Payer.of(conversation, ModelCall.Purpose.TITLE)
         async with asyncio.timeout(SECONDS):
             reply = (await calls.call_model(payer, profile, request, stop=running.stop)).reply
         title = title_from_reply(reply) if reply else ""

@@ -32,6 +32,7 @@ def open_call(
     prompt_tokens: int,
     conversation_id: UUID | None = None,
     turn_id: UUID | None = None,
+    session_id: UUID | None = None,
 ) -> ModelCall:
     """Stores the prompt's estimate, which stands if the process dies during the call."""
     call = ModelCall(
@@ -39,6 +40,7 @@ def open_call(
         principal_id=principal_id,
         conversation_id=conversation_id,
         turn_id=turn_id,
+        logical_session_id=session_id,
         profile_id=profile.id,
         model=profile.model,
         purpose=purpose,

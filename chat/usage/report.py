@@ -1,14 +1,14 @@
 """A period's usage, added up by day, member, profile and purpose."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import CharField, Count, F, Q, Sum
+from django.db.models import CharField, Count, F, Q, QuerySet, Sum
 from django.db.models.functions import Cast, Left
 
 from chat.models import ModelCall
@@ -37,7 +37,14 @@ class Line:
     sums: dict[str, int]
 
 
-def usage_lines(*, actor: Actor, since: date, until: date, member: UUID | None = None) -> list[Line]:
+def usage_lines(
+    *,
+    actor: Actor,
+    since: date,
+    until: date,
+    member: UUID | None = None,
+    sessions: Collection[str] | None = None,
+) -> list[Line]:
     """The usage from `since` through `until`: one's own, or for an admin or auditor the tenant's."""
     actor.require(Scope.PROFILES_READ)
     if member is None and Scope.AUDIT_READ not in actor.scopes:
@@ -47,21 +54,14 @@ def usage_lines(*, actor: Actor, since: date, until: date, member: UUID | None =
     calls = ModelCall.objects.filter(
         created_at__range=(datetime.combine(since, time.min, UTC), datetime.combine(until, time.max, UTC))
     )
-    tokens = F("prompt_tokens") + F("completion_tokens")
+    if sessions is not None:
+        calls = calls.filter(logical_session_id__in=sessions)
     # Both databases write a time as text in UTC, and Django's own date function runs in Python on SQLite.
     day = Left(Cast("created_at", CharField()), 10)
     rows = list(
         (calls.filter(principal_id=member) if member else calls)
         .values("principal_id", "profile_id", "model", "purpose", day=day)
-        .annotate(
-            sum_calls=Count("*"),
-            sum_prompt_tokens=Sum("prompt_tokens"),
-            sum_completion_tokens=Sum("completion_tokens"),
-            **{f"sum_{name}": Sum(name) for name in PARTS},
-            sum_estimated_tokens=Sum(tokens, filter=Q(estimated=True), default=0),
-            sum_unpriced_tokens=Sum(tokens, filter=Q(cost_nanos=None), default=0),
-            sum_cost_nanos=Sum("cost_nanos", default=0),
-        )
+        .annotate(**_sums())
         .order_by("day", "principal_id", "profile_id", "model", "purpose")
     )
     people = Principal.objects.select_related("user").in_bulk({row["principal_id"] for row in rows})
@@ -79,6 +79,21 @@ def usage_lines(*, actor: Actor, since: date, until: date, member: UUID | None =
         )
         for row in rows
     ]
+
+
+def total_of(calls: QuerySet[ModelCall]) -> dict[str, Any]:
+    return {name.removeprefix("sum_"): value for name, value in calls.aggregate(**_sums()).items()}
+
+
+def _sums() -> dict[str, Any]:
+    tokens = F("prompt_tokens") + F("completion_tokens")
+    columns = ("prompt_tokens", "completion_tokens", *PARTS, "cost_nanos")
+    return {
+        "sum_calls": Count("*"),
+        **{f"sum_{name}": Sum(name, default=0) for name in columns},
+        "sum_estimated_tokens": Sum(tokens, filter=Q(estimated=True), default=0),
+        "sum_unpriced_tokens": Sum(tokens, filter=Q(cost_nanos=None), default=0),
+    }
 
 
 def overview(lines: Sequence[Line], *, since: date, until: date) -> dict[str, Any]:

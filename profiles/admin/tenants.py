@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.auth.models import Group
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.urls import URLPattern, path
 from django.utils.html import format_html
@@ -14,7 +15,7 @@ from profiles.admin.base import ReadOnlyAdmin, acting
 from profiles.admin.member_choices import FewValuesFilter
 from profiles.audit.export import FORMATS
 from profiles.audit.models import Chain, Entry
-from profiles.tenants.audit_trail import export_entries
+from profiles.tenants.audit_trail import about, export_entries
 from profiles.tenants.models import Invitation, Principal, Token
 
 admin.site.unregister(Group)
@@ -77,6 +78,12 @@ class EntryAdmin(ReadOnlyAdmin):
     @admin.display(description="Reason")
     def why(self, entry: Entry) -> str:
         return Truncator(entry.reason).chars(120)
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Entry], search_term: str
+    ) -> tuple[QuerySet[Entry], bool]:
+        found, _ = super().get_search_results(request, queryset, search_term)
+        return found | queryset.filter(about(search_term)) if search_term else found, False
 
     def subject_id(self, row: Any) -> str:
         return str(row.object_id)

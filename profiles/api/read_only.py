@@ -13,6 +13,8 @@ CHANGE_BY_THEMSELVES = {
     "event_seq",
     "head",
     "last_turn",
+    "several_authors",
+    "offered_to",
     "observed_window",
     "edited",
     "replaces",

@@ -1,6 +1,6 @@
 """Who may read the audit log, and taking a copy of it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from django.db.models import Q, QuerySet
 from django.http import StreamingHttpResponse
@@ -13,6 +13,9 @@ from profiles.tenants.actor import Actor
 from profiles.tenants.models import Tenant
 from profiles.tenants.scopes import Scope
 
+ALIASES: list[Callable[[str], set[str]]] = []
+"""Each gives the row ids of the objects that people know by another id, as they do a session."""
+
 
 def entries(actor: Actor) -> QuerySet[Entry]:
     actor.require(Scope.AUDIT_READ)
@@ -22,7 +25,9 @@ def entries(actor: Actor) -> QuerySet[Entry]:
 def about(object_id: str) -> Q:
     """Matches the rows about an object, and those that name it in their details, as a hold does."""
     wanted = object_id.strip().lower()
-    return Q(object_id__in={object_id, wanted}) | Q(details__contains=f'"{wanted}"')
+    ids = {wanted}.union(*(ids_of(object_id) for ids_of in ALIASES))
+    named = (Q(details__contains=f'"{id}"') for id in ids)
+    return Q(Q(object_id__in={object_id, *ids}), *named, _connector=Q.OR)
 
 
 def export_entries(

@@ -1,5 +1,6 @@
 """Who belongs to a tenant, and in which role."""
 
+import re
 from typing import Any
 from uuid import UUID
 
@@ -14,6 +15,9 @@ from profiles.tenants.errors import Refusal, forbidden, not_found
 from profiles.tenants.models import Invitation, Principal, Tenant, User
 from profiles.tenants.scopes import Role, Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
+
+_UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
+"""Control characters, and those that reorder the text around a name."""
 
 
 def active_members() -> QuerySet[Principal]:
@@ -35,6 +39,19 @@ def record_everywhere(user: User, action: str, who: log.Who, **details: Any) -> 
         log.record(
             tenant_id=member.tenant_id, who=who, action=action, target=member, email=user.email, **details
         )
+
+
+@transaction.atomic
+def set_own_name(*, actor: Actor, name: str) -> None:
+    """Sets the name that the actor's teammates see, in each of the account's tenants."""
+    if (user := actor.principal.user) is None:
+        raise forbidden("An admin names a service.")
+    if actor.token:
+        actor.require(Scope.TOKENS_WRITE)
+    if (name := " ".join(_UNSEEN.sub(" ", name).split())) != user.name:
+        user.name = name
+        user.save(update_fields=["name"])
+        record_everywhere(user, "member.renamed", actor.who)
 
 
 def access_member(member_id: UUID) -> Principal:

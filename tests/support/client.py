@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from urllib.parse import quote
 
 import requests
 from websockets.sync.client import connect
@@ -91,6 +92,10 @@ class Client:
             f"{self.url.replace('http', 'ws', 1)}/ws/v1/conversations/{conversation}/{query}", **options
         )
 
+    def session_socket(self, session_id, query=""):
+        url = f"{self.url.replace('http', 'ws', 1)}/ws/v1/sessions/{quote(session_id, safe='')}/{query}"
+        return Socket(url, additional_headers={"Authorization": f"Bearer {self.token}"})
+
 
 class Socket:
     """Checks the contract on every frame: events have no gap, and each delta starts where the last ended."""
@@ -100,6 +105,7 @@ class Socket:
         self.connection = self._opening.__enter__()
         self.frames = []
         self.seq = None
+        self.positions = {}
         self.texts = defaultdict(str)
 
     def __enter__(self):
@@ -118,7 +124,12 @@ class Socket:
             key = frame["message"], frame["field"]
             assert frame["offset"] == len(self.texts[key]), frame
             self.texts[key] += frame["text"]
-        elif "data" in frame:
+        elif "conversation" in frame:
+            # A session's socket numbers each conversation's events apart.
+            before = self.positions.get(frame["conversation"])
+            assert None in (before, frame.get("seq")) or frame["seq"] == before + 1, frame
+            self.positions[frame["conversation"]] = frame.get("seq")
+        elif "data" in frame and "seq" in frame:
             assert self.seq is None or frame["seq"] == self.seq + 1, frame
         self.seq = frame.get("seq", self.seq)
         return frame

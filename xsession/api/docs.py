@@ -6,8 +6,11 @@ from typing import Any
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.utils import extend_schema
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
+
+from xsession.api.frames import frame_schema
 
 
 @cache
@@ -20,6 +23,14 @@ class SchemaView(SpectacularJSONAPIView):
     @extend_schema(exclude=True)
     def get(self, request: Request) -> Response:
         return Response(_schema())
+
+
+class FrameSchemaView(SpectacularJSONAPIView):
+    renderer_classes = [JSONRenderer]
+
+    @extend_schema(exclude=True)
+    def get(self, request: Request) -> Response:
+        return Response(frame_schema(_schema()))
 
 
 class DocsView(SpectacularSwaggerSplitView):

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from profiles.api.base import ActorViewSet
 from profiles.models import Profile
 from profiles.services import set_default_profile
-from profiles.tenants.members import rename_tenant
+from profiles.tenants.members import rename_tenant, set_own_name
 from profiles.tenants.models import Tenant
 from profiles.tenants.scopes import Role, Scope
 from profiles.tenants.signin import reachable
@@ -39,6 +39,10 @@ class MeSerializer(serializers.Serializer[Any]):
     notices = serializers.ListField(
         child=serializers.CharField(), help_text="Each admin's link that set the password in 30 days."
     )
+
+
+class OwnNameSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(max_length=150, allow_blank=True, help_text="Blank shows your address.")
 
 
 def _tenant() -> dict[str, Any]:
@@ -69,6 +73,13 @@ class MeViewSet(ActorViewSet):
             "notices": reset_notices(user) if user else [],
         }
         return Response(MeSerializer(me).data)
+
+    @extend_schema(request=OwnNameSerializer, responses=MeSerializer)
+    def partial_update(self, request: Request) -> Response:
+        """Sets your display name. A token needs `tokens:write`."""
+        if changes := self.parse(OwnNameSerializer, partial=True):
+            set_own_name(actor=self.actor, **changes)
+        return self.retrieve(request)
 
 
 class TenantViewSet(ActorViewSet):

@@ -12,7 +12,6 @@ from chat.api.projects import ProjectViewSet, PromptViewSet
 from chat.api.ratings import RatingViewSet
 from chat.api.rules import ConstraintViewSet, PersonalRuleViewSet
 from chat.api.search import SearchViewSet
-from chat.api.sessions import SessionViewSet
 from chat.api.tool_calls import ToolCallViewSet
 from chat.api.tool_servers import ToolServerViewSet
 from chat.api.turns import TurnViewSet
@@ -23,9 +22,10 @@ from profiles.api.people import InvitationViewSet, MemberViewSet
 from profiles.api.signin import ProviderViewSet, SignInViewSet
 from profiles.api.tokens import TokenViewSet
 from xsession.api.conversations import ConversationViewSet
-from xsession.api.docs import DocsView, SchemaView
+from xsession.api.docs import DocsView, FrameSchemaView, SchemaView
 from xsession.api.me import MeViewSet, TenantViewSet
 from xsession.api.profiles import ProfileViewSet
+from xsession.api.sessions import SessionViewSet
 
 router = SimpleRouter()
 router.register("members", MemberViewSet, "member")
@@ -54,7 +54,7 @@ if settings.XSESSION_CHAT_ENABLED:
     router.register("personal-rules", PersonalRuleViewSet, "personal-rule")
 
 urlpatterns = [
-    path("me/", MeViewSet.as_view({"get": "retrieve"}), name="me"),
+    path("me/", MeViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="me"),
     path("tenant/", TenantViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="tenant"),
     path("sign-in/", SignInViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="sign-in"),
     path("sign-in/sso/", ProviderViewSet.as_view({"put": "update", "delete": "destroy"}), name="sign-in-sso"),
@@ -68,6 +68,7 @@ urlpatterns = [
 ]
 if settings.XSESSION_CHAT_ENABLED:
     urlpatterns += [
+        path("schema/frames/", FrameSchemaView.as_view(), name="frame-schema"),
         path("memory/", MemoryViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="memory"),
         path("memory/status/", MemoryViewSet.as_view({"get": "status"}), name="memory-status"),
     ]

@@ -35,6 +35,7 @@ class TurnSerializer(serializers.Serializer[Turn]):
     id = serializers.UUIDField()
     conversation = serializers.UUIDField(source="conversation_id")
     profile = serializers.UUIDField(source="profile_id", allow_null=True)
+    started_by = serializers.UUIDField(source="principal_id", help_text="The member whom it is metered to.")
     status = serializers.ChoiceField(Turn.Status.choices)
     finish_reason = serializers.SerializerMethodField()
     error = serializers.SerializerMethodField()
@@ -81,6 +82,12 @@ class MessageSerializer(serializers.Serializer[Message]):
     seq = serializers.IntegerField()
     turn = serializers.UUIDField(source="turn_id", allow_null=True)
     role = serializers.ChoiceField(Message.Role.choices)
+    author = serializers.UUIDField(
+        source="author_id", allow_null=True, help_text="Null for a model or a tool."
+    )
+    author_name = serializers.CharField(
+        allow_blank=True, help_text="As the model is told it. Blank for the conversation's owner."
+    )
     content = serializers.CharField(allow_blank=True)
     reasoning = serializers.CharField(allow_blank=True)
     profile = serializers.UUIDField(source="profile_id", allow_null=True)
@@ -125,6 +132,9 @@ class ConversationSerializer(serializers.Serializer[Conversation]):
         max_length=32, required=False, allow_blank=True, help_text="Blank for the profile's own."
     )
     owner = serializers.UUIDField(source="owner_id", read_only=True)
+    writable = serializers.SerializerMethodField(help_text="The caller is its owner, or one of its writers.")
+    several_authors = serializers.BooleanField(read_only=True)
+    offered_to = serializers.UUIDField(source="offered_to_id", read_only=True, allow_null=True)
     head = serializers.UUIDField(source="head_id", read_only=True, allow_null=True)
     status = serializers.ChoiceField(Conversation.Status.choices, read_only=True)
     last_turn = TurnSerializer(read_only=True, allow_null=True)
@@ -133,6 +143,9 @@ class ConversationSerializer(serializers.Serializer[Conversation]):
     )
     created_at = serializers.DateTimeField(read_only=True)
     updated_at = serializers.DateTimeField(read_only=True)
+
+    def get_writable(self, conversation: Conversation) -> bool:
+        return getattr(conversation, "viewer_may_write", True)
 
     def validate_reasoning_effort(self, effort: str) -> str:
         return effort.lower()[:32]
@@ -144,6 +157,12 @@ class ConversationSerializer(serializers.Serializer[Conversation]):
 class NewTurnSerializer(serializers.Serializer[Any]):
     content = TextField(allow_blank=True, help_text="It may be blank beside an attachment.")
     attachments = serializers.ListField(child=serializers.UUIDField(), max_length=20, required=False)
+    profile = serializers.UUIDField(
+        source="profile_id",
+        required=False,
+        allow_null=True,
+        help_text="Another model, for this answer alone.",
+    )
 
 
 TURN, MESSAGE = TurnSerializer(), MessageSerializer()

@@ -35,10 +35,10 @@ class SessionSerializer(serializers.Serializer[LogicalSession]):
     updated_at = serializers.DateTimeField(read_only=True)
 
     def get_writable(self, session: LogicalSession) -> bool:
-        return services.may_write(self.context["view"].actor, session)
+        return services.may_write(self.context["actor"], session)
 
     def get_deletable(self, session: LogicalSession) -> bool:
-        return services.may_delete(self.context["view"].actor, session)
+        return services.may_delete(self.context["actor"], session)
 
 
 @extend_schema_serializer(component_name="Session")

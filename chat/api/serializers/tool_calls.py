@@ -43,6 +43,8 @@ class ToolRunSerializer(serializers.Serializer[ToolRun]):
     result = serializers.SerializerMethodField()
     app_uri = serializers.SerializerMethodField(help_text="The tool's `ui://` resource.")
     session_id = serializers.SerializerMethodField(help_text="The session that `session_manage` returned.")
+    started_by = serializers.UUIDField(allow_null=True, help_text="The member whom it runs as.")
+    decided_by = serializers.UUIDField(allow_null=True, help_text="The member who approved or denied it.")
     duration_ms = serializers.SerializerMethodField()
     created_at = serializers.DateTimeField()
     started_at = serializers.DateTimeField(allow_null=True)
@@ -72,6 +74,10 @@ class ToolRunSerializer(serializers.Serializer[ToolRun]):
         if not (run.started_at and run.ended_at) or run.status == ToolRun.Status.UNKNOWN:
             return None
         return round((run.ended_at - run.started_at).total_seconds() * 1000)
+
+
+class ListedToolRunSerializer(ToolRunSerializer):
+    conversation_title = serializers.CharField(source="conversation.title", allow_blank=True)
 
 
 class DecisionSerializer(serializers.Serializer[Any]):

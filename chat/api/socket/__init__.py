@@ -1,1 +1,1 @@
-"""The websocket of a conversation."""
+"""The websockets of a conversation and of a session."""

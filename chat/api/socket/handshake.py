@@ -23,7 +23,7 @@ def as_request(scope: dict[str, Any]) -> ASGIRequest:
     return ASGIRequest({**scope, "method": "GET"}, io.BytesIO())
 
 
-def admit(scope: dict[str, Any], conversation_id: UUID) -> tuple[Actor, Conversation]:
+def identify_actor(scope: dict[str, Any]) -> Actor:
     """Reads the credentials afresh, so it also tells whether an open socket may stay."""
     request = as_request(scope)
     if bearer_token(request) is None and not _from_our_page(request):
@@ -33,6 +33,11 @@ def admit(scope: dict[str, Any], conversation_id: UUID) -> tuple[Actor, Conversa
     actor = identify(request, tenant=request.GET.get("tenant", ""))
     if actor is None:
         raise Refusal("not_authenticated", "This token or sign-in is no longer valid.", status=401)
+    return actor
+
+
+def admit(scope: dict[str, Any], conversation_id: UUID) -> tuple[Actor, Conversation]:
+    actor = identify_actor(scope)
     with tenant_scope(actor.tenant_id):
         return actor, readable_conversation(actor=actor, conversation_id=conversation_id)
 

@@ -13,6 +13,7 @@ from chat.api.serializers.context import ConstraintSerializer, SummarySerializer
 from chat.api.serializers.conversations import MESSAGE, TURN, ConversationSerializer
 from chat.api.serializers.tool_calls import ToolRunSerializer
 from chat.conversations import readers
+from chat.conversations.access import as_seen_by
 from chat.models import Conversation, Message, Rule, Summary, ToolRun, Turn
 from chat.search import sources
 from chat.stream.events import Change
@@ -37,7 +38,11 @@ class SocketViewer:
         self, conversation: Conversation, principal_id: UUID, send: Callable[[str], Awaitable[None]]
     ) -> None:
         self._id, self._principal_id, self._send = conversation.id, principal_id, send
-        self._mask = None if conversation.owner_id == principal_id else readers.Mask(conversation)
+        self.look_again(conversation)
+
+    def look_again(self, conversation: Conversation) -> None:
+        """Takes the conversation as it is now: it may have another owner, or another session."""
+        self._mask = None if conversation.owner_id == self._principal_id else readers.Mask(conversation)
 
     async def send(self, frame: Frame) -> None:
         await self._send(encode(frame))
@@ -49,12 +54,15 @@ class SocketViewer:
         return self._mask.text(text, whole=whole) if self._mask else text
 
     def _render(self, row: Any) -> Any:
-        if self._mask:
-            conversation = Conversation.objects.get(pk=self._id)
-            self._mask = readers.Mask(conversation)
-            if not readers.may_see(conversation, row):
-                return None
-            row = self._mask.row(conversation if isinstance(row, Conversation) else row)
+        # An owner's socket reads nothing, unless this is the event by which they gave it away.
+        if self._mask or (isinstance(row, Conversation) and row.owner_id != self._principal_id):
+            conversation = as_seen_by(self._principal_id, Conversation.objects.filter(pk=self._id)).get()
+            self.look_again(conversation)
+            row = conversation if isinstance(row, Conversation) else row
+            if mask := self._mask:
+                if not readers.may_see(conversation, row):
+                    return None
+                row = mask.row(row)
         if isinstance(row, Message):
             # A copy, since every viewer is handed the same row.
             sources.resolve([row := copy.copy(row)], self._principal_id)

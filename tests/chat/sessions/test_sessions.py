@@ -12,7 +12,7 @@ def ids(person, path):
     return [row["id"] for row in person.api.get(path).json()["results"]]
 
 
-def test_a_member_it_is_shared_with_reads_attaches_and_reports_but_sees_no_ones_conversations(team):
+def test_a_member_it_is_shared_with_reads_attaches_and_reports_and_sees_the_creators_conversations(team):
     id = team.member.create("sessions/", label="Release", objective="Ship it")["id"]
     mine = team.member.create("conversations/", session_id=id)["id"]
     team.member.create("conversations/")
@@ -26,11 +26,8 @@ def test_a_member_it_is_shared_with_reads_attaches_and_reports_but_sees_no_ones_
     assert (seen["label"], seen["status"], seen["progress"]) == ("Release", "completed", {"summary": "Done"})
     assert ids(team.teammate, SESSIONS) == [id]
     for person, own in ((team.member, [mine]), (team.teammate, [theirs]), (team.admin, [])):
-        assert (
-            ids(person, f"{SESSIONS}{id}/conversations/")
-            == ids(person, f"{CONVERSATIONS}?session_id={id}")
-            == own
-        )
+        assert ids(person, f"{CONVERSATIONS}?session_id={id}") == own
+        assert set(ids(person, f"{SESSIONS}{id}/conversations/")) == {mine, *own}
 
 
 def test_attaching_registers_an_unknown_id_and_tenants_never_collide(team):
@@ -81,7 +78,7 @@ def test_archiving_and_deleting_a_conversation_leave_the_session(api):
     api.delete(f"conversations/{deleted}/")
 
     assert api.get("sessions/work/") == before
-    assert len(api.all("sessions/work/conversations/")) == 1
+    assert [each["status"] for each in api.all("sessions/work/conversations/")] == ["active", "archived"]
 
 
 def test_the_id_is_filled_in_and_hidden_from_the_model(api, model):

@@ -6,10 +6,10 @@ from tests.support.team import PASSWORD
 from tests.xsession.access.routes.conversations import SOCKETS
 
 
-def opens(client, conversation, **options):
+def opens(client, id, socket="socket", **options):
     try:
-        with client.socket(conversation, **options) as socket:
-            return socket.until("ready")["type"] == "ready"
+        with getattr(client, socket)(id, **options) as opened:
+            return opened.until("ready")["type"] == "ready"
     except InvalidStatus as refusal:
         return refusal.response.status_code != 403
 
@@ -20,7 +20,7 @@ def test_every_socket_is_in_the_table():
     assert {route.name for route in websocket_routes} == SOCKETS.keys()
 
 
-def test_only_its_owner_opens_a_conversations_socket(stack):
+def test_only_its_owner_opens_the_socket_of_a_conversation_or_a_session(stack):
     callers = {"owner": stack.client()}
     for name, role in {
         "member": "member",
@@ -35,6 +35,10 @@ def test_only_its_owner_opens_a_conversations_socket(stack):
     opened = {name: opens(client, conversation) for name, client in callers.items()}
 
     assert opened == {name: status == 101 for name, status in SOCKETS["conversation-socket"].items()}
+
+    session = callers["member"].post("sessions/")["id"]
+    opened = {name: opens(client, session, socket="session_socket") for name, client in callers.items()}
+    assert opened == {name: status == 101 for name, status in SOCKETS["session-socket"].items()}
 
 
 @pytest.mark.parametrize("command", [{"type": "send", "content": "Hi"}, {"type": "stop"}])

@@ -1,6 +1,7 @@
 // Generated from the OpenAPI schema by `make api-types`. Do not edit.
 
 export interface Schemas {
+  AccessEnum: "read" | "write";
   ActionEnum: "archive" | "delete" | "move";
   Allowance: Allowance;
   AnswerSource: AnswerSource;
@@ -15,6 +16,7 @@ export interface Schemas {
   BlankEnum: "";
   BulkFailure: BulkFailure;
   BulkOutcome: BulkOutcome;
+  ClosedSession: ClosedSession;
   Constraint: Constraint;
   Context: Context;
   Conversation: Conversation;
@@ -32,6 +34,7 @@ export interface Schemas {
   LevelEnum: "green" | "yellow" | "red";
   Limit: Limit;
   Link: Link;
+  ListedToolRun: ListedToolRun;
   Me: Me;
   Member: Member;
   MemoryEnum: "off" | "conversation" | "personal";
@@ -87,8 +90,9 @@ export interface Schemas {
   ServiceSecret: ServiceSecret;
   Session: Session;
   SessionReport: SessionReport;
+  SessionShare: SessionShare;
+  SessionUsage: SessionUsage;
   Share: Share;
-  ShareAccessEnum: "read" | "write";
   SignIn: SignIn;
   Summary: Summary;
   SummaryStatusEnum: "preparing" | "prepared" | "committed" | "rejected" | "failed";
@@ -152,6 +156,8 @@ export interface WholeAnswer {
   seq: number;
   turn: string | null;
   role: "user" | "assistant" | "tool";
+  author: string | null;
+  author_name: string;
   content: string;
   reasoning: string;
   profile: string | null;
@@ -186,6 +192,8 @@ export interface Message {
   seq: number;
   turn: string | null;
   role: "user" | "assistant" | "tool";
+  author: string | null;
+  author_name: string;
   content: string;
   reasoning: string;
   profile: string | null;
@@ -202,6 +210,8 @@ export interface Message {
 export interface Archive {
   id: string;
   conversation: string;
+  owner: string;
+  session_id: string | null;
   title: string;
   profile: string | null;
   status: "pending" | "stored" | "failed" | "restoring" | "restored";
@@ -247,6 +257,29 @@ export interface BulkFailure {
 export interface BulkOutcome {
   done: string[];
   failed: BulkFailure[];
+}
+export interface ClosedSession {
+  session: Session;
+  archived: string[];
+  failed: BulkFailure[];
+  remaining: number;
+}
+export interface Session {
+  id: string;
+  label: string;
+  objective: string;
+  status: string;
+  progress:
+    | string
+    | number
+    | {
+        [k: string]: unknown;
+      };
+  creator: string;
+  writable: boolean;
+  deletable: boolean;
+  created_at: string;
+  updated_at: string;
 }
 export interface Constraint {
   id: string;
@@ -356,6 +389,9 @@ export interface Conversation {
   find_rules: boolean;
   reasoning_effort: string;
   owner: string;
+  writable: boolean;
+  several_authors: boolean;
+  offered_to: string | null;
   head: string | null;
   status: "active" | "archiving" | "archived" | "restoring" | "deleting";
   last_turn: Turn | null;
@@ -367,6 +403,7 @@ export interface Turn {
   id: string;
   conversation: string;
   profile: string | null;
+  started_by: string;
   status: "queued" | "running" | "awaiting_approval" | "completed" | "stopped" | "failed" | "interrupted";
   finish_reason: string | null;
   error: TurnError | null;
@@ -442,6 +479,41 @@ export interface Invitation {
 }
 export interface Link {
   link: string;
+}
+export interface ListedToolRun {
+  id: string;
+  conversation: string;
+  turn: string | null;
+  message: string | null;
+  position: number;
+  result_message: string | null;
+  server: string | null;
+  server_name: string;
+  name: string;
+  arguments: {
+    [k: string]: unknown;
+  };
+  status:
+    "awaiting_approval" | "queued" | "running" | "completed" | "failed" | "denied" | "not_run" | "unknown";
+  result: Preview | null;
+  app_uri: string | null;
+  session_id: string | null;
+  started_by: string | null;
+  decided_by: string | null;
+  duration_ms: number | null;
+  created_at: string;
+  started_at: string | null;
+  ended_at: string | null;
+  conversation_title: string;
+}
+export interface Preview {
+  text: string;
+  truncated: boolean;
+  images: ToolImage[];
+}
+export interface ToolImage {
+  url: string;
+  mime_type: string;
 }
 export interface Me {
   id: string;
@@ -524,6 +596,8 @@ export interface PathMessage {
   seq: number;
   turn: string | null;
   role: "user" | "assistant" | "tool";
+  author: string | null;
+  author_name: string;
   content: string;
   reasoning: string;
   profile: string | null;
@@ -546,15 +620,6 @@ export interface PendingAttachment {
   size: number;
   characters: number;
   warnings: string[];
-}
-export interface Preview {
-  text: string;
-  truncated: boolean;
-  images: ToolImage[];
-}
-export interface ToolImage {
-  url: string;
-  mime_type: string;
 }
 export interface Probe {
   base_url: string;
@@ -691,6 +756,9 @@ export interface Recovered {
   find_rules: boolean;
   reasoning_effort: string;
   owner: string;
+  writable: boolean;
+  several_authors: boolean;
+  offered_to: string | null;
   head: string | null;
   status: "active" | "archiving" | "archived" | "restoring" | "deleting";
   last_turn: Turn | null;
@@ -765,23 +833,6 @@ export interface ServiceSecret {
   created_at: string;
   client_secret: string;
 }
-export interface Session {
-  id: string;
-  label: string;
-  objective: string;
-  status: string;
-  progress:
-    | string
-    | number
-    | {
-        [k: string]: unknown;
-      };
-  creator: string;
-  writable: boolean;
-  deletable: boolean;
-  created_at: string;
-  updated_at: string;
-}
 export interface SessionReport {
   id: string;
   summary: string;
@@ -789,6 +840,25 @@ export interface SessionReport {
   author: string;
   client: string;
   created_at: string;
+}
+export interface SessionShare {
+  id: string;
+  member: string | null;
+  access: "read" | "write";
+  created_at: string;
+  conversations: boolean;
+}
+export interface SessionUsage {
+  calls: number;
+  prompt_tokens: number;
+  completion_tokens: number;
+  cached_tokens: number;
+  cache_write_tokens: number;
+  reasoning_tokens: number;
+  estimated_tokens: number;
+  unpriced_tokens: number;
+  cost: string;
+  currency: string;
 }
 export interface Share {
   id: string;
@@ -872,6 +942,8 @@ export interface ToolRun {
   result: Preview | null;
   app_uri: string | null;
   session_id: string | null;
+  started_by: string | null;
+  decided_by: string | null;
   duration_ms: number | null;
   created_at: string;
   started_at: string | null;

@@ -293,6 +293,8 @@ export class Thread {
       seq: (last?.seq ?? 0) + 1,
       parent: last?.id ?? null,
       role: "assistant",
+      author: null,
+      author_name: "",
       content: "",
       reasoning: "",
       model: profileById(this.turn.value?.profile)?.model ?? "",

@@ -164,8 +164,8 @@ function Details({ session, reload }: { session: Session; reload(): void }) {
       "Share this session",
       <div class="form">
         <p class="hint">
-          They can read its objective and reports, and attach their own chats. Those who can write can also
-          change it and report. Nobody gets your chats.
+          They can read its objective, its reports and your chats in it, and attach their own. Those who can
+          write can also change it, report, and write in those chats.
         </p>
         <Grantees address={url} writable />
       </div>,

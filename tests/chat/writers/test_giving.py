@@ -1,0 +1,71 @@
+"""Giving a conversation to another member."""
+
+import json
+
+import pytest
+
+from tests.support.waiting import wait_until
+
+
+def test_a_conversation_changes_hands_and_leaves_what_is_private(api, model, writer):
+    project = api.post("projects/", name="Plans", system_prompt="The merger is called Bluebird.")["id"]
+    chat = api.conversation(title="Kestrels", project=project, session_id="key-5f2a91", memory="personal")
+    path = f"conversations/{chat}/"
+    api.say(chat, "Kestrels hover. We work in key-5f2a91.")
+    theirs = writer.profile(model, name="Wren's")["id"]
+
+    api.post(f"{path}offer/", member=writer.id)
+    assert (writer.get(path)["owner"], writer.get(path)["writable"]) == (api.id, False)
+    with writer.socket(chat) as socket:
+        socket.until("ready")
+        writer.post(f"{path}accept/")
+        while socket.until("conversation.updated")["data"]["owner"] != writer.id:
+            pass
+
+    taken = writer.get(path)
+    assert (taken["project"], taken["session_id"], taken["memory"]) == (None, None, "conversation")
+    assert api.request("GET", path).status_code == 404
+    assert "key-5f2a91" not in writer.request("GET", f"{path}journal/").text
+    assert [each["author"] for each in writer.messages(chat)] == [api.id, None]
+    wait_until(lambda: writer.all("search/", q="hover"), "the new owner's index")
+    assert api.all("search/", q="hover") == []
+
+    assert (
+        writer.ended(writer.post(f"{path}turns/", content="Go on.", profile=theirs))["status"] == "completed"
+    )
+    told = model.of("turn")[-1]
+    assert f"[Written in this chat by {api.email}]\nKestrels hover." in told.text
+    assert "Bluebird" not in json.dumps(told.body)
+    assert api.all("audit/", action="conversation.given")[0]["details"] == {"giver": api.id}
+
+
+@pytest.mark.one_process
+def test_an_offer_is_told_once_and_can_be_declined(team):
+    from chat.models import Notification
+
+    path = f"conversations/{team.member.create('conversations/')['id']}/"
+    for _ in range(2):
+        team.member.create(f"{path}offer/", member=team.teammate.principal.id)
+    with team.member.scope():
+        [told] = Notification.objects.filter(read_at=None)
+    assert told.recipient == team.teammate.principal
+
+    assert team.teammate.api.delete(f"/api/v1/{path}offer/").status_code == 204
+
+    assert team.teammate.api.post(f"/api/v1/{path}accept/").status_code == 404
+    assert team.teammate.api.get(f"/api/v1/{path}").status_code == 404
+    assert team.member.api.get(f"/api/v1/{path}").json()["offered_to"] is None
+    with team.member.scope():
+        assert not Notification.objects.filter(read_at=None)
+
+
+@pytest.mark.one_process
+def test_a_held_members_conversation_stays_theirs(team):
+    from archive.holds.holds import place_hold
+
+    path = f"conversations/{team.member.create('conversations/')['id']}/"
+    team.member.create(f"{path}offer/", member=team.teammate.principal.id)
+    with team.admin.scope():
+        place_hold(actor=team.admin.actor, member_id=team.member.principal.id, reason="A dispute")
+
+    assert team.teammate.api.post(f"/api/v1/{path}accept/").json()["code"] == "legal_hold"
