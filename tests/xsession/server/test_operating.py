@@ -12,7 +12,7 @@ from chat.jobs.tenant_queue import TenantQueue
 from tests.archive.imports.exports import chatgpt, encoded, zipped
 from tests.archive.imports.test_imports import outcome
 from tests.support import other_servers
-from tests.support.files import png
+from tests.support.files import png, relations
 from tests.support.model import ANSWER, Fail, Say
 from tests.support.stack import Stack
 from tests.support.team import PASSWORD
@@ -240,9 +240,8 @@ def test_input_past_each_limit_is_refused_under_a_cap_on_memory_and_time(new_sta
     result = {"role": "tool", "tool_call_id": "c", "content": over}
     assert "XSESSION_MAX_TOOL_RESULT_BYTES" in refusal(path + "messages/", json=result)
     assert "XSESSION_MAX_ATTACHMENT_BYTES" in refusal(path + "attachments/", files={"file": over * 7})
-    assert "XSESSION_MAX_ATTACHMENT_BYTES" in refusal(
-        path + "attachments/", files={"file": zipped({"a": over * 26})}
-    )
+    document = zipped({"_rels/.rels": relations(officeDocument="a"), "a": over * 51})
+    assert "XSESSION_MAX_ATTACHMENT_BYTES" in refusal(path + "attachments/", files={"file": document})
     bomb = bytearray(zipped({"conversations.json": b"[]"}))
     bomb[bomb.rindex(b"PK\x01\x02") + 27] = 0xC0  # the size that it declares
     assert "XSESSION_MAX_IMPORT_BYTES" in refusal("imports/", files={"file": bytes(bomb)})
