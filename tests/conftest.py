@@ -28,6 +28,7 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
     gc.set_threshold(20_000)
+    Stack.forks = True
     for name in os.environ.keys() - clean_environment().keys():
         del os.environ[name]
     data = tempfile.mkdtemp(prefix="xsession-test-")

@@ -6,15 +6,18 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import uuid
 from pathlib import Path
 
 from tests.support.client import Client
+from tests.support.forked import Forked
 from tests.support.services import Redis
 from tests.support.waiting import free_port, wait_until
 
 ROOT = Path(__file__).parents[2]
 XSESSION = [sys.executable, str(ROOT / "manage.py")]
+CONSOLE = [sys.executable, str(ROOT / "tests/support/console.py")]
 
 
 def new_key():
@@ -28,6 +31,9 @@ def clean_environment():
 
 
 class Stack:
+    forks = False
+    """Whether its processes start by `Forked`, which is quicker. Benchmarks start them as a user does."""
+
     def __init__(self, folder, *, database_url=None, program=XSESSION, **settings):
         self.folder, self.data, self.program = folder, folder / "data", program
         self.port = free_port()
@@ -73,8 +79,13 @@ class Stack:
 
     def spawn(self, name, *arguments):
         with self._log.open("ab") as log:
-            self.processes[name] = subprocess.Popen(
-                [*self.program, *arguments], env=self.env, cwd=self.folder, stdout=log, stderr=log
+            self.processes[name] = self._start([*self.program, *arguments], self.env, log, log)
+
+    def _start(self, command, env, stdout, stderr, stdin=None):
+        start = Forked if self.forks and command[0] == sys.executable else subprocess.Popen
+        with Path(os.devnull).open() as nothing:
+            return start(
+                command, env=env, cwd=self.folder, stdin=stdin or nothing, stdout=stdout, stderr=stderr
             )
 
     def wait_for_output(self, name, text, *, after):
@@ -95,7 +106,9 @@ class Stack:
         self.kill()
         if self._console:
             self._console.kill()
-            self._console.communicate()
+            self._console.wait()
+            self._questions.close()
+            self._answers.close()
         if self.redis:
             self.redis.stop()
 
@@ -107,31 +120,31 @@ class Stack:
 
     def run(self, *arguments, **settings):
         """A command as the operator runs it."""
-        return subprocess.run(
-            [*self.program, *arguments],
-            env=self.env | settings,
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            timeout=120,
-            check=False,
-        )
+        with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
+            process = self._start([*self.program, *arguments], self.env | settings, stdout, stderr)
+            try:
+                status = process.wait(120)
+            finally:
+                process.kill()
+            stdout.seek(0)
+            stderr.seek(0)
+            return subprocess.CompletedProcess(arguments, status, stdout.read(), stderr.read())
 
     def python(self, code):
         """Runs code with every model in scope, on this stack's database. Returns its `result`, as JSON."""
         if self._console is None:
-            self._console = subprocess.Popen(
-                [sys.executable, "-m", "tests.support.console"],
-                env=self.env | {"DJANGO_SETTINGS_MODULE": "xsession.settings"},
-                cwd=ROOT,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                text=True,
-            )
-        print(json.dumps(code), file=self._console.stdin, flush=True)
-        answer = json.loads(self._console.stdout.readline())
+            self._start_console()
+        print(json.dumps(code), file=self._questions, flush=True)
+        answer = json.loads(self._answers.readline())
         assert "error" not in answer, answer["error"]
         return answer["result"]
+
+    def _start_console(self):
+        (asked, ask), (hear, tell) = os.pipe(), os.pipe()
+        self._questions, self._answers = os.fdopen(ask, "w"), os.fdopen(hear)
+        env = self.env | {"DJANGO_SETTINGS_MODULE": "xsession.settings"}
+        with os.fdopen(asked) as stdin, os.fdopen(tell, "w") as stdout:
+            self._console = self._start(CONSOLE, env, stdout, sys.__stderr__, stdin)
 
     def command(self, *arguments):
         """What a command prints; quicker than `run`."""

@@ -14,6 +14,7 @@ from tests.xsession.access.test_socket import opens
 @pytest.mark.one_process
 def test_the_first_run_makes_private_files_and_one_owner(tmp_path):
     stack = Stack(tmp_path)
+    stack.forks = False
     try:
         link = stack.start().setup_link()
         browser = requests.Session()
