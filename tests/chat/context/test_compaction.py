@@ -4,12 +4,19 @@ import pytest
 
 from tests.chat.context.talk import LIMIT, Talk, prose
 from tests.support.model import SUMMARY, Fail, Say
+from tests.support.waiting import wait_until
 
 RULE = "We don't use Docker here."
 
 
 def statuses(talk):
     return [summary["status"] for summary in talk.settled()]
+
+
+def final_statuses(talk):
+    """For a summary that is due at once: it is prepared in one write, and committed in the next."""
+    wait_until(lambda: "prepared" not in statuses(talk), "the summary to be committed")
+    return statuses(talk)
 
 
 def test_a_summary_is_prepared_at_75_percent_and_committed_at_80(talk, model):
@@ -47,7 +54,7 @@ def test_nobody_waits_for_a_summary_below_95_percent(talk, model):
     assert talk.say()["status"] == "completed"
 
     slow.release()
-    assert statuses(talk) == ["committed"]
+    assert final_statuses(talk) == ["committed"]
 
 
 def test_at_95_percent_the_turn_compacts_first_and_keeps_rules_pins_and_facts(talk, model):
@@ -75,7 +82,7 @@ def test_stop_ends_a_turn_that_waits_for_a_summary(talk, model):
 
     assert talk.api.ended(turn)["status"] == "stopped"
     slow.release()
-    assert (statuses(talk), model.of("turn")) == (["committed"], [])
+    assert (final_statuses(talk), model.of("turn")) == (["committed"], [])
 
 
 @pytest.mark.parametrize(("reply", "status"), [("I'm sorry, I can't.", "rejected"), (Fail(503), "failed")])
@@ -111,7 +118,7 @@ def test_after_three_failures_no_turn_waits_for_the_summariser(talk, model):
     assert talk.say()["status"] == "completed"
 
     slow.release()
-    assert statuses(talk)[-1] == "committed"
+    assert final_statuses(talk)[-1] == "committed"
 
 
 def test_a_long_history_is_folded_in_pieces_and_the_first_failure_stops_it(talk, model):
@@ -138,7 +145,7 @@ def test_a_manual_compaction_holds_the_writers_slot(talk, model):
     assert talk.refusal("turns/", content="Hello")[1]["code"] == "conversation_busy"
     assert talk.refusal("messages/", role="user", content="Hello")[1]["code"] == "conversation_busy"
     slow.release()
-    assert statuses(talk) == ["committed"]
+    assert final_statuses(talk) == ["committed"]
 
     talk.api.start(talk.id, "Hello")
     assert talk.refusal("compact/")[1]["code"] == "conversation_busy"
@@ -165,7 +172,7 @@ def test_moving_to_a_smaller_window_compacts_at_once(stack, model):
 
     talk.api.patch(talk.route, profile=talk.api.profile(model, context_window=8192)["id"])
 
-    assert statuses(talk) == ["committed"]
+    assert final_statuses(talk) == ["committed"]
     assert talk.get("context/")["estimated_tokens"] < LIMIT * 0.75
 
 
