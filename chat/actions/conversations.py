@@ -94,8 +94,8 @@ def _apply(conversation: Conversation, values: Mapping[str, Any]) -> None:
     if profile_id and not usable_profiles(conversation.owner_id).filter(pk=profile_id).exists():
         raise invalid("profile", "No such profile.")
     project_id = values.get("project_id")
-    moved = project_id not in (None, conversation.project_id)
-    if moved and not usable_projects(conversation.owner_id).filter(pk=project_id).exists():
+    moved = project_id != conversation.project_id
+    if project_id and moved and not usable_projects(conversation.owner_id).filter(pk=project_id).exists():
         raise invalid("project", "No such project.")
     if values.get("tool_servers"):
         check_choice(conversation, values["tool_servers"])

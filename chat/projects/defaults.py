@@ -14,10 +14,8 @@ from profiles.tenants.errors import invalid
 def check_choice(actor: Actor, project: Project, values: Mapping[str, Any]) -> None:
     """An editor may add only what they can use themselves, and may keep what another editor chose."""
     me, profile_id = actor.principal.id, values.get("profile_id")
-    if (
-        profile_id not in (None, project.profile_id)
-        and not usable_profiles(me).filter(pk=profile_id).exists()
-    ):
+    changed = profile_id != project.profile_id
+    if profile_id and changed and not usable_profiles(me).filter(pk=profile_id).exists():
         raise invalid("profile", "No such profile.")
     added = set(values.get("tool_servers", ())) - set(project.tool_servers)
     if added and ToolServer.usable_by(me).filter(pk__in=added).count() != len(added):

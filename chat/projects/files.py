@@ -1,8 +1,8 @@
 """Adding, replacing and removing a project's files. `reading.py` reads those that had to wait."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import IO
+from unicodedata import normalize
 from uuid import UUID
 
 from django.db import transaction
@@ -106,7 +106,7 @@ def _make_room(project: Project, added: ProjectFile) -> None:
 
 def _versions_of(file: ProjectFile) -> QuerySet[ProjectFile]:
     # macOS saves an accent apart from its letter, and other systems save them as one.
-    same = Q(name__in={file.name, *(unicodedata.normalize(form, file.name) for form in ("NFC", "NFD"))})
+    same = Q(name__in={file.name, normalize("NFC", file.name), normalize("NFD", file.name)})
     if file.replaces:
         same |= Q(pk=file.replaces) | Q(replaces=file.replaces, status__in=[Status.READING, Status.FAILED])
     return ProjectFile.objects.filter(same, project_id=file.project_id).exclude(pk=file.pk)

@@ -116,7 +116,7 @@ def _connect() -> sqlite3.Connection:
     aggregates: dict[str, Any] = {"sum": _Sum, "total": _Total, "avg": _Average}
     for name, aggregate in aggregates.items():
         database.create_window_function(name, 1, aggregate)
-    database.create_aggregate("median", 1, _Median)  # type: ignore[arg-type]
+    database.create_aggregate("median", 1, _Median)
     # SQLite's own know the case of ASCII letters only.
     database.create_collation("caseless", _compare)
     database.create_function("like", 2, _like)

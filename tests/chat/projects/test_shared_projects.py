@@ -57,6 +57,27 @@ def test_a_share_gives_instructions_and_files_until_it_is_revoked(api, colleague
     assert "Rent is 900." in model.of("turn")[-1].text
 
 
+@pytest.mark.one_process
+def test_revoking_acts_within_a_turn(api, colleague, model):
+    colleague.profile(model)
+    url = f"projects/{api.post('projects/', name='Pay', system_prompt='You run payroll.')['id']}/"
+    api.call("POST", f"{url}files/", files={"file": ("pay.csv", b"Name,Pay\nAl,41111\nBo,52222\n")})
+    share = api.post(f"{url}shares/", member=colleague.id)["id"]
+    calls = [("query_table", {"name": "pay.csv"}), ("read_attachment", {"name": "pay.csv"})]
+    model.queue(looking := Say("Let me look.", pause_after=1, calls=calls), Say("I cannot."))
+    turn = colleague.start(
+        colleague.conversation(title="Pay", project=url.split("/")[1]), "What is Al's pay?"
+    )
+    looking.wait_paused()
+
+    api.delete(f"{url}shares/{share}/")
+    looking.release()
+    colleague.ended(turn)
+
+    given = [("41111" in asked.text, "payroll" in asked.text) for asked in model.of("turn")]
+    assert given == [(True, True), (False, False)]
+
+
 def test_a_new_chat_takes_only_the_defaults_that_its_owner_may_use(team):
     admin, member = team.admin, team.member
     usual = admin.profile(shared=True)["id"]

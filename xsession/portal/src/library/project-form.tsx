@@ -16,11 +16,15 @@ function Model({ chosen }: { chosen?: string | null }) {
       {(rows) => (
         <Field label="Model" name="profile" hint={hint}>
           {(control) => (
-            <select {...control} defaultValue={chosen ?? ""}>
+            <select {...control}>
               <option value="">Each person’s usual model</option>
-              {chosen && !profileById(chosen) && <option value={chosen}>A teammate’s private model</option>}
+              {chosen && !profileById(chosen) && (
+                <option value={chosen} selected>
+                  A teammate’s private model
+                </option>
+              )}
               {byName(rows).map(({ id, name, shared }) => (
-                <option key={id} value={id}>
+                <option key={id} value={id} selected={id === chosen}>
                   {shared ? name : `${name} (only for you)`}
                 </option>
               ))}

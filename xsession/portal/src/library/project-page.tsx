@@ -30,8 +30,8 @@ function Sharing({ project }: { project: Project }) {
   return (
     <div class="form">
       <p class="hint">
-        They can chat with its instructions and files, and download the files. Everyone’s chats stay their
-        own.
+        They can chat with its instructions and files, and download the files. Those who can write can also
+        edit them. Everyone’s chats stay their own.
       </p>
       {own.length > 0 && (
         <Notice>
