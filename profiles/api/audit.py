@@ -41,6 +41,9 @@ class AuditEntrySerializer(serializers.Serializer[Entry]):
 
 
 class AuditFilterSerializer(serializers.Serializer[Any]):
+    after = serializers.IntegerField(
+        required=False, min_value=0, max_value=2**63 - 1, help_text="Rows past this `seq`, oldest first."
+    )
     action = serializers.CharField(
         required=False, help_text="One action, such as `hold.placed`, or a family, such as `hold`."
     )
@@ -57,6 +60,7 @@ class AuditExportSerializer(AuditFilterSerializer):
 
 
 CONDITIONS: dict[str, Any] = {
+    "after": lambda seq: Q(seq__gt=seq),
     "action": lambda name: Q(action=name.lower()) | Q(action__startswith=name.lower().rstrip(".") + "."),
     "actor": lambda label: Q(actor=label) | Q(actor=label.lower()),
     "actor_id": lambda id: Q(actor_id=id),
@@ -74,8 +78,10 @@ class AuditViewSet(ActorViewSet):
 
     @extend_schema(parameters=[AuditFilterSerializer])
     def list(self, request: Request) -> Response:
-        rows = self._matching(self.parse_query(AuditFilterSerializer))
-        return self.page(rows, AuditEntrySerializer, ordering="-seq")
+        """Newest first or, with `after`, oldest first. Rows commit in order, so following misses none."""
+        filters = self.parse_query(AuditFilterSerializer)
+        ordering = "seq" if "after" in filters else "-seq"
+        return self.page(self._matching(filters), AuditEntrySerializer, ordering=ordering)
 
     @extend_schema(
         parameters=[AuditExportSerializer],
