@@ -29,7 +29,8 @@ DECORATION = re.compile(r"^[\s#*_`\"'“«]*(?:title\s*:)?[\s*_`\"'“«]*|[\s*_
 
 
 def give_title(conversation: Conversation, *, ask_model: bool) -> None:
-    if not ask_model:
+    # A gateway's client shows no title of ours, and often never comes back.
+    if not ask_model or conversation.client:
         _set_title(conversation, "")
     elif not Job.objects.filter(kind=JOB, conversation=conversation).exists():
         queue.enqueue(kind=JOB, subject_id=conversation.id, conversation=conversation, holds_slot=False)

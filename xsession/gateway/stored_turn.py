@@ -24,9 +24,11 @@ CHECK_SECONDS = 2
 FIELDS: tuple[TextField, ...] = ("reasoning", "content")
 
 
-async def answer_with_turn(exchange: Exchange, on_text: OnText) -> Ending:
+async def answer_with_turn(exchange: Exchange, headers: dict[str, str], on_text: OnText) -> Ending:
+    """Puts the conversation's and the turn's ids into `headers`, as soon as they are known."""
     with tenant_scope(exchange.actor.tenant_id):
         started = await exchange.start()
+        headers |= {"X-Conversation-Id": str(started.conversation_id), "X-Turn-Id": str(started.turn_id)}
         viewer = _TurnViewer(started, on_text)
         feed = Feed(started.conversation_id, exchange.actor.principal.id, viewer)
         feeding = asyncio.create_task(feed.run(started.after_event))

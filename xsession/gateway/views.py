@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from urllib.parse import quote
 
@@ -127,9 +127,11 @@ def _answer(
     if translated:
         asked.require_translatable()
     source: Source = PassThrough(actor, profile, asked)
+    stored: dict[str, str] = {}
     if session_id:
-        source = functools.partial(answer_with_turn, _exchange(request, actor, profile, asked, session_id))
-    response = _later(request, actor, Answer(source, writer(asked), stream=asked.stream).response)
+        exchange = _exchange(request, actor, profile, asked, session_id)
+        source = functools.partial(answer_with_turn, exchange, stored)
+    response = _later(request, actor, Answer(source, writer(asked), stream=asked.stream).response, stored)
     if translated and asked.hosted_tools:
         response["X-Tools-Left-Out"] = ", ".join(quote(kind[:64]) for kind in asked.hosted_tools[:20])
     return response
@@ -165,16 +167,22 @@ def _exchange(
 
 
 def _later(
-    request: HttpRequest, actor: Actor, make: Callable[[], Awaitable[HttpResponseBase]]
+    request: HttpRequest,
+    actor: Actor,
+    make: Callable[[], Awaitable[HttpResponseBase]],
+    headers: Mapping[str, str] = {},
 ) -> HttpResponse:
-    """Checks the quota, and leaves the model's call to the server's loop."""
+    """Checks the quota, and leaves the model's call to the server's loop. `make` may fill `headers`."""
     warning = require_allowance(actor.principal.id).message
 
     async def respond() -> HttpResponseBase:
         try:
-            return await make()
+            made = await make()
         except Refusal as refusal:
-            return errors.response_of(refusal, request)
+            made = errors.response_of(refusal, request)
+        for name, value in headers.items():
+            made[name] = value
+        return made
 
     response = AsyncResponse(respond)
     if warning:

@@ -153,3 +153,19 @@ def test_two_hundred_turns_in_a_small_window_keep_the_rule_of_the_second(api, st
     assert len(last.text) < 8192 * 4 < sum(len(message["content"]) for message in history) / 4
     assert rows(api) == 400
     assert api.get(f"conversations/{only(api)}/context/")["summary"]
+
+
+@BOTH
+@pytest.mark.one_process
+def test_the_response_names_what_it_stored_and_no_model_is_asked_for_a_title(api, model, stream):
+    body = {"model": "Scripted", "messages": [user("Where is my parcel?")], "stream": stream}
+    url = f"{api.url}/v1/chat/completions"
+
+    headers = api.request("POST", url, json=body, headers={"X-Session-Id": "job-1"}).headers
+
+    assert (
+        api.get(f"turns/{headers['X-Turn-Id']}/")["conversation"] == headers["X-Conversation-Id"] == only(api)
+    )
+    assert api.get(f"conversations/{only(api)}/")["title"] == "Where is my parcel?"
+    assert model.of("title") == []
+    assert "X-Conversation-Id" not in api.request("POST", url, json=body).headers
