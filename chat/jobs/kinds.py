@@ -40,6 +40,8 @@ class Kind(Generic[C, T]):
     """How often it may be started and cut short before it is abandoned."""
     per_principal: Callable[[], int] | None = None
     """How many may run at once for one principal; further ones wait."""
+    own_limit: bool = False
+    """Whether a principal's `turns_at_once`, if set, takes the place of `per_principal`."""
 
 
 KINDS: dict[str, Kind[Any, Any]] = {}

@@ -57,8 +57,10 @@ def _extend(job_id: UUID, lease: UUID | None) -> prepared.Change:
 
 
 @prepared.select
-def _running(kind: str, principal_id: UUID) -> QuerySet[Job, tuple[UUID]]:
-    return Job.objects.filter(kind=kind, principal_id=principal_id, lease__isnull=False).values_list("pk")
+def _running(kind: str, principal_id: UUID) -> QuerySet[Job, tuple[int | None]]:
+    """A row for each running job, which brings the principal's own limit with it."""
+    running = Job.objects.filter(kind=kind, principal_id=principal_id, lease__isnull=False)
+    return running.values_list("principal__turns_at_once")
 
 
 def lock_conversation_of(job: Job) -> Conversation | None:
@@ -75,7 +77,7 @@ def claim(job_id: UUID) -> tuple[Job, Any] | None:
     if job is None:
         return None
     kind = KINDS[job.kind]
-    if kind.per_principal and not job.stop_requested and _running_for_principal(job) >= kind.per_principal():
+    if kind.per_principal and not job.stop_requested and _is_at_limit(job, kind.per_principal()):
         return None
     conversation = lock_conversation_of(job)
     job.lease, job.attempts = uuid.uuid4(), job.attempts + 1
@@ -131,7 +133,9 @@ def renew(jobs: Sequence[Job], checkpoints: Mapping[UUID, Save]) -> dict[UUID, b
     return kept
 
 
-def _running_for_principal(job: Job) -> int:
+def _is_at_limit(job: Job, usual: int) -> bool:
     if connection.features.has_select_for_update:
         Principal.objects.select_for_update(no_key=True).values("pk").get(pk=job.principal_id)
-    return len(_running(job.kind, job.principal_id))
+    running = _running(job.kind, job.principal_id)
+    own = running[0][0] if running and KINDS[job.kind].own_limit else None
+    return len(running) >= (own or usual)

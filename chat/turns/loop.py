@@ -208,5 +208,6 @@ register(
         run=run,
         abandon=records.interrupt,
         per_principal=lambda: settings.XSESSION_TURNS_PER_USER,
+        own_limit=True,
     )
 )

@@ -37,12 +37,16 @@ class ServiceSerializer(serializers.Serializer[Grant]):
     find_rules = serializers.BooleanField(
         source="principal.find_rules", default=True, help_text="The default for its new conversations."
     )
+    turns_at_once = serializers.IntegerField(
+        source="principal.turns_at_once",
+        min_value=1,
+        max_value=1000,
+        allow_null=True,
+        default=None,
+        help_text="How many of its turns run at once. Null is the server's limit.",
+    )
     last_used_at = serializers.DateTimeField(read_only=True, allow_null=True)
     created_at = serializers.DateTimeField(read_only=True)
-
-
-class ServiceChangeSerializer(serializers.Serializer[Grant]):
-    find_rules = serializers.BooleanField()
 
 
 class ServiceSecretSerializer(ServiceSerializer):
@@ -85,10 +89,11 @@ class ServiceViewSet(mixins.ListModelMixin, ActorViewSet):
         fields |= fields.pop("principal")
         return _with_secret(*services.create_service(actor=self.actor, **fields), status=201)
 
-    @extend_schema(request=ServiceChangeSerializer)
     def partial_update(self, request: Request, id: str) -> Response:
-        changes = self.parse(ServiceChangeSerializer)
-        grant = services.change_service(actor=self.actor, service_id=self.object_id, **changes)
+        """Taking a scope away revokes its tokens. A new scope comes with the next token that it fetches."""
+        changes = self.parse(ServiceSerializer, partial=True)
+        changes |= changes.pop("principal", {})
+        grant = services.change_service(actor=self.actor, service_id=self.object_id, changes=changes)
         return Response(ServiceSerializer(grant).data)
 
     def destroy(self, request: Request, id: str) -> Response:

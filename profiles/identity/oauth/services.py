@@ -1,6 +1,7 @@
 """Service principals: a principal with no person, a client of its own, and one standing grant."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 from uuid import UUID
 
 from allauth.idp.oidc.models import Client
@@ -29,7 +30,13 @@ def access_service(service_id: UUID) -> Grant:
 
 @transaction.atomic
 def create_service(
-    *, actor: Actor, name: str, role: str, scopes: Iterable[str] | None = None, find_rules: bool = True
+    *,
+    actor: Actor,
+    name: str,
+    role: str,
+    scopes: Iterable[str] | None = None,
+    find_rules: bool = True,
+    turns_at_once: int | None = None,
 ) -> tuple[Grant, str]:
     """Makes a service, with no scope that its maker lacks, and returns its grant and its secret."""
     actor.require(Scope.TENANT_WRITE)
@@ -43,7 +50,11 @@ def create_service(
         name=name, public=False, grant_types=["client_credentials"], scopes=chosen, redirect_uris=[]
     )
     principal = Principal.objects.create(
-        tenant_id=actor.tenant_id, service_name=name, role=role, find_rules=find_rules
+        tenant_id=actor.tenant_id,
+        service_name=name,
+        role=role,
+        find_rules=find_rules,
+        turns_at_once=turns_at_once,
     )
     grant = Grant.objects.create(
         tenant_id=actor.tenant_id,
@@ -59,13 +70,50 @@ def create_service(
 
 
 @transaction.atomic
-def change_service(*, actor: Actor, service_id: UUID, find_rules: bool) -> Grant:
+def change_service(*, actor: Actor, service_id: UUID, changes: Mapping[str, Any]) -> Grant:
+    """Changes its name, role, scopes, `find_rules` or `turns_at_once`. Taking a scope revokes its tokens."""
     actor.require(Scope.TENANT_WRITE)
+    revocation.lock_credential(actor)
     grant = access_service(service_id)
-    grant.principal.find_rules = find_rules
-    grant.principal.save(update_fields=["find_rules"])
-    actor.audit("service.changed", grant.principal, name=grant.name, find_rules=find_rules)
+    principal, before = grant.principal, _terms(grant)
+    after = before | dict(changes)
+    allowed = ROLE_SCOPES[after["role"]]
+    after["scopes"] = sorted(map(str, set(changes.get("scopes") or allowed & set(grant.scopes))))
+    check_scopes(after["scopes"], allowed & (actor.scopes | set(grant.scopes)))
+    if not after["scopes"]:
+        raise invalid("scopes", f"It has none of the scopes of the {after['role']} role. Choose some.")
+    if after == before:
+        return grant
+    grant.name, grant.scopes = after["name"], after["scopes"]
+    grant.save(update_fields=["name", "scopes"])
+    principal.service_name = after["name"]
+    principal.find_rules, principal.turns_at_once = after["find_rules"], after["turns_at_once"]
+    principal.save(update_fields=["service_name", "find_rules", "turns_at_once"])
+    client = Client.objects.get(pk=grant.client_id)
+    client.name = grant.name
+    client.set_default_scopes(grant.scopes)
+    client.save()
+    if set(before["scopes"]) - set(grant.scopes):
+        revocation.revoke_tokens(Token.objects.filter(principal=principal), who=actor.who)
+    members.set_role(member=principal, role=after["role"], who=actor.who)
+    changed = {name: value for name, value in after.items() if value != before[name]}
+    actor.audit(
+        "service.changed",
+        principal,
+        **{"name": grant.name} | changed,
+        before={name: before[name] for name in changed},
+    )
     return grant
+
+
+def _terms(grant: Grant) -> dict[str, Any]:
+    return {
+        "name": grant.name,
+        "role": grant.principal.role,
+        "scopes": grant.scopes,
+        "find_rules": grant.principal.find_rules,
+        "turns_at_once": grant.principal.turns_at_once,
+    }
 
 
 @transaction.atomic

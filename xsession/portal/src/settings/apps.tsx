@@ -1,12 +1,13 @@
-import { AppWindow, Bot, Plus } from "lucide-preact";
+import { AppWindow, Bot, Pencil, Plus } from "lucide-preact";
 import { api } from "../api/client";
 import type { Grant, Service, ServiceSecret } from "../api/types";
 import { Pages } from "../state/pages";
 import { isAdmin, me } from "../state/session";
 import { useAction } from "../ui/action";
-import { confirmThen, DialogActions, openDialog, showSecret } from "../ui/dialogs";
-import { capitalised, day } from "../ui/format";
-import { Check, Field, Fieldset, Form, FormError, Submit, Switch, text } from "../ui/forms";
+import { closeDialog, confirmThen, DialogActions, openDialog, showSecret } from "../ui/dialogs";
+import { capitalised, day, plural } from "../ui/format";
+import { Check, Field, Fieldset, Form, FormError, Submit, Switch, text, wholeNumber } from "../ui/forms";
+import { IconButton } from "../ui/icon-button";
 import { Empty, Paged } from "../ui/states";
 import { Heading, Row } from "./layout";
 import { RoleOptions } from "./role-options";
@@ -52,26 +53,30 @@ function showCredentials({ client_id, client_secret }: ServiceSecret) {
   showSecret("The service’s secret", advice, client_secret);
 }
 
-function ServiceForm() {
+function ServiceForm({ service }: { service?: Service }) {
   const action = useAction();
-  const submit = (data: FormData) =>
-    api
-      .post<ServiceSecret>("services/", {
-        name: text(data, "name"),
-        role: text(data, "role"),
-        scopes: data.getAll("scopes"),
-      })
-      .then(showCredentials);
+  const submit = (data: FormData) => {
+    const fields = {
+      name: text(data, "name"),
+      role: text(data, "role"),
+      scopes: data.getAll("scopes"),
+      turns_at_once: wholeNumber(data, "turns_at_once"),
+    };
+    return service
+      ? api.patch(`services/${service.id}/`, fields).then(services.load).then(closeDialog)
+      : api.post<ServiceSecret>("services/", fields).then(showCredentials);
+  };
+  const scopes: string[] = service?.scopes ?? USUAL_SCOPES;
   return (
     <Form action={action} submit={submit}>
       <div class="pair">
         <Field label="Name" name="name" hint="As the audit log will show it." error={action.error}>
-          {(control) => <input {...control} required dir="auto" />}
+          {(control) => <input {...control} required dir="auto" defaultValue={service?.name} />}
         </Field>
         <Field label="Role" name="role" error={action.error}>
           {(control) => (
             <select {...control}>
-              <RoleOptions chosen="member" />
+              <RoleOptions chosen={service?.role ?? "member"} />
             </select>
           )}
         </Field>
@@ -79,13 +84,21 @@ function ServiceForm() {
       <Fieldset legend="Scopes" name="scopes">
         <div class="picker">
           {me.value.scopes.map((scope) => (
-            <Check key={scope} name="scopes" value={scope} label={scope} on={USUAL_SCOPES.includes(scope)} />
+            <Check key={scope} name="scopes" value={scope} label={scope} on={scopes.includes(scope)} />
           ))}
         </div>
+        {service && <p class="hint">Taking one away revokes the service’s tokens. It can fetch new ones.</p>}
       </Fieldset>
+      <Field
+        label="Turns at once"
+        name="turns_at_once"
+        hint="Further ones wait. Empty is the server’s limit."
+      >
+        {(control) => <input {...control} inputMode="numeric" defaultValue={service?.turns_at_once ?? ""} />}
+      </Field>
       <FormError error={action.error} shown={["name", "role"]} />
       <DialogActions>
-        <Submit action={action}>Make the service</Submit>
+        <Submit action={action}>{service ? "Save" : "Make the service"}</Submit>
       </DialogActions>
     </Form>
   );
@@ -112,6 +125,7 @@ function ServiceRow({ service }: { service: Service }) {
   const detail = (
     <>
       <code>{service.client_id}</code> · {usage(service)}
+      {service.turns_at_once && ` · ${plural(service.turns_at_once, "turn")} at once`}
       <br />
       {service.scopes.join(", ")}
       <Switch
@@ -126,6 +140,11 @@ function ServiceRow({ service }: { service: Service }) {
   );
   return (
     <Row lead={<Bot />} title={service.name} tags={role} detail={detail}>
+      <IconButton
+        label={`Edit ${service.name}`}
+        icon={Pencil}
+        onClick={() => openDialog("Edit the service", <ServiceForm service={service} />)}
+      />
       <button type="button" class="button small" onClick={renew}>
         New secret
       </button>
