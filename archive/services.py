@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from archive.access import access_archive, lock_archive_for, lock_for
+from archive.holds.deletion_requests import tell_of_outcome
 from archive.models import Archive
 from archive.moves import steps
 from archive.moves.fetching import fetch
@@ -54,6 +55,7 @@ def restore_archive(
     archive.require_stored()
     conversation.profile_id = profile_id or conversation.profile_id
     conversation.status, archive.status = Conversation.Status.RESTORING, Archive.Status.RESTORING
+    tell_of_outcome(actor, conversation, "restored")
     # A keep-until date outlasts a restore, or the owner could restore and then delete.
     Review.objects.filter(conversation=conversation).exclude(keep_until__gt=timezone.localdate()).delete()
     start_move(steps.RESTORE, archive, actor.who, reason)

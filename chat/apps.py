@@ -10,7 +10,8 @@ class ChatConfig(AppConfig):
         from chat.context import summariser  # noqa: F401
         from chat.files import blobs  # noqa: F401
         from chat.jobs import tasks  # noqa: F401
+        from chat.notifications import by_mail, failed_jobs, pruning  # noqa: F401
         from chat.projects import reading  # noqa: F401
         from chat.search import catching_up, embedding_job, upkeep  # noqa: F401
         from chat.turns import loop, stop, titles  # noqa: F401
-        from chat.webhooks import outbox  # noqa: F401
+        from chat.webhooks import deliveries, lapses, outbox  # noqa: F401

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from channels.layers import get_channel_layer
+from channels.layers import DEFAULT_CHANNEL_LAYER, channel_layers, get_channel_layer
 from django.conf import settings
 
 from chat import runtime
@@ -60,7 +60,8 @@ async def _send(group: str) -> None:
 
 
 async def _receive(group: str, handler: Handler) -> None:
-    layer = get_channel_layer()
+    # A layer of its own, since flushing a shared one would silently end the other groups' subscriptions.
+    layer = channel_layers.make_backend(DEFAULT_CHANNEL_LAYER)
     channel = await layer.new_channel()
     try:
         await layer.group_add(group, channel)

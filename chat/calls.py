@@ -21,6 +21,7 @@ from chat.provider import Adapter, Endpoint, ProviderError, Reply, adapter_for
 from chat.provider.adapter import OnText
 from chat.usage import meter
 from chat.usage.allowance import require_allowance
+from chat.usage.low_quota import warn_if_low
 from profiles.guard import guarded_session
 from profiles.models import Profile
 from profiles.services import api_key_of, embedding_profiles, usable_profile, usable_profiles
@@ -204,8 +205,9 @@ def _open(payer: Payer, profile: Profile, estimate: Callable[[], int]) -> tuple[
         profile_for(payer.principal_id, profile.id)
     elif not embedding_profiles(payer.principal_id).filter(pk=profile.id).exists():
         raise Refusal("no_profile", "The embedding model was deleted, or is shared no longer.", status=409)
-    require_allowance(payer.principal_id)
-    return endpoint_of(profile), meter.open_call(
+    allowance = require_allowance(payer.principal_id)
+    endpoint = endpoint_of(profile)
+    call = meter.open_call(
         principal_id=payer.principal_id,
         profile=profile,
         purpose=payer.purpose,
@@ -214,6 +216,8 @@ def _open(payer: Payer, profile: Profile, estimate: Callable[[], int]) -> tuple[
         turn_id=payer.turn_id,
         session_id=payer.session_id,
     )
+    call.has_quota = bool(allowance.limits)
+    return endpoint, call
 
 
 def _settle_anyway(*settled: Any) -> asyncio.Task[ModelCall]:
@@ -248,4 +252,7 @@ def _settle(
                 pk=profile.pk, base_url=profile.base_url, model=profile.model, protocol=profile.protocol
             )
             same_endpoint.update(quirks=profile.quirks)
-        return meter.settle_call(call.id, profile, usage, estimated=estimated)
+        settled = meter.settle_call(call.id, profile, usage, estimated=estimated)
+        if call.has_quota:
+            warn_if_low(call.principal_id)
+    return settled

@@ -12,6 +12,7 @@ from django.core.handlers.asgi import ASGIHandler
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.urls import re_path
 
+from chat.api.inbox.socket import InboxConsumer
 from chat.api.socket.consumer import ConversationConsumer
 from chat.api.socket.session import SessionConsumer
 from chat.runtime import Threads
@@ -69,7 +70,9 @@ class NoSuchSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
         await self.close()
 
 
-websocket_routes: list[Any] = []
+websocket_routes: list[Any] = [
+    re_path(r"^ws/v1/notifications/?$", InboxConsumer.as_asgi(), name="inbox-socket")
+]
 if settings.XSESSION_CHAT_ENABLED:
     websocket_routes.append(
         re_path(

@@ -18,6 +18,7 @@ from redis import RedisError
 
 from chat import metrics
 from chat.models import Job
+from chat.notifications.mail import smtp_connection
 from profiles import keyring, sealed, storage
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants
@@ -38,7 +39,7 @@ Findings = Iterator[Finding]
 
 
 def examine() -> Iterator[tuple[str, Finding]]:
-    checks: list[Callable[[], Findings]] = [database, broker, workers, archives, keys, network]
+    checks: list[Callable[[], Findings]] = [database, broker, workers, archives, keys, network, mail]
     for check in checks:
         name = "storage" if check is archives else check.__name__
         try:
@@ -152,4 +153,17 @@ def network() -> Findings:
             "warning",
             "XSESSION_ALLOW_PRIVATE_ENDPOINTS=true lets every member reach this server's network. "
             "List the host:port of each local model instead.",
+        )
+
+
+def mail() -> Findings:
+    if not settings.XSESSION_MAIL_ENABLED:
+        return
+    server = f"{settings.EMAIL_HOST}:{settings.EMAIL_PORT}"
+    try:
+        with smtp_connection():
+            yield Finding("ok", f"The SMTP server at {server} lets us in.")
+    except OSError as error:
+        yield Finding(
+            "problem", f"The SMTP server at {server} cannot be used: {error} Check XSESSION_SMTP_URL."
         )

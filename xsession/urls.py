@@ -15,10 +15,12 @@ urlpatterns = [
     re_path(r"^metrics/?$", scrape, name="metrics"),
     path("api/v1/", include("xsession.api.urls")),
     path("admin/", admin.site.urls),
-    # Not all of allauth's routes: sign-up is closed, and nothing here depends on a mail server.
+    # Not all of allauth's routes: sign-up is closed, and its password reset knows one account for an address.
     path(
         "accounts/login/",
-        account.LoginView.as_view(extra_context={"has_sso": any_provider}),
+        account.LoginView.as_view(
+            extra_context={"has_sso": any_provider, "has_mail": lambda: settings.XSESSION_MAIL_ENABLED}
+        ),
         name="account_login",
     ),
     path("accounts/logout/", account.logout, name="account_logout"),

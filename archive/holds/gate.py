@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.utils import timezone
 
+from archive.holds.deletion_requests import tell_of_outcome, tell_of_request
 from archive.holds.holds import holds_on
 from archive.holds.safeguard import NOT_INDEPENDENT, can_second, lock_safeguard
 from archive.retention.models import Review
@@ -76,6 +77,7 @@ def clear_deletion(*, actor: Actor, conversation: Conversation, reason: str | No
             reason=reason,
             requested_by=str(request.requested_by),
         )
+    tell_of_outcome(actor, conversation, "deleted")
     place.delete()
 
 
@@ -90,4 +92,5 @@ def _request(actor: Actor, conversation: Conversation, reason: str) -> None:
             "requested_seq": conversation.last_seq,
         },
     )
+    tell_of_request(actor, conversation)
     actor.audit("conversation.deletion_requested", conversation, reason=reason)

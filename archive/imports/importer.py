@@ -16,6 +16,7 @@ from archive.moves.starting import start_archiving
 from chat import runtime
 from chat.jobs import leases, queue, steps
 from chat.models import Conversation, Job
+from chat.notifications.notify import Kind, notify
 from profiles import storage
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
@@ -72,6 +73,8 @@ def _end(record: Import, failure: str | None) -> None:
         record.problems = [*record.problems, {"conversation": None, "message": failure}]
     record.progress, record.ended_at = 1, timezone.now()
     record.save(update_fields=["status", "problems", "progress", "ended_at"])
+    if record.status == Import.Status.FAILED:
+        notify(Kind.JOB_FAILED, to=[record.owner_id], about=record, job=IMPORT, retrying=False)
     Actor(record.owner).audit(
         "import.ended", record, status=record.status, imported=record.imported, skipped=record.skipped
     )

@@ -15,7 +15,9 @@ from archive.models import Archive
 from chat.jobs import leases, queue
 from chat.jobs import steps as job_steps
 from chat.models import Conversation, Job
+from chat.notifications.notify import Kind, admins, notify
 from chat.stream import events
+from chat.webhooks import outbox
 from profiles import storage
 from profiles.audit import log
 from profiles.backup_lock import backup_is_running
@@ -120,6 +122,7 @@ def ending(
             queue.enqueue(kind=DISCARD, subject_id=archive.id, conversation=conversation, holds_slot=False)
         archive.save()
         events.emit(conversation, "conversation.updated", conversation)
+        _tell_of_ending(job, archive, error)
         log.record(
             tenant_id=job.tenant_id,
             who=archive.who,
@@ -128,3 +131,20 @@ def ending(
             reason=archive.reason,
             **details,
         )
+
+
+def _tell_of_ending(job: Job, archive: Archive, error: Refusal | None) -> None:
+    conversation = archive.conversation
+    if error:
+        if archive.requester_id:
+            notify(
+                Kind.JOB_FAILED, to=[archive.requester_id], about=conversation, job=job.kind, retrying=False
+            )
+        else:
+            # A policy may fail on hundreds of conversations, and tries each again every hour.
+            today = f"policies failing on {timezone.localdate()}"
+            notify(Kind.JOB_FAILED, to=admins(), about=conversation, once=today, job=job.kind, retrying=True)
+        event = outbox.Event.ARCHIVE_FAILED
+    else:
+        event = outbox.Event.ARCHIVE_STORED if job.kind == ARCHIVE else outbox.Event.ARCHIVE_RESTORED
+    outbox.of_conversation(event, conversation, archive_id=archive.id, error_code=error and error.code)

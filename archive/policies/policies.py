@@ -14,6 +14,7 @@ from archive.retention.models import Policy, Review
 from archive.services import POLICY, archive_by_policy
 from chat.models import Conversation, Job
 from chat.models.locks import lock_conversation
+from chat.notifications.notify import Kind, admins, notify
 from profiles.audit import log
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
@@ -111,6 +112,7 @@ def _queue(policy: Policy, conversation_id: UUID) -> bool:
         return False
     reason = f"{policy.name}: archived for {days(policy.review_after_days or 0)}"
     Review.objects.create(tenant_id=policy.tenant_id, conversation=conversation, reason=reason)
+    notify(Kind.REVIEW_QUEUED, to=admins(), about=policy)
     log.record(
         tenant_id=policy.tenant_id,
         who=POLICY,

@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from archive.access import lock_for
+from archive.holds.deletion_requests import tell_of_outcome
 from archive.models import Archive
 from archive.retention.models import Review
 from archive.services import restore_archive
@@ -27,6 +28,7 @@ def keep(*, actor: Actor, conversation_id: UUID, until: date, reason: str) -> No
     if until <= timezone.localdate():
         raise invalid("until", "Choose a date after today.")
     place = Review.objects.filter(conversation=conversation)
+    tell_of_outcome(actor, conversation, "kept")
     if not place.update(keep_until=until, requested_by=None, requested_seq=None):
         raise not_found("review")
     actor.audit("review.kept", conversation, reason=reason, until=until)

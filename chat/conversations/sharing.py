@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 
 from chat.models import Conversation, LogicalSession, Project, Share
+from chat.notifications import shares as share_notices
 from chat.stream.hub import recheck_session, recheck_sockets
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid, not_found
@@ -74,6 +75,7 @@ def grant(
         for name, value in wanted.items():
             setattr(share, name, value)
         share.save(update_fields=wanted.keys())
+        share_notices.tell(actor, target, share)
         if isinstance(target, LogicalSession):
             wanted["conversations"] = share.conversations
         actor.audit(f"{column}.shared", target, member=principal_id or "tenant", **wanted)
@@ -85,6 +87,7 @@ def revoke(*, actor: Actor, target: Shareable, share_id: UUID) -> None:
     share = shares_of(target).filter(pk=share_id).first()
     if share is None:
         raise not_found("share")
+    share_notices.withdraw(target, share)
     share.delete()
     actor.audit(f"{COLUMNS[type(target)]}.unshared", target, member=share.principal_id or "tenant")
 

@@ -4,6 +4,7 @@ import uuid
 
 from django.db import transaction
 from django.db.models.functions import Now
+from django.dispatch import Signal
 
 from chat.jobs import leases, queue
 from chat.jobs.kinds import KINDS
@@ -14,6 +15,9 @@ MOST_FAILURES = 4
 """Then the job is abandoned or, if its kind never gives up, reported in the audit log."""
 LONGEST_PAUSE_SECONDS = 600
 SERVER = log.Who(None, "the server")
+
+job_failed = Signal()
+"""Sent with a `job` that is given up or, with `retrying`, reported; and with its `conversation`, if any."""
 
 
 @transaction.atomic
@@ -34,6 +38,7 @@ def after_error(job_id: uuid.UUID, lease: uuid.UUID | None) -> None:
     if kind.delayed:
         kind.delayed(job, conversation)
     if job.failures == MOST_FAILURES:
+        job_failed.send(Job, job=job, conversation=conversation, retrying=True)
         target = conversation or job
         log.record(tenant_id=job.tenant_id, who=SERVER, action="job.failing", target=target, kind=job.kind)
 
@@ -44,6 +49,7 @@ def after_lease_ended(job: Job) -> None:
     conversation, abandon = leases.lock_conversation_of(job), KINDS[job.kind].abandon
     taken = Job.objects.filter(pk=job.pk, lease=job.lease, due_at__lte=Now()).update(lease=None)
     if taken and abandon and _is_spent(job):
+        job_failed.send(Job, job=job, conversation=conversation, retrying=False)
         abandon(job, conversation)
         queue.finish(job)
 

@@ -34,6 +34,9 @@ class ModelCall(PublicRow):
     # In billionths, at the prices of the time; null where the profile had none.
     cost_nanos = models.PositiveBigIntegerField(null=True)
 
+    has_quota = False
+    """Not stored: whether a quota applied as the call began. One with none needs no look at its end."""
+
     class Meta:
         indexes = [
             models.Index(fields=["tenant", "created_at"], name="model_call_time"),

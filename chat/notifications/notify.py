@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
+from typing import Any
 from uuid import UUID, uuid4, uuid5
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import receiver
 from django.utils import timezone
 
 from chat import bus
 from chat.models import Conversation, Notification
+from profiles.tenants.actor import access_changed
 from profiles.tenants.models import Principal, PublicRow
 from profiles.tenants.scopes import Role
 
@@ -77,8 +80,14 @@ def mark_read(notifications: QuerySet[Notification]) -> None:
 
 def admins() -> list[UUID]:
     """The people who manage the tenant."""
-    people = Principal.objects.filter(is_active=True, user__isnull=False, role__in=[Role.OWNER, Role.ADMIN])
-    return list(people.values_list("pk", flat=True))
+    found = Principal.objects.filter(is_active=True, user__isnull=False, role__in=[Role.OWNER, Role.ADMIN])
+    return list(found.values_list("pk", flat=True))
+
+
+def people() -> list[UUID]:
+    """The tenant's members who can chat, without its services."""
+    found = Principal.objects.filter(is_active=True, user__isnull=False).exclude(role=Role.AUDITOR)
+    return list(found.values_list("pk", flat=True))
 
 
 def id_for(recipient_id: UUID, once: str) -> UUID:
@@ -90,3 +99,9 @@ def announce(recipients: set[UUID]) -> None:
     if recipients:
         broadcast = {"principals": [str(each) for each in recipients]}
         transaction.on_commit(lambda: bus.publish(INBOXES, broadcast))
+
+
+@receiver(access_changed)
+def _access_changed(principal_id: UUID, **kwargs: Any) -> None:
+    """Has the principal's sockets prove their access again."""
+    announce({principal_id})

@@ -17,6 +17,7 @@ from chat.sessions.audit_ids import digest_of
 from chat.sessions.values import checked, checked_text, tidy_id
 from chat.stream import events
 from chat.stream.hub import recheck_session
+from chat.webhooks import outbox
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, forbidden, not_found
 from profiles.tenants.scopes import Scope
@@ -185,8 +186,7 @@ def report(*, actor: Actor, session_id: str, summary: str, **changes: Any) -> Se
         setattr(session, name, value)
     session.save()
     recheck_session(session.id)
-    actor.audit("session.reported", session, fields=sorted(changes))
-    return SessionReport.objects.create(
+    made = SessionReport.objects.create(
         tenant_id=actor.tenant_id,
         session=session,
         author=actor.principal,
@@ -194,6 +194,9 @@ def report(*, actor: Actor, session_id: str, summary: str, **changes: Any) -> Se
         summary=summary,
         status=session.status,
     )
+    outbox.session_reported(session, made)
+    actor.audit("session.reported", session, fields=sorted(changes))
+    return made
 
 
 @transaction.atomic

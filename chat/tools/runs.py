@@ -12,7 +12,7 @@ from chat.conversations import ledger
 from chat.index import writer
 from chat.models import Conversation, Message, ToolRun
 from chat.stream import events
-from chat.tools import results
+from chat.tools import results, waiting
 from chat.tools.catalogue import Entry
 from profiles.tenants.actor import Actor
 from profiles.tenants.models import Principal
@@ -49,6 +49,8 @@ def aim(run: ToolRun, entry: Entry, arguments: dict[str, Any]) -> None:
 def record(conversation: Conversation, run: ToolRun) -> None:
     run.save(force_insert=True)
     events.emit(conversation, "tool_call.created", run)
+    if run.status == Status.AWAITING_APPROVAL:
+        waiting.tell(conversation, run)
 
 
 def open_runs(conversation: Conversation) -> QuerySet[ToolRun]:
@@ -109,6 +111,8 @@ def end(
     """Stores a settled call, and gives the model its result: the one from `result_message`, if given."""
     if run.message_id:
         run.result_message_id = ledger.append(conversation, *(result or result_message(conversation, run))).id
+    if run.status == Status.NOT_RUN:
+        waiting.ended(run)
     run.ended_at = timezone.now()
     run.save()
     events.emit(conversation, "tool_call.ended", run)

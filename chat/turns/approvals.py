@@ -16,6 +16,7 @@ from chat.conversations.access import (
     shared_conversations,
 )
 from chat.models import Conversation, ToolRun
+from chat.notifications.notify import Kind, settle
 from chat.stream import events
 from chat.tools import results, runs
 from chat.turns import records
@@ -97,6 +98,7 @@ def _decide(
         run.started_by, run.decided_by = run.started_by or conversation.owner_id, actor.principal.id
         run.save(update_fields=["status", "result", "started_by", "decided_by"])
         events.emit(conversation, "tool_call.decided", run)
+    settle(Kind.CALL_WAITING, *waiting)
     if waiting[0].turn_id:
         records.wake(conversation, waiting[0].turn_id)
     for run in waiting:

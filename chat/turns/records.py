@@ -20,6 +20,7 @@ from chat.stream import events
 from chat.stream.drafts import checkpoint_of
 from chat.tools import runs
 from chat.turns import titles
+from chat.webhooks import outbox
 from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 
@@ -123,6 +124,7 @@ def end_turn(
         _settle_regenerate(conversation, turn)
     prepared.save(turn)
     events.emit(conversation, "turn.ended", turn)
+    outbox.turn_ended(conversation, turn)
     metrics.count_on_commit(f"turns.{status}")
     logged = {
         "turn_id": turn.id,

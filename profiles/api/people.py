@@ -45,7 +45,8 @@ class MemberFilter(serializers.Serializer[Any]):
 
 
 class LinkSerializer(serializers.Serializer[Any]):
-    link = serializers.URLField(read_only=True)
+    link = serializers.URLField(read_only=True, allow_null=True, help_text="Null if it is mailed instead.")
+    mailed = serializers.BooleanField(read_only=True)
 
 
 class InvitationSerializer(serializers.Serializer[Invitation]):
@@ -58,6 +59,7 @@ class InvitationSerializer(serializers.Serializer[Invitation]):
 
 class NewInvitationSerializer(InvitationSerializer):
     link = serializers.URLField(help_text="Shown only here.")
+    mailed = serializers.BooleanField(help_text="Whether it is also mailed to the address.")
 
 
 class MemberViewSet(ActorViewSet):
@@ -100,9 +102,9 @@ class MemberViewSet(ActorViewSet):
     @extend_schema(request=None, responses=LinkSerializer)
     @action(detail=True, methods=["post"], url_path="password-link")
     def password_link(self, request: Request, id: str) -> Response:
-        """A set-password link, for a member who belongs to no other tenant."""
+        """A set-password link, for a member who belongs to no other tenant. With mail, only they get it."""
         link = password_links.member_password_link(actor=self.actor, member_id=self.object_id)
-        return Response({"link": link})
+        return Response({"link": link, "mailed": link is None})
 
 
 class InvitationViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorViewSet):
@@ -115,8 +117,8 @@ class InvitationViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorV
 
     @extend_schema(responses={201: NewInvitationSerializer})
     def create(self, request: Request) -> Response:
-        invitation, link = invitations.invite(actor=self.actor, **self.parse(InvitationSerializer))
-        return Response({**InvitationSerializer(invitation).data, "link": link}, status=201)
+        invitation, link, mailed = invitations.invite(actor=self.actor, **self.parse(InvitationSerializer))
+        return Response({**InvitationSerializer(invitation).data, "link": link, "mailed": mailed}, status=201)
 
     def destroy(self, request: Request, id: str) -> Response:
         invitations.revoke_invitation(actor=self.actor, invitation_id=self.object_id)

@@ -1,4 +1,4 @@
-"""Invitation links, which an admin passes on by any means: no mail server is needed."""
+"""Invitation links, which are mailed if the server has mail, and which an admin can pass on by any means."""
 
 import secrets
 from datetime import timedelta
@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from profiles.audit import log
-from profiles.tenants import accounts, members, revocation, sponsors
+from profiles.tenants import accounts, attempts, mails, members, revocation, sponsors
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
 from profiles.tenants.models import Invitation, Principal, Sponsorship, User
@@ -19,13 +19,16 @@ from profiles.tenants.scoping import all_tenants, tenant_scope
 from profiles.tenants.tokens import digest
 
 LIFETIME = timedelta(days=7)
+MAILED_BY_A_TENANT = [(500, attempts.DAY)]
+MAILED_TO_AN_ADDRESS = [(5, attempts.DAY)]
 
 
 @transaction.atomic
-def invite(*, actor: Actor, email: str, role: str) -> tuple[Invitation, str]:
-    """Returns the invitation and its link. Inviting an address again replaces its earlier link."""
+def invite(*, actor: Actor, email: str, role: str) -> tuple[Invitation, str, bool]:
+    """Returns the invitation, its link, and whether that is mailed. It replaces the address's earlier one."""
     members.require_rank(actor, role)
     email = accounts.clean_email(email)
+    mailed = settings.XSESSION_MAIL_ENABLED and _may_mail(actor, email)
     revocation.lock_credential(actor)
     if members.active_members().filter(user__email=email).exists():
         raise invalid("email", f"{email} is a member already.")
@@ -41,8 +44,24 @@ def invite(*, actor: Actor, email: str, role: str) -> tuple[Invitation, str]:
             "expires_at": timezone.now() + LIFETIME,
         },
     )
+    link = f"{settings.XSESSION_PUBLIC_URL}/invite/{secret}/"
+    if mailed:
+        mails.send(mails.invitation(invitation, link, LIFETIME), cause=actor.principal)
     actor.audit("invitation.created", invitation, email=email, role=role)
-    return invitation, f"{settings.XSESSION_PUBLIC_URL}/invite/{secret}/"
+    return invitation, link, mailed
+
+
+def _may_mail(actor: Actor, email: str) -> bool:
+    """An admin chooses the address and some of the words, so without a limit the server would send spam."""
+    counters = {
+        f"invitations from {actor.tenant_id}": MAILED_BY_A_TENANT,
+        f"invitations from {actor.tenant_id} to {email}": MAILED_TO_AN_ADDRESS,
+    }
+    try:
+        attempts.count(counters, message="")
+    except Refusal:
+        return False
+    return True
 
 
 @transaction.atomic

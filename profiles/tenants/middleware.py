@@ -44,8 +44,8 @@ def enter_tenant(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         tenant = request.headers.get("X-XSession-Tenant", "")
-        if not tenant and request.path_info.startswith("/api/"):
-            # A download link, like a socket, cannot carry a header.
+        if not tenant and request.path_info.startswith(("/api/", "/inbox/")):
+            # A download link or a mail's, like a socket, cannot carry a header.
             tenant = request.GET.get("tenant", "")
         actor = identify(request, tenant=tenant)
         request.actor = actor  # type: ignore[attr-defined]

@@ -6,6 +6,7 @@ enter the membership nor spoil the link.
 """
 
 from dataclasses import astuple, dataclass, field
+from datetime import timedelta
 from uuid import UUID
 
 from django.conf import settings
@@ -14,7 +15,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from profiles.audit import log
-from profiles.tenants import members, revocation, sponsors
+from profiles.tenants import attempts, mails, members, revocation, sponsors
 from profiles.tenants.actor import Actor, announce_access_change
 from profiles.tenants.errors import Refusal, forbidden, not_found
 from profiles.tenants.models import Principal, Sponsorship, User
@@ -23,6 +24,8 @@ from profiles.tenants.scopes import Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
 LINK_SECONDS = 3 * 24 * 3600
+FORGOTTEN_LIFETIME = timedelta(hours=1)
+MAILED_TO_A_MEMBER = [(5, timedelta(hours=1))]
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class _Signed:
     """The admin's token."""
     opens: list[str] = field(default_factory=list)
     """The waiting memberships that it opens, by `_stamp`. A joining link's own is the first."""
+    forgotten: bool = False
+    """Mailed to whoever said that they had forgotten the password."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,7 @@ class Link:
     issuer: Principal | None
     opens: list[Principal]
     joining: bool
+    forgotten: bool
 
     @property
     def makes_new_account(self) -> bool:
@@ -77,18 +83,22 @@ def link_for_added_member(member: Principal) -> str:
     return _url(_Signed(user.id.hex, opens=list(map(_stamp, [member, *others]))))
 
 
+def forgotten_password_link(user: User) -> str:
+    """Makes a short-lived reset link. It opens no membership: one that waits needs the operator's link."""
+    return _url(_Signed(user.id.hex, _fingerprint(user), forgotten=True))
+
+
 @transaction.atomic
-def member_password_link(*, actor: Actor, member_id: UUID) -> str:
-    """Makes an admin's reset link for a colleague."""
+def member_password_link(*, actor: Actor, member_id: UUID) -> str | None:
+    """Makes an admin's reset link for a colleague. With mail it goes only to them, and this returns None."""
     actor.require(Scope.TENANT_WRITE)
     member = members.access_member(member_id)
     user = _require_authority(actor, member)
     if member == actor.principal:
         # A token or a single sign-on could otherwise set the password without knowing it.
         raise forbidden("For your own account, use Change password, or ask another admin for a link.")
-    actor.audit("member.password_link_made", member, email=user.email)
     issuer = actor.principal
-    return _url(
+    link = _url(
         _Signed(
             user.id.hex,
             _fingerprint(user),
@@ -97,12 +107,21 @@ def member_password_link(*, actor: Actor, member_id: UUID) -> str:
             made_with=actor.token.id.hex if actor.token else "",
         )
     )
+    if mailed := settings.XSESSION_MAIL_ENABLED:
+        counters = {f"links mailed to {member.id}": MAILED_TO_A_MEMBER}
+        attempts.count(counters, message="This member has been mailed five links within the hour.")
+        letter = mails.admins_password_link(member, issuer, link, timedelta(seconds=LINK_SECONDS))
+        mails.send(letter, cause=issuer)
+    actor.audit("member.password_link_made", member, email=user.email, mailed=mailed)
+    return None if mailed else link
 
 
 def find_link(token: str) -> Link:
     """Reads a link, and refuses one that has been used, has expired or has lost its authority."""
     try:
         signed = _Signed(*_signer().unsign_object(token, max_age=LINK_SECONDS))
+        if signed.forgotten:
+            _signer().unsign(token, max_age=FORGOTTEN_LIFETIME)
     except signing.BadSignature:
         raise _dead() from None
     user = User.objects.filter(pk=signed.user).first()
@@ -112,7 +131,7 @@ def find_link(token: str) -> Link:
     if not (signed.opens[0] in waiting if joining else signed.fingerprint == _fingerprint(user)):
         raise _dead()
     opens = [waiting[stamp] for stamp in signed.opens if stamp in waiting]
-    return Link(user, _issuer(signed, user) if signed.issuer else None, opens, joining)
+    return Link(user, _issuer(signed, user) if signed.issuer else None, opens, joining, signed.forgotten)
 
 
 @transaction.atomic
@@ -214,7 +233,9 @@ def _require_authority(actor: Actor, member: Principal) -> User:
         raise Refusal(
             "belongs_elsewhere",
             "This account is also used in another tenant, so only the server's operator can reset its "
-            "password, with `xsession reset-password`.",
+            "password, with `xsession reset-password`."
+            + " They can also use “Forgot your password?” on the sign-in page."
+            * settings.XSESSION_MAIL_ENABLED,
             status=403,
         )
     if member.awaiting_link_since:
@@ -224,7 +245,7 @@ def _require_authority(actor: Actor, member: Principal) -> User:
 
 def _issued_by(link: Link) -> dict[str, object]:
     if link.issuer is None:
-        return {"link_issuer": log.OPERATOR.label}
+        return {"link_issuer": "forgotten password" if link.forgotten else log.OPERATOR.label}
     return {"link_issuer": str(link.issuer), "link_issuer_id": link.issuer.id}
 
 

@@ -6,6 +6,7 @@ from archive.api.archives import ArchiveViewSet
 from archive.api.exports import ExportViewSet
 from archive.api.imports import ImportViewSet
 from chat.api.context import SummaryViewSet
+from chat.api.inbox.views import MailChoicesViewSet, NotificationViewSet
 from chat.api.memory import MemoryViewSet
 from chat.api.messages import MessageViewSet
 from chat.api.projects import ProjectViewSet, PromptViewSet
@@ -16,6 +17,7 @@ from chat.api.tool_calls import ToolCallViewSet
 from chat.api.tool_servers import ToolServerViewSet
 from chat.api.turns import TurnViewSet
 from chat.api.usage import QuotaViewSet, UsageViewSet
+from chat.api.webhooks import WebhookViewSet
 from profiles.api.audit import AuditViewSet
 from profiles.api.oauth import GrantViewSet, ServiceViewSet
 from profiles.api.people import InvitationViewSet, MemberViewSet
@@ -37,6 +39,8 @@ router.register("services", ServiceViewSet, "service")
 router.register("quotas", QuotaViewSet, "quota")
 router.register("profiles", ProfileViewSet, "profile")
 router.register("archives", ArchiveViewSet, "archive")
+router.register("notifications", NotificationViewSet, "notification")
+router.register("webhooks", WebhookViewSet, "webhook")
 if settings.XSESSION_CHAT_ENABLED:
     router.register("imports", ImportViewSet, "import")
     router.register("conversations", ConversationViewSet, "conversation")
@@ -61,6 +65,11 @@ urlpatterns = [
     path("usage/", UsageViewSet.as_view({"get": "retrieve"}), name="usage"),
     path("usage/export/", UsageViewSet.as_view({"get": "export"}), name="usage-export"),
     path("usage/allowance/", UsageViewSet.as_view({"get": "allowance"}), name="usage-allowance"),
+    path(
+        "notifications/mail/",
+        MailChoicesViewSet.as_view({"get": "retrieve", "patch": "partial_update"}),
+        name="notification-mail",
+    ),
     path("export/", ExportViewSet.as_view({"get": "export"}), name="export"),
     path("schema/", SchemaView.as_view(), name="schema"),
     path("docs/", DocsView.as_view(url_name="schema", authentication_classes=[]), name="docs"),

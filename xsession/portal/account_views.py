@@ -1,19 +1,24 @@
 """The pages behind one-time links: first-run setup, invitations and setting a password."""
 
+import logging
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
+from django.conf import settings
 from django.contrib import auth
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from profiles.tenants import accounts, invitations, password_links, signin
-from profiles.tenants.client_address import client_address
+from chat import runtime
+from profiles.tenants import accounts, forgotten_passwords, invitations, password_links, signin
+from profiles.tenants.client_address import address_to_limit, client_address
 from profiles.tenants.errors import Refusal
 from profiles.tenants.models import Principal, User
 from profiles.tenants.password_checks import remember_browser
-from xsession.portal.forms import JoinForm, PasswordForm, SetupForm
+from xsession.portal.forms import ForgottenPasswordForm, JoinForm, PasswordForm, SetupForm
+
+logger = logging.getLogger(__name__)
 
 LinkView = Callable[[HttpRequest, str], HttpResponse]
 
@@ -82,6 +87,34 @@ def set_password(request: HttpRequest, token: str) -> HttpResponse:
     enter = str(link.opens[0].tenant_id) if link.opens else ""
     template = "portal/set_password.html"
     return _form_then_sign_in(request, PasswordForm, save, template, enter, link=link, invitee=user)
+
+
+def forgotten_password(request: HttpRequest) -> HttpResponse:
+    """Mails a set-password link. Neither the page nor its speed says whether the address has an account."""
+    if not settings.XSESSION_MAIL_ENABLED:
+        raise Http404
+    form = ForgottenPasswordForm(request.POST if request.method == "POST" else None)
+    sent_to, status = "", 200
+    if form.is_valid():
+        email = form.cleaned_data["email"].lower()
+        try:
+            forgotten_passwords.count_request(email=email, caller=address_to_limit(request))
+        except Refusal as refusal:
+            form.add_error(None, refusal.message)
+            status = refusal.status
+        else:
+            runtime.submit(_mail_links(email, client_address(request)))
+            sent_to = email
+    return render(
+        request, "account/password_forgotten.html", {"form": form, "sent_to": sent_to}, status=status
+    )
+
+
+async def _mail_links(email: str, address: str) -> None:
+    try:
+        await runtime.in_background(forgotten_passwords.mail_links, email=email, address=address)
+    except Exception:
+        logger.exception("Could not queue the mail for a forgotten password")
 
 
 def _signed_in_as(request: HttpRequest, email: str) -> User | None:

@@ -29,6 +29,10 @@ class PasswordForm(forms.Form):
         self.add_error(named if named in self.fields else None, refusal.message)
 
 
+class ForgottenPasswordForm(forms.Form):
+    email = forms.EmailField(max_length=254, widget=forms.EmailInput(attrs={"autocomplete": "username"}))
+
+
 class JoinForm(PasswordForm):
     name = forms.CharField(
         label="Your name",

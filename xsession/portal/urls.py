@@ -22,6 +22,8 @@ urlpatterns = [
     path("frames/diagrams/", frames.diagram_sandbox, name="diagram-sandbox"),
     path("archives/", views.shell, name="archives-page"),
     path("archives/<uuid:id>/", views.shell, name="archive-page"),
+    path("inbox/", views.shell, name="inbox-page"),
+    path("settings/webhooks/", views.shell, name="settings-webhooks"),
     path("settings/models/", views.shell, name="settings-models"),
     path("settings/members/", views.shell, name="settings-members"),
     path("settings/usage/", views.shell, name="settings-usage"),
@@ -32,5 +34,6 @@ urlpatterns = [
     path("tenant/switch/", views.switch_tenant, name="switch-tenant"),
     path("setup/<str:token>/", account_views.setup, name="setup"),
     path("invite/<str:token>/", account_views.invitation, name="invitation"),
+    path("accounts/password/reset/", account_views.forgotten_password, name="forgotten-password"),
     path("password/<str:token>/", account_views.set_password, name="set-password"),
 ]

@@ -31,6 +31,7 @@ def shell(request: HttpRequest, id: object = None) -> HttpResponse:
     boot = {
         "tenant": actor.tenant_id,
         "chat": settings.XSESSION_CHAT_ENABLED,
+        "mail": settings.XSESSION_MAIL_ENABLED,
         "mark": static("portal/mark.svg"),
         "mathsStyles": static("portal/dist/maths.css"),
         "csrfCookie": settings.CSRF_COOKIE_NAME,

@@ -11,6 +11,7 @@ from chat import calls
 from chat.jobs import sweeper
 from chat.jobs.worker import worker
 from chat.stream.hub import hub
+from chat.webhooks.sender import sender
 from profiles import keyring, sealed
 from profiles.files import write_private
 from profiles.tenants import accounts
@@ -58,6 +59,7 @@ class Command(OperatorCommand):
         await hub.start()
         if not settings.XSESSION_SCALED_OUT:
             await worker.start()
+            await sender.start()
             celery.start_worker_thread()
         await sweeper.start()
         self._say(
@@ -70,6 +72,8 @@ class Command(OperatorCommand):
 
     async def _stop(self) -> None:
         await worker.close()
+        if not settings.XSESSION_SCALED_OUT:
+            await sender.close()
         await calls.close()
 
     def _follow_address(self, host: str, port: int) -> None:

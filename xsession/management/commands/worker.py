@@ -9,6 +9,7 @@ from django.db import connection
 from chat import calls, runtime
 from chat.jobs import sweeper
 from chat.jobs.worker import worker
+from chat.webhooks.sender import sender
 from profiles import sealed
 from xsession import celery
 from xsession.management.base import OperatorCommand
@@ -35,10 +36,12 @@ class Command(OperatorCommand):
             signal.signal(number, lambda heard, _: loop.call_soon_threadsafe(ending.hear, heard))
         gc.freeze()
         runtime.submit(worker.start()).result()
+        runtime.submit(sender.start()).result()
         runtime.submit(sweeper.start()).result()
         celery.start_worker_thread()
         self.stdout.write("xsession worker is ready")
         self.stdout.flush()
         runtime.submit(ending.after(worker.drain)).result()
         runtime.submit(worker.close()).result()
+        runtime.submit(sender.close()).result()
         runtime.submit(calls.close()).result()

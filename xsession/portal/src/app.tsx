@@ -4,6 +4,8 @@ import { ArchivesPage } from "./archives/list-page";
 import { ArchiveReader } from "./archives/reader-page";
 import { ChatPage } from "./chat/chat-page";
 import { NewChat } from "./chat/new-chat";
+import { InboxPage } from "./inbox/inbox-page";
+import { followInbox } from "./inbox/unread";
 import { ChatsPage } from "./library/chats-page";
 import { ProjectPage } from "./library/project-page";
 import { prompts } from "./library/state";
@@ -22,6 +24,7 @@ import { toast } from "./ui/toasts";
 function pageAt(address: string): VNode | undefined {
   const section = SETTINGS.find(({ href }) => href === address);
   if (section) return <SettingsPage section={section} />;
+  if (address === "/inbox/") return <InboxPage />;
   if (address === "/archives/") return <ArchivesPage />;
   const archive = address.match(/^\/archives\/([0-9a-f-]{36})\/$/)?.[1];
   if (archive) return <ArchiveReader key={archive} id={archive} />;
@@ -44,6 +47,7 @@ const root = document.getElementById("app") as HTMLElement;
 actOnce();
 startRouter((address) => pageAt(address) !== undefined);
 if (boot.chat) void Promise.all([profiles.load(), prompts.load()]);
+followInbox();
 if (boot.news) toast(boot.news);
 loadMe().then(
   () => render(<App />, root),

@@ -29,5 +29,5 @@ ROUTES = [
     Route("turn-stop", "POST", own_write(), turn, scopes=WRITE),
 ]
 
-SOCKETS = {"conversation-socket": own(101), "session-socket": own(101)}
+SOCKETS = {"conversation-socket": own(101), "session-socket": own(101), "inbox-socket": anyone(101)}
 """Tried on a running server, in test_socket.py."""

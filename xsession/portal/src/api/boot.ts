@@ -2,6 +2,8 @@
 interface Boot {
   tenant: string;
   chat: boolean;
+  /** Whether the server sends mail. */
+  mail: boolean;
   mark: string;
   mathsStyles: string;
   csrfCookie: string;

@@ -21,6 +21,9 @@ export interface Schemas {
   Context: Context;
   Conversation: Conversation;
   ConversationStatusEnum: "active" | "archiving" | "archived" | "restoring" | "deleting";
+  Delivery: Delivery;
+  DeliveryAttempt: DeliveryAttempt;
+  DeliveryStatusEnum: "pending" | "delivered" | "failed";
   Error: Error;
   FileText: FileText;
   Gate: Gate;
@@ -35,6 +38,7 @@ export interface Schemas {
   Limit: Limit;
   Link: Link;
   ListedToolRun: ListedToolRun;
+  MailChoices: MailChoices;
   Me: Me;
   Member: Member;
   MemoryEnum: "off" | "conversation" | "personal";
@@ -46,6 +50,17 @@ export interface Schemas {
   NewInvitation: NewInvitation;
   NewToken: NewToken;
   Notice: Notice;
+  Notification: Notification;
+  NotificationKindEnum:
+    | "tool_call.waiting"
+    | "share.created"
+    | "conversation.offered"
+    | "deletion.requested"
+    | "deletion.decided"
+    | "review.queued"
+    | "quota.low"
+    | "job.failed"
+    | "webhook.failing";
   NullEnum: null;
   OfferedModel: OfferedModel;
   OriginEnum: "automatic" | "manual" | "external" | "correction";
@@ -73,6 +88,7 @@ export interface Schemas {
   Recovered: Recovered;
   RemoteState: RemoteState;
   RemoteStates: RemoteStates;
+  Resend: Resend;
   RoleEnum: "owner" | "admin" | "auditor" | "member";
   ScopeEnum: "project" | "personal";
   ScopesEnum:
@@ -114,10 +130,21 @@ export interface Schemas {
   TurnError: TurnError;
   TurnStatusEnum:
     "queued" | "running" | "awaiting_approval" | "completed" | "stopped" | "failed" | "interrupted";
+  Unread: Unread;
   Usage: Usage;
   UsageGroup: UsageGroup;
   UsageReport: UsageReport;
   ValueEnum: "up" | "down";
+  Webhook: Webhook;
+  WebhookEventEnum:
+    | "turn.ended"
+    | "tool_call.waiting"
+    | "session.reported"
+    | "archive.stored"
+    | "archive.restored"
+    | "archive.failed"
+    | "audit.recorded";
+  WebhookSecret: WebhookSecret;
   WholeAnswer: WholeAnswer;
 }
 export interface Allowance {
@@ -422,6 +449,23 @@ export interface Usage {
   cache_write_tokens: number;
   reasoning_tokens: number;
 }
+export interface Delivery {
+  id: string;
+  event: string;
+  payload: {
+    [k: string]: unknown;
+  };
+  status: "pending" | "delivered" | "failed";
+  attempts: DeliveryAttempt[];
+  next_attempt_at: string | null;
+  created_at: string;
+}
+export interface DeliveryAttempt {
+  at: string;
+  status: number | null;
+  error: string;
+  milliseconds: number;
+}
 export interface Error {
   code: string;
   message: string;
@@ -478,7 +522,8 @@ export interface Invitation {
   created_at: string;
 }
 export interface Link {
-  link: string;
+  link: string | null;
+  mailed: boolean;
 }
 export interface ListedToolRun {
   id: string;
@@ -514,6 +559,15 @@ export interface Preview {
 export interface ToolImage {
   url: string;
   mime_type: string;
+}
+export interface MailChoices {
+  available: boolean;
+  kinds: {
+    [k: string]: boolean;
+  };
+  labels: {
+    [k: string]: string;
+  };
 }
 export interface Me {
   id: string;
@@ -566,6 +620,7 @@ export interface NewInvitation {
   expires_at: string;
   created_at: string;
   link: string;
+  mailed: boolean;
 }
 export interface NewToken {
   id: string;
@@ -586,6 +641,31 @@ export interface NewToken {
   last_used_at: string | null;
   created_at: string;
   token: string;
+}
+export interface Notification {
+  id: string;
+  kind:
+    | "tool_call.waiting"
+    | "share.created"
+    | "conversation.offered"
+    | "deletion.requested"
+    | "deletion.decided"
+    | "review.queued"
+    | "quota.low"
+    | "job.failed"
+    | "webhook.failing";
+  text: string;
+  path: string | null;
+  actor: string | null;
+  conversation: string | null;
+  tool_call: string | null;
+  project: string | null;
+  session_id: string | null;
+  details: {
+    [k: string]: unknown;
+  };
+  read: boolean;
+  created_at: string;
 }
 export interface OfferedModel {
   id: string;
@@ -779,6 +859,9 @@ export interface RemoteState {
 export interface RemoteStates {
   servers: RemoteState[];
 }
+export interface Resend {
+  queued: number;
+}
 export interface SentRating {
   id: string;
   member: string;
@@ -808,6 +891,7 @@ export interface Service {
   )[];
   secret_revoked: boolean;
   find_rules: boolean;
+  turns_at_once: number | null;
   last_used_at: string | null;
   created_at: string;
 }
@@ -829,6 +913,7 @@ export interface ServiceSecret {
   )[];
   secret_revoked: boolean;
   find_rules: boolean;
+  turns_at_once: number | null;
   last_used_at: string | null;
   created_at: string;
   client_secret: string;
@@ -962,6 +1047,9 @@ export interface ToolServer {
   editable: boolean;
   created_at: string;
 }
+export interface Unread {
+  unread: number;
+}
 export interface UsageGroup {
   calls: number;
   prompt_tokens: number;
@@ -984,4 +1072,43 @@ export interface UsageReport {
   members: UsageGroup[];
   profiles: UsageGroup[];
   purposes: UsageGroup[];
+}
+export interface Webhook {
+  id: string;
+  name: string;
+  url: string;
+  events: (
+    | "turn.ended"
+    | "tool_call.waiting"
+    | "session.reported"
+    | "archive.stored"
+    | "archive.restored"
+    | "archive.failed"
+    | "audit.recorded"
+  )[];
+  member: string | null;
+  enabled: boolean;
+  problem: string;
+  owner: string;
+  created_at: string;
+}
+export interface WebhookSecret {
+  id: string;
+  name: string;
+  url: string;
+  events: (
+    | "turn.ended"
+    | "tool_call.waiting"
+    | "session.reported"
+    | "archive.stored"
+    | "archive.restored"
+    | "archive.failed"
+    | "audit.recorded"
+  )[];
+  member: string | null;
+  enabled: boolean;
+  problem: string;
+  owner: string;
+  created_at: string;
+  secret: string;
 }

@@ -1,4 +1,5 @@
 import { Mail, UserPlus } from "lucide-preact";
+import { boot } from "../api/boot";
 import { api } from "../api/client";
 import type { Invitation, NewInvitation } from "../api/types";
 import { Pages } from "../state/pages";
@@ -18,7 +19,10 @@ function InviteForm() {
     const fields = { email: text(data, "email"), role: text(data, "role") };
     const made = await api.post<NewInvitation>("invitations/", fields);
     void invitations.load();
-    const advice = `Send this link to ${made.email}. It works once, until ${day(made.expires_at)}, and is not shown again.`;
+    const way = made.mailed
+      ? `This link is being mailed to ${made.email}.`
+      : `Send this link to ${made.email}.`;
+    const advice = `${way} It works once, until ${day(made.expires_at)}, and is not shown again.`;
     showSecret("Invitation link", advice, made.link);
   };
   return (
@@ -26,7 +30,7 @@ function InviteForm() {
       <Field
         label="Email"
         name="email"
-        hint="No mail is sent: you get a link to pass on."
+        hint={boot.mail ? "They get a link by mail." : "No mail is sent: you get a link to pass on."}
         error={action.error}
       >
         {(control) => <input {...control} type="email" required />}
@@ -44,7 +48,7 @@ function InviteForm() {
       </Field>
       <FormError error={action.error} shown={["email", "role"]} />
       <DialogActions>
-        <Submit action={action}>Make the link</Submit>
+        <Submit action={action}>{boot.mail ? "Send the link" : "Make the link"}</Submit>
       </DialogActions>
     </Form>
   );

@@ -1,4 +1,5 @@
 import { ChevronDown, KeyRound, UserMinus } from "lucide-preact";
+import { boot } from "../api/boot";
 import { api } from "../api/client";
 import type { Link, Member, Profile } from "../api/types";
 import { byName, profiles } from "../state/profiles";
@@ -27,6 +28,7 @@ function Manage({ member, reload }: Props) {
     api.patch(url, { role }).then(() => Promise.all([reload(), loadMe()]), toastError);
   const passwordLink = () =>
     api.post<Link>(`${url}password-link/`).then(({ link }) => {
+      if (!link) return toast(`A link is being mailed to ${member.email}.`);
       showSecret(
         "Password link",
         `Whoever opens this link can set the password of ${member.email}. Send it only to them. They are told that you made it.`,
@@ -65,7 +67,7 @@ function Manage({ member, reload }: Props) {
       <hr />
       {!myself && (
         <MenuItem icon={KeyRound} onSelect={passwordLink}>
-          Make a password link
+          {boot.mail ? "Mail a password link" : "Make a password link"}
         </MenuItem>
       )}
       <MenuItem icon={UserMinus} danger onSelect={remove}>

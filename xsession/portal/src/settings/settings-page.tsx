@@ -13,6 +13,7 @@ import { Models } from "./models";
 import { PersonalRules } from "./personal-rules";
 import { SignIn } from "./sign-in";
 import { Tokens } from "./tokens";
+import { Webhooks } from "./webhooks";
 
 interface Section {
   href: string;
@@ -34,6 +35,7 @@ export const SETTINGS: Section[] = [
   { href: "/settings/usage/", label: "Usage", Body: Usage },
   { href: "/settings/tokens/", label: "API tokens", Body: Tokens },
   { href: "/settings/apps/", label: "Apps", Body: Apps },
+  { href: "/settings/webhooks/", label: "Webhooks", Body: Webhooks },
   { href: "/settings/sign-in/", label: "Sign-in", Body: SignIn },
   { href: "/settings/data/", label: "Import and export", Body: Data },
 ];

@@ -1,6 +1,7 @@
 import {
   ArchiveIcon,
   Folder,
+  Inbox,
   Link2,
   type LucideIcon,
   MessagesSquare,
@@ -13,6 +14,7 @@ import {
 } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { boot } from "../api/boot";
+import { unread } from "../inbox/unread";
 import { editProject } from "../library/project-form";
 import { projects } from "../library/state";
 import { settingsHome } from "../settings/settings-page";
@@ -23,12 +25,19 @@ import { AccountMenu } from "./account-menu";
 import { ConversationList } from "./conversation-list";
 import { showSidebar } from "./drawer";
 
-function NavLink(props: { href: string; within?: string; icon: LucideIcon; children: string }) {
+function NavLink(props: {
+  href: string;
+  within?: string;
+  icon: LucideIcon;
+  count?: number;
+  children: string;
+}) {
   const here = path.value.startsWith(props.within ?? props.href);
   return (
     <a class="nav-link" href={props.href} aria-current={here ? "true" : undefined}>
       <props.icon />
       <bdi class="clip">{props.children}</bdi>
+      {!!props.count && <span class="unread-count">{props.count > 99 ? "99+" : props.count}</span>}
     </a>
   );
 }
@@ -76,6 +85,9 @@ export function Sidebar() {
       )}
       {may("conversations:read") && (
         <div class="sidebar-links">
+          <NavLink href="/inbox/" icon={Inbox} count={unread.value}>
+            Inbox
+          </NavLink>
           {boot.chat && (
             <>
               <NavLink href="/search/" icon={Search}>

@@ -2,6 +2,7 @@ import { PanelLeft, SquarePen } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { boot } from "../api/boot";
+import { unread } from "../inbox/unread";
 import { unseen } from "../state/attention";
 import { showSidebar, sidebarShown } from "./drawer";
 
@@ -19,7 +20,7 @@ export function TopBar(props: { title: string; quiet?: boolean; children?: Compo
         <button
           id="show-sidebar"
           type="button"
-          class="icon-button"
+          class={unread.value ? "icon-button has-unread" : "icon-button"}
           aria-label="Show sidebar"
           onClick={() => showSidebar(true)}
         >

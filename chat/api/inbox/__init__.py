@@ -1,0 +1,1 @@
+"""The caller's notifications: over REST, and their count over a socket."""

@@ -1,0 +1,90 @@
+"""What a notification says, and where it leads. The inbox and the mail use the same sentences."""
+
+from urllib.parse import quote
+
+from django.conf import settings
+
+from chat.models import Notification
+
+Kind = Notification.Kind
+
+FOR_ADMINS = frozenset({Kind.DELETION_REQUESTED, Kind.REVIEW_QUEUED, Kind.WEBHOOK_FAILING})
+LABELS = {
+    Kind.CALL_WAITING: "A tool call waits for approval",
+    Kind.SHARED: "Something is shared with me",
+    Kind.OFFERED: "A conversation is offered to me",
+    Kind.DELETION_DECIDED: "My deletion request is decided",
+    Kind.QUOTA: "A quota nears its end",
+    Kind.JOB_FAILED: "Work of mine failed",
+    Kind.DELETION_REQUESTED: "Someone asks for a deletion",
+    Kind.REVIEW_QUEUED: "The review queue grew",
+    Kind.WEBHOOK_FAILING: "A webhook is failing",
+}
+_NOUNS = {"logicalsession": "session", "project": "project"}
+_OUTCOMES = {"deleted": "approved", "kept": "turned down", "restored": "ended by a restore"}
+_FAILURES = {
+    "turn": "An answer in {} was cut short. The text so far is kept.",
+    "summary": "A summary of {} could not be made.",
+    "archive": "Archiving {} failed.",
+    "restore": "Restoring {} failed.",
+    "deletion": "Deleting {} failed.",
+    "import": "An import failed.",
+    "mail": "A mail could not be sent.",
+}
+
+
+def sentence(notification: Notification, name: str = "") -> str:
+    """`name` is the subject's title, if the recipient may see it. A mail is given none."""
+    said = notification.details
+    noun = _NOUNS.get(notification.subject_type, "conversation")
+    subject = f"the {noun} “{name}”" if name else f"a {noun}"
+    who = _name_of_actor(notification)
+    match notification.kind:
+        case Kind.CALL_WAITING:
+            return f"A tool call asked for approval in {subject}."
+        case Kind.SHARED:
+            return f"{who} shared {subject} with you, to {said.get('access', 'read')}."
+        case Kind.OFFERED:
+            return f"{who} offered you {subject}."
+        case Kind.DELETION_REQUESTED:
+            return f"{who} asked to delete {subject}, which needs a second admin."
+        case Kind.DELETION_DECIDED:
+            return f"Your request to delete {subject} was {_OUTCOMES[said['outcome']]}."
+        case Kind.REVIEW_QUEUED:
+            return "A retention policy added archives to the review queue."
+        case Kind.QUOTA:
+            whose = {"tenant": "Your team's", "member": "Your", "service": f"{who}'s"}[said["whose"]]
+            state = "used up" if said["percent"] >= 100 else f"{said['percent']}% used"
+            return f"{whose} monthly quota is {state}."
+        case Kind.JOB_FAILED:
+            other = "Work on {} failed." if notification.conversation_id else "Work in the background failed."
+            failure = _FAILURES.get(said["job"], other).format(subject)
+            return failure + " It is being tried again." * bool(said.get("retrying"))
+        case _:
+            return "A webhook was switched off." if said.get("problem") else "A webhook keeps failing."
+
+
+def path_of(notification: Notification, *, session_id: str = "") -> str:
+    """The portal's page for it. A session's needs the id, which only a reader is given."""
+    match notification.kind, notification.subject_type:
+        case Kind.DELETION_REQUESTED | Kind.REVIEW_QUEUED, _:
+            return "/admin/retention/review/"
+        case Kind.WEBHOOK_FAILING, _:
+            return "/settings/webhooks/"
+        case Kind.QUOTA, _:
+            return "/settings/usage/"
+        case _, "import":
+            return "/settings/data/"
+        case _, "project":
+            return f"/projects/{notification.subject_id}/"
+        case _, "logicalsession":
+            return f"/sessions/{quote(session_id, safe='')}/" if session_id else ""
+    if notification.conversation_id and not settings.XSESSION_CHAT_ENABLED:
+        return "/archives/"
+    return f"/c/{notification.conversation_id}/" if notification.conversation_id else ""
+
+
+def _name_of_actor(notification: Notification) -> str:
+    actor = notification.actor
+    name = (actor.user and actor.user.name) or str(actor) if actor else "Someone"
+    return " ".join(name.split())
