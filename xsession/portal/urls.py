@@ -11,6 +11,7 @@ urlpatterns = [
     path("chats/", views.chat_page, name="chats-page"),
     path("shared/", views.chat_page, name="shared-page"),
     path("projects/<uuid:id>/", views.chat_page, name="project-page"),
+    path("approvals/", views.chat_page, name="approvals-page"),
     path("sessions/", views.chat_page, name="sessions-page"),
     path("sessions/<str:id>/", views.chat_page, name="session-page"),
     path("settings/tools/", views.chat_page, name="settings-tools"),

@@ -29,7 +29,7 @@ ROUTES = [
     # The page is an empty shell for everyone; the API decides who may read the conversation.
     shown("conversation-page", page(), conversation),
     shown("search-page", page()),
-    *(shown(f"{name}-page", page()) for name in ("chats", "shared", "sessions")),
+    *(shown(f"{name}-page", page()) for name in ("chats", "shared", "sessions", "approvals")),
     *(shown(f"{name}-page", page(), lambda team: {"id": uuid4()}) for name in ("project", "session")),
     *(shown(f"settings-{name}", page()) for name in ("tools", "prompts", "rules", "data")),
     *(shown(f"{name}-sandbox", public()) for name in ("app", "diagram")),

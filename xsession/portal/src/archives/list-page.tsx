@@ -33,6 +33,7 @@ function ArchiveRow({ archive, reload }: { archive: Archive; reload(): unknown }
         {title}
         <div class="hint">
           {day(archive.created_at)} · {plural(archive.message_count, "message")} · {bytes(archive.size)}
+          {archive.session_id && <bdi> · {archive.session_id}</bdi>}
           {archive.reason && <bdi> · {archive.reason}</bdi>}
         </div>
         {archive.error && <div class="field-error">{archive.error.message}</div>}

@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { boot } from "../api/boot";
 import type { Archive, Message } from "../api/types";
-import { grouped } from "../chat/grouping";
+import { grouped, hasSeveralAuthors } from "../chat/grouping";
 import { MessageView } from "../chat/message";
 import { useAnchor, useFollow } from "../chat/scroll";
 import { TopBar } from "../shell/top-bar";
@@ -9,6 +9,7 @@ import { titleOf } from "../state/conversations";
 import { useFetched } from "../state/fetched";
 import { Pages } from "../state/pages";
 import { navigate, query } from "../state/router";
+import { me } from "../state/session";
 import { day } from "../ui/format";
 import { LoadFailure, LoadMore, Notice, Skeleton } from "../ui/states";
 import { ArchiveActions } from "./actions";
@@ -20,6 +21,7 @@ function Messages({ id, seq }: { id: string; seq: number }) {
   useEffect(() => void pages.load(), [pages]);
   const [rows, next, error] = [pages.rows.value?.toReversed(), pages.next.value, pages.error.value];
   const { viewport, reveal } = useFollow();
+  const signed = hasSeveralAuthors(rows ?? []);
   const sought = rows?.find((row) => row.seq === seq)?.id;
   useLayoutEffect(() => {
     const target = sought && document.getElementById(`m-${sought}`);
@@ -37,7 +39,7 @@ function Messages({ id, seq }: { id: string; seq: number }) {
           </LoadMore>
         )}
         {grouped(rows ?? [], (row) => row).map(({ row, ...more }) => (
-          <MessageView key={row.id} message={row} {...more} sought={row.id === sought} />
+          <MessageView key={row.id} message={row} {...more} signed={signed} sought={row.id === sought} />
         ))}
         {sought && (
           <a class="button" href={`/archives/${id}/`}>
@@ -65,15 +67,21 @@ export function ArchiveReader({ id }: { id: string }) {
       </>
     );
   }
+  const mine = archive.owner === me.value.id;
   return (
     <>
       <TopBar title={titleOf(archive)} />
       <Messages key={seq} id={id} seq={seq} />
       <div class="composer-area">
         <Notice
-          action={<ArchiveActions archive={archive} gone={() => navigate("/archives/", { replace: true })} />}
+          action={
+            mine && (
+              <ArchiveActions archive={archive} gone={() => navigate("/archives/", { replace: true })} />
+            )
+          }
         >
-          Archived on {day(archive.created_at)}. Restore it to go on.
+          Archived on {day(archive.created_at)}.{" "}
+          {mine ? "Restore it to go on." : "Only its owner can restore it."}
         </Notice>
       </div>
     </>

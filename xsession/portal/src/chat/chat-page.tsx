@@ -1,25 +1,28 @@
 import { useSignal } from "@preact/signals";
-import { Ellipsis, Folder, MessageSquareOff } from "lucide-preact";
+import { Ellipsis, Folder, Link2, MessageSquareOff } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { WorkspaceButton, WorkspacePanel } from "../apps/workspace";
 import { Moved } from "../archives/moved";
 import { panelOpen } from "../context/memory";
 import { MeterButton } from "../context/meter";
 import { ContextPanel } from "../context/panel";
-import { nameOf, SharedChip, teammates } from "../library/share";
+import { OfferNotice } from "../library/offer";
+import { SharedChip } from "../library/share";
 import { projects } from "../library/state";
 import { SessionChip } from "../sessions/attach";
+import { sessionUrl } from "../sessions/session";
 import { TopBar } from "../shell/top-bar";
 import { titleOf } from "../state/conversations";
+import { memberName } from "../state/members";
 import { navigate, path, query } from "../state/router";
-import { may } from "../state/session";
+import { may, me } from "../state/session";
 import { ToolsButton } from "../tools/picker";
 import { AppApprovals } from "../tools/run-view";
 import { useAction } from "../ui/action";
 import { Menu } from "../ui/menu";
 import { Empty, LoadFailure, Notice, Skeleton } from "../ui/states";
 import { toastError } from "../ui/toasts";
-import { Composer } from "./composer";
+import { ChatComposer } from "./chat-composer";
 import { ConversationActions } from "./conversation-menu";
 import { fork } from "./live-message";
 import { MemoryMenu, ModelSwitcher, SystemPrompt } from "./options";
@@ -42,7 +45,6 @@ function Unavailable({ thread }: { thread: Thread }) {
 }
 
 function ReadingOnly({ thread, owner }: { thread: Thread; owner: string }) {
-  useEffect(() => void teammates.load(), []);
   const forking = useAction();
   const action = may("conversations:write") && (
     <button
@@ -57,7 +59,7 @@ function ReadingOnly({ thread, owner }: { thread: Thread; owner: string }) {
   return (
     <div class="column reading-only">
       <Notice action={action}>
-        Shared by <bdi>{nameOf(owner)}</bdi>, to read and to watch.
+        Shared by <bdi>{memberName(owner)}</bdi>, to read and to watch.
       </Notice>
     </div>
   );
@@ -139,6 +141,16 @@ export function ChatPage({ id }: { id: string }) {
     <div class="chat">
       <div class="chat-main">
         <TopBar title={titleOf(conversation)}>
+          {!mine && conversation.session_id && (
+            <a
+              class="chip session-chip"
+              href={`/${sessionUrl(conversation.session_id)}`}
+              aria-label={`Session ${conversation.session_id}`}
+            >
+              <Link2 />
+              <span class="clip roomy">{conversation.session_id}</span>
+            </a>
+          )}
           {mine && (
             <>
               <ProjectChip id={conversation.project} />
@@ -155,15 +167,13 @@ export function ChatPage({ id }: { id: string }) {
           {thread.socket.reconnecting.value && <span>Reconnecting…</span>}
         </div>
         <Transcript thread={thread} />
-        {mine ? (
-          <Composer
-            draft={id}
-            send={thread.send}
-            stop={thread.live.value ? thread.stop : undefined}
-            tools={tools}
-          />
+        <OfferNotice conversation={conversation} />
+        {mine || thread.writable.value ? (
+          <ChatComposer thread={thread} ownersTools={tools} />
         ) : (
-          <ReadingOnly thread={thread} owner={conversation.owner} />
+          conversation.offered_to !== me.value.id && (
+            <ReadingOnly thread={thread} owner={conversation.owner} />
+          )
         )}
       </div>
       {mine && panelOpen.value && <ContextPanel thread={thread} />}

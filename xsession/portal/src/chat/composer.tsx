@@ -27,6 +27,7 @@ export function Composer(props: {
   /** Given while an answer is being written. */
   stop?(): void;
   tools: ComponentChildren;
+  placeholder?: string;
 }) {
   const key = `draft:${props.draft}`;
   const [text, setText] = useState(() => remembered.get(key));
@@ -112,7 +113,7 @@ export function Composer(props: {
           rows={1}
           dir="auto"
           aria-label="Message"
-          placeholder="Write a message…"
+          placeholder={props.placeholder ?? "Write a message…"}
           value={text}
           onInput={(event) => {
             sending.clear();

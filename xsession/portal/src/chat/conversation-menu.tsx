@@ -1,8 +1,20 @@
-import { ArchiveIcon, Download, FolderInput, Link2, Pencil, Pin, PinOff, Trash2, Users } from "lucide-preact";
+import {
+  ArchiveIcon,
+  Download,
+  FolderInput,
+  Link2,
+  Pencil,
+  Pin,
+  PinOff,
+  Trash2,
+  UserRoundCheck,
+  Users,
+} from "lucide-preact";
 import { api, download } from "../api/client";
 import type { Conversation } from "../api/types";
 import { archiveChat } from "../archives/archive";
 import { askToMove } from "../library/bulk";
+import { askToGive } from "../library/offer";
 import { askToShare } from "../library/share";
 import { askForSession } from "../sessions/attach";
 import { conversations, titleOf } from "../state/conversations";
@@ -91,6 +103,9 @@ export function ConversationActions({ conversation }: { conversation: Conversati
       </MenuItem>
       <MenuItem icon={Users} onSelect={() => askToShare(conversation)}>
         Share
+      </MenuItem>
+      <MenuItem icon={UserRoundCheck} onSelect={() => askToGive(conversation)}>
+        Give away
       </MenuItem>
       <MenuItem icon={Link2} onSelect={() => askForSession(conversation)}>
         Logical session

@@ -17,7 +17,13 @@ export function grouped<T>(rows: T[], read: (row: T) => Message): Group<T>[] {
     const before = group && read(group.continuations.at(-1) ?? group.row);
     const called = !!before?.tool_calls.length;
     if (message.role === "tool" && called) group?.results.push(message);
-    else if (message.role === "assistant" && message.turn && before?.role === "assistant" && !called) {
+    else if (
+      message.role === "assistant" &&
+      message.turn &&
+      before?.role === "assistant" &&
+      !called &&
+      !before.author_name
+    ) {
       group?.continuations.push(row);
     } else groups.push({ row, continuations: [], results: [] });
   }
@@ -44,3 +50,7 @@ export const whole = (start: Message, continuations: Message[]): Message =>
     }),
     start,
   );
+
+export const hasSeveralAuthors = (messages: Message[]): boolean =>
+  messages.some(({ author_name }) => author_name) ||
+  new Set(messages.map(({ author }) => author).filter(Boolean)).size > 1;

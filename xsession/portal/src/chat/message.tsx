@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import type { Message } from "../api/types";
 import { MessageRules } from "../context/message-rules";
 import { Markdown } from "../markdown/markdown";
+import { memberById, memberName } from "../state/members";
 import { LiveCall } from "../tools/run-view";
 import { CopyButton } from "../ui/copy";
 import { Fold } from "../ui/fold";
@@ -28,20 +29,36 @@ export function MessageView(props: {
   actions?: ComponentChildren;
   /** A live chat can serve its files, and knows more of its calls. */
   thread?: Thread;
+  /** Several people wrote in the chat, so a person's message shows its author. */
+  signed?: boolean;
 }) {
   const { continuations, thread, streaming = false } = props;
   const message = whole(props.message, continuations);
   const caller = continuations.at(-1) ?? message;
   if (message.role === "tool") return <ToolUse result={message} />;
   const mine = message.role === "user";
+  const { author, author_name } = props.message;
+  const signed = props.signed ?? thread?.severalAuthors.value;
+  // A name with no id came from an imported file, where anyone could have written it.
+  const name = signed && (author ? memberName(author) : author_name && `${author_name} (imported)`);
   const step = message.tool_calls.length > 0 && !message.content;
   return (
     <article
       id={`m-${message.id}`}
       class={`message ${message.role}${step ? " step" : ""}${props.sought ? " sought" : ""}`}
-      aria-label={mine ? "You" : "Answer"}
+      aria-label={name ? `${mine ? "Message" : "Answer"} by ${name}` : mine ? "You" : "Answer"}
       aria-busy={streaming}
     >
+      {name && (
+        <bdi
+          class="author clip"
+          title={[author && memberById(author)?.email, moment(message.created_at)]
+            .filter(Boolean)
+            .join(" · ")}
+        >
+          {name}
+        </bdi>
+      )}
       {message.reasoning && (
         <Fold label={streaming && !message.content ? <span class="working">Thinking…</span> : "Reasoning"}>
           <Markdown text={message.reasoning} streaming={streaming} />

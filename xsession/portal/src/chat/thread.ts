@@ -1,13 +1,14 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
-import { type ApiError, api, asApiError, type Page } from "../api/client";
+import { ApiError, api, asApiError, type Page } from "../api/client";
 import type { Conversation, Message, PathMessage, Turn } from "../api/types";
 import { Memory } from "../context/memory";
 import { conversations } from "../state/conversations";
 import { profileById } from "../state/profiles";
-import { me } from "../state/session";
+import { may, me } from "../state/session";
 import { Toolkit } from "../tools/toolkit";
 import { toast, toastError } from "../ui/toasts";
 import { uploadAll } from "./attachments";
+import { hasSeveralAuthors } from "./grouping";
 import { type Delta, EventSocket, type Frame } from "./socket";
 import { isLive, postTurn } from "./turns";
 
@@ -40,6 +41,14 @@ export class Thread {
   readonly toolkit: Toolkit;
   /** False for a chat that a teammate has shared. */
   readonly mine = computed(() => this.conversation.value?.owner === me.value.id);
+  /** This person may send, stop, decide calls and answer: its owner, or one of its writers. */
+  readonly writable = computed(() => !!this.conversation.value?.writable && may("conversations:write"));
+  /** Several people have written in it, so that messages show their authors. */
+  readonly severalAuthors = computed(
+    () =>
+      !!this.conversation.value?.several_authors ||
+      hasSeveralAuthors(this.entries.value.map((entry) => entry.peek())),
+  );
   /** The last turn ended before this tab's eyes, so it is about the version on the screen. */
   witnessed = false;
   private closed = false;
@@ -155,8 +164,15 @@ export class Thread {
     }
   }
 
-  readonly send = async (content: string, files: File[] = []) =>
-    this.ask(`${this.url}turns/`, { content, attachments: await uploadAll(this.url, files) });
+  readonly send = async (content: string, files: File[] = [], profile?: string) =>
+    this.ask(`${this.url}turns/`, { content, attachments: await uploadAll(this.url, files), profile });
+
+  /** Adds this person's own answer, and asks no model. */
+  readonly answer = async (content: string, files: File[]): Promise<void> => {
+    if (files.length) throw new ApiError(400, "invalid", "An answer of your own cannot have files.");
+    await api.post(`${this.url}messages/`, { role: "assistant", content });
+    await this.showLatest();
+  };
 
   /** For a message that was written in an app, which cannot hold it back as the composer does. */
   async sendWhenFree(content: string): Promise<void> {
@@ -248,7 +264,8 @@ export class Thread {
         if (!this.selecting) void this.load();
         break;
       case "conversation.updated":
-        if (away && frame.data.status === "active") void this.load();
+        if (away ? frame.data.status === "active" : frame.data.owner !== this.conversation.value?.owner)
+          void this.load();
         else this.setConversation(frame.data);
         break;
       case "reset":

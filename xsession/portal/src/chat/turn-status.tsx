@@ -7,7 +7,7 @@ import type { Thread } from "./thread";
 
 type Ending = { tone: "info" | "warning" | "error"; text: string; verb?: string };
 
-function ending(turn: Turn): Ending | undefined {
+function ending(turn: Turn, several: boolean): Ending | undefined {
   if (turn.previous_head) {
     const cause = turn.status === "failed" ? ` ${turn.error?.message ?? ""}` : "";
     const text = `No new answer was written, so the chat is as it was.${cause}`;
@@ -20,7 +20,13 @@ function ending(turn: Turn): Ending | undefined {
     const text = "The server stopped while this answer was being written. The text so far is kept.";
     return { tone: "warning", text, verb: "Continue" };
   }
-  if (turn.status === "stopped") return { tone: "info", text: "You stopped this answer.", verb: "Continue" };
+  if (turn.status === "stopped") {
+    return {
+      tone: "info",
+      text: several ? "This answer was stopped." : "You stopped this answer.",
+      verb: "Continue",
+    };
+  }
   if (turn.finish_reason === "length") {
     return { tone: "info", text: "The answer reached the model’s output limit.", verb: "Continue" };
   }
@@ -54,10 +60,14 @@ export function TurnStatus({ thread }: { thread: Thread }) {
     );
   }
   const last = thread.entries.value.at(-1)?.value;
+  if (last?.author_name && !last.turn) return null; // A person has answered since.
   const otherVersion = turn.previous_head
     ? turn.previous_head !== last?.id
     : last?.role === "assistant" && last.turn !== turn.id && !last.partial && !thread.witnessed;
-  const ended = otherVersion || !thread.mine.value ? undefined : ending(turn);
+  const ended =
+    otherVersion || !(turn.previous_head ? thread.mine : thread.writable).value
+      ? undefined
+      : ending(turn, thread.severalAuthors.value || !thread.mine.value);
   if (!ended) {
     return (
       <p class="visually-hidden" role="status">

@@ -39,7 +39,7 @@ export function Notices({ thread }: { thread: Thread }) {
     ...new Set(told.filter(({ code }) => code !== "quota_warning").map(({ message }) => message)),
   ];
   if (!messages.length || thread.live.value) return null;
-  const review = !panelOpen.value && (
+  const review = thread.mine.value && !panelOpen.value && (
     <button type="button" class="button small" onClick={() => (panelOpen.value = true)}>
       See context
     </button>

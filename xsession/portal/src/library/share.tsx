@@ -47,11 +47,16 @@ export function Grantees({ address, writable }: { address: string; writable?: bo
     const share = shares.rows.value?.find((each) => each.member === member);
     const set = () =>
       (share ? api.delete(`${url}${share.id}/`) : api.post(url, { member })).then(shares.load);
+    const setChats = (conversations: boolean) =>
+      api.post(url, { member, access: share?.access, conversations }).then(shares.load);
     const setWrite = (on: boolean) =>
       api.post(url, { member, access: on ? "write" : "read" }).then(shares.load);
     return (
       <div key={member} class="grantee">
         <Switch label={label} hint={hint} on={!!share} set={set} />
+        {share && "conversations" in share && (
+          <Switch label="Chats" on={!!share.conversations} set={setChats} />
+        )}
         {writable && share && <Switch label="Can write" on={share.access === "write"} set={setWrite} />}
       </div>
     );
@@ -78,8 +83,12 @@ function Sharing({ conversation }: { conversation: Conversation }) {
   const link = `${location.origin}/c/${conversation.id}/`;
   return (
     <div class="form">
-      <p class="hint">They can read it, watch it live and fork it. They cannot write in it.</p>
-      <Grantees address={addressOf(conversation)} />
+      <p class="hint">
+        They can read it, watch it live and fork it. Those who can write can also ask, answer and approve tool
+        calls, on their own quota. Their turns get none of your private keys or memory.
+        {conversation.session_id && " If you have shared its session, those people have it too."}
+      </p>
+      <Grantees address={addressOf(conversation)} writable />
       <div class="secret">
         <code>{link}</code>
         <CopyButton label="Copy the link" text={() => link} />

@@ -33,8 +33,8 @@ function AttachForm({ conversation }: { conversation: Conversation }) {
   return (
     <Form action={action} submit={submit}>
       <p class="hint">
-        A logical session is a unit of work that chats, agents and tool servers share. If you have shared
-        the session, this chat is shared with it.
+        A logical session is a unit of work that chats, agents and tool servers share. If you have shared the
+        session, this chat is shared with it.
       </p>
       {attached && (
         <Notice>

@@ -7,13 +7,16 @@ import {
   Monitor,
   Moon,
   Sun,
+  UserRoundPen,
   Users,
 } from "lucide-preact";
 import { boot } from "../api/boot";
 import { me, signOut, switchTenant } from "../state/session";
 import { chooseTheme, theme } from "../state/theme";
+import { openDialog } from "../ui/dialogs";
 import { initial } from "../ui/format";
 import { Menu, MenuItem } from "../ui/menu";
+import { NameForm } from "./name-form";
 import { openPalette } from "./palette";
 
 const THEMES = [
@@ -63,6 +66,9 @@ export function AccountMenu() {
         </MenuItem>
       ))}
       <hr />
+      <MenuItem icon={UserRoundPen} onSelect={() => openDialog("Your name", <NameForm />)}>
+        Your name
+      </MenuItem>
       <MenuItem icon={LockKeyhole} href={boot.urls.changePassword}>
         Change password
       </MenuItem>

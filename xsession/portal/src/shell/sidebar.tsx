@@ -10,6 +10,7 @@ import {
   Search,
   Settings,
   ShieldCheck,
+  ShieldQuestion,
   SquarePen,
 } from "lucide-preact";
 import { useEffect } from "preact/hooks";
@@ -99,6 +100,11 @@ export function Sidebar() {
               <NavLink href="/sessions/" icon={Link2}>
                 Sessions
               </NavLink>
+              {may("conversations:write") && (
+                <NavLink href="/approvals/" icon={ShieldQuestion}>
+                  Approvals
+                </NavLink>
+              )}
             </>
           )}
           <NavLink href="/archives/" icon={ArchiveIcon}>

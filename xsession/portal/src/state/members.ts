@@ -3,6 +3,7 @@
 import { signal } from "@preact/signals";
 import { api, type Page } from "../api/client";
 import type { Member } from "../api/types";
+import { me } from "./session";
 
 const MOST_AT_ONCE = 100;
 
@@ -32,6 +33,6 @@ export function memberById(id: string): Member | undefined {
 }
 
 export function memberName(id: string): string {
-  const member = memberById(id);
+  const member = id === me.value.id ? me.value : memberById(id);
   return member?.name || member?.email || "a teammate";
 }

@@ -8,6 +8,8 @@ import { focusComposer } from "../chat/composer";
 import { LongText } from "../chat/long-text";
 import type { Thread } from "../chat/thread";
 import { ToolLabel, ToolUse } from "../chat/tool-calls";
+import { memberName } from "../state/members";
+import { me } from "../state/session";
 import { useAction } from "../ui/action";
 import { Fold } from "../ui/fold";
 import { Form, FormError, text } from "../ui/forms";
@@ -24,11 +26,11 @@ const STATES: Partial<Record<ToolRun["status"], string>> = {
 
 const duration = (ms: number) => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
 
-function Approval({ run }: { run: ToolRun }) {
+export function Approval({ run, decided }: { run: ToolRun; decided?(): void }) {
   const action = useAction();
   // Not to the next approval: a second Enter would answer it unread.
   const decide = (verb: string, body = {}) =>
-    api.post(`tool-calls/${run.id}/${verb}/`, body).then(() => run.message && focusComposer());
+    api.post(`tool-calls/${run.id}/${verb}/`, body).then(decided ?? (() => run.message && focusComposer()));
   const deny = (data: FormData) => decide("deny", { reason: text(data, "reason") });
   return (
     <section class="approval" aria-label={`Approval of ${run.name}`}>
@@ -37,6 +39,11 @@ function Approval({ run }: { run: ToolRun }) {
         <span>
           {run.message ? "The model" : "An app"} asks to run <code>{run.name}</code> on{" "}
           <bdi>{run.server_name}</bdi>
+          {run.started_by && run.started_by !== me.value.id && (
+            <>
+              , as <bdi>{memberName(run.started_by)}</bdi>
+            </>
+          )}
         </span>
       </h3>
       <LongText text={JSON.stringify(run.arguments, null, 2)} unfolded />
@@ -84,12 +91,17 @@ export function LiveCall(props: {
   const run = useComputed(() => thread.toolkit.of(props.message, props.position)).value;
   if (!run) return <ToolUse call={call} result={result} />;
   const mine = thread.mine.value;
-  if (run.status === "awaiting_approval" && mine) return <Approval run={run} />;
+  if (run.status === "awaiting_approval" && thread.writable.value) return <Approval run={run} />;
   const label = (
     <>
       <ToolLabel call={run} />
       {STATES[run.status] && <span class="tag warning">{STATES[run.status]}</span>}
       {run.status === "running" && <span class="working">Running…</span>}
+      {run.decided_by && run.decided_by !== run.started_by && (
+        <bdi class="aside clip">
+          {run.status === "denied" ? "by" : "approved by"} {memberName(run.decided_by)}
+        </bdi>
+      )}
       {run.duration_ms !== null && <span class="aside">{duration(run.duration_ms)}</span>}
     </>
   );

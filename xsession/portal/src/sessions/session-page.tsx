@@ -1,24 +1,34 @@
-import { Ellipsis, Link2, Pencil, Plus, Trash2, Users } from "lucide-preact";
-import { useEffect, useMemo } from "preact/hooks";
+import { ArchiveIcon, Ellipsis, Pencil, Trash2, Users } from "lucide-preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { Conversation, RemoteStates, Session, SessionReport } from "../api/types";
+import type {
+  ClosedSession,
+  Conversation,
+  RemoteStates,
+  Session,
+  SessionReport,
+  SessionUsage,
+} from "../api/types";
 import { ChatLinks } from "../library/chat-links";
-import { Grantees, nameOf, teammates } from "../library/share";
+import { Grantees } from "../library/share";
 import { Heading } from "../settings/layout";
 import { TopBar } from "../shell/top-bar";
+import { conversations, titleOf } from "../state/conversations";
 import { useFetched } from "../state/fetched";
+import { memberName } from "../state/members";
 import { Pages } from "../state/pages";
 import { navigate } from "../state/router";
 import { may, me } from "../state/session";
-import { useAction } from "../ui/action";
 import { CopyButton } from "../ui/copy";
-import { closeDialog, confirmThen, DialogActions, openDialog } from "../ui/dialogs";
+import { confirmThen, openDialog } from "../ui/dialogs";
 import { Fold } from "../ui/fold";
 import { capitalised, moment, plural } from "../ui/format";
-import { Field, Form, FormError, Submit, text } from "../ui/forms";
 import { Menu, MenuItem } from "../ui/menu";
-import { Empty, Loaded, LoadFailure, Paged, Skeleton } from "../ui/states";
-import { sessions, sessionUrl } from "./session";
+import { LoadFailure, Notice, Paged, Skeleton } from "../ui/states";
+import { costText, tokensText } from "../usage/amounts";
+import { SharedBy } from "./list-page";
+import { sessionUrl } from "./session";
+import { SessionForm } from "./session-form";
 
 const REFRESH_MS = 5000;
 const isEmpty = (value: unknown): boolean =>
@@ -53,98 +63,31 @@ function Facts({ of }: { of: object }) {
   );
 }
 
-function SessionForm({ session, saved }: { session?: Session; saved(session: Session): void }) {
-  const action = useAction();
-  const submit = async (data: FormData) => {
-    const fields = Object.fromEntries(
-      ["label", "objective", "status"].map((name) => [name, text(data, name)]),
-    );
-    saved(
-      await (session
-        ? api.patch<Session>(sessionUrl(session.id), fields)
-        : api.post<Session>("sessions/", fields)),
-    );
-    closeDialog();
+const costOf = (usage?: SessionUsage) =>
+  usage && {
+    cost: costText(usage, usage.currency),
+    usage: `${tokensText(usage)} tokens in ${plural(usage.calls, "model call")}`,
   };
+
+/** Says which chats a close left as they were, and why. */
+function Leftovers({ closed, chats }: { closed: ClosedSession; chats: Conversation[] }) {
   return (
-    <Form action={action} submit={submit}>
-      <Field label="Label" name="label">
-        {(control) => <input {...control} dir="auto" defaultValue={session?.label} />}
-      </Field>
-      <Field label="Objective" name="objective">
-        {(control) => <textarea {...control} rows={4} dir="auto" defaultValue={session?.objective} />}
-      </Field>
-      <Field label="Status" name="status" hint="A word such as active, blocked or completed.">
-        {(control) => <input {...control} required defaultValue={session?.status ?? "active"} />}
-      </Field>
-      <FormError error={action.error} />
-      <DialogActions>
-        <Submit action={action}>Save</Submit>
-      </DialogActions>
-    </Form>
+    <Notice tone={closed.failed.length || closed.remaining ? "warning" : "info"}>
+      <p>Closed, with {plural(closed.archived.length, "chat")} archived.</p>
+      {closed.failed.map(({ id, message }) => (
+        <p key={id}>
+          Not archived: <bdi>{titleOf(chats.find((chat) => chat.id === id) ?? { title: id })}</bdi>. {message}
+        </p>
+      ))}
+      {closed.remaining > 0 && <p>Close it again for the other {plural(closed.remaining, "chat")}.</p>}
+    </Notice>
   );
 }
 
-function SharedBy({ session }: { session: Session }) {
-  const theirs = session.creator !== me.value.id;
-  useEffect(() => void (theirs && !teammates.rows.value && teammates.load()), [theirs]);
-  return theirs ? (
-    <>
-      {" · shared by "}
-      <bdi>{nameOf(session.creator)}</bdi>
-      {session.writable ? "" : ", to read"}
-    </>
-  ) : null;
-}
-
-export function SessionsPage() {
-  const form = <SessionForm saved={({ id }) => navigate(`/${sessionUrl(id)}`)} />;
-  const add = (
-    <button type="button" class="button primary" onClick={() => openDialog("New session", form)}>
-      <Plus />
-      New session
-    </button>
-  );
-  return (
-    <>
-      <TopBar title="Sessions" quiet />
-      <div class="page scrolls">
-        <div class="column">
-          <Heading title="Logical sessions" action={may("conversations:write") && add}>
-            Units of work that outlive any one chat. Chats, agents and API clients attach to them by id. Each
-            is its creator’s until it is shared.
-          </Heading>
-          <Loaded from={sessions}>
-            {(rows) =>
-              rows.length ? (
-                <ul class="card">
-                  {rows.map((session) => (
-                    <li key={session.creator + session.id} class="row">
-                      <a class="row-text row-link" href={`/${sessionUrl(session.id)}`}>
-                        <div class="row-title">
-                          <bdi>{session.label || session.id}</bdi>
-                          <span class="tag">{session.status}</span>
-                        </div>
-                        <div class="hint">
-                          Changed {moment(session.updated_at)}
-                          <SharedBy session={session} />
-                        </div>
-                      </a>
-                    </li>
-                  ))}
-                </ul>
-              ) : (
-                <Empty icon={Link2} title="No sessions yet">
-                  <p>Start one here, or attach one from a chat’s menu.</p>
-                </Empty>
-              )
-            }
-          </Loaded>
-        </div>
-      </div>
-    </>
-  );
-}
+const aboutChat = ({ owner, status }: Conversation): string =>
+  [owner !== me.value.id && memberName(owner), status !== "active" && capitalised(status)]
+    .filter(Boolean)
+    .join(" · ");
 
 function Details({ session, reload }: { session: Session; reload(): void }) {
   const url = sessionUrl(session.id);
@@ -152,6 +95,25 @@ function Details({ session, reload }: { session: Session; reload(): void }) {
   const reports = useMemo(() => new Pages<SessionReport>(`${url}reports/`), [url]);
   const remote = useFetched<RemoteStates>(`${url}remote/`).value?.servers ?? [];
   useEffect(() => void reports.load(), [session.updated_at]);
+  const usage = useFetched<SessionUsage>(`${url}usage/`).value;
+  const [closed, setClosed] = useState<ClosedSession>();
+  // The session is read every few seconds, and a chat that is on its way to the archive with it.
+  useEffect(() => {
+    if (chats.rows.value?.some(({ status }) => status === "archiving")) void chats.load();
+  }, [session]);
+  const close = () =>
+    confirmThen({
+      title: "Close this session?",
+      text: "Your chats in it are archived. They can still be read and restored.",
+      verb: "Close and archive",
+      async run() {
+        const outcome = await api.post<ClosedSession>(`${url}close/`);
+        for (const id of outcome.archived) conversations.remove(id);
+        setClosed(outcome);
+        reload();
+        await chats.load();
+      },
+    });
   const remove = () =>
     confirmThen({
       title: "Delete this session?",
@@ -182,6 +144,9 @@ function Details({ session, reload }: { session: Session; reload(): void }) {
       <MenuItem icon={Users} disabled={session.creator !== me.value.id} onSelect={share}>
         Share
       </MenuItem>
+      <MenuItem icon={ArchiveIcon} disabled={!session.writable} onSelect={close}>
+        Close
+      </MenuItem>
       <MenuItem icon={Trash2} danger disabled={!session.deletable} onSelect={remove}>
         Delete
       </MenuItem>
@@ -194,8 +159,9 @@ function Details({ session, reload }: { session: Session; reload(): void }) {
         <code>{session.id}</code> <CopyButton label="Copy the id" text={() => session.id} />
         <SharedBy session={session} />
       </Heading>
+      {closed && <Leftovers closed={closed} chats={chats.rows.value ?? []} />}
       <div class="card padded">
-        <Facts of={{ status, objective, progress }} />
+        <Facts of={{ status, objective, progress, ...costOf(usage) }} />
       </div>
       {remote.map(({ server, server_name, state, message }) => (
         <section key={server}>
@@ -205,8 +171,8 @@ function Details({ session, reload }: { session: Session; reload(): void }) {
           <div class="card padded">{state ? <Facts of={state} /> : <p class="hint">{message}</p>}</div>
         </section>
       ))}
-      <h3 class="section-title">Your chats in it</h3>
-      <ChatLinks from={chats} none="None is attached." />
+      <h3 class="section-title">Chats</h3>
+      <ChatLinks from={chats} none="None is attached." detail={aboutChat} />
       <h3 class="section-title">Reports</h3>
       <Paged from={reports}>
         {(rows) =>
