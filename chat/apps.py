@@ -8,6 +8,7 @@ class ChatConfig(AppConfig):
         # Importing these registers their jobs, their periodic work and their receivers.
         from chat.actions import app_calls, giving  # noqa: F401
         from chat.context import summariser  # noqa: F401
+        from chat.documents import catching_up as indexing_files  # noqa: F401
         from chat.files import blobs  # noqa: F401
         from chat.jobs import tasks  # noqa: F401
         from chat.notifications import by_mail, failed_jobs, pruning  # noqa: F401

@@ -53,6 +53,8 @@ class Offering:
     built_in: frozenset[str] = frozenset()
     client: frozenset[str] = frozenset()
     """The tools that an OpenAI client runs itself."""
+    has_files: bool = False
+    """The conversation has attachments, or a project with files that it may use."""
 
     def system(self, prompt: str) -> str:
         return "\n\n".join(filter(None, [prompt, *self.notes]))
@@ -86,7 +88,8 @@ def offering(conversation: Conversation, profile: Profile | None, budget: Budget
     notes = [*([SESSION_NOTE.format(session_id)] if session_id else []), *project.notes]
     notes += [authors.NOTE] if conversation.several_authors else []
     readers = tuple(tool for tool in history_tools.tools_for(profile) if tool.name not in taken)
-    ours = [file_tool.TOOL] if conversation.has_files or project.has_files else []
+    has_files = conversation.has_files or project.has_files
+    ours = [file_tool.TOOL] if has_files else []
     if table_tool.has_tables(conversation, project.project):
         ours.append(table_tool.TOOL)
         usable = history_tools.tools_for(profile) and table_tool.TOOL.name not in taken
@@ -110,6 +113,7 @@ def offering(conversation: Conversation, profile: Profile | None, budget: Budget
             {*(tool.name for tool in (*readers, *ours)), *([FIND] if remote.callable else [])}
         ),
         client=taken,
+        has_files=has_files,
     )
 
 

@@ -68,7 +68,8 @@ def read_snapshot(conversation: Conversation, profile: Profile | None) -> Snapsh
         rules=with_personal(conversation, [core_rule(rule) for rule in rules]),
         tools=offered.tools,
         recall_tools=offered.recall,
-        recall=None if conversation.memory == Conversation.Memory.OFF else (),
+        recall=None if conversation.memory == Conversation.Memory.OFF and not offered.has_files else (),
+        has_files=offered.has_files,
         gap=bool(backlog),
         exchange=_exchange_before(conversation, tail) if summary or backlog else (),
     )

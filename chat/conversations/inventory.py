@@ -44,6 +44,8 @@ NOT_CONTENT: dict[str, str] = {
     "chat.Meter": "sums of usage",
     "chat.ModelCall": "usage",
     "chat.Backlog": "the search index, made from messages",
+    "chat.FileText": "the search index, made from files",
+    "chat.IndexedFile": "the search index, made from files",
     "chat.Passage": "the search index, made from messages",
     "chat.Sketch": "the search index, made from messages",
     "chat.Source": "the search index, made from messages",

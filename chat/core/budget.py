@@ -7,6 +7,7 @@ from typing import Literal, Self
 PREPARE_AT = 0.75
 COMMIT_AT = 0.80
 COMPACT_AT = 0.95
+COMPACT_WITH_FILES_AT = 0.85  # in a small window, so that their passages have room
 
 # The most that each part may take of the input limit. Few conversations fill more than one.
 VERBATIM_SHARE = 0.40  # the system prompt and the pins together

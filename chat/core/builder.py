@@ -221,6 +221,7 @@ class Builder:
             rules_left_out=tuple(self.rules_over),
             shown=frozenset(shown | {pin.seq for pin in self.context.pins if pin.seq}),
             free=self.limit - sum(parts.values()),
+            has_files=self.context.has_files,
         )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from chat.core.budget import (
     COMMIT_AT,
     COMPACT_AT,
+    COMPACT_WITH_FILES_AT,
     MOST_RECALLED,
     PREPARE_AT,
     RECALL_SHARE,
@@ -38,6 +39,7 @@ class Built:
     free: int
     """Corrected tokens that were left before any recall."""
     recalled: tuple[Record, ...] = ()
+    has_files: bool = False
 
     @property
     def recall_room(self) -> int:
@@ -75,6 +77,8 @@ class Built:
 
     @property
     def must_compact(self) -> bool:
+        if self.has_files and self.recall_room < recall_share(self.budget):
+            return self.pressure >= COMPACT_WITH_FILES_AT
         return self.pressure >= COMPACT_AT
 
 

@@ -50,6 +50,8 @@ class Context:
     """The last question and answer before the tail. Shown while the tail's first turn has no answer."""
     recall: Sequence[Record] | None = None
     """What a search found for the last message, best first. None if there is never any."""
+    has_files: bool = False
+    """Its turns are given passages of files, and so need some room even when the history is long."""
 
 
 def quoted(message: Message) -> str:

@@ -1,4 +1,4 @@
-"""Puts files into a request: whole where they fit their share, otherwise their beginning.
+"""Puts files into a request: whole where they fit their share, otherwise their beginning or their name.
 
 No more of a file is read than its share can hold. Reading may use the network, so hold no write lock.
 """
@@ -6,7 +6,11 @@ No more of a file is read than its share can hold. Reading may use the network, 
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
 
 from chat.conversations import authors, ledger
 from chat.core import messages as core
@@ -17,6 +21,7 @@ from chat.files import blobs
 from chat.models import Attachment, Conversation, Message, ProjectFile
 from chat.provider.quirks import NO_IMAGES
 from profiles.models import Profile
+from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 
 logger = logging.getLogger(__name__)
@@ -26,6 +31,15 @@ PROJECT_SHARE = 0.15
 CHARACTERS_A_TOKEN = 5
 """At the most, by the estimate."""
 FRAME = 60
+MOST_SHOWN = 20
+"""Files, beyond which a project's are only named and searched: each that is shown is read in every turn."""
+MOST_NAMED, MOST_FOR_NAMES = 40, 600
+SHORTEST_BEGINNING = 40
+"""Tokens. A project's file that would get fewer is only named."""
+SEARCHED = (
+    "They are not all shown whole. All are searched for each of the user's messages, which comes with the "
+    "passages found. If those do not answer it, say so or use a tool that reads files, and do not guess."
+)
 LOST = "[This file is missing from the server's storage. Tell the user, who can attach it again.]"
 
 Document = Attachment | ProjectFile
@@ -40,8 +54,10 @@ def with_files(
 ) -> list[core.Message]:
     """Puts in the documents' text. Images are named by their keys, until `with_pictures` reads them."""
     keys = [file["id"] for message in messages for file in _listed(message, Attachment.Kind.DOCUMENT)]
-    found = Attachment.objects.filter(conversation=conversation, key__in=keys).select_related("extracted")
-    by_key = {str(document.key): document for document in found}
+    by_key = {}
+    if keys:
+        found = Attachment.objects.filter(conversation=conversation, key__in=keys).select_related("extracted")
+        by_key = {str(document.key): document for document in found}
     seen, shown = takes_images(profile), []
     for message in messages:
         if not message.attachments:
@@ -54,7 +70,8 @@ def with_files(
             *(f"[Image {file['name']}{'' if seen else ': you cannot see images'}]" for file in images),
         ]
         content = "\n\n".join(filter(None, [*blocks, message.content]))
-        pictures = tuple(file["id"] for file in images) if seen else ()
+        # Providers refuse a picture in an answer, which an imported chat may have.
+        pictures = tuple(file["id"] for file in images) if seen and message.role != "assistant" else ()
         shown.append(
             replace(ledger.to_core(message), content=authors.labelled(message, content), images=pictures)
         )
@@ -85,14 +102,50 @@ def with_pictures(conversation: Conversation, request: core.Request) -> core.Req
 
 
 def project_note(conversation: Conversation, budget: Budget) -> str:
-    """Shows the project's files, each whole or its beginning."""
-    if conversation.project_id is None:
+    """Says what files the project has. Of a few, it shows those that fit, and how the others begin.
+
+    It is the same for every question, so that the provider can cache it.
+    """
+    files = _newest_files(conversation.project_id) if conversation.project_id else []
+    if not files:
         return ""
-    files = ProjectFile.objects.filter(project_id=conversation.project_id, status=ProjectFile.Status.READY)
-    blocks = _blocks(
-        list(files.order_by("created_at").select_related("extracted")), budget.share(PROJECT_SHARE)
+    room, blocks, whole = budget.share(PROJECT_SHARE), {}, 0
+    few = sorted(files, key=lambda file: file.characters) if len(files) <= MOST_SHOWN else []
+    for done, file in enumerate(few):
+        # Enough is kept back to name the rest.
+        spare = room - sum(estimate_text(other.name) + 1 for other in few[done + 1 :]) - FRAME
+        excerpt = _excerpt(file, spare) if file.characters <= spare * CHARACTERS_A_TOKEN else None
+        if excerpt and excerpt.characters == file.characters:
+            whole += 1
+        elif (tokens := spare // (len(few) - done)) >= SHORTEST_BEGINNING:
+            excerpt = _excerpt(file, tokens)
+        else:
+            continue
+        blocks[file] = excerpt.block
+        room -= estimate_text(excerpt.block)
+    names = _names([file for file in files if file not in blocks], min(room, MOST_FOR_NAMES))
+    parts = [
+        "# The project's files",
+        SEARCHED if whole < len(files) else "",
+        *(blocks[file] for file in reversed(files) if file in blocks),
+        names,
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+@prepared.select
+def _newest_files(project_id: UUID) -> QuerySet[ProjectFile]:
+    ready = ProjectFile.objects.filter(project=project_id, status=ProjectFile.Status.READY)
+    return ready.select_related("extracted").order_by("-created_at")[: MOST_NAMED + 1]
+
+
+def _names(files: Sequence[ProjectFile], tokens: int) -> str:
+    sizes = accumulate(estimate_text(file.name) + 2 for file in files[:MOST_NAMED])
+    named = [file.name for file, size in zip(files, sizes, strict=False) if size <= tokens]
+    heading = (
+        "Files that are not shown:" if len(named) == len(files) else "The newest of many that are not shown:"
     )
-    return "\n\n".join(["# The project's files", *blocks]) if blocks else ""
+    return without_tags("\n- ".join([heading, *named])) if named else ""
 
 
 def _listed(message: Message, kind: str) -> list[dict[str, Any]]:
@@ -114,7 +167,7 @@ def warnings_before_sending(
         elif (characters := shown[file].characters) < file.characters:
             warnings.append(
                 f"Only the first {characters:,} of its {file.characters:,} characters fit. "
-                "The model can search and read the rest, if it can use tools."
+                "From the rest, the model gets the passages that bear on each question."
             )
     return found
 

@@ -6,14 +6,13 @@ No language is detected. A word's script chooses its stemmer, and Latin script i
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from importlib import metadata
 from itertools import chain
-
-import Stemmer
 
 from chat.index.terms import UNSPACED, WORD, terms_of
 from chat.index.word_lists import IRREGULAR, STOP_WORDS
 
-STEMMERS_VERSION: str = Stemmer.version()
+STEMMERS_VERSION = metadata.version("pystemmer")
 SHORTEST = 3
 ROOT = 5
 """Letters. Words that begin alike are often forms of one word, in languages that have no stemmer here too."""
@@ -84,5 +83,7 @@ def _ranked_forms(term: str) -> tuple[str, ...]:
 
 
 def _stem(language: str, word: str) -> str:
+    import Stemmer  # an idle process does without it
+
     # A stemmer must not be shared by threads, and costs a microsecond to make.
     return str(Stemmer.Stemmer(language, 0).stemWord(word)) or word

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from chat.index import backlog, rows
+from chat.index import backlog, file_rows, rows
 from chat.index.passages import Prepared, prepare
 from chat.index.rows import BATCH, Said
 from chat.models import Backlog, Conversation, Message, Passage, Removal, Sketch, Source
@@ -56,7 +56,12 @@ def title_passages(conversation: Conversation) -> list[Passage]:
 
 @transaction.atomic(savepoint=False)
 def remove_batch(conversation: Conversation, size: int = BATCH) -> int:
-    """Takes some of the conversation, or of its archive, out of the index. Returns 0 once none is left."""
+    """Takes some of the conversation, of its files or of its archive out of the index.
+
+    Returns 0 once none is left.
+    """
+    if removed := file_rows.remove_some_of(file_rows.attachments_id(conversation.id), size):
+        return removed
     for source_id in Source.objects.filter(conversation=conversation).values_list("pk", flat=True):
         Backlog.objects.filter(source_id=source_id).delete()
         if removed := rows.delete(source_id, Passage.objects.filter(source_id=source_id)[:size]):

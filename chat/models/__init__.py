@@ -7,7 +7,17 @@ from chat.models.operations import Event, Job
 from chat.models.projects import Project, ProjectFile, Prompt
 from chat.models.ratings import Rating
 from chat.models.rules import PersonalRule, Rule
-from chat.models.search import Backlog, MemorySettings, Passage, Removal, Sketch, Source, Vector
+from chat.models.search import (
+    Backlog,
+    FileText,
+    IndexedFile,
+    MemorySettings,
+    Passage,
+    Removal,
+    Sketch,
+    Source,
+    Vector,
+)
 from chat.models.sessions import LogicalSession, SessionReport
 from chat.models.shares import Share
 from chat.models.summaries import Summary
@@ -23,6 +33,8 @@ __all__ = [
     "Conversation",
     "Delivery",
     "Event",
+    "FileText",
+    "IndexedFile",
     "Job",
     "LogicalSession",
     "Mail",

@@ -4,19 +4,25 @@ from django.db import models
 from django.utils import timezone
 
 from chat.models.conversations import Conversation, Message
+from chat.models.projects import ProjectFile
 from profiles.models import Profile
 from profiles.tenants.models import Principal, TenantRow
 
 
 class Source(TenantRow):
-    """Something whose text is indexed, under its own id. An archive goes by its conversation's."""
+    """Something whose text is indexed, under its own id. An archive goes by its conversation's.
+
+    A project's files are one source, and so are a conversation's, so that no turn adds up a row for each.
+    """
 
     class Kind(models.TextChoices):
         CONVERSATION = "conversation"
         ARCHIVE = "archive"
+        ATTACHMENTS = "attachments"
+        PROJECT = "project"
 
     id = models.UUIDField(primary_key=True)
-    # Whose index it is in: a person's id. A search reads one scope.
+    # Whose index it is in: a person's, a project's, or that of a person's attachments. A search reads one.
     scope = models.UUIDField()
     kind = models.CharField(max_length=16, choices=Kind)
     # Protected, so that a conversation cannot be deleted and leave its words behind.
@@ -45,11 +51,11 @@ class Passage(TenantRow):
     source = models.ForeignKey(
         Source, models.DO_NOTHING, db_index=False, db_constraint=False, related_name="+"
     )
-    # Null for a title, and in an archive.
+    # Null for a title, in an archive and in a file.
     message = models.ForeignKey(
         Message, models.DO_NOTHING, null=True, db_index=False, db_constraint=False, related_name="+"
     )
-    # Its message's number, or 0 for the title; and its place in that text.
+    # Its message's number, 0 for the title, or its `IndexedFile`'s id; and its place in that text.
     seq = models.PositiveBigIntegerField(default=0)
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField(default=0)
@@ -74,6 +80,53 @@ class Backlog(TenantRow):
     start = models.PositiveIntegerField(default=0)
     failures = models.PositiveIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+
+class IndexedFile(TenantRow):
+    """A document in the index, and how far its indexing has come.
+
+    It may outlast its file by a moment, so nothing is read from it without finding that file.
+    """
+
+    source = models.ForeignKey(Source, models.DO_NOTHING, db_index=False, related_name="+")
+    # Null for an attachment, whose copies in the versions of a message share one row by text and name.
+    project_file = models.OneToOneField(
+        ProjectFile, models.DO_NOTHING, null=True, db_constraint=False, related_name="+"
+    )
+    # The blob of its text. A foreign key would keep that from being deleted.
+    blob_id = models.UUIDField()
+    name = models.CharField(max_length=200)
+    uploaded_at = models.DateTimeField()
+    # How its terms were made. One of another version, or of none, is taken out of the index.
+    version = models.CharField(max_length=32, db_index=True)
+    # The offset at which indexing goes on, and when; null once it is done.
+    indexed_to = models.PositiveIntegerField(default=0)
+    due_at = models.DateTimeField(null=True, default=timezone.now)
+    failures = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["source", "blob_id"], name="indexed_file_text"),
+            models.Index(fields=["source", "due_at"], name="indexed_file_waiting"),
+            models.Index(fields=["due_at"], name="indexed_file_due"),
+        ]
+
+
+class FileText(TenantRow):
+    """The text of one passage of a file, kept here so that no turn or search reads the storage for it."""
+
+    file = models.ForeignKey(
+        IndexedFile, models.DO_NOTHING, db_index=False, db_constraint=False, related_name="+"
+    )
+    start = models.PositiveIntegerField()
+    # Such as "Page 3" or "Sheet 2: Sales". Empty in a file that has none.
+    place = models.CharField(max_length=100, blank=True)
+    # The first row of its table, if it lies further down in one.
+    columns = models.TextField(blank=True)
+    text = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["file", "start"], name="file_text_place")]
 
 
 class Removal(models.Model):

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from chat.conversations import inventory
+from chat.documents import indexing
 from chat.files import blobs, extraction, uploads
 from chat.files.extraction import Extracted
 from chat.jobs import queue
@@ -124,8 +125,9 @@ def adopt(project: Project, files: Sequence[ProjectFile]) -> None:
 
 
 def publish(file: ProjectFile) -> None:
-    """Puts a file that has been read in the place of its earlier versions."""
+    """Puts a file that has been read in the place of its earlier versions, and has it indexed."""
     _remove(_versions_of(file).filter(status=Status.READY, created_at__lte=file.created_at))
+    indexing.add_project_file(file)
 
 
 @transaction.atomic
@@ -144,6 +146,7 @@ def _remove(files: QuerySet[ProjectFile]) -> None:
 
 def delete_files(files: QuerySet[ProjectFile]) -> None:
     """Deletes the rows. The bytes of many are left to the next collection, so that the request is short."""
+    indexing.forget_project_files(files)
     if files.count() > COLLECTED_AT_ONCE:
         files.delete()
     else:

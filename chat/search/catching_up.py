@@ -109,7 +109,7 @@ def _unwanted_archives() -> QuerySet[Source]:
 def outdated() -> QuerySet[Source]:
     """The sources whose terms an earlier release made, or another secret."""
     other = Q()
-    for kind in Source.Kind:
+    for kind in (Source.Kind.CONVERSATION, Source.Kind.ARCHIVE):
         current = version(hashed=kind == Source.Kind.ARCHIVE)
         # Two ranges of an index, which "not equal" would scan.
         other |= Q(kind=kind, version__lt=current) | Q(kind=kind, version__gt=current)

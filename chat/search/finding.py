@@ -15,8 +15,10 @@ from django.db.models.functions import Substr
 from chat.conversations.access import shared_conversations
 from chat.conversations.readers import Mask
 from chat.index.engines import engine
+from chat.index.file_rows import attachments_id
 from chat.index.passages import PIECE
-from chat.models import Conversation, Passage
+from chat.models import Attachment, Conversation, Passage, Source
+from chat.search.file_texts import is_among
 from chat.search.query import Needle, parse
 from chat.search.ranking import Reach, rank
 from chat.search.snippets import snippet_of
@@ -26,6 +28,14 @@ from profiles.tenants.scopes import Scope
 DEPTH = 1000
 """A search ranks more passages than recall does, since no first token waits for it."""
 LIVE = Q(source__conversation__status=Conversation.Status.ACTIVE)
+
+
+@dataclass(frozen=True)
+class FileHit:
+    id: UUID
+    name: str
+    page: int | None
+    place: str
 
 
 @dataclass(frozen=True)
@@ -42,12 +52,26 @@ class Hit:
     snippet: str
     offset: int
     matches: list[tuple[int, int]]
+    file: FileHit | None = None
+    """The message's attachment, if the match is in that."""
 
 
 def matching_conversations(*, actor: Actor, needles: Sequence[Needle]) -> QuerySet[Passage, Any]:
     """Their ids, as a subquery."""
     actor.require(Scope.CONVERSATIONS_READ)
-    return _pieces_with(actor.principal.id, needles).values("source_id")
+    said = pieces_with(actor.principal.id, needles).values("source_id")
+    if (attached := attachments_with(actor.principal.id, needles)) is None:
+        return said
+    return said.union(attached.values("source__conversation"))
+
+
+def attachments_with(owner_id: UUID, needles: Sequence[Needle]) -> QuerySet[Passage] | None:
+    """The matching pieces of the files sent in a person's live conversations. None if they have no files."""
+    scope = attachments_id(owner_id)
+    if not Source.objects.filter(scope=scope).exists():
+        return None
+    sent = Attachment.objects.filter(message__isnull=False, conversation__status=Conversation.Status.ACTIVE)
+    return pieces_with(scope, needles).filter(is_among(sent))
 
 
 def own_matches(*, actor: Actor, needles: Sequence[Needle]) -> QuerySet[Passage]:
@@ -77,7 +101,7 @@ def matches_in(scope: UUID, needles: Sequence[Needle]) -> QuerySet[Passage]:
     )
     # Not a join, for which the planner, expecting few matches, may scan every conversation for each.
     status = Subquery(Conversation.objects.filter(pk=OuterRef("source")).values("status"))
-    live = _pieces_with(scope, needles).alias(status=status).filter(status=Conversation.Status.ACTIVE)
+    live = pieces_with(scope, needles).alias(status=status).filter(status=Conversation.Status.ACTIVE)
     return live.filter(Q(start=0) | ~Exists(earlier)).only("said_at")
 
 
@@ -107,7 +131,19 @@ def hits_of(
     masks: Mapping[UUID, Mask] | None = None,
 ) -> list[Hit]:
     """In the same order. Each snippet is sought in `length` characters from its passage's start."""
-    rows = Passage.objects.filter(pk__in=ids).values(
+    hits = hits_by_id(ids, needles, length=length, masks=masks)
+    return [hits[id] for id in ids if id in hits]
+
+
+def hits_by_id(
+    ids: Sequence[int],
+    needles: Sequence[Needle],
+    *,
+    length: int = PIECE,
+    masks: Mapping[UUID, Mask] | None = None,
+) -> dict[int, Hit]:
+    """The hits for those of these passages that are of titles and messages."""
+    rows = Passage.objects.filter(pk__in=ids, source__kind=Source.Kind.CONVERSATION).values(
         "pk",
         "source_id",
         "message_id",
@@ -140,10 +176,10 @@ def hits_of(
             offset=row["start"] + snippet.start,
             matches=snippet.matches,
         )
-    return [hits[id] for id in ids if id in hits]
+    return hits
 
 
-def _pieces_with(scope: UUID, needles: Sequence[Needle]) -> QuerySet[Passage]:
+def pieces_with(scope: UUID, needles: Sequence[Needle]) -> QuerySet[Passage]:
     """The index keeps no positions: it narrows the search, and the stored terms decide."""
     lookup = [keys for needle in needles for keys in needle.lookup()]
     if not lookup:

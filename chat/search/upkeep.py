@@ -15,7 +15,7 @@ from chat.index import backlog, rows, writer
 from chat.index.engines import engine
 from chat.index.passages import Cut, prepare, version
 from chat.jobs import periodic
-from chat.models import Backlog, Conversation, Message, Passage, Removal, Source
+from chat.models import Backlog, Conversation, IndexedFile, Message, Passage, Removal, Source
 from chat.models.locks import lock_conversation
 from chat.search.catching_up import catch_up
 from profiles.tenants.scoping import all_tenants
@@ -68,6 +68,8 @@ def rebuild() -> int:
         with transaction.atomic():
             # Hashes cannot be compared without reading every file, so they are simply made again.
             Source.objects.filter(kind=Source.Kind.ARCHIVE).update(version="")
+            # A running server takes these out, and reads each file's text from the storage again.
+            IndexedFile.objects.update(version="")
             Backlog.objects.update(due_at=timezone.now())
     while catch_up():
         pass

@@ -42,7 +42,7 @@ async def with_recall(live: LiveTurn, overflows: Overflows, asked: NextRequest) 
         return asked
     conversation, review = live.conversation, asked.review
     if live.turn.steps:
-        found = await runtime.unlocked(recall.again, conversation, live.turn.id)
+        found = await runtime.unlocked(recall.again, conversation, live.turn, review.built)
     else:
         finding = recall.find(conversation, review.state.context, review.built, await live.asker_id())
         found = await runtime.unless(live.running.stop, finding) or recall.Recalled()

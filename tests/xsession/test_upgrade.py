@@ -4,6 +4,7 @@ This takes the place of the test of the same name in tests/released, which never
 expects a user's rule in the system message.
 """
 
+from tests.chat.recall.chats import indexed
 from tests.released.test_stored import SECRETS, as_then, release  # noqa: F401
 from tests.released.write import PASSWORD, PROVIDER_KEY, RULE, TOOL_TOKEN
 from tests.support.waiting import wait_until
@@ -15,6 +16,8 @@ def test_the_data_folder_opens_and_its_archive_is_restored(release, model):  # n
     assert api.signed_in(PASSWORD).get(f"{stack.url}/api/v1/me/", timeout=60).ok
     assert stack.python(SECRETS) == [PROVIDER_KEY, TOOL_TOKEN]
     assert "No problem found" in stack.command("verify")
+    indexed(api)
+    assert [hit["file"]["name"] for hit in api.all("search/", q="заметки")] == ["notes.txt"]
 
     api.post(f"archives/{release.archive}/restore/")
     wait_until(lambda: api.get(f"conversations/{release.old}/")["status"] == "active")

@@ -67,7 +67,7 @@ def test_a_large_document_is_an_excerpt_that_the_model_can_search_and_read(api, 
             ]
         )
     )
-    say(api, conversation, "What is the code?", attach(api, conversation, "lease.txt", text.encode()))
+    say(api, conversation, "How do I get in?", attach(api, conversation, "lease.txt", text.encode()))
 
     first, second = model.of("turn")
     assert "Never sublet" in first.text

@@ -105,6 +105,7 @@ def test_a_hit_says_where_the_message_is(me):
         "snippet": "",
         "offset": 0,
         "matches": [],
+        "file": None,
     }
     assert text[in_message["offset"] :][:240] == in_message["snippet"]
     assert in_message["snippet"].startswith("filler ")

@@ -111,7 +111,7 @@ def test_a_trailing_slash_does_not_matter_and_a_wrong_path_is_named(api, server)
     assert "/followed" not in [path for _, path, _ in server.requests]
 
 
-def test_the_sdk_is_not_imported_until_a_server_is_used():
+def test_the_sdk_and_the_libraries_for_files_are_not_imported_until_they_are_used():
     code = "import sys, django; django.setup(); import xsession.urls, chat.api.socket.consumer"
     code += "; print(*sys.modules)"
     loaded = subprocess.run(
@@ -124,3 +124,5 @@ def test_the_sdk_is_not_imported_until_a_server_is_used():
     )
     assert "chat.tools.remote" in loaded.stdout.split()
     assert not {"mcp", "httpx2", "pydantic"} & set(loaded.stdout.split())
+    for_files = {"chardet", "lxml", "numpy", "olefile", "pi_heif", "pypdfium2", "python_calamine", "Stemmer"}
+    assert not for_files & set(loaded.stdout.split())

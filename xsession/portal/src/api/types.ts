@@ -25,6 +25,7 @@ export interface Schemas {
   DeliveryAttempt: DeliveryAttempt;
   DeliveryStatusEnum: "pending" | "delivered" | "failed";
   Error: Error;
+  FileHit: FileHit;
   FileText: FileText;
   Gate: Gate;
   Grant: Grant;
@@ -79,6 +80,7 @@ export interface Schemas {
   ProjectAccessEnum: "read" | "write" | "manage";
   ProjectFile: ProjectFile;
   ProjectFileStatusEnum: "reading" | "ready" | "failed";
+  ProjectHit: ProjectHit;
   Prompt: Prompt;
   ProtocolEnum: "chat" | "responses" | "anthropic";
   Provider: Provider;
@@ -173,6 +175,11 @@ export interface AnswerSource {
   created_at?: string;
   archive?: string;
   url?: string;
+  file?: string;
+  project?: string;
+  page?: number;
+  place?: string;
+  offset?: number;
 }
 export interface Answers {
   answers: WholeAnswer[];
@@ -473,6 +480,12 @@ export interface Error {
     [k: string]: string[];
   };
 }
+export interface FileHit {
+  id: string;
+  name: string;
+  page: number | null;
+  place: string;
+}
 export interface FileText {
   text: string;
   next_offset: number | null;
@@ -488,16 +501,17 @@ export interface Grant {
   created_at: string;
 }
 export interface Hit {
+  created_at: string;
+  snippet: string;
+  offset: number;
+  matches: [number, number, ...number[]][];
   conversation: string;
   title: string;
   message: string | null;
   seq: number | null;
   role: (("user" | "assistant" | "tool") | null) | null;
   on_path: boolean;
-  created_at: string;
-  snippet: string;
-  offset: number;
-  matches: [number, number, ...number[]][];
+  file: FileHit | null;
 }
 export interface Import {
   id: string;
@@ -771,6 +785,15 @@ export interface ProjectFile {
   warnings: string[];
   uploader: string | null;
   created_at: string;
+}
+export interface ProjectHit {
+  created_at: string;
+  snippet: string;
+  offset: number;
+  matches: [number, number, ...number[]][];
+  project: string;
+  project_name: string;
+  file: FileHit;
 }
 export interface Prompt {
   id: string;

@@ -8,6 +8,7 @@ import { LiveCall } from "../tools/run-view";
 import { CopyButton } from "../ui/copy";
 import { Fold } from "../ui/fold";
 import { moment } from "../ui/format";
+import { AnswerText } from "./answer-text";
 import { SentFiles } from "./attachments";
 import { whole } from "./grouping";
 import { LongText } from "./long-text";
@@ -72,7 +73,7 @@ export function MessageView(props: {
           </div>
         )
       ) : (
-        <Markdown text={message.content} streaming={streaming} />
+        <AnswerText {...{ message, streaming, thread }} />
       )}
       {message.tool_calls.map((call, position) => {
         const shown = { call, result: props.results.find((result) => result.tool_call_id === call.id) };

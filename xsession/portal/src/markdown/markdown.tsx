@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { copyText } from "../ui/copy";
 import { toastError } from "../ui/toasts";
+import { type Citations, linkCitations } from "./citations";
 import { MarkdownDocument } from "./document";
 
 // While text streams in, drawing gets at most one part in this many of the page's time.
@@ -14,7 +15,8 @@ async function copyCode(event: MouseEvent): Promise<void> {
   setTimeout(() => (button.textContent = "Copy"), 1500);
 }
 
-export function Markdown({ text, streaming = false }: { text: string; streaming?: boolean }) {
+export function Markdown(props: { text: string; streaming?: boolean; citations?: Citations }) {
+  const { text, streaming = false, citations } = props;
   const root = useRef<HTMLDivElement>(null);
   const drawn = useRef<MarkdownDocument | null>(null);
   const restUntil = useRef(0);
@@ -34,5 +36,10 @@ export function Markdown({ text, streaming = false }: { text: string; streaming?
     const timer = setTimeout(draw, wait);
     return () => clearTimeout(timer);
   }, [text, streaming]);
+  useLayoutEffect(
+    () =>
+      root.current && citations?.size && !streaming ? linkCitations(root.current, citations) : undefined,
+    [text, streaming, citations],
+  );
   return <div ref={root} class="markdown" />;
 }

@@ -1,30 +1,19 @@
 import { Search } from "lucide-preact";
-import type { ComponentChildren } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import type { Hit } from "../api/types";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Hit, ProjectHit } from "../api/types";
 import { TopBar } from "../shell/top-bar";
 import { titleOf } from "../state/conversations";
 import { Pages } from "../state/pages";
 import { day } from "../ui/format";
 import { SearchBox, searched } from "../ui/search-box";
-import { Empty, Paged } from "../ui/states";
+import { Empty, LoadFailure, Paged } from "../ui/states";
+import { FileHitRow } from "./file-hit";
+import { marked } from "./marked";
 
 const SPEAKERS = { user: "You", assistant: "Answer", tool: "Tool result" };
 
-function marked({ snippet, matches }: Hit): ComponentChildren[] {
-  // The server counts code points, and a JavaScript string does not.
-  const letters = [...snippet];
-  const part = (start: number, end?: number) => letters.slice(start, end).join("");
-  return [
-    part(0, matches[0]?.[0]),
-    ...matches.flatMap(([start, end], index) => [
-      <mark key={start}>{part(start, end)}</mark>,
-      part(end, matches[index + 1]?.[0]),
-    ]),
-  ];
-}
-
 function HitRow({ hit }: { hit: Hit }) {
+  if (hit.file) return <FileHitRow hit={hit} file={hit.file} />;
   return (
     <li class="row">
       <a
@@ -50,33 +39,65 @@ function HitRow({ hit }: { hit: Hit }) {
   );
 }
 
+/** A few at a time, so that the chats' hits below stay in sight. */
+function ProjectHits({ from }: { from: Pages<ProjectHit> }) {
+  useEffect(() => void from.load(), [from]);
+  const [rows, error] = [from.rows.value, from.error.value];
+  if (!rows?.length) return error && <LoadFailure error={error} retry={from.load} />;
+  return (
+    <section class="project-hits" aria-label="In projects' files">
+      <h2 class="section-title">In projects' files</h2>
+      <ul class="card">
+        {rows.map((hit) => (
+          <FileHitRow key={`${hit.file.id} ${hit.offset}`} hit={hit} file={hit.file} />
+        ))}
+      </ul>
+      {error && <LoadFailure error={error} retry={from.loadMore} />}
+      {from.next.value && (
+        <button type="button" class="button quiet small load-more" onClick={from.loadMore}>
+          Show more from projects
+        </button>
+      )}
+      <h2 class="section-title">In your chats</h2>
+    </section>
+  );
+}
+
 function Results({ words, order }: { words: string; order: string }) {
   const hits = useMemo(
     () => new Pages<Hit>(`search/?page_size=30&order=${order}&q=${encodeURIComponent(words)}`),
     [words, order],
   );
+  const inProjects = useMemo(
+    () => new Pages<ProjectHit>(`search/projects/?page_size=5&q=${encodeURIComponent(words)}`),
+    [words],
+  );
+  const elsewhere = !!inProjects.rows.value?.length;
   return (
-    <Paged from={hits}>
-      {(rows) =>
-        rows.length ? (
-          <ul class="card" aria-label="Results">
-            {rows.map((hit) => (
-              <HitRow key={`${hit.conversation} ${hit.message} ${hit.offset}`} hit={hit} />
-            ))}
-          </ul>
-        ) : (
-          <Empty icon={Search} title="Nothing found">
-            <p>
-              No title or message has all these words.{" "}
-              <a href={`/archives/?q=${encodeURIComponent(words)}`}>
-                Search the titles of archived conversations
-              </a>
-              .
-            </p>
-          </Empty>
-        )
-      }
-    </Paged>
+    <>
+      <ProjectHits from={inProjects} />
+      <Paged from={hits}>
+        {(rows) =>
+          rows.length ? (
+            <ul class="card" aria-label="Results">
+              {rows.map((hit) => (
+                <HitRow key={`${hit.conversation} ${hit.message} ${hit.file?.id} ${hit.offset}`} hit={hit} />
+              ))}
+            </ul>
+          ) : (
+            <Empty icon={Search} title={elsewhere ? "Nothing in your chats" : "Nothing found"}>
+              <p>
+                No title, message or attached file has all these words.{" "}
+                <a href={`/archives/?q=${encodeURIComponent(words)}`}>
+                  Search the titles of archived conversations
+                </a>
+                .
+              </p>
+            </Empty>
+          )
+        }
+      </Paged>
+    </>
   );
 }
 
@@ -88,7 +109,7 @@ export function SearchPage() {
       <TopBar title="Search" />
       <div class="page scrolls">
         <div class="column">
-          <SearchBox label="Search your chats" />
+          <SearchBox label="Search your chats and files" />
           {words ? (
             <>
               <p class="hint search-order">
@@ -105,8 +126,8 @@ export function SearchPage() {
             </>
           ) : (
             <p class="hint centred">
-              Finds titles and messages that have all your words, in any of their forms. Put a phrase in
-              "quotes".
+              Finds titles, messages and pages of files that have all your words, in any of their forms. Put a
+              phrase in "quotes".
             </p>
           )}
         </div>
