@@ -1,5 +1,6 @@
 """Django's settings, made from the environment. docs/settings.md describes each variable."""
 
+import importlib
 import secrets
 import sys
 from pathlib import Path
@@ -14,6 +15,12 @@ from xsession import datafolder
 from xsession import environment as env
 
 django_stubs_ext.monkeypatch()
+
+if "chardet" not in sys.modules:
+    # requests, which DRF imports, would load chardet: 3 MB that only the child that reads a file needs.
+    sys.modules["chardet"] = None  # type: ignore[assignment]
+    importlib.import_module("requests")
+    del sys.modules["chardet"]
 
 MIB = 1024 * 1024
 PACKAGE_DIR = Path(__file__).parent
