@@ -9,12 +9,14 @@ class ArchiveConfig(AppConfig):
         from archive import memory  # noqa: F401
         from archive.holds import handovers  # noqa: F401
         from archive.imports import importer  # noqa: F401
-        from archive.models import Archive, Import
+        from archive.models import Archive, Import, Omission
         from archive.moves import archiving, purging, restoring  # noqa: F401
         from archive.policies import tasks as scheduled  # noqa: F401
         from chat.conversations import inventory
 
         inventory.register(Archive, owner="owner", fields="file folded_title")
         inventory.register(Import, owner="owner", fields="name file problems")
+        inventory.register(Omission, owner="record__owner", fields="name within")
+        inventory.NOT_CONTENT["archive.ImportLink"] = "a digest of an id, and the id of a message"
         for name in ("Hold", "Policy", "Review", "Safeguard"):
             inventory.NOT_CONTENT[f"retention.{name}"] = "an admin's decision on what is kept"

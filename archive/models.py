@@ -91,9 +91,56 @@ class Import(PublicRow):
     # The uploader may give a tenant's export back to the members that it names.
     for_tenant = models.BooleanField(default=False)
     progress = models.FloatField(default=0)
-    # Every conversation of the file is counted in one of these, so their sum is where to resume.
+    # How many of the file's items are in the account, and so where to resume.
+    position = models.PositiveIntegerField(default=0)
+    # Every conversation of the file is counted in one of these two.
     imported = models.PositiveIntegerField(default=0)
     skipped = models.PositiveIntegerField(default=0)
+    # Those of the imported that were here already, and got what they had gained since.
+    extended = models.PositiveIntegerField(default=0)
+    # Counts by kind: of what was stored, and of the `Omission` rows.
+    arrived = models.JSONField(default=dict)
+    omitted = models.JSONField(default=dict)
     # A list of {conversation, message}.
     problems = models.JSONField(default=list)
     ended_at = models.DateTimeField(null=True)
+
+
+class Omission(PublicRow):
+    """Something in an imported file that did not arrive. It goes with the conversation that lacks it."""
+
+    class Kind(models.TextChoices):
+        FILE_MISSING = "file_missing", "Files that the export names but does not hold"
+        FILE_TOO_LARGE = "file_too_large", "Files above this server's limits"
+        TEXT_UNREAD = "text_unread", "Files that are kept, but that a model cannot read"
+        PART = "part", "Parts of messages that cannot be shown here"
+        HIDDEN = "hidden", "Text that the product hid from you"
+        SETTING = "setting", "Settings and records that were not taken over"
+        FILE_UNUSED = "file_unused", "Other files in the ZIP"
+        PROBLEM = "problem", "Further problems"
+
+    record = models.ForeignKey(Import, models.CASCADE, related_name="+", db_index=False)
+    conversation = models.ForeignKey(Conversation, models.CASCADE, null=True, related_name="+")
+    kind = models.CharField(max_length=32, choices=Kind)
+    # Its number in the import, and its place among those of its kind, both from 1.
+    number = models.PositiveIntegerField()
+    place = models.PositiveIntegerField()
+    name = models.TextField()
+    # The title of the conversation, project or session that it belongs to.
+    within = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["record", "number"], name="omission_number"),
+            models.Index(fields=["record", "place"], name="omission_place"),
+        ]
+
+
+class ImportLink(PublicRow):
+    """Ties a conversation to the one that it was imported from, so that a later export extends it."""
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="+")
+    # A digest of the product's name and its id for the conversation.
+    key = models.CharField(max_length=64, db_index=True)
+    # Where the last import left the head. If it is elsewhere now, the conversation has gone on here.
+    head_id = models.UUIDField(null=True)

@@ -7,16 +7,12 @@ from typing import IO
 from uuid import UUID
 
 from django.db import transaction
-from django.utils import timezone
 
 from archive.access import access_archive, lock_archive_for, lock_for
 from archive.holds.deletion_requests import tell_of_outcome
 from archive.models import Archive
-from archive.moves import steps
 from archive.moves.fetching import fetch
-from archive.moves.starting import start_archiving, start_move
-from archive.retention.models import Review
-from chat.models import Conversation
+from archive.moves.starting import start_archiving, start_restoring
 from chat.models.locks import lock_conversation
 from profiles.audit.log import Who
 from profiles.services import usable_profiles
@@ -54,11 +50,8 @@ def restore_archive(
         raise invalid("profile", "No such profile.")
     archive.require_stored()
     conversation.profile_id = profile_id or conversation.profile_id
-    conversation.status, archive.status = Conversation.Status.RESTORING, Archive.Status.RESTORING
     tell_of_outcome(actor, conversation, "restored")
-    # A keep-until date outlasts a restore, or the owner could restore and then delete.
-    Review.objects.filter(conversation=conversation).exclude(keep_until__gt=timezone.localdate()).delete()
-    start_move(steps.RESTORE, archive, actor.who, reason)
+    start_restoring(archive, actor.who, reason)
     actor.audit("conversation.restore_requested", conversation, reason=archive.reason, archive=archive.id)
     return archive
 

@@ -242,6 +242,7 @@ SPECTACULAR_SETTINGS = {
         "SummaryStatusEnum": "chat.models.Summary.Status",
         "AccessEnum": "chat.models.Share.Access",
         "ArchiveStatusEnum": "archive.models.Archive.Status",
+        "OmissionKindEnum": "archive.models.Omission.Kind",
         "ImportStatusEnum": "archive.models.Import.Status",
         "ToolCallStatusEnum": "chat.models.ToolRun.Status",
         "ProtocolEnum": "profiles.models.Profile.Protocol",

@@ -19,7 +19,7 @@ from archive.api.exports import download
 from archive.api.serializers import ArchiveFilter, ArchiveSerializer, ProfileChoice, RecoveredSerializer
 from archive.deletion import delete_archive
 from archive.exports.journal import export_journal
-from archive.imports.unpacking import check_import_size
+from archive.imports.zip_members import check_import_size
 from archive.models import Archive
 from archive.moves.preview import message_page
 from archive.moves.recovery import recover_conversation

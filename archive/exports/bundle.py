@@ -9,16 +9,28 @@ from functools import partial
 from typing import IO, Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from archive.exports import journal, whole
+from archive.exports.contents import entry_of
 from archive.moves.fetching import fetch
 from archive.moves.verification import relied_on
+from chat.conversations import inventory
 from chat.files import blobs
-from chat.models import Conversation, PersonalRule, Project, ProjectFile, Prompt
+from chat.models import (
+    Conversation,
+    LogicalSession,
+    PersonalRule,
+    Project,
+    ProjectFile,
+    Prompt,
+    Rating,
+    SessionReport,
+)
 from profiles import storage
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
+from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Scope
 from profiles.tenants.scoping import tenant_scope
 
@@ -33,66 +45,70 @@ def export_everything(*, actor: Actor, of_tenant: bool, reason: str = "") -> Ite
         actor.require(Scope.TENANT_WRITE)
         if not reason.strip():
             raise invalid("reason", "Give a reason. It goes into the audit log.")
-    manifest = _manifest(Q() if of_tenant else Q(owner=actor.principal)) | {
-        "of": "tenant" if of_tenant else "person"
-    }
+    manifest = _manifest(None if of_tenant else actor.principal)
     action, target = (
         ("tenant.exported", actor.principal.tenant) if of_tenant else ("member.exported", actor.principal)
     )
     actor.audit(action, target, reason=reason.strip(), conversations=len(manifest["conversations"]))
-    return _zipped(_members(actor.tenant_id, manifest))
+    return _zipped(_members(actor.principal, manifest))
 
 
-def _manifest(whose: Q) -> dict[str, Any]:
-    conversations = Conversation.objects.filter(whose).exclude(status=Conversation.Status.DELETING)
-    listed = conversations.order_by("created_at").values_list(
-        "id", "title", "owner__user__email", "project", "status"
-    )
+def _manifest(owner: Principal | None) -> dict[str, Any]:
+    """Lists what one person owns or, with none, what the tenant's members do."""
+
+    def owned(model: Any, person: str = "owner") -> QuerySet[Any]:
+        found = inventory.owned_by(model, owner.id) if owner else model.objects.all()
+        return found.select_related(f"{person}__user").order_by("created_at")
+
+    conversations = owned(Conversation).exclude(status=Conversation.Status.DELETING)
+    listed = conversations.values_list("id", "title", "owner__user__email", "project", "status")
+    ratings = owned(Rating, "principal").exclude(conversation__status=Conversation.Status.DELETING)
+    reported = LogicalSession.objects.filter(pk__in=owned(SessionReport, "author").values("session"))
     return {
         "format": FORMAT,
         "version": VERSION,
+        "of": "person" if owner else "tenant",
         "conversations": [
-            {"id": id, "title": title, "owner": owner, "project": project, "archived": status == "archived"}
-            for id, title, owner, project, status in listed
+            {"id": id, "title": title, "owner": email, "project": project, "archived": status == "archived"}
+            for id, title, email, project, status in listed
         ],
-        "projects": [
-            {
-                "id": project.id,
-                "owner": str(project.owner),
-                **{name: getattr(project, name) for name in ("name", "system_prompt", "rules")},
-                "files": _files_of(project),
-            }
-            for project in Project.objects.filter(whose).select_related("owner__user")
+        "projects": [entry_of(project) | {"files": _files_of(project)} for project in owned(Project)],
+        "prompts": list(map(entry_of, owned(Prompt))),
+        "personal_rules": list(map(entry_of, owned(PersonalRule))),
+        "ratings": list(map(entry_of, ratings)),
+        "sessions": [
+            entry_of(session) | {"reports_file": f"sessions/{session.id}.ndjson"}
+            for session in owned(LogicalSession, "creator")
         ],
-        "prompts": [
-            {"owner": str(prompt.owner), "name": prompt.name, "text": prompt.text, "shared": prompt.shared}
-            for prompt in Prompt.objects.filter(whose).select_related("owner__user")
-        ],
-        "personal_rules": [
-            {"owner": str(rule.owner), "text": rule.text}
-            for rule in PersonalRule.objects.filter(whose)
-            .select_related("owner__user")
-            .order_by("created_at")
+        # Of a colleague's session, only what this person wrote is theirs.
+        "reported_sessions": [
+            {"id": id, "key": key, "reports_file": f"sessions/{id}.ndjson"}
+            for id, key in (reported.exclude(creator=owner).values_list("id", "key") if owner else ())
         ],
     }
 
 
-def _members(tenant_id: UUID, manifest: dict[str, Any]) -> Iterator[tuple[str, IO[bytes]]]:
+def _members(asker: Principal, manifest: dict[str, Any]) -> Iterator[tuple[str, IO[bytes]]]:
     """Opens the ZIP's files one by one. Each is whole before it is added, or is named in MISSING.txt."""
     yield MANIFEST, io.BytesIO(json.dumps(manifest, ensure_ascii=False, indent=1, default=str).encode())
     wanted = [(str(entry["id"]), partial(_conversation, entry["id"])) for entry in manifest["conversations"]]
     wanted += (
-        (name, partial(_project_file, name, file["id"], pointer))
+        (f"{project['name']}, {file['name']}", partial(_project_file, name, file["id"], pointer))
         for project in manifest["projects"]
         for file in project["files"]
         for name, pointer in [(file["text_file"], "extracted"), (file["original_file"], "original")]
         if name
     )
+    wanted += (
+        (session["reports_file"], partial(_reports, session, author))
+        for name, author in [("sessions", None), ("reported_sessions", asker)]
+        for session in manifest[name]
+    )
     problems = []
     for what, open_member in wanted:
         try:
             # The scope is never held across a `yield`, where it would leak to the reader.
-            with tenant_scope(tenant_id):
+            with tenant_scope(asker.tenant_id):
                 member = open_member()
         except Refusal as refusal:
             problems.append(f"{what}: {refusal.message}")
@@ -122,16 +138,24 @@ def _project_file(name: str, id: UUID, pointer: str) -> tuple[str, IO[bytes]]:
 
 def _files_of(project: Project) -> list[dict[str, Any]]:
     return [
-        {
-            "id": file.id,
-            "name": file.name,
-            "warnings": file.warnings,
-            "media_type": file.media_type,
+        entry_of(file)
+        | {
             "text_file": f"projects/{project.id}/{file.id}.txt" if file.status == file.Status.READY else None,
             "original_file": file.original_id and f"projects/{project.id}/{file.id}.original",
         }
         for file in ProjectFile.objects.filter(project=project).order_by("created_at")
     ]
+
+
+def _reports(session: dict[str, Any], author: Principal | None) -> tuple[str, IO[bytes]]:
+    """Writes a session's reports, or one author's, a line for each."""
+    reports = SessionReport.objects.filter(Q(author=author) if author else Q(), session=session["id"])
+    with storage.reporting():
+        file = storage.scratch()
+        for report in reports.select_related("author__user").order_by("created_at").iterator(100):
+            file.write(json.dumps(entry_of(report), ensure_ascii=False, default=str).encode() + b"\n")
+        file.seek(0)
+    return session["reports_file"], file
 
 
 class _Outbox(io.RawIOBase):

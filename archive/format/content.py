@@ -223,6 +223,8 @@ LEFT_OUT = {
     "chat.Source": "the search index; removed with the messages, and made again from them",
     "chat.Passage": "the search index",
     "archive.Archive": "describes the file",
+    "archive.ImportLink": "stays on record, and goes with a deletion",
+    "archive.Omission": "part of an import's account; stays on record, and goes with a deletion",
     "retention.Hold": "names the conversation by id, and stays on record",
     "retention.Review": "its place in the review queue; goes with a restore or a deletion",
 }

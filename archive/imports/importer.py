@@ -1,21 +1,22 @@
-"""The job that imports a file. It counts each conversation as it stores it, and so can resume."""
+"""The job that imports a file. It adds each item to the account as it stores it, and so can resume."""
 
 import logging
+import time
+from contextlib import ExitStack, suppress
 from typing import IO
 
 from django.utils import timezone
 
-from archive.format.content import CONVERSATION
-from archive.format.sources import Source
-from archive.imports import unpacking, writing
-from archive.imports.foreign import BadConversation, text
+from archive.imports import earlier, our_conversations, their_conversations, unpacking
+from archive.imports.account import Entry, Omitted, add_entry
+from archive.imports.foreign import BadConversation
+from archive.imports.formats import SUPPORTED
 from archive.imports.manifest import ExportManifest
-from archive.models import Import
-from archive.moves.recovery import recover_conversation
-from archive.moves.starting import start_archiving
+from archive.models import Import, Omission
+from archive.moves import rows
 from chat import runtime
 from chat.jobs import leases, queue, steps
-from chat.models import Conversation, Job
+from chat.models import Job
 from chat.notifications.notify import Kind, notify
 from profiles import storage
 from profiles.tenants.actor import Actor
@@ -24,27 +25,32 @@ from profiles.tenants.errors import Refusal
 logger = logging.getLogger(__name__)
 
 IMPORT, DISCARD_UPLOAD = "import", "discard_upload"
-MOST_PROBLEMS = 200
 MOST_ATTEMPTS = 5
 """With no progress between them. The conversation at hand may be what brings the worker down."""
+BUSY_SECONDS = 30
+"""How long an import waits for a conversation in which an answer is being written."""
 UNKNOWN = (
-    "No conversation was found. Give an export of ChatGPT, Claude, LibreChat, Open WebUI or xsession, "
+    f"No conversation was found: this file's format is not supported. Give an export of {SUPPORTED}, "
     "as it was downloaded."
 )
+STAYS_ARCHIVED = "It has grown, but is archived. Restore it, and import the file again."
 NOT_THE_FILES_FAULT = {"disk_full", "storage_error", "interrupted"}
+ODD_SHAPE = (TypeError, AttributeError, KeyError, RecursionError)
 
 
 def run_import(job: Job) -> steps.Steps:
     """Takes one step for each conversation. The upload goes last, so a crash leaves a row that names it."""
     record = Import.objects.select_related("owner").get(pk=job.subject_id)
     if record.status == Import.Status.RUNNING:
-        importer = _Importer(job, record)
+        failure = None
         try:
-            yield from importer.steps()
-            failure = None if record.imported + record.skipped or importer.ours else UNKNOWN
+            with ExitStack() as held:
+                unpacker = unpacking.Unpacker(held.enter_context(_open_upload(record)), held)
+                yield from _Importer(job, record, unpacker).run()
         except Refusal as refusal:
             failure = refusal.message
         with leases.held(job):
+            record.refresh_from_db()
             _end(record, failure)
     yield from discard_upload(job)
 
@@ -67,7 +73,8 @@ def _abandon(job: Job, conversation: None) -> None:
 
 
 def _end(record: Import, failure: str | None) -> None:
-    only_problems = not record.imported and record.problems and record.skipped == len(record.problems)
+    problems = len(record.problems) + record.omitted.get(Omission.Kind.PROBLEM, 0)
+    only_problems = not (record.imported or record.arrived) and problems and record.skipped == problems
     record.status = Import.Status.FAILED if failure or only_problems else Import.Status.COMPLETED
     if failure:
         record.problems = [*record.problems, {"conversation": None, "message": failure}]
@@ -81,98 +88,82 @@ def _end(record: Import, failure: str | None) -> None:
 
 
 class _Importer:
-    def __init__(self, job: Job, record: Import) -> None:
-        self._job, self._record, self._manifest = job, record, ExportManifest(record)
-        self.ours = False
-        """The file is one of our own exports, which may rightly hold no conversation."""
+    def __init__(self, job: Job, record: Import, unpacker: unpacking.Unpacker) -> None:
+        self._job, self._record, self._unpacker, self._members = job, record, unpacker, unpacker.members
+        self._manifest = ExportManifest(record, self._members)
 
-    def steps(self) -> steps.Steps:
-        with _open_upload(self._record) as file:
-            self._unpacker, done = unpacking.Unpacker(file), self._record.imported + self._record.skipped
-            for item in self._unpacker:
+    def run(self) -> steps.Steps:
+        seen = 0
+        for seen, item in enumerate(self._unpacker, 1):
+            yield
+            if isinstance(item, unpacking.Manifest):
+                # Also on resuming, since it finds each conversation's project. It stores nothing twice.
+                self._manifest = ExportManifest(self._record, self._members, item)
+                entry = self._manifest.store()
+                if seen > self._record.position:
+                    self._add(entry)
+            elif seen > self._record.position:
+                yield from self._take(item)
+            elif isinstance(item, unpacking.Theirs) and self._members.all:
+                with suppress(BadConversation, *ODD_SHAPE):
+                    their_conversations.files_held(item.read(item.item), self._members)
+        if not seen:
+            raise Refusal("import_unsupported", UNKNOWN)
+        unused = [Omitted(Omission.Kind.FILE_UNUSED, name) for name in self._members.unused()]
+        for place, batch in enumerate(rows.grouped((each, 0) for each in unused), seen + 1):
+            if place > self._record.position:
+                self._add(Entry(omitted=batch))
                 yield
-                if isinstance(item, unpacking.Manifest):
-                    self._manifest, self.ours = ExportManifest(self._record, item), True
-                    self._manifest.store()
-                    for name, message in self._manifest.problems:
-                        self._save(problems=self._with_problem(name, message))
-                elif done:
-                    done -= 1
-                else:
-                    self._take(item)
 
-    def _take(self, item: unpacking.Theirs | unpacking.Ours | unpacking.Unreadable) -> None:
-        if isinstance(item, unpacking.Unreadable):
-            return self._skip(item.name, item.message)
-        name = item.name if isinstance(item, unpacking.Ours) else unpacking.title_of(item.item)
+    def _take(self, item: unpacking.Item) -> steps.Steps:
+        """Stores an item, or says in the account why not."""
         try:
-            if isinstance(item, unpacking.Ours):
-                new = self._recover(item)
-            else:
-                new = writing.store(self._record.owner, item.read(item.item), self._arrived)
+            yield from self._store_when_free(item)
         except Refusal as refusal:
             if refusal.code in NOT_THE_FILES_FAULT:
                 raise
-            return self._skip(name, refusal.message)
+            self._skip(item, refusal.message)
         except BadConversation as error:
-            return self._skip(name, str(error))
-        except (TypeError, AttributeError, KeyError, RecursionError) as error:
+            self._skip(item, str(error))
+        except ODD_SHAPE as error:
             logger.warning(
                 "Import %s met a shape that it does not know: %s", self._record.id, type(error).__name__
             )
-            return self._skip(name, "It is not shaped as this product's exports are.")
-        return None if new else self._skip()
+            self._skip(item, "It is not shaped as this product's exports are.")
 
-    def _recover(self, item: unpacking.Ours) -> bool:
-        entry = self._manifest.entry_of(item.name)
-        owner, identity, count = self._manifest.owner_of(entry), None, 0
-        for section, values in (source := Source(item.file)):
-            identity = (values["id"], values.get("head_id")) if section is CONVERSATION else identity
-            count += section is not CONVERSATION and not section.stays
-        origin = writing.origin_of(identity, count)
-        # Of a whole export, what its owner still has is no news. A single file is asked for, as a copy.
-        kept = entry and identity and writing.is_here(owner, pk=identity[0])
-        if kept or writing.is_here(owner, origin=origin):
-            return False
+    def _store_when_free(self, item: unpacking.Item) -> steps.Steps:
+        deadline, restored = time.monotonic() + BUSY_SECONDS, False
+        while True:
+            try:
+                return self._store(item)
+            except earlier.Archived as archived:
+                if restored:
+                    raise BadConversation(STAYS_ARCHIVED) from None
+                yield from earlier.restore(archived.conversation, Actor(self._record.owner))
+                restored = True
+            except Refusal as refusal:
+                if refusal.code != earlier.BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(1)
+                yield
 
-        def arrived(conversation: Conversation) -> None:
-            conversation.origin = origin
-            conversation.project = conversation.project or self._manifest.project_of(entry)
-            conversation.save(update_fields=["origin", "project"])
-            self._arrived(conversation)
-            for notice in source.notices:
-                self._save(problems=self._with_problem(conversation.title, notice))
-            if entry.get("archived") is True:
-                archive = start_archiving(conversation, Actor(owner).who, None)
-                Actor(owner).audit("conversation.archive_requested", conversation, archive=archive.id)
+    def _store(self, item: unpacking.Item) -> None:
+        owner = self._record.owner
+        if isinstance(item, unpacking.Theirs):
+            their_conversations.store(owner, item.read(item.item), self._members, self._add)
+        elif isinstance(item, unpacking.Ours):
+            our_conversations.store(item, self._manifest, Actor(owner), self._add)
+        elif isinstance(item, unpacking.TheirProject):
+            content = unpacking.Manifest({"projects": [item.entry]}, "")
+            self._add(ExportManifest(self._record, self._members, content).store())
+        elif isinstance(item, unpacking.Unreadable):
+            self._skip(item, item.message)
 
-        recover_conversation(
-            actor=Actor(owner), file=item.file, who=Actor(self._record.owner).who, arrived=arrived
-        )
-        return True
+    def _skip(self, item: unpacking.Item, message: str) -> None:
+        self._add(Entry("skipped", problems=[(unpacking.name_of(item), message)]))
 
-    def _arrived(self, conversation: Conversation) -> None:
-        self._count(imported=self._record.imported + 1)
-
-    def _skip(self, name: str = "", message: str = "") -> None:
-        """Counts a conversation as skipped. With no message, it is one that was here already."""
-        problems = self._with_problem(name, message) if message else self._record.problems
-        self._count(skipped=self._record.skipped + 1, problems=problems)
-
-    def _with_problem(self, name: str, message: str) -> list[dict[str, str]]:
-        problem = {"conversation": text(name)[:200] or "Untitled", "message": message}
-        return [*self._record.problems, problem][:MOST_PROBLEMS]
-
-    def _count(self, **changes: object) -> None:
-        with leases.held(self._job):
-            self._save(progress=min(round(self._unpacker.progress(), 3), 0.999), **changes)
-            # It has got further, so what cut it short before no longer counts against it.
-            Job.objects.filter(pk=self._job.pk).update(attempts=1, failures=0)
-
-    def _save(self, **changes: object) -> None:
-        with leases.held(self._job):
-            Import.objects.filter(pk=self._record.pk).update(**changes)
-        vars(self._record).update(changes)
+    def _add(self, entry: Entry) -> None:
+        add_entry(self._job, entry, progress=self._unpacker.progress())
 
 
 def _open_upload(record: Import) -> IO[bytes]:

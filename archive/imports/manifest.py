@@ -1,139 +1,182 @@
-"""The manifest of one of our own exports: whose each conversation is, and their projects and prompts."""
+"""The manifest of one of our own exports: whose each conversation is, and all that lies beside those."""
 
-import io
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from collections import defaultdict
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
-from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
 
-from archive.imports.foreign import members, objects, text
-from archive.imports.unpacking import ZIP_ERRORS, Manifest
+from archive.imports import projects, sessions
+from archive.imports.account import Entry, Kind, Omitted
+from archive.imports.foreign import members, objects, text, time_of
+from archive.imports.unpacking import Manifest
+from archive.imports.zip_members import ZIP_ERRORS, Member, Members
 from archive.models import Import
 from chat.context.personal_rules import import_personal_rule
-from chat.files import blobs
-from chat.files.extraction import tidy_name
-from chat.models import ModelCall, PersonalRule, Project, ProjectFile, Prompt
-from chat.projects.files import MOST_FILES, adopt, files_of
+from chat.models import LogicalSession, ModelCall, PersonalRule, Project, Prompt, SessionReport
+from profiles.tenants.errors import Refusal
 from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Role
 
 
 class ExportManifest:
-    def __init__(self, job: Import, manifest: Manifest | None = None) -> None:
-        self._job, self._manifest = job, members(manifest and manifest.content)
-        self._open_member = manifest.open_member if manifest else None
-        self.problems: list[tuple[str, str]] = []
-        """A name and a sentence for each thing that `store` left out."""
+    def __init__(self, record: Import, upload: Members, manifest: Manifest | None = None) -> None:
+        self._record, self._upload = record, upload
+        self._content, self._folder = (
+            members(manifest and manifest.content),
+            manifest.folder if manifest else "",
+        )
         self._projects: dict[str, Project] = {}
-        self._entries = {
-            text(entry.get("id")): entry for entry in objects(self._manifest.get("conversations"))
-        }
-        writers = Principal.objects.filter(is_active=True).exclude(role=Role.AUDITOR).select_related("user")
-        to_members = job.for_tenant and self._manifest.get("of") == "tenant"
-        self._members = {person.user.email: person for person in writers if person.user} if to_members else {}
+        self._entries = {text(entry.get("id")): entry for entry in self._listed("conversations")}
+        self._of_tenant = self._content.get("of") == "tenant"
+        self._ratings = defaultdict[str, list[dict[str, Any]]](list)
 
-    def owner_of(self, entry: dict[str, Any]) -> Principal:
+    @cached_property
+    def _members(self) -> dict[str, Principal]:
+        """Those by whose email a tenant's export is given out, if an admin uploaded it."""
+        if not (self._record.for_tenant and self._of_tenant):
+            return {}
+        writers = Principal.objects.filter(is_active=True).exclude(role=Role.AUDITOR).select_related("user")
+        return {person.user.email: person for person in writers if person.user}
+
+    def owner_of(self, listed: dict[str, Any], role: str = "owner") -> Principal:
         """Finds the member that an entry names. The uploader gets what belongs to nobody here."""
-        return self._members.get(text(entry.get("owner")), self._job.owner)
+        return self._members.get(text(listed.get(role)), self._record.owner)
 
     def entry_of(self, file_name: str) -> dict[str, Any]:
-        return self._entries.get(PurePosixPath(file_name.replace("\\", "/")).name.partition(".")[0], {})
+        return self._entries.get(PurePosixPath(file_name).name.partition(".")[0], {})
 
-    def project_of(self, entry: dict[str, Any]) -> Project | None:
-        project = self._projects.get(text(entry.get("project")))
-        return project if project and project.owner_id == self.owner_of(entry).id else None
+    def project_of(self, listed: dict[str, Any]) -> Project | None:
+        """Finds what a conversation's project became, if that has the same owner."""
+        project = self._projects.get(text(listed.get("project")))
+        return project if project and project.owner_id == self.owner_of(listed).id else None
 
-    def store(self) -> None:
-        """Stores the projects and the prompts. What is here already is left as it is."""
-        for entry in objects(self._manifest.get("projects")):
-            self._projects[text(entry.get("id"))] = self._project(entry)
-        for entry in objects(self._manifest.get("prompts")):
-            same = self._owned(entry) | {"text": text(entry.get("text"))}
-            if not Prompt.objects.filter(**same).exists():
-                with transaction.atomic():
-                    Prompt.objects.create(**same, shared=entry.get("shared") is True)
-        for entry in objects(self._manifest.get("personal_rules")):
+    def ratings_of(self, listed: dict[str, Any]) -> list[dict[str, Any]]:
+        """Lists what a conversation's owner thought of its answers."""
+        return self._ratings[text(listed.get("id"))]
+
+    def store(self) -> Entry:
+        """Stores all but the conversations. What is here already is left as it is."""
+        entry = Entry()
+        for listed in self._listed("projects"):
+            owner = self.owner_of(listed)
+            project = projects.store(owner, listed, self._read, entry, extend=self.may_steer(owner))
+            self._projects[text(listed.get("id"))] = project
+        for listed in self._listed("prompts"):
+            self._prompt(listed, entry)
+        for listed in self._listed("personal_rules"):
+            self._personal_rule(listed, entry)
+        for listed in self._listed("sessions"):
+            self._session(listed, entry)
+        for listed in self._listed("reported_sessions"):
+            self._member(listed.get("reports_file"))
+            if not SessionReport.objects.filter(
+                author=self._record.owner, session__key=text(listed.get("key"))
+            ).exists():
+                entry.omitted.append(
+                    Omitted(Kind.SETTING, "Your reports to a colleague's session", text(listed.get("key")))
+                )
+        for listed in self._listed("ratings"):
+            rated = self._entries.get(text(listed.get("conversation")))
+            if rated and rated.get("owner") == listed.get("principal"):
+                self._ratings[text(rated.get("id"))].append(listed)
+            else:
+                who = text(listed.get("principal"))
+                entry.omitted.append(Omitted(Kind.SETTING, "A rating in a colleague's conversation", who))
+        self._name_what_is_missing(entry)
+        return entry
+
+    def _listed(self, name: str) -> list[dict[str, Any]]:
+        return objects(self._content.get(name))
+
+    def may_steer(self, owner: Principal) -> bool:
+        """An import must not start to steer the chats and agents of a colleague who is at work here."""
+        return owner == self._record.owner or not (
+            owner.entered_at or ModelCall.objects.filter(principal=owner).exists()
+        )
+
+    def _prompt(self, listed: dict[str, Any], entry: Entry) -> None:
+        same = {
+            "owner": self.owner_of(listed),
+            "name": text(listed.get("name"))[:200],
+            "text": text(listed.get("text")),
+        }
+        if not Prompt.objects.filter(**same).exists():
+            prompt = Prompt(tenant_id=self._record.tenant_id, **same, shared=listed.get("shared") is True)
+            prompt.created_at = time_of(listed.get("created_at")) or prompt.created_at
+            with transaction.atomic():
+                prompt.save(force_insert=True)
+            entry.arrived["prompts"] += 1
+
+    def _personal_rule(self, listed: dict[str, Any], entry: Entry) -> None:
+        owner, rule = self.owner_of(listed), text(listed.get("text"))
+        if PersonalRule.objects.filter(owner=owner, text=rule).exists():
+            return
+        if self._of_tenant and text(listed.get("owner")) not in self._members:
             # A stranger's rules must not come to hold in the uploader's chats.
-            if self._manifest.get("of") != "tenant" or text(entry.get("owner")) in self._members:
-                self._personal_rule(self.owner_of(entry), text(entry.get("text")))
-
-    def _personal_rule(self, owner: Principal, rule: str) -> None:
-        """Stores a rule, unless it would start to steer the chats of a colleague who is at work here."""
-        at_work = owner.entered_at or ModelCall.objects.filter(principal=owner).exists()
-        if owner == self._job.owner or not at_work:
-            import_personal_rule(owner, rule)
-        elif not PersonalRule.objects.filter(owner=owner, text=rule).exists():
-            self.problems.append(
+            entry.omitted.append(
+                Omitted(Kind.SETTING, "A personal rule of someone else", text(listed.get("owner")))
+            )
+        elif not self.may_steer(owner):
+            entry.problems.append(
                 (str(owner), "A personal rule was left out: only this member can add one now.")
             )
-
-    def _owned(self, entry: dict[str, Any]) -> dict[str, Any]:
-        return {
-            "tenant_id": self._job.tenant_id,
-            "owner": self.owner_of(entry),
-            "name": text(entry.get("name"))[:200],
-        }
-
-    def _project(self, entry: dict[str, Any]) -> Project:
-        same = self._owned(entry) | {"system_prompt": text(entry.get("system_prompt"))}
-        rules = entry["rules"] if isinstance(entry.get("rules"), list) else []
-        project = Project(**same, rules=list(filter(None, map(text, rules))))
-        with ExitStack() as held:
-            files = list(self._files(project, objects(entry.get("files")), held))
-            for here in Project.objects.filter(**same):
-                if (here.rules, _contents(files_of(here))) == (project.rules, _contents(files)):
-                    return here
-            with transaction.atomic():
-                blobs.require(id for file in files for id in (file.original_id, file.extracted_id))
-                project.save(force_insert=True)
-                adopt(project, files)
-        return project
-
-    def _files(
-        self, project: Project, entries: list[dict[str, Any]], held: ExitStack
-    ) -> Iterator[ProjectFile]:
-        # A file may be there twice: as it was read, and as a replacement that was not.
-        if len(entries) > 2 * MOST_FILES:
-            self.problems.append((project.name, f"Only its first {2 * MOST_FILES:,} files were taken."))
-        for entry in entries[: 2 * MOST_FILES]:
-            file = ProjectFile(
-                tenant_id=project.tenant_id, project=project, name=tidy_name(text(entry.get("name")))
+        elif import_personal_rule(owner, rule):
+            entry.arrived["personal_rules"] += 1
+        else:
+            entry.omitted.append(
+                Omitted(Kind.SETTING, f"A personal rule that is here or is too much: {rule}", str(owner))
             )
-            file.media_type, original = (
-                text(entry.get("media_type"))[:100],
-                self._member(entry.get("original_file")),
+
+    def _session(self, listed: dict[str, Any], entry: Entry) -> None:
+        creator, key = self.owner_of(listed, "creator"), text(listed.get("key"))
+        reports = self._member(listed.get("reports_file"))
+
+        def author_of(email: str) -> Principal | None:
+            return (
+                self._members.get(email)
+                if self._of_tenant
+                else creator
+                if email == listed.get("creator")
+                else None
             )
-            # Release 0.1.0 wrote the text into the manifest.
-            data = text(entry["text"]).encode() if "text" in entry else self._member(entry.get("text_file"))
-            if data is None and original:
-                file.status, data = ProjectFile.Status.READING, b""
-            if data is None:
-                self.problems.append(
-                    (project.name, f"Its file {file.name} is not in the export, or is too large.")
+
+        here = LogicalSession.objects.filter(creator=creator, key=key).first()
+        if here and not self.may_steer(creator):
+            if str(here.id) != listed.get("id") and here.updated_at != time_of(listed.get("updated_at")):
+                entry.omitted.append(
+                    Omitted(Kind.SETTING, f"Only {creator} can change this session now.", key)
                 )
-                continue
-            words = text(data.decode(errors="replace"))
-            file.characters = len(words)
-            if isinstance(warnings := entry.get("warnings"), list):
-                file.warnings = list(filter(None, map(text, warnings)))
-            file.extracted = held.enter_context(blobs.reserved(project.tenant_id, io.BytesIO(words.encode())))
-            if original:
-                file.original = held.enter_context(blobs.reserved(project.tenant_id, io.BytesIO(original)))
-            yield file
+            return
+        try:
+            session = sessions.store(creator, listed, entry)
+            if reports:
+                sessions.store_reports(session, reports, author_of, entry)
+            else:
+                entry.omitted.append(Omitted(Kind.FILE_MISSING, "The session's reports", key))
+        except Refusal as refusal:
+            entry.omitted.append(Omitted(Kind.SETTING, f"The session was refused: {refusal.message}", key))
+        except ZIP_ERRORS:
+            entry.omitted.append(
+                Omitted(Kind.FILE_MISSING, "The session's reports are damaged in the ZIP.", key)
+            )
 
-    def _member(self, name: object) -> bytes | None:
-        largest = 4 * settings.XSESSION_MAX_ATTACHMENT_BYTES  # a character takes up to four
-        if self._open_member and isinstance(name, str):
-            with suppress(KeyError, *ZIP_ERRORS), self._open_member(name) as member:
-                if len(data := member.read(largest + 1)) <= largest:
-                    return data
-        return None
+    def _name_what_is_missing(self, entry: Entry) -> None:
+        """Names the conversations that are listed, and whose file the export or a repacking has lost."""
+        held = {member.name.partition(".")[0] for member in self._upload.all} if self._entries else set()
+        for id, listed in self._entries.items():
+            if id not in held:
+                entry.problems.append(
+                    (text(listed.get("title")), "The export lists it, but does not hold it.")
+                )
 
+    def _member(self, name: object) -> Member | None:
+        return self._upload.at(self._folder + name) if isinstance(name, str) else None
 
-def _contents(files: Iterable[ProjectFile]) -> set[tuple[str, UUID]]:
-    """The files' names and contents. Equal contents are one blob, so its id stands for them."""
-    return {(file.name, file.original_id or file.extracted_id) for file in files}
+    def _read(self, name: object) -> bytes | None:
+        member = self._member(name)
+        return (
+            member.read(4 * settings.XSESSION_MAX_ATTACHMENT_BYTES) if member else None
+        )  # four bytes a character

@@ -2,25 +2,22 @@
 
 import heapq
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, Literal
+from functools import partial
+from typing import Any
 
+from archive.imports import attaching
+from archive.imports.account import Omitted
+from archive.imports.attaching import Content
 from archive.imports.foreign import BadConversation, Bit, Foreign, Node
+from archive.imports.writing import Rows
+from archive.imports.zip_members import Members
 from archive.moves.finding_rules import RuleFinder
 from chat.conversations import ledger
 from chat.core.tokens import estimate_message
 from chat.files import attachments
-from chat.files.extraction import tidy_name
-from chat.models import Attachment, Conversation, Message, Rule
-
-
-@dataclass
-class Rows:
-    messages: list[Message] = field(default_factory=list)
-    rules: list[Rule] = field(default_factory=list)
-    attachments: list[tuple[Attachment, bytes]] = field(default_factory=list)
-    """Each with its text, which is not stored yet."""
+from chat.models import Attachment, Conversation, Message
 
 
 @dataclass(frozen=True)
@@ -34,11 +31,11 @@ class _Branch:
     """Of a node that had nothing else. It goes to the next answer."""
 
 
-def arrange(conversation: Conversation, foreign: Foreign) -> Rows:
-    """Also sets the conversation's times, head and counters."""
+def arrange(conversation: Conversation, foreign: Foreign, members: Members) -> Rows:
+    """Makes the rows, and sets the conversation's times, head and counters. It reads no file yet."""
     times = [node.time for node in foreign.nodes if node.time]
     conversation.created_at = foreign.time or min(times, default=conversation.created_at)
-    arranger, ends = _Arranger(conversation), dict[str, _Branch]()
+    arranger, ends = _Arranger(conversation, members), dict[str, _Branch]()
     known, children = {node.key for node in foreign.nodes}, defaultdict(list)
     for place, node in enumerate(foreign.nodes):
         children[node.parent if node.parent in known else None].append((place, node))
@@ -57,32 +54,34 @@ def arrange(conversation: Conversation, foreign: Foreign) -> Rows:
     return arranger.finish(ends.get(foreign.current, start).last or arranger.rows.messages[-1])
 
 
-def _notes(node: Node) -> list[Bit]:
-    """Says in the message which of its files could not be imported."""
-    here = {bit.name for bit in node.bits if bit.kind == "file" and bit.text.strip()}
-    empty = [bit.name for bit in node.bits if bit.kind == "file" and bit.name and not bit.text.strip()]
-    names = [*node.absent, *(name for name in empty if name not in node.absent)]
-    kind: Literal["user", "text"] = "user" if any(bit.kind == "user" for bit in node.bits) else "text"
-    return [
-        Bit(kind, f"[{tidy_name(name)} was attached, and was not imported]")
-        for name in names
-        if name not in here
-    ]
-
-
 class _Arranger:
-    def __init__(self, conversation: Conversation) -> None:
-        self.rows, self._conversation = Rows(), conversation
+    def __init__(self, conversation: Conversation, members: Members) -> None:
+        self.rows, self._conversation, self._members = Rows(), conversation, members
         self._open: Message | None = None
         self._place = {"tenant_id": conversation.tenant_id, "conversation_id": conversation.id}
 
     def add(self, node: Node, before: _Branch, *, last: bool) -> _Branch:
+        contents, lacking = attaching.files_of(node, self._members)
+        after = self._add(node, before, contents, lacking, last=last)
+        self.rows.omitted += (
+            (after.last.id if after.last else None, each) for each in (*node.omitted, *lacking)
+        )
+        return after
+
+    def _add(
+        self, node: Node, before: _Branch, contents: list[Content], lacking: list[Omitted], *, last: bool
+    ) -> _Branch:
+        is_users = any(bit.kind == "user" for bit in node.bits)
         bits = [
             *before.reasoning,
-            *(bit for bit in node.bits if bit.text.strip() or bit.kind in ("call", "result")),
-            *_notes(node),
+            *(
+                bit
+                for bit in node.bits
+                if bit.kind in ("call", "result") or (bit.kind != "file" and bit.text.strip())
+            ),
+            *(Bit("user" if is_users else "text", attaching.note_for(each.name)) for each in lacking),
         ]
-        if not last and all(bit.kind == "reasoning" for bit in bits):
+        if not last and not contents and all(bit.kind == "reasoning" for bit in bits):
             return replace(before, reasoning=tuple(bits))
         self._branch, self._node, self._open = replace(before, reasoning=()), node, None
         for bit in bits:
@@ -90,12 +89,12 @@ class _Arranger:
                 self._result(bit)
             elif bit.kind == "call":
                 self._call(bit)
-            elif bit.kind == "file":
-                self._file(bit)
             else:
                 message = self._message("user" if bit.kind == "user" else "assistant", speaks=True)
                 name = "reasoning" if bit.kind == "reasoning" else "content"
                 setattr(message, name, "\n\n".join(filter(None, [getattr(message, name), bit.text])))
+        for content in contents:
+            self._attach(self._message("user" if is_users else "assistant", speaks=True), content)
         return self._branch
 
     def _message(self, role: str, *, speaks: bool = False) -> Message:
@@ -108,6 +107,7 @@ class _Arranger:
                 seq=len(self.rows.messages) + 1,
                 parent_id=branch.last.id if branch.last else None,
                 role=role,
+                author_id=self._conversation.owner_id if role == "user" else None,
                 model=self._node.model[:200] if role == "assistant" else "",
                 created_at=branch.time,
                 on_path=False,
@@ -134,19 +134,10 @@ class _Arranger:
         result.content, result.tool_call_id = bit.text, call["id"]
         self._branch = replace(self._branch, open_calls=tuple(each for each in waiting if each is not call))
 
-    def _file(self, bit: Bit) -> None:
-        message, data = self._message("user"), bit.text.encode()
-        attachment = Attachment(
-            **self._place,
-            message_id=message.id,
-            name=tidy_name(bit.name),
-            kind=Attachment.Kind.DOCUMENT,
-            media_type="text/plain",
-            size=len(data),
-            characters=len(bit.text),
-        )
+    def _attach(self, message: Message, content: Content) -> None:
+        attachment = Attachment(**self._place, message_id=message.id, name=content.name)
         message.attachments.append(attachments.listed(attachment))
-        self.rows.attachments.append((attachment, data))
+        self.rows.attachments.append((attachment, partial(attaching.store, message, attachment, content)))
 
     def finish(self, head: Message) -> Rows:
         conversation, rows, wanted = self._conversation, self.rows, head.id

@@ -1,13 +1,15 @@
 """Starts an import, and finds a person's own."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import IO
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from archive.imports import importer, unpacking
-from archive.models import Import
+from archive.imports import importer, zip_members
+from archive.models import Import, Omission
 from chat.files.extraction import tidy_name
 from chat.jobs import queue
 from profiles import storage
@@ -16,10 +18,19 @@ from profiles.tenants.errors import Refusal, not_found
 from profiles.tenants.scopes import Scope
 
 MOST_WAITING = 10
+FIRST_OMISSIONS = 10
 
 
 def own_imports(actor: Actor) -> QuerySet[Import]:
     return Import.objects.filter(owner=actor.principal)
+
+
+def first_omissions(records: Iterable[Import]) -> dict[UUID, list[Omission]]:
+    """Finds the first few omissions of each kind, by import."""
+    found = defaultdict[UUID, list[Omission]](list)
+    for each in Omission.objects.filter(record__in=records, place__lte=FIRST_OMISSIONS).order_by("number"):
+        found[each.record_id].append(each)
+    return found
 
 
 def access_import(*, actor: Actor, import_id: UUID) -> Import:
@@ -34,7 +45,7 @@ def start_import(*, actor: Actor, name: str, file: IO[bytes]) -> Import:
     if own_imports(actor).filter(status=Import.Status.RUNNING).count() >= MOST_WAITING:
         message = f"{MOST_WAITING} of your imports are running. Wait for one to end."
         raise Refusal("rate_limited", message, status=429, headers={"Retry-After": "5"})
-    unpacking.check_size(file)
+    zip_members.check_size(file)
     record = Import(
         tenant_id=actor.tenant_id,
         owner=actor.principal,

@@ -1,75 +1,72 @@
-"""Stores one imported conversation. It appears whole, with its import's count, or not at all."""
+"""Stores a new imported conversation. It appears whole, with its entry in the account, or not at all."""
 
-import hashlib
-import io
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass, field
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 
 from archive.format.content import ATTACHMENTS, BY_NAME, MESSAGES, Section
-from archive.imports.foreign import Foreign
-from archive.imports.ordering import Rows, arrange
+from archive.imports.account import Entry, Kind, Omitted, Outcome
 from archive.moves import purging, rows, steps
-from chat.conversations import ledger
-from chat.files import blobs
 from chat.index import writer
 from chat.jobs import leases, queue
-from chat.models import Conversation
-from chat.search.choices import settings_of
-from chat.turns.titles import first_words
-from profiles.services import default_profile
-from profiles.tenants.models import Principal
+from chat.models import Attachment, Conversation, Message, Rule
 
 Batches = list[tuple[Section, list[Any]]]
-Arrived = Callable[[Conversation], None]
-"""Called in the transaction that makes the conversation visible."""
+Arrived = Callable[[Entry], None]
+"""Called in the transaction that makes a conversation, or what it has gained, visible."""
+StoreFile = Callable[[ExitStack], Omitted | None]
 
 
-def origin_of(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()
+@dataclass
+class Rows:
+    messages: list[Message] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    attachments: list[tuple[Attachment, StoreFile]] = field(default_factory=list)
+    """Each with the function that stores its bytes and completes its row."""
+    omitted: list[tuple[UUID | None, Omitted]] = field(default_factory=list)
+    """Each with the message that lacks it."""
+
+    def store_files(self, held: ExitStack) -> None:
+        for attachment, store in self.attachments:
+            if omitted := store(held):
+                self.omitted.append((attachment.message_id, omitted))
+
+    def entry(self, outcome: Outcome, conversation: Conversation) -> Entry:
+        """Counts the rows. A kind of part that many messages lack is named once."""
+        omitted = [each for _, each in self.omitted]
+        repeating = (Kind.PART, Kind.HIDDEN)
+        omitted = [
+            *(each for each in omitted if each.kind not in repeating),
+            *dict.fromkeys(each for each in omitted if each.kind in repeating),
+        ]
+        arrived = count_files(each.kind for each, _ in self.attachments) + Counter(
+            messages=len(self.messages)
+        )
+        return Entry(outcome, conversation, arrived, omitted)
 
 
-def is_here(owner: Principal, **which: object) -> bool:
-    here = Conversation.objects.filter(owner=owner, **which)
-    return here.exclude(status=Conversation.Status.DELETING).exists()
+def count_files(kinds: Iterable[str]) -> Counter[str]:
+    return Counter("pictures" if kind == Attachment.Kind.IMAGE else "files" for kind in kinds)
 
 
-def store(owner: Principal, foreign: Foreign, arrived: Arrived) -> bool:
-    """Stores it, or returns False if it was imported before. One that has grown since is a new one."""
-    origin = origin_of(foreign.key, [(node.key, node.parent, node.bits) for node in foreign.nodes])
-    if is_here(owner, origin=origin):
-        return False
-    conversation = Conversation(
-        tenant_id=owner.tenant_id,
-        owner=owner,
-        profile=default_profile(owner.id),
-        system_prompt=foreign.system_prompt,
-        pinned=foreign.pinned,
-        memory=settings_of(owner.id).memory,
-        find_rules=owner.find_rules,
-        status=Conversation.Status.RESTORING,
-    )
-    made = arrange(conversation, foreign)
-    for message in made.messages:
-        ledger.check_size(message.content + message.reasoning, what="message", code="message_too_large")
-    conversation.title = " ".join(foreign.title.split())[:200] or first_words(made.messages[0].content[:1000])
+def store_new(conversation: Conversation, made: Rows, arrived: Arrived) -> None:
     with ExitStack() as held:
-        for attachment, data in made.attachments:
-            blob = held.enter_context(blobs.reserved(owner.tenant_id, io.BytesIO(data)))
-            attachment.original = attachment.extracted = blob
+        made.store_files(held)
         batches = list(_batches(made))
 
         def show() -> None:
-            conversation.status, conversation.origin = Conversation.Status.ACTIVE, origin
-            conversation.save(update_fields=["status", "origin"])
+            conversation.status = Conversation.Status.ACTIVE
+            conversation.save(update_fields=["status"])
             writer.index_title(conversation)
-            arrived(conversation)
+            arrived(made.entry("imported", conversation))
 
         at_once = len({section.name for section, _ in batches}) == len(batches)
         (_write_at_once if at_once else _write_in_steps)(conversation, batches, show)
-    return True
 
 
 def _batches(made: Rows) -> Iterator[tuple[Section, list[Any]]]:

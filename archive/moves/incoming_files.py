@@ -5,6 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import IO, Self
 from uuid import UUID
 
@@ -17,6 +18,7 @@ from profiles import storage
 
 Place = tuple[int, int]
 """An offset and a size in the temporary file."""
+Reserve = Callable[[UUID, ExitStack], Values]
 
 
 class IncomingFiles:
@@ -50,20 +52,28 @@ class IncomingFiles:
         self, job: Job, conversation: Conversation, adopt: Callable[[Values], Values] = dict
     ) -> Iterator[Values]:
         """Stores each attachment, with the ids that `adopt` gives it, and yields what its row holds."""
+        for row, reserve in self.whole(adopt):
+            with ExitStack() as held:
+                row |= reserve(job.tenant_id, held)
+                rows.insert(job, ATTACHMENTS, [rows.build(conversation, ATTACHMENTS, row)])
+            yield row
+
+    def whole(self, adopt: Callable[[Values], Values]) -> Iterator[tuple[Values, Reserve]]:
+        """Gives each attachment's row, with a function that stores its bytes and returns the pointers."""
         for values, text in self._attachments:
             parts = [place for _, place in sorted(self._parts[values["id"]].items())]
             whole = sum(size for _, size in parts) == values["size"]
             if not whole and values.get("message_id") is None:
                 continue  # the journal was cut within a file that had not been sent
-            row = adopt(values)
-            with ExitStack() as held:
-                for name, places in (
-                    {"extracted_id": [text]} | ({"original_id": parts} if whole else {})
-                ).items():
-                    content = held.enter_context(self._joined(places))
-                    row[name] = held.enter_context(blobs.reserved(job.tenant_id, content)).id
-                rows.insert(job, ATTACHMENTS, [rows.build(conversation, ATTACHMENTS, row)])
-            yield row
+            places = {"extracted_id": [text]} | ({"original_id": parts} if whole else {})
+            yield adopt(values), partial(self._reserve, places)
+
+    def _reserve(self, places: dict[str, list[Place]], tenant_id: UUID, held: ExitStack) -> Values:
+        pointers = {}
+        for name, pieces in places.items():
+            with self._joined(pieces) as content:
+                pointers[name] = held.enter_context(blobs.reserved(tenant_id, content)).id
+        return pointers
 
     def _keep(self, data: bytes) -> Place:
         return self._kept.seek(0, io.SEEK_END), self._kept.write(data)

@@ -31,6 +31,7 @@ from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Scope
 
 STRETCH = 2000
+NO_PROJECT = "The conversation's project is not available here. Its prompt, rules and files are not sent."
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def recover_conversation(
     file: IO[bytes],
     profile_id: UUID | None = None,
     who: log.Who | None = None,
-    arrived: Callable[[Conversation], None] | None = None,
+    arrived: Callable[[Recovered], None] | None = None,
 ) -> Recovered:
     """Makes a conversation from a file, all of which is checked before anything is written.
 
@@ -90,7 +91,7 @@ def recover_conversation(
             else:
                 actor.audit("conversation.recovered", conversation, **details)
             if arrived:
-                arrived(conversation)
+                arrived(Recovered(conversation, messages, notices))
     except Exception as error:
         purging.attempt(job)
         raise _explained(error, source) from None
@@ -114,7 +115,7 @@ def _rejoin(conversation: Conversation, project_id: UUID | None) -> Iterator[str
     """Puts the conversation back into its project, if the new owner may use that."""
     conversation.project = usable_projects(conversation.owner_id).filter(pk__in=[project_id]).first()
     if project_id and conversation.project is None:
-        yield "The conversation's project is not available here. Its prompt, rules and files are not sent."
+        yield NO_PROJECT
 
 
 def _explained(error: Exception, source: Source) -> Refusal:
@@ -154,7 +155,7 @@ def _write(job: Job, conversation: Conversation, source: Source) -> int:
                 rows.build(conversation, section, with_new_ids(conversation, section, row)) for row in batch
             ]
             for row in made if section is MESSAGES else ():
-                _claim_authorship(conversation, row)
+                claim_authorship(conversation, row)
             if section.settle:
                 for row in made:
                     section.settle(row)
@@ -165,7 +166,7 @@ def _write(job: Job, conversation: Conversation, source: Source) -> int:
     return messages
 
 
-def _claim_authorship(conversation: Conversation, message: Message) -> None:
+def claim_authorship(conversation: Conversation, message: Message) -> None:
     """Anyone can write a file, so it cannot put words under a member's id. Others keep only their names."""
     own = not message.author_name and (message.author_id or message.role == Message.Role.USER)
     message.author_id = conversation.owner_id if own else None

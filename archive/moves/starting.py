@@ -1,7 +1,10 @@
 """Starts a move. The caller holds the conversation's lock, and has checked who may ask for it."""
 
+from django.utils import timezone
+
 from archive.models import Archive
 from archive.moves import steps
+from archive.retention.models import Review
 from chat.index.terms import fold
 from chat.jobs import queue
 from chat.jobs.kinds import KINDS
@@ -34,6 +37,15 @@ def start_archiving(conversation: Conversation, who: Who, reason: str | None) ->
     )
     start_move(steps.ARCHIVE, archive, who, reason)
     return archive
+
+
+def start_restoring(archive: Archive, who: Who, reason: str | None) -> None:
+    """Queues the job that brings a stored archive's conversation back."""
+    conversation = archive.conversation
+    conversation.status, archive.status = Conversation.Status.RESTORING, Archive.Status.RESTORING
+    # A keep-until date outlasts a restore, or the owner could restore and then delete.
+    Review.objects.filter(conversation=conversation).exclude(keep_until__gt=timezone.localdate()).delete()
+    start_move(steps.RESTORE, archive, who, reason)
 
 
 def start_move(kind: str, archive: Archive, who: Who, reason: str | None) -> None:

@@ -64,11 +64,13 @@ def add_personal_rule(*, actor: Actor, text: str) -> PersonalRule:
 
 
 @transaction.atomic
-def import_personal_rule(owner: Principal, text: str) -> None:
-    """Adds one from an export, unless it is here already or is more than a person could add."""
+def import_personal_rule(owner: Principal, text: str) -> bool:
+    """Adds one from an export. Returns False if it is here already, or is more than a person could add."""
     present = {plain(rule.text) for rule in of(owner.id)}
-    if text.strip() and plain(text) not in present and len(text) <= LONGEST and len(present) < MOST:
-        PersonalRule.objects.create(tenant_id=owner.tenant_id, owner=owner, text=text)
+    if not text.strip() or plain(text) in present or len(text) > LONGEST or len(present) >= MOST:
+        return False
+    PersonalRule.objects.create(tenant_id=owner.tenant_id, owner=owner, text=text)
+    return True
 
 
 @transaction.atomic

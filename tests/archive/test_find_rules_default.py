@@ -1,7 +1,11 @@
 """A principal's choice not to find rules holds for the chats that it forks from others or imports."""
 
-from archive.imports import writing
+import io
+from contextlib import ExitStack
+
+from archive.imports import their_conversations
 from archive.imports.foreign import Bit, Foreign, Node
+from archive.imports.zip_members import Members
 from chat.models import Conversation, Rule
 from profiles.tenants.models import Principal
 
@@ -15,8 +19,10 @@ def test_it_holds_for_a_readers_fork_and_for_an_import(team):
     with reader.scope():
         Principal.objects.filter(pk=reader.principal.id).update(find_rules=False)
         reader.principal.refresh_from_db()
-        foreign = Foreign("key", "Title", [Node("1", "", [Bit("user", RULE)])])
-        writing.store(reader.principal, foreign, lambda conversation: None)
+        foreign = Foreign("Claude", "key", "Title", [Node("1", "", [Bit("user", RULE)])])
+        their_conversations.store(
+            reader.principal, foreign, Members(io.BytesIO(), ExitStack()), lambda entry: None
+        )
 
     reader.create(f"conversations/{id}/fork/")
 

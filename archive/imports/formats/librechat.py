@@ -2,14 +2,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from archive.imports.account import Kind, Omitted
 from archive.imports.foreign import (
     Bit,
     Foreign,
     Node,
+    all_lack,
     as_text,
+    files_in,
     key,
     members,
-    names_of,
     objects,
     text,
     time_of,
@@ -18,6 +20,13 @@ from archive.imports.foreign import (
 # Models write its citation marks both as characters and as their escapes.
 CITATION = re.compile(r" ?(?:\ue202|\\ue202)turn\d+[a-z]+\d+|[\ue200-\ue206]|\\ue20[0-6]")
 THINKING = re.compile(r":::thinking\s(.*?)(?::::|\Z)", re.DOTALL)
+
+
+def recognises(item: dict[str, Any]) -> bool:
+    listed = "messagesTree" in item or {"conversationId", "messages"} <= item.keys()
+    return listed and not all_lack(
+        objects(item.get("messagesTree") or item.get("messages")), "isCreatedByUser"
+    )
 
 
 def read(item: dict[str, Any]) -> Foreign:
@@ -30,11 +39,21 @@ def read(item: dict[str, Any]) -> Foreign:
         name = key(message.get("messageId") or len(nodes))
         parent = above or key(message.get("parentMessageId", nodes[-1].key if nodes else None))
         time = time_of(message.get("createdAt"))
-        model, absent = text(message.get("model")), names_of(message.get("files"))
-        nodes.append(Node(name, parent, list(_bits(message)), time, model, absent))
+        files = files_in(message.get("files")) + files_in(message.get("attachments"))
+        files += files_in([part.get("image_file") for part in objects(message.get("content"))])
+        unread = [
+            Omitted(Kind.PART, f"A part of the type {key(part.get('type'))}")
+            for part in objects(message.get("content"))
+            if part.get("type") not in ("text", "think", "tool_call", "image_file") and not _text_of(part)
+        ]
+        nodes.append(
+            Node(name, parent, list(_bits(message)), time, text(message.get("model")), files, unread)
+        )
         waiting += [(child, name) for child in reversed(objects(message.get("children")))]
     prompt = text(members(item.get("options")).get("promptPrefix"))
-    return Foreign(key(item.get("conversationId")), text(item.get("title")), nodes, system_prompt=prompt)
+    return Foreign(
+        "LibreChat", key(item.get("conversationId")), text(item.get("title")), nodes, system_prompt=prompt
+    )
 
 
 def _bits(message: dict[str, Any]) -> Iterator[Bit]:

@@ -1,16 +1,20 @@
+import base64
 import html
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from archive.imports.foreign import (
     Bit,
+    File,
     Foreign,
     Node,
+    all_lack,
     as_text,
+    files_in,
     key,
     members,
-    names_of,
     objects,
     text,
     time_of,
@@ -23,6 +27,16 @@ DETAILS = re.compile(
 SUMMARY = re.compile(r"\A\s*<summary>.*?</summary>", re.DOTALL)
 
 
+def recognises(item: dict[str, Any]) -> bool:
+    chat = members(item.get("chat")) or item
+    tree, flat = members(chat.get("history")).get("messages"), members(item.get("chat")).get("messages")
+    if not isinstance(tree, dict) and not isinstance(flat, list):
+        return False
+    messages = objects(list(members(tree).values()) or flat)
+    # Qwen's export has the same frame, and its answers in `content_list`.
+    return not all_lack(messages, "role") and not any(message.get("content_list") for message in messages)
+
+
 def read(item: dict[str, Any]) -> Foreign:
     chat = members(item.get("chat")) or item
     history = members(chat.get("history"))
@@ -33,9 +47,10 @@ def read(item: dict[str, Any]) -> Foreign:
         message = members(given)
         parent = key(message.get("parentId", nodes[-1].key if nodes else None))
         time = time_of(message.get("timestamp"))
-        model, absent = text(message.get("model")), names_of(message.get("files"))
-        nodes.append(Node(name, parent, list(_bits(message)), time, model, absent))
+        files = list(map(_file, objects(message.get("files"))))
+        nodes.append(Node(name, parent, list(_bits(message)), time, text(message.get("model")), files))
     return Foreign(
+        "Open WebUI",
         key(item.get("id") or chat.get("id")),
         text(item.get("title")) or text(chat.get("title")),
         nodes,
@@ -44,6 +59,15 @@ def read(item: dict[str, Any]) -> Foreign:
         text(members(chat.get("params")).get("system")) or text(chat.get("system")),
         pinned=item.get("pinned") is True,
     )
+
+
+def _file(listed: dict[str, Any]) -> File:
+    """Reads one of a message's files. A picture may be there whole, as a `data:` URL."""
+    [file] = files_in([listed])
+    if found := re.match(r"data:image/(\w+)[^,]*;base64,", url := text(listed.get("url"))):
+        with suppress(ValueError):
+            return File(file.name or f"image.{found[1]}", data=base64.b64decode(url[found.end() :]))
+    return file
 
 
 def _bits(message: dict[str, Any]) -> Iterator[Bit]:

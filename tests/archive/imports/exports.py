@@ -48,6 +48,25 @@ def chatgpt(id="g1", title="Rain", question="Will it rain?"):
     }
 
 
+def gpt_message(role, *parts, **fields):
+    return {"author": {"role": role}, "content": {"content_type": "text", "parts": list(parts)}, **fields}
+
+
+def gpt_line(*messages, id="line", title="Line"):
+    """A ChatGPT conversation with no branch. A string is a question or an answer, by its place."""
+    mapping = {"root": {"parent": None, "message": None}}
+    for at, message in enumerate(messages):
+        whole = (
+            gpt_message("assistant" if at % 2 else "user", message) if isinstance(message, str) else message
+        )
+        mapping[str(at)] = {"parent": list(mapping)[-1], "message": {"create_time": T + at} | whole}
+    return {"id": id, "title": title, "create_time": T, "current_node": list(mapping)[-1], "mapping": mapping}
+
+
+def picture_part(id):
+    return {"content_type": "image_asset_pointer", "asset_pointer": f"sediment://{id}"}
+
+
 def claude():
     def message(uuid, parent, sender, at, **fields):
         return {

@@ -1,39 +1,24 @@
 """An import as a job, in process: the test takes its steps."""
 
-import io
-
 import pytest
 from django.db.models.functions import Now
 
-from archive.imports import writing
-from archive.imports.foreground import run_here
-from archive.imports.services import start_import
+from archive.imports import their_conversations
 from chat.jobs import leases, retries
 from chat.models import Job, Message, Project, ProjectFile
 from profiles import storage
 from profiles.tenants.errors import Refusal
 from tests.archive.imports.exports import encoded, long_chat, zipped
-
-
-@pytest.fixture
-def start(team, files):
-    with team.member.scope():
-        yield lambda data: start_import(actor=team.member.actor, name="export", file=io.BytesIO(data))
-
-
-def finished(record):
-    list(run_here(record))
-    record.refresh_from_db()
-    return record
+from tests.archive.imports.running import finished
 
 
 def test_an_import_that_keeps_failing_at_one_place_says_so_and_keeps_what_it_has(start, monkeypatch):
     record = start(encoded([long_chat(title, 1, size=3) for title in ("Good", "Bad")]))
 
-    def store(owner, foreign, arrived, store=writing.store):
-        return store(owner, foreign, arrived) if foreign.title == "Good" else 1 / 0
+    def store(owner, foreign, *rest, store=their_conversations.store):
+        return store(owner, foreign, *rest) if foreign.title == "Good" else 1 / 0
 
-    monkeypatch.setattr(writing, "store", store)
+    monkeypatch.setattr(their_conversations, "store", store)
     for _ in range(retries.MOST_FAILURES):
         job, steps = leases.claim(Job.objects.get(kind="import").pk)
         with pytest.raises(ZeroDivisionError):

@@ -5,7 +5,15 @@ import zipfile
 import pytest
 
 from tests.archive.imports import exports
-from tests.archive.imports.exports import chatgpt, encoded, long_chat, zipped
+from tests.archive.imports.exports import (
+    chatgpt,
+    encoded,
+    gpt_line,
+    gpt_message,
+    long_chat,
+    picture_part,
+    zipped,
+)
 from tests.support.files import png
 from tests.support.waiting import wait_until
 
@@ -42,7 +50,7 @@ def test_titles_times_branches_reasoning_and_tools_arrive_once(api, model, produ
         each["content"] for each in api.get(f"messages/{question['id']}/answers/")["answers"]
     ]
     assert api.say(conversation["id"], "Thanks")["status"] == "completed"
-    assert [message["role"] for message in model.of("turn")[0].messages] == [
+    assert [message["role"] for message in model.of("turn")[0].messages if message["role"] != "system"] == [
         "user",
         "assistant",
         "tool",
@@ -77,6 +85,23 @@ def test_a_file_is_known_by_its_content_however_it_was_saved(api):
         zipped({"inner.zip": zipped({"conversations.json": encoded([one, two])})}),
     ):
         assert outcome(api, saved) == ("completed", 0, 2)
+
+
+@pytest.mark.one_process
+def test_the_model_gets_imported_files_and_pictures_and_search_finds_an_extension(api, model):
+    attached = {"attachments": [{"id": "file-a", "name": "lease.txt"}]}
+    question = gpt_message("user", picture_part("file_b"), "Draw it", metadata=attached)
+    start = (question, gpt_message("assistant", picture_part("file_c")))
+    files = {"file-a-lease.txt": b"Rent is 900.", "file_b.dat": png(), "file_c.dat": png()}
+    for messages in (start, (*start, "A kestrel", "Fine")):
+        assert outcome(api, zipped({"conversations.json": encoded([gpt_line(*messages)]), **files}))[1] == 1
+
+    [conversation] = api.all("conversations/")
+    wait_until(lambda: api.all("search/", q="kestrel"))
+    assert api.say(conversation["id"], "Thanks")["status"] == "completed"
+    [request] = model.of("turn")
+    assert "Rent is 900." in str(request.messages)
+    assert [each["role"] for each in request.messages if "data:image" in str(each)] == ["user"]
 
 
 def test_a_bad_conversation_is_named_and_the_others_arrive(api):
@@ -193,7 +218,8 @@ def test_one_conversation_as_markdown_and_as_json(api):
     [original] = api.all("conversations/")
     path = f"conversations/{original['id']}/"
     markdown = api.request("GET", path + "export/?format= Markdown").text
-    assert markdown.startswith("# Rain\n\n## User, 2023-11-14 22:13 UTC\n\nWill it rain?\n")
+    assert markdown.startswith("# Rain\n\n## System prompt\n\nAbout the user:\nPrivate\n")
+    assert ("\n\n## User, 2023-11-14 22:13 UTC\n\nWill it rain?\n") in markdown
     assert "> Reasoning: Look it up." in markdown
     assert "```\nWet\n```" in markdown
 
@@ -203,7 +229,7 @@ def test_one_conversation_as_markdown_and_as_json(api):
     journal = api.request("GET", path + "journal/").content
     assert outcome(api, journal) == ("completed", 0, 1)
     cut = ended(api, upload(api, journal[:-400]))
-    assert (cut["imported"], "torn" in cut["problems"][0]["message"]) == (1, True)
+    assert (cut["skipped"], "torn" in cut["problems"][0]["message"]) == (1, True)
 
 
 def test_an_admins_import_gives_no_personal_rule_to_a_colleague_who_is_at_work(api, stack, model):

@@ -4,8 +4,9 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from archive.imports.foreground import run_here
+from archive.imports.formats import SUPPORTED
 from archive.imports.services import start_import
-from archive.models import Import
+from archive.models import Import, Omission
 from profiles.tenants import accounts
 from profiles.tenants.actor import Actor
 from profiles.tenants.scoping import tenant_scope
@@ -15,7 +16,7 @@ PROGRESS_SECONDS = 2
 
 
 class Command(OperatorCommand):
-    help = "Imports an export of ChatGPT, Claude, LibreChat, Open WebUI or xsession."
+    help = f"Imports an export of {SUPPORTED}."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=path)
@@ -39,8 +40,20 @@ class Command(OperatorCommand):
                     job.refresh_from_db()
                     self.stderr.write(f"{job.progress:.0%}: {job.imported} imported")
             job.refresh_from_db()
-        for problem in job.problems:
-            self.stderr.write(": ".join(filter(None, [problem["conversation"], problem["message"]])))
+            self._tell_account(job)
         self.stdout.write(f"Imported {job.imported}, skipped {job.skipped}.")
         if job.status == Import.Status.FAILED:
             raise SystemExit(1)
+
+    def _tell_account(self, job: Import) -> None:
+        for problem in job.problems:
+            self.stderr.write(": ".join(filter(None, [problem["conversation"], problem["message"]])))
+        for kind in (kind for kind in Omission.Kind if kind in job.omitted):
+            self.stderr.write(f"{kind.label}:")
+            for each in Omission.objects.filter(record=job, kind=kind).order_by("number").iterator():
+                self.stderr.write("  " + ": ".join(filter(None, [each.within, each.name])))
+        counts = {"extended conversations": job.extended, **job.arrived}
+        if arrived := ", ".join(
+            f"{name.replace('_', ' ')} {count}" for name, count in counts.items() if count
+        ):
+            self.stderr.write(f"Arrived: {arrived}.")

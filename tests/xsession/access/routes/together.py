@@ -92,6 +92,7 @@ ROUTES = [
     Route("import-list", "GET", anyone(), scopes=READ),
     sent("import-list", writers(202)),
     Route("import-detail", "GET", own(), lambda team: {"id": uploaded(team, "imports/")}, scopes=READ),
+    Route("import-omissions", "GET", own(), lambda team: {"id": uploaded(team, "imports/")}, scopes=READ),
     Route("export", "GET", anyone(), scopes=READ),
     Route("export", "GET", admins(), scopes=f"{READ} tenant:write", query="of=tenant&reason=Moving"),
 ]

@@ -9,6 +9,7 @@ export interface Schemas {
   ApprovalEnum: "ask" | "writes" | "never";
   Archive: Archive;
   ArchiveStatusEnum: "pending" | "stored" | "failed" | "restoring" | "restored";
+  Arrived: Arrived;
   Attachment: Attachment;
   AttachmentKindEnum: "document" | "image";
   AuditEntry: AuditEntry;
@@ -64,6 +65,17 @@ export interface Schemas {
     | "webhook.failing";
   NullEnum: null;
   OfferedModel: OfferedModel;
+  Omission: Omission;
+  OmissionKindEnum:
+    | "file_missing"
+    | "file_too_large"
+    | "text_unread"
+    | "part"
+    | "hidden"
+    | "setting"
+    | "file_unused"
+    | "problem";
+  Omitted: Omitted;
   OriginEnum: "automatic" | "manual" | "external" | "correction";
   Parts: Parts;
   PathMessage: PathMessage;
@@ -262,6 +274,17 @@ export interface Archive {
 export interface TurnError {
   code: string;
   message: string;
+}
+export interface Arrived {
+  messages: number;
+  pictures: number;
+  files: number;
+  projects: number;
+  prompts: number;
+  personal_rules: number;
+  ratings: number;
+  sessions: number;
+  reports: number;
 }
 export interface AuditEntry {
   id: string;
@@ -519,14 +542,45 @@ export interface Import {
   status: "running" | "completed" | "failed";
   progress: number;
   imported: number;
+  extended: number;
   skipped: number;
   problems: ImportProblem[];
+  arrived: Arrived;
+  omitted: Omitted[];
   created_at: string;
   ended_at: string | null;
 }
 export interface ImportProblem {
   conversation: string | null;
   message: string;
+}
+export interface Omitted {
+  kind:
+    | "file_missing"
+    | "file_too_large"
+    | "text_unread"
+    | "part"
+    | "hidden"
+    | "setting"
+    | "file_unused"
+    | "problem";
+  description: string;
+  count: number;
+  first: Omission[];
+}
+export interface Omission {
+  kind:
+    | "file_missing"
+    | "file_too_large"
+    | "text_unread"
+    | "part"
+    | "hidden"
+    | "setting"
+    | "file_unused"
+    | "problem";
+  name: string;
+  within: string;
+  conversation: string | null;
 }
 export interface Invitation {
   id: string;

@@ -1,4 +1,4 @@
-import { Download, FileUp, Upload } from "lucide-preact";
+import { Download, Upload } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { boot } from "../api/boot";
 import { api, download } from "../api/client";
@@ -10,38 +10,12 @@ import { isAdmin, may } from "../state/session";
 import { useAction } from "../ui/action";
 import { closeDialog, DialogActions, openDialog } from "../ui/dialogs";
 import { useDrop, useFilePicker } from "../ui/files";
-import { Fold } from "../ui/fold";
-import { count, moment, plural } from "../ui/format";
 import { Field, Form, FormError, Submit, text } from "../ui/forms";
 import { Loaded } from "../ui/states";
-import { Heading, Row } from "./layout";
+import { ImportRow } from "./import-account";
+import { Heading } from "./layout";
 
 const imports = new Listing<Import>("imports/");
-
-function ImportRow({ job }: { job: Import }) {
-  const problems = job.problems.map(({ conversation, message }, at) => (
-    <p key={at}>
-      {conversation && <bdi>“{conversation}”: </bdi>}
-      {message}
-    </p>
-  ));
-  const detail = (
-    <>
-      {moment(job.created_at)} · {count(job.imported)} imported, {count(job.skipped)} skipped
-      {problems.length > 1 ? <Fold label={plural(problems.length, "problem")}>{problems}</Fold> : problems}
-    </>
-  );
-  return (
-    <Row
-      lead={<FileUp />}
-      title={job.name}
-      tags={job.status === "failed" && <span class="tag warning">Failed</span>}
-      detail={detail}
-    >
-      {job.status === "running" && <progress value={job.progress} aria-label="Importing" />}
-    </Row>
-  );
-}
 
 function Imports() {
   const action = useAction();
@@ -64,8 +38,8 @@ function Imports() {
   return (
     <>
       <Heading title="Import" action={choose}>
-        An export of ChatGPT, Claude, LibreChat, Open WebUI or xsession, as you downloaded it: choose it, or
-        drop it here. What is here already is skipped.
+        An export of ChatGPT, Claude, DeepSeek, LibreChat, Open WebUI or xsession, as you downloaded it:
+        choose it, or drop it here. What is here already is skipped, and a chat that has grown is extended.
       </Heading>
       {picker.input}
       <FormError error={action.error} />
@@ -111,8 +85,8 @@ export function Data() {
     <>
       {boot.chat && may("conversations:write") && <Imports />}
       <Heading title="Export">
-        Chats with their files and versions, archives, projects and prompts, as a ZIP that imports again. It
-        holds no key.
+        Chats with their files and versions, archives, projects, prompts and sessions, as a ZIP that imports
+        again. It holds no key.
       </Heading>
       <div class="inline">
         <button type="button" class="button" onClick={() => download("export/")}>
