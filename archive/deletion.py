@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from archive.access import lock_archive_for, lock_for
 from archive.holds.gate import clear_deletion, deletion_attempt
-from archive.holds.holds import holds_on
 from archive.holds.safeguard import lock_safeguard
+from archive.holds.stops import reach_of_conversation
 from archive.moves import purging
 from archive.retention.models import Review
 from chat.conversations import inventory
@@ -51,12 +51,14 @@ def discard_unused(*, actor: Actor, conversation_id: UUID) -> None:
     """Takes back a conversation that was just made and holds no message. The audit log gets no deletion."""
     conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=None)
     lock_safeguard(conversation.tenant_id)
+    reach = reach_of_conversation(conversation)
     if (
         conversation.last_seq
         or conversation.last_rule
         or conversation.created_at < timezone.now() - JUST_MADE
         or conversation.status != Conversation.Status.ACTIVE
-        or holds_on(conversation_id=conversation.id, owner_id=conversation.owner_id).exists()
+        or reach.holds().exists()
+        or reach.least_age()
         or Job.objects.filter(conversation=conversation).exists()
         or ToolRun.objects.filter(conversation=conversation).exists()
         or Review.objects.filter(conversation=conversation).exists()

@@ -36,6 +36,14 @@ class PolicyForm(PlainForm):
         max_value=MOST_DAYS,
         required=False,
     )
+    least_age_days = forms.IntegerField(
+        label="Least age in days",
+        help_text="Nothing younger can be deleted, and changes keep the earlier value. It applies even while "
+        "the policy is paused. Leave it empty for none.",
+        min_value=1,
+        max_value=MOST_DAYS,
+        required=False,
+    )
     enabled = forms.BooleanField(label="Run it on the schedule", initial=True, required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -49,9 +57,9 @@ class PolicyForm(PlainForm):
         self.order_fields(["name", "member_id"])
 
     def clean(self) -> None:
-        spans = [self.cleaned_data.get(name) for name in ("archive_after_days", "review_after_days")]
-        if spans == [None, None] and not self.errors:
-            raise forms.ValidationError("Give at least one of the two numbers of days.")
+        spans = ("archive_after_days", "review_after_days", "least_age_days")
+        if all(self.cleaned_data.get(name) is None for name in spans) and not self.errors:
+            raise forms.ValidationError("Give at least one of the three numbers of days.")
 
 
 def preview(request: HttpRequest, policy: Policy) -> dict[str, Any]:
@@ -81,8 +89,11 @@ def remove(actor: Actor, policy: Policy, reason: str) -> str:
 @admin.register(Policy)
 class PolicyAdmin(ReadOnlyAdmin):
     section, position = "Retention", 12
-    explanation = "A policy archives what is idle, and queues old archives for review. It never deletes."
-    list_display = ("name", "covers", "archives_after", "queues_after", "state", "last_run_at")
+    explanation = (
+        "A policy archives what is idle, queues old archives for review, and can set a least age before "
+        "which nothing is deleted. It never deletes."
+    )
+    list_display = ("name", "covers", "archives_after", "queues_after", "least_age", "state", "last_run_at")
     readonly_fields = fields = list_display[1:]
     list_select_related = ("member__user",)
     actions = (run, remove)
@@ -147,6 +158,9 @@ class PolicyAdmin(ReadOnlyAdmin):
             if policy.review_after_days is None
             else f"{policies.days(policy.review_after_days)} archived"
         )
+
+    def least_age(self, policy: Policy) -> str | None:
+        return policies.days(policy.least_age_days) if policy.least_age_days else None
 
     def state(self, policy: Policy) -> str:
         return listing.badges(("Scheduled", "") if policy.enabled else ("Paused", "warning"))

@@ -37,6 +37,8 @@ LEFT_OUT = {
     "archive.Archive": "its file is in the ZIP, and is archived again by the import",
     "archive.Import": "the account of an earlier import; what that brought is exported",
     "archive.Omission": "part of that account",
+    "retention.KeptCopy": "its owner changed or deleted it; only a case reads it",
+    "retention.GatewayRecord": "the tenant's record, which only its admins and auditors read",
     "chat.Rating.send_text": "a consent that the admins of this tenant may read it",
     "chat.ProjectFile.uploader": "who may edit a project is decided again where it arrives",
     "chat.ProjectFile.replaces": "both files are exported",

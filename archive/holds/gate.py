@@ -1,4 +1,4 @@
-"""What every deletion must pass: no legal hold, no keep-until date and, where required, a second admin."""
+"""What every deletion must pass: no hold, least age or keep-until date, and any second admin's approval."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.utils import timezone
 
+from archive.holds.copies import too_young
 from archive.holds.deletion_requests import tell_of_outcome, tell_of_request
-from archive.holds.holds import holds_on
 from archive.holds.safeguard import NOT_INDEPENDENT, can_second, lock_safeguard
+from archive.holds.stops import last_written, reach_of_conversation
 from archive.retention.models import Review
 from chat.models import Conversation
 from profiles.tenants.actor import Actor
@@ -40,10 +41,14 @@ def clear_deletion(*, actor: Actor, conversation: Conversation, reason: str | No
     Call it in a `deletion_attempt`, with the conversation locked and nothing changed yet.
     """
     safeguard, reason = lock_safeguard(conversation.tenant_id), (reason or "").strip()
-    holds = holds_on(conversation_id=conversation.id, owner_id=conversation.owner_id)
-    if held := list(holds.values_list("pk", flat=True)):
+    reach = reach_of_conversation(conversation)
+    if held := list(reach.holds().values_list("pk", flat=True)):
         actor.audit("conversation.deletion_blocked", conversation, reason=reason, holds=held)
         raise Stopped("legal_hold", "A legal hold keeps this conversation from being deleted.", status=409)
+    if until := reach.too_young_until(last_written(conversation)):
+        actor.audit("conversation.deletion_blocked", conversation, reason=reason, least_age_until=until)
+        extra = {"until": until.isoformat()}
+        raise Stopped("least_age", too_young("conversation", until), status=409, extra=extra)
     place = Review.objects.filter(conversation=conversation)
     if kept := place.filter(keep_until__gt=timezone.localdate()).first():
         actor.audit("conversation.deletion_blocked", conversation, reason=reason, kept_until=kept.keep_until)

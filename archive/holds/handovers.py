@@ -4,8 +4,8 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from archive.holds.holds import holds_on
 from archive.holds.safeguard import lock_safeguard
+from archive.holds.stops import reach_of_conversation
 from archive.models import Archive
 from archive.retention.models import Review
 from chat.actions.giving import owner_changed, owner_changing
@@ -17,7 +17,7 @@ from profiles.tenants.errors import Refusal
 def _refuse_if_kept(conversation: Conversation, **kwargs: Any) -> None:
     """A hold on a member would lose the conversation, and a hand-over changes some of its text."""
     lock_safeguard(conversation.tenant_id)
-    if holds_on(conversation_id=conversation.id, owner_id=conversation.owner_id).exists():
+    if reach_of_conversation(conversation).holds().exists():
         raise Refusal("legal_hold", "A legal hold keeps this conversation from changing hands.", status=409)
     if Review.objects.filter(conversation=conversation).exists():
         raise Refusal(

@@ -4,14 +4,15 @@ from django.utils import timezone
 
 from archive.models import Archive
 from archive.moves import steps
-from archive.retention.models import Review
+from archive.retention.models import Authorship, Review
 from chat.index.terms import fold
 from chat.jobs import queue
 from chat.jobs.kinds import KINDS
-from chat.models import Conversation, Job
+from chat.models import Conversation, Job, Message
 from chat.stream import events
 from profiles.audit.log import Who
 from profiles.tenants.errors import Refusal
+from profiles.tenants.models import Principal
 
 
 def start_archiving(conversation: Conversation, who: Who, reason: str | None) -> Archive:
@@ -26,6 +27,8 @@ def start_archiving(conversation: Conversation, who: Who, reason: str | None) ->
         if abandon := KINDS[job.kind].abandon:
             abandon(job, conversation)
         queue.finish(job)
+    if conversation.several_authors:
+        _note_authors(conversation)
     conversation.status = Conversation.Status.ARCHIVING
     archive = Archive(
         tenant_id=conversation.tenant_id,
@@ -37,6 +40,15 @@ def start_archiving(conversation: Conversation, who: Who, reason: str | None) ->
     )
     start_move(steps.ARCHIVE, archive, who, reason)
     return archive
+
+
+def _note_authors(conversation: Conversation) -> None:
+    authors = Message.objects.filter(conversation=conversation).values("author_id")
+    rows = [
+        Authorship(tenant_id=conversation.tenant_id, conversation=conversation, member=member)
+        for member in Principal.objects.filter(pk__in=authors)
+    ]
+    Authorship.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def start_restoring(archive: Archive, who: Who, reason: str | None) -> None:

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from archive.holds.safeguard import lock_safeguard
 from archive.models import Archive
 from archive.retention.models import Policy, Review
 from archive.services import POLICY, archive_by_policy
@@ -20,7 +21,7 @@ from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
 from profiles.tenants.scopes import Scope
 
-TERMS = ("name", "member_id", "archive_after_days", "review_after_days", "enabled")
+TERMS = ("name", "member_id", "archive_after_days", "review_after_days", "least_age_days", "enabled")
 MOST_MOVING = 200
 """A run starts no more archives than this many in a tenant, so that a first run cannot swamp the workers."""
 MOST_QUEUED = 1000
@@ -58,6 +59,7 @@ def to_review(policy: Policy) -> QuerySet[Archive]:
 @transaction.atomic
 def save_policy(*, actor: Actor, policy_id: UUID | None = None, **terms: Any) -> Policy:
     actor.require(Scope.TENANT_WRITE)
+    lock_safeguard(actor.tenant_id)
     policy = _lock_policy(policy_id) if policy_id else Policy(tenant_id=actor.tenant_id)
     before = {"before": _terms(policy)} if policy_id else {}
     for name in TERMS:

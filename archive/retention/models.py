@@ -4,18 +4,20 @@ from django.db import models
 from django.utils import timezone
 from django_scopes import ScopedManager
 
-from chat.models import Conversation
+from chat.models import Blob, Conversation
 from profiles.tenants.models import Principal, PublicRow, Tenant
 
 
 class Policy(PublicRow):
-    """It archives, and it queues for review. Nothing in it can delete."""
+    """It archives, queues for review, and can set a least age. Nothing in it can delete."""
 
     name = models.CharField(max_length=100)
     # Without one, it covers everyone.
     member = models.ForeignKey(Principal, models.PROTECT, null=True, related_name="+", db_index=False)
     archive_after_days = models.PositiveIntegerField(null=True)
     review_after_days = models.PositiveIntegerField(null=True)
+    # Nothing that it covers is deleted before it is this old.
+    least_age_days = models.PositiveIntegerField(null=True)
     enabled = models.BooleanField(default=True)
     last_run_at = models.DateTimeField("last run", null=True)
 
@@ -75,12 +77,73 @@ class Review(PublicRow):
 
 
 class Safeguard(models.Model):
-    """A tenant's rule for deletion. Its row is also the lock between deletions and new holds."""
+    """A tenant's rules for what is kept. Its row is also the lock between deletions and new holds."""
 
     tenant = models.OneToOneField(Tenant, models.PROTECT, primary_key=True, related_name="+")
     second_admin = models.BooleanField(default=False)
+    record_gateway = models.BooleanField(default=False)
     end_requested_by = models.ForeignKey(
         Principal, models.PROTECT, null=True, related_name="+", db_index=False
     )
 
     objects: ClassVar[models.Manager[Self]] = ScopedManager(tenant="tenant_id")
+
+
+class KeptCopy(PublicRow):
+    """What a change or a deletion would have lost. `created_at` is when that happened."""
+
+    # The label of the row's model, such as "chat.Project", its id, and when it was made.
+    kind = models.CharField(max_length=64)
+    object_id = models.UUIDField(db_index=True)
+    written_at = models.DateTimeField()
+    deleted = models.BooleanField(default=False)
+    owner = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+    # Who uploaded the file or wrote the message, which need not be its owner.
+    author_id = models.UUIDField(null=True)
+    # What the row is, or is part of. A project and a session may be gone.
+    conversation = models.ForeignKey(Conversation, models.CASCADE, null=True, related_name="+")
+    project_id = models.UUIDField(null=True, db_index=True)
+    session_id = models.UUIDField(null=True, db_index=True)
+    # The project that the conversation was moved out of.
+    left_project_id = models.UUIDField(null=True, db_index=True)
+    # By column, the earlier values: of a change, those that it replaced.
+    values = models.JSONField(default=dict)
+    # Of a file, as in its own row.
+    media_type = models.CharField(max_length=100, blank=True)
+    original = models.ForeignKey(Blob, models.PROTECT, null=True, related_name="+")
+    extracted = models.ForeignKey(Blob, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        verbose_name_plural = "kept copies"
+
+
+class GatewayRecord(PublicRow):
+    """A call through the gateway that no conversation stores. It is written before the model is called."""
+
+    owner = models.ForeignKey(Principal, models.PROTECT, related_name="+", db_index=False)
+    # Only a hold asked for it, so it goes after the hold does.
+    for_hold = models.BooleanField(default=False)
+    route = models.CharField(max_length=32)
+    model = models.CharField(max_length=200)
+    # The request as JSON, and its messages as plain text. Both are UTF-8.
+    original = models.ForeignKey(Blob, models.PROTECT, related_name="+")
+    extracted = models.ForeignKey(Blob, models.PROTECT, related_name="+")
+    # The answer, as far as it came. The calls are a list of {id, name, arguments}.
+    content = models.TextField(blank=True)
+    reasoning = models.TextField(blank=True)
+    tool_calls = models.JSONField(default=list)
+    # The finish reason, an error's code or "disconnected". Empty until the call ends, and after a crash.
+    outcome = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "created_at"], name="gateway_record_of_owner")]
+
+
+class Authorship(PublicRow):
+    """Says who else wrote in a conversation that has been archived, so that a hold on them finds it."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+", db_index=False)
+    member = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["conversation", "member"], name="one_authorship")]

@@ -201,14 +201,17 @@ def _change_owner(conversation: Conversation, taker: Principal, mask: readers.Ma
     giver = conversation.owner
     _end_other_work(conversation)
     _sign(conversation, giver)
-    blobs.delete_references(Attachment.objects.filter(conversation=conversation, message=None))
+    unsent = Attachment.objects.filter(conversation=conversation, message=None)
+    for attachment in unsent:
+        inventory.before_delete(attachment)
+    blobs.delete_references(unsent)
+    masked = {name: mask.text(getattr(conversation, name)) for name in ("title", "system_prompt")}
+    inventory.before_change(conversation, masked)
     Mark.objects.filter(conversation=conversation).delete()
     sharing.shares_of(conversation).delete()
 
     conversation.owner, conversation.offered_to, conversation.acting_as = taker, None, None
-    conversation.title, conversation.system_prompt = map(
-        mask.text, (conversation.title, conversation.system_prompt)
-    )
+    conversation.title, conversation.system_prompt = masked.values()
     conversation.profile = usable_profiles(taker.id).filter(
         pk__in=[conversation.profile_id]
     ).first() or default_profile(taker.id)

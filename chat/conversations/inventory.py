@@ -27,6 +27,8 @@ class Content:
     """The lookup from a row to the principal whose content it is."""
     fields: tuple[str, ...]
     """The columns that hold the content, or point at it."""
+    dated: bool = True
+    """A row's `created_at` says when someone wrote it, and its conversation's last message does not."""
 
 
 CONTENT: dict[type[Model], Content] = {}
@@ -61,8 +63,8 @@ NOT_CONTENT: dict[str, str] = {
 """By label. Nothing in the apps of `profiles` is content: they hold people, credentials and settings."""
 
 
-def register(model: type[Model], *, owner: str, fields: str) -> None:
-    CONTENT[model] = Content(owner, tuple(fields.split()))
+def register(model: type[Model], *, owner: str, fields: str, dated: bool = True) -> None:
+    CONTENT[model] = Content(owner, tuple(fields.split()), dated and owner != _OF_CONVERSATION)
 
 
 def owned_by(model: Any, principal_id: UUID) -> QuerySet[Any]:
@@ -72,8 +74,11 @@ def owned_by(model: Any, principal_id: UUID) -> QuerySet[Any]:
 
 
 def before_change(row: Model, changes: Mapping[str, Any]) -> None:
-    """Announces a change to a stored row, if it changes any of its content. Call it before setting them."""
-    held = CONTENT[type(row)].fields
+    """Announces a change to a stored row, if it changes any of its content. Call it before setting them.
+
+    A conversation's project counts, since its instructions and files are part of what the model was told.
+    """
+    held = (*CONTENT[type(row)].fields, "project_id")
     fields = [name for name, value in changes.items() if name in held and getattr(row, name) != value]
     if fields and not row._state.adding:
         content_changing.send(type(row), row=row, fields=fields)
@@ -84,7 +89,7 @@ def before_delete(row: Model) -> None:
 
 
 _OF_CONVERSATION = "conversation__owner"
-register(models.Conversation, owner="owner", fields="title system_prompt")
+register(models.Conversation, owner="owner", fields="title system_prompt", dated=False)
 register(models.Message, owner=_OF_CONVERSATION, fields="content reasoning tool_calls attachments")
 register(models.Summary, owner=_OF_CONVERSATION, fields="text facts prompt")
 register(models.Rule, owner=_OF_CONVERSATION, fields="text")

@@ -1,0 +1,177 @@
+"""What stops content from being deleted: a legal hold, a policy's least age, or a keep-until date."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Max, Q, QuerySet
+from django.utils import timezone
+
+from archive.retention.models import Authorship, Hold, KeptCopy, Policy, Review
+from chat.conversations import inventory
+from chat.models import (
+    Conversation,
+    LogicalSession,
+    Message,
+    Project,
+    ProjectFile,
+    Rating,
+    SessionReport,
+    Share,
+)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The people and the conversations that some content is part of. What covers one of them covers it."""
+
+    people: set[UUID]
+    conversations: QuerySet[Conversation]
+
+    def holds(self, *, lifted_since: datetime | None = None) -> QuerySet[Hold]:
+        """The holds in force and, with `lifted_since`, those that were then."""
+        whole_tenant = Q(conversation_id=None, member=None)
+        return Hold.objects.filter(
+            Q(member__in=self.people) | Q(conversation_id__in=self.conversations.values("pk")) | whole_tenant,
+            Q(lifted_at=None) | Q(lifted_at__gt=lifted_since) if lifted_since else Q(lifted_at=None),
+        )
+
+    def least_age(self) -> timedelta | None:
+        """The longest that a policy sets, be it scheduled or paused."""
+        policies = Policy.objects.filter(Q(member=None) | Q(member__in=self.people))
+        days = policies.aggregate(days=Max("least_age_days"))["days"]
+        return timedelta(days=days) if days else None
+
+    def too_young_until(self, written_at: datetime | None) -> datetime | None:
+        """When content that was written then reaches the least age, or None if it has."""
+        if written_at and (age := self.least_age()) and written_at + age > timezone.now():
+            return written_at + age
+        return None
+
+
+@dataclass(frozen=True)
+class Stop:
+    code: str
+    """`legal_hold`, `least_age` or `kept`."""
+    message: str
+    """For an admin: a member is never told what a hold covers."""
+    hold: Hold | None = None
+
+
+def anything_is_kept() -> bool:
+    """Whether the tenant has a hold or a least age at all, which is quicker to ask than what they cover."""
+    return (
+        Hold.objects.filter(lifted_at=None).exists() or Policy.objects.filter(least_age_days__gt=0).exists()
+    )
+
+
+def reach_of(
+    *,
+    people: set[UUID | None],
+    conversation_id: UUID | None = None,
+    project_id: UUID | None = None,
+    session_id: UUID | None = None,
+) -> Reach:
+    """The reach of content that these people made in a conversation, a project or a session."""
+    return _reach(
+        people,
+        Conversation.objects.filter(pk=conversation_id),
+        Project.objects.filter(pk=project_id),
+        LogicalSession.objects.filter(pk=session_id),
+        only_conversations=not (project_id or session_id),
+    )
+
+
+def reach_of_conversation(conversation: Conversation) -> Reach:
+    return reach_of(people={conversation.owner_id}, conversation_id=conversation.id)
+
+
+def last_written(conversation: Conversation) -> datetime:
+    """When it last gained a message, or a copy of something that was changed in it."""
+    copied = newest((KeptCopy.objects.filter(conversation=conversation), "created_at"))
+    return max(conversation.updated_at, copied or conversation.updated_at)
+
+
+def stops_for_member(member_id: UUID) -> list[Stop]:
+    """Says what stops the deletion of all of a member's content. An empty list means that nothing does.
+
+    To act on the answer, call `lock_safeguard` first, in the same transaction.
+    """
+    elsewhere = Conversation.objects.filter(several_authors=True).values("pk")
+    wrote_in = Message.objects.filter(conversation__in=elsewhere, author_id=member_id)
+    conversations = Conversation.objects.filter(
+        Q(owner=member_id)
+        | Q(pk__in=wrote_in.values("conversation"))
+        | Q(pk__in=Authorship.objects.filter(member=member_id).values("conversation"))
+    ).exclude(status=Conversation.Status.DELETING)
+    uploaded_to = ProjectFile.objects.filter(uploader=member_id).values("project")
+    reported_on = SessionReport.objects.filter(author=member_id).values("session")
+    reach = _reach(
+        {member_id},
+        conversations,
+        Project.objects.filter(Q(owner=member_id) | Q(pk__in=uploaded_to)),
+        LogicalSession.objects.filter(Q(creator=member_id) | Q(pk__in=reported_on)),
+    )
+    stops = [
+        Stop("legal_hold", f"A legal hold is in force: {hold}.", hold)
+        for hold in reach.holds().select_related("member__user").order_by("created_at")
+    ]
+    if reach.least_age() and (until := reach.too_young_until(_last_written(member_id, conversations))):
+        message = f"A policy's least age keeps the newest of this content until {until:%Y-%m-%d %H:%M} UTC."
+        stops.append(Stop("least_age", message))
+    kept = Review.objects.filter(conversation__in=conversations, keep_until__gt=timezone.localdate())
+    if day := kept.aggregate(day=Max("keep_until"))["day"]:
+        stops.append(Stop("kept", f"An admin keeps one of the conversations until {day}."))
+    return stops
+
+
+def newest(*columns: tuple[QuerySet[Any], str]) -> datetime | None:
+    """The latest time in any of the columns."""
+    times = (rows.aggregate(time=Max(name))["time"] for rows, name in columns)
+    return max(filter(None, times), default=None)
+
+
+def _last_written(member_id: UUID, conversations: QuerySet[Conversation]) -> datetime | None:
+    # What a conversation holds is as old as its last message, and moving content writes none.
+    dated = [model for model, content in inventory.CONTENT.items() if content.dated]
+    return newest(
+        (conversations, "updated_at"),
+        (ProjectFile.objects.filter(uploader=member_id), "created_at"),
+        *((inventory.owned_by(model, member_id), "created_at") for model in dated),
+    )
+
+
+def _reach(
+    people: set[UUID | None],
+    conversations: QuerySet[Conversation],
+    projects: QuerySet[Project],
+    sessions: QuerySet[LogicalSession],
+    *,
+    only_conversations: bool = False,
+) -> Reach:
+    columns: list[tuple[QuerySet[Any], str]] = []
+    if not only_conversations:
+        left = KeptCopy.objects.filter(left_project_id__in=projects.values("pk")).values("conversation")
+        conversations = Conversation.objects.filter(
+            Q(pk__in=conversations.values("pk"))
+            | Q(project__in=projects)
+            | Q(logical_session__in=sessions)
+            | Q(pk__in=left)
+        )
+        writers = Share.objects.filter(Q(project__in=projects) | Q(session__in=sessions), access="write")
+        columns += [
+            (projects, "owner"),
+            (ProjectFile.objects.filter(project__in=projects), "uploader"),
+            (sessions, "creator"),
+            (SessionReport.objects.filter(session__in=sessions), "author"),
+            (writers, "principal"),
+        ]
+    columns += [
+        (conversations, "owner"),
+        (Message.objects.filter(conversation__in=conversations.filter(several_authors=True)), "author_id"),
+        (Authorship.objects.filter(conversation__in=conversations), "member"),
+        (Rating.objects.filter(conversation__in=conversations).exclude(comment=""), "principal"),
+    ]
+    first, *others = (rows.values_list(name, flat=True) for rows, name in columns)
+    return Reach({id for id in (*people, *first.union(*others)) if id}, conversations)
