@@ -22,12 +22,14 @@ LABELS = {
 }
 _NOUNS = {"logicalsession": "session", "project": "project"}
 _OUTCOMES = {"deleted": "approved", "kept": "turned down", "restored": "ended by a restore"}
-_FAILURES = {
+FAILURES = {
     "turn": "An answer in {} was cut short. The text so far is kept.",
-    "summary": "A summary of {} could not be made.",
+    "compaction": "A summary of {} could not be made.",
     "archive": "Archiving {} failed.",
     "restore": "Restoring {} failed.",
     "deletion": "Deleting {} failed.",
+    "handover": "Handing over {} failed.",
+    "read_project_files": "A project's files could not be read.",
     "import": "An import failed.",
     "mail": "A mail could not be sent.",
 }
@@ -58,7 +60,7 @@ def sentence(notification: Notification, name: str = "") -> str:
             return f"{whose} monthly quota is {state}."
         case Kind.JOB_FAILED:
             other = "Work on {} failed." if notification.conversation_id else "Work in the background failed."
-            failure = _FAILURES.get(said["job"], other).format(subject)
+            failure = FAILURES.get(said["job"], other).format(subject)
             return failure + " It is being tried again." * bool(said.get("retrying"))
         case _:
             return "A webhook was switched off." if said.get("problem") else "A webhook keeps failing."

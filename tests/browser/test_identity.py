@@ -4,7 +4,7 @@ import pyotp
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.visitor import accessibility_faults, button
+from tests.browser.visitor import accessibility_faults, button, choose
 from tests.support.oidc import running_provider
 from tests.xsession.identity.test_oauth import App
 
@@ -62,7 +62,7 @@ def test_an_admin_makes_a_service_and_replaces_its_secret(visitor):
     button(page, "Make the service").click()
     first = page.locator(".secret code").inner_text()
     button(page, "Done").click()
-    button(page, "New secret").click()
+    choose(page, "Manage", "New secret")
     button(page, "Replace").click()
     second = page.locator(".secret code").inner_text()
     assert first != second

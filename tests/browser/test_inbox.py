@@ -44,7 +44,7 @@ def test_an_admin_edits_a_service(api, visitor):
     service = api.post("services/", name="Support")
     page = visitor.open("/settings/apps/")
 
-    button(page, "Edit Support").click()
+    choose(page, "Manage Support", "Edit")
     page.get_by_label("Turns at once").fill("12")
     button(page, "Save").click()
 

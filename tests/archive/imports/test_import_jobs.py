@@ -5,7 +5,7 @@ from django.db.models.functions import Now
 
 from archive.imports import their_conversations
 from chat.jobs import leases, retries
-from chat.models import Job, Message, Project, ProjectFile
+from chat.models import Job, Message, Notification, Project, ProjectFile
 from profiles import storage
 from profiles.tenants.errors import Refusal
 from tests.archive.imports.exports import encoded, long_chat, zipped
@@ -31,6 +31,9 @@ def test_an_import_that_keeps_failing_at_one_place_says_so_and_keeps_what_it_has
     record.refresh_from_db()
     assert (record.status, record.imported, list(storage.names())) == ("failed", 1, [])
     assert "again and again" in record.problems[0]["message"]
+    assert [(told.recipient_id, told.subject_id) for told in Notification.objects.all()] == [
+        (record.owner_id, record.id)
+    ]
 
 
 def test_a_zip_is_read_where_it_lies_and_may_have_exactly_the_limit(start, settings, monkeypatch):

@@ -1,5 +1,6 @@
 """Who is told of what, once, and what they may then read."""
 
+import io
 from datetime import timedelta
 
 import pytest
@@ -7,12 +8,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from chat.jobs import retries, sweeper
+from chat.jobs import kinds, retries, sweeper
 from chat.models import Job, Notification
-from chat.notifications import pruning
+from chat.notifications import failed_jobs, pruning, wording
+from profiles import storage
 from tests.archive.retention import desk
 from tests.archive.retention.desk import CONVERSATIONS, QUEUE, act
 from tests.archive.retention.test_policies import add_policy, run
+from tests.support import moves
 
 URL = "/api/v1/notifications/"
 
@@ -114,6 +117,28 @@ def test_a_job_that_keeps_failing_is_told_once(team, work, body, said):
 
     [told] = unread(team.member)
     assert told.startswith(said)
+
+
+def test_each_kind_of_job_that_has_its_own_words_exists():
+    assert wording.FAILURES.keys() | set(failed_jobs.UNTOLD) <= kinds.KINDS.keys()
+
+
+@pytest.mark.one_process
+def test_an_archive_that_fails_is_told_to_whoever_asked_and_to_webhooks(team, monkeypatch):
+    webhook = team.admin.create("webhooks/", url="https://receiver.test/", events=["archive.failed"])
+    save = storage.save
+    monkeypatch.setattr(storage, "save", lambda name, file: save(name, io.BytesIO(b"other bytes")))
+
+    moves.archive(team.member, desk.chat(team.member))
+    for _ in range(2):
+        desk.chat(team.teammate, idle_days=31)
+    run(team.owner, add_policy(team.owner))
+
+    assert unread(team.member) == ["Archiving the conversation “Plans” failed."]
+    assert unread(team.admin) == ["Archiving a conversation failed. It is being tried again."]
+    assert unread(team.teammate) == []
+    queued = team.admin.api.get(f"/api/v1/webhooks/{webhook['id']}/deliveries/").json()["results"]
+    assert [row["payload"]["data"]["error_code"] for row in queued] == ["archive_damaged"] * 3
 
 
 def test_marking_all_as_read_leaves_what_has_come_since(team):

@@ -105,7 +105,7 @@ export function InboxPage() {
       <div class="page scrolls">
         <div class="column">
           <Heading title="Notifications" action={actions}>
-            What waits for you, and what happened in the last 90 days.
+            Each is kept for 90 days.
           </Heading>
           <Paged from={notifications}>
             {(rows) =>

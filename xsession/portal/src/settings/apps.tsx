@@ -1,4 +1,4 @@
-import { AppWindow, Bot, Pencil, Plus } from "lucide-preact";
+import { AppWindow, Bot, Ellipsis, KeyRound, Pencil, Plus, Trash2 } from "lucide-preact";
 import { api } from "../api/client";
 import type { Grant, Service, ServiceSecret } from "../api/types";
 import { Pages } from "../state/pages";
@@ -7,7 +7,7 @@ import { useAction } from "../ui/action";
 import { closeDialog, confirmThen, DialogActions, openDialog, showSecret } from "../ui/dialogs";
 import { capitalised, day, plural } from "../ui/format";
 import { Check, Field, Fieldset, Form, FormError, Submit, Switch, text, wholeNumber } from "../ui/forms";
-import { IconButton } from "../ui/icon-button";
+import { Menu, MenuItem } from "../ui/menu";
 import { Empty, Paged } from "../ui/states";
 import { Heading, Row } from "./layout";
 import { RoleOptions } from "./role-options";
@@ -140,17 +140,20 @@ function ServiceRow({ service }: { service: Service }) {
   );
   return (
     <Row lead={<Bot />} title={service.name} tags={role} detail={detail}>
-      <IconButton
-        label={`Edit ${service.name}`}
-        icon={Pencil}
-        onClick={() => openDialog("Edit the service", <ServiceForm service={service} />)}
-      />
-      <button type="button" class="button small" onClick={renew}>
-        New secret
-      </button>
-      <button type="button" class="button small" onClick={remove}>
-        Remove
-      </button>
+      <Menu label={`Manage ${service.name}`} class="icon-button" trigger={<Ellipsis />}>
+        <MenuItem
+          icon={Pencil}
+          onSelect={() => openDialog("Edit the service", <ServiceForm service={service} />)}
+        >
+          Edit
+        </MenuItem>
+        <MenuItem icon={KeyRound} onSelect={renew}>
+          New secret
+        </MenuItem>
+        <MenuItem icon={Trash2} danger onSelect={remove}>
+          Remove
+        </MenuItem>
+      </Menu>
     </Row>
   );
 }

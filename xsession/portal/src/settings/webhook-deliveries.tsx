@@ -75,7 +75,7 @@ function Deliveries({ webhook }: { webhook: Webhook }) {
       <Paged from={deliveries}>
         {(rows) =>
           rows.length ? (
-            <ul>
+            <ul class="deliveries">
               {rows.map((row) => (
                 <DeliveryRow
                   key={row.id}

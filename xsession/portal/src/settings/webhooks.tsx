@@ -128,7 +128,7 @@ function WebhookRow({ webhook }: { webhook: Webhook }) {
   const detail = (
     <>
       {webhook.name && `${hostOf(webhook)} · `}
-      {webhook.events.join(", ")}
+      {webhook.events.length === Object.keys(EVENTS).length ? "All events" : webhook.events.join(", ")}
       {webhook.member && ` · only ${memberName(webhook.member)}`}
       {webhook.problem && <p class="field-error">{webhook.problem}</p>}
     </>
