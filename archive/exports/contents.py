@@ -40,7 +40,6 @@ LEFT_OUT = {
     "chat.Rating.send_text": "a consent that the admins of this tenant may read it",
     "chat.ProjectFile.uploader": "who may edit a project is decided again where it arrives",
     "chat.ProjectFile.replaces": "both files are exported",
-    "chat.LogicalSession.tool_suffix": "keeps apart the sessions of one id on this server",
     "chat.ProjectFile.awaited": "says that a turn waits for it",
 }
 """Models and columns that an export does not hold, and why."""

@@ -45,7 +45,9 @@ def run_import(job: Job) -> steps.Steps:
         failure = None
         try:
             with ExitStack() as held:
-                unpacker = unpacking.Unpacker(held.enter_context(_open_upload(record)), held)
+                if not (file := held.enter_context(_open_upload(record))).read(1):
+                    raise Refusal("import_empty", "No conversation was found: the file is empty.")
+                unpacker = unpacking.Unpacker(file, held)
                 yield from _Importer(job, record, unpacker).run()
         except Refusal as refusal:
             failure = refusal.message

@@ -43,7 +43,8 @@ def _words(kind: str, fields: list[str], reference: dict[str, Any]) -> str:
     if alt := text(reference.get("alt")).strip():
         return alt
     if kind.endswith("cite"):
-        return f"({name})" if (name := text(reference.get("name"))) else ""
+        source = link(text(reference.get("title") or reference.get("name")), text(reference.get("url")))
+        return f"({source})" if source else ""
     if isinstance(value, dict | list):
         return ", ".join(dict.fromkeys(_names(value)))
     return " ".join(said)

@@ -39,11 +39,11 @@ def read(item: dict[str, Any]) -> Foreign:
         raise BadConversation("Its messages are missing.")
     nodes, artifacts = list[Node](), Artifacts()
     for at, message in enumerate(objects(item["chat_messages"])):
-        name, blocks = key(message.get("uuid") or at), objects(message.get("content"))
+        name, blocks = key(message.get("uuid") or at), _blocks(message.get("content"))
         # Older exports have no parents, and are one line of messages.
         parent = key(message.get("parent_message_uuid") or (nodes[-1].key if nodes else None))
         artifacts.begin(name, parent)
-        bits, time = _bits(message, artifacts), time_of(message.get("created_at"))
+        bits, time = _bits(message, blocks, artifacts), time_of(message.get("created_at"))
         files = files_in(message.get("files") or message.get("files_v2"))
         nodes.append(Node(name, parent, bits, time, files=files, omitted=list(_unread(blocks, artifacts))))
     return Foreign(
@@ -70,8 +70,13 @@ def as_project(item: object) -> dict[str, Any] | None:
     }
 
 
-def _bits(message: dict[str, Any], artifacts: Artifacts) -> list[Bit]:
-    blocks = objects(message.get("content"))
+def _blocks(content: object) -> list[dict[str, Any]]:
+    """Reads a message's content, in which bare text stands for a block of it."""
+    parts = content if isinstance(content, list) else [content]
+    return objects([{"type": "text", "text": part} if isinstance(part, str) else part for part in parts])
+
+
+def _bits(message: dict[str, Any], blocks: list[dict[str, Any]], artifacts: Artifacts) -> list[Bit]:
     if not any(text(block.get("text")) for block in blocks):
         blocks = [*blocks, {"type": "text", "text": UNSUPPORTED.sub("", text(message.get("text")))}]
     bits = [

@@ -14,6 +14,7 @@ LANGUAGES = {
     "application/vnd.ant.mermaid": "mermaid",
     "application/vnd.ant.react": "jsx",
 }
+MOST_LAYERS = 100
 MOST_REBUILT = 20_000_000
 """Characters in one conversation. A small change repeats a whole document, so past this only it is shown."""
 
@@ -84,7 +85,9 @@ class Artifacts:
 
     def _keep(self, name: str, document: Document) -> None:
         if not self._places:
-            self._documents = self._after[self._message] = self._documents.new_child()
+            shallow = len(self._documents.maps) < MOST_LAYERS
+            earlier = self._documents if shallow else ChainMap(dict(self._documents))
+            self._documents = self._after[self._message] = earlier.new_child()
         self._documents[name] = document
 
 

@@ -36,3 +36,7 @@ def test_a_new_kind_of_content_is_noticed(monkeypatch):
     monkeypatch.setitem(inventory.CONTENT, Quota, inventory.Content("principal", ()))
     monkeypatch.setitem(contents.COLUMNS, Prompt, "created_at owner name shared")
     assert {"chat.Quota", "chat.Prompt.text"} <= unaccounted()
+
+
+def test_nothing_is_listed_that_is_exported_or_gone():
+    assert {*contents.IMPLIED, *contents.LEFT_OUT} <= unaccounted()

@@ -30,11 +30,13 @@ def test_chatgpts_markers_keep_their_names_links_and_sources(member):
         ): "Lamp, Desk",
         marker("navlist", "More news", "turn0news1,turn0news2"): "More news",
         f"Wet. {cited}": "Wet. ([Met](https://example.com/met))",
+        "Mild【7†source】.": "Mild([Seoul](https://example.com/seoul)).",
         "Dry. " + marker("cite", "turn0search1"): "Dry.",
         "Sun" + marker("forecast", "turn0forecast0"): "Sun",
         ':::writing{variant="email" id="1" subject="Bins"}\nDear all\n:::': "**Bins**\n\nDear all\n",
     }
     references = [{"matched_text": cited, "alt": "([Met](https://example.com/met))"}]
+    references.append({"matched_text": "【7†source】", "title": "Seoul", "url": "https://example.com/seoul"})
     answer = gpt_message("assistant", "\n".join(shown), metadata={"content_references": references})
 
     account = imported(member, [gpt_line("Where?", answer)])
@@ -154,7 +156,7 @@ def test_claudes_artifacts_are_shown_as_each_answer_left_them(member):
     file += used("str_replace", path="/out/plan.md", old_str="Use", new_str="Avoid")
     file += used("present_files", filepaths=["/out/plan.md", "/out/deck.pptx"])
     chat = claude_chat(
-        ("", "human", [words("Write")]),
+        ("", "human", "Write"),
         (0, "assistant", [words("Here."), *made, words("Run it.")]),
         (1, "human", [words("Change")]),
         (2, "assistant", update("1", "9")),
@@ -168,6 +170,7 @@ def test_claudes_artifacts_are_shown_as_each_answer_left_them(member):
     )
     account = imported(member, [chat])
 
+    assert said(member)[0] == "Write"
     assert [text for text in said(member) if "```" in text] == [
         "Here.\n\n**Sum**\n\n```python\nx = 1\ny = 2\n```\n\nRun it.",
         "**Sum**\n\n```python\nx = 1\nz = 3\n```\n\n**A change to Sum**\n\n```diff\n-q\n+r\n```",

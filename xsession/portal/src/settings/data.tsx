@@ -5,17 +5,17 @@ import { api, download } from "../api/client";
 import type { Import } from "../api/types";
 import { projects } from "../library/state";
 import { conversations } from "../state/conversations";
-import { Listing } from "../state/listing";
+import { Pages } from "../state/pages";
 import { isAdmin, may } from "../state/session";
 import { useAction } from "../ui/action";
 import { closeDialog, DialogActions, openDialog } from "../ui/dialogs";
 import { useDrop, useFilePicker } from "../ui/files";
 import { Field, Form, FormError, Submit, text } from "../ui/forms";
-import { Loaded } from "../ui/states";
+import { Paged } from "../ui/states";
 import { ImportRow } from "./import-account";
 import { Heading } from "./layout";
 
-const imports = new Listing<Import>("imports/");
+const imports = new Pages<Import>("imports/");
 
 function Imports() {
   const action = useAction();
@@ -43,7 +43,7 @@ function Imports() {
       </Heading>
       {picker.input}
       <FormError error={action.error} />
-      <Loaded from={imports}>
+      <Paged from={imports} onRequest>
         {(rows) =>
           rows.length > 0 && (
             <ul class="card" aria-label="Imports">
@@ -53,7 +53,7 @@ function Imports() {
             </ul>
           )
         }
-      </Loaded>
+      </Paged>
     </>
   );
 }

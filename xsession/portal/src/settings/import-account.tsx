@@ -19,7 +19,7 @@ function Line({ within, children }: { within: string | null; children: string })
 
 function Omissions({ rows }: { rows: Omission[] }) {
   return (
-    <ul class="account-lines">
+    <ul class="import-lines">
       {rows.map(({ within, name }, at) => (
         <Line key={at} within={within}>
           {name}
@@ -54,7 +54,7 @@ function OmittedKind({ job, omitted }: { job: Import; omitted: Omitted }) {
 
 function Problems({ problems }: Pick<Import, "problems">) {
   const lines = (
-    <ul class="account-lines">
+    <ul class="import-lines">
       {problems.map(({ conversation, message }, at) => (
         <Line key={at} within={conversation}>
           {message}
@@ -71,7 +71,7 @@ export function ImportRow({ job }: { job: Import }) {
     .filter(([, number]) => number > 0)
     .map(([name, number]) => plural(number, name.replace("_", " ").slice(0, -1)));
   const detail = (
-    <div class="account">
+    <div class="import-account">
       <p>
         {moment(job.created_at)} · {count(job.imported)} imported
         {job.extended > 0 && ` (${count(job.extended)} extended)`}, {count(job.skipped)} skipped
