@@ -23,6 +23,10 @@ def test_the_data_folder_opens_and_its_archive_is_restored(release, model):  # n
     wait_until(lambda: api.get(f"conversations/{release.old}/")["status"] == "active")
     restored = {route: api.get(route) for route in release.restored}
     assert as_then(restored, release.restored) == release.restored
+    for chat in api.all("conversations/"):
+        assert {each["author"] for each in api.messages(chat["id"]) if each["role"] == "user"} <= {
+            chat["owner"]
+        }
     api.patch(f"conversations/{release.old}/", profile=api.profile(model, name="New")["id"], tool_servers=[])
     assert api.say(release.old, "Still there?")["status"] == "completed"
     system, remembered = model.of("turn")[-1].messages[:2]

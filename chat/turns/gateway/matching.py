@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Exists, Q, QuerySet
 
 from chat.conversations import sharing
 from chat.core.injected import is_agent_compaction
@@ -51,7 +51,10 @@ def find(candidates: QuerySet[Conversation], history: Sequence[ClientMessage]) -
 
 
 def is_shared(conversation_id: UUID) -> bool:
-    return sharing.shares_of(Conversation(pk=conversation_id)).exists()
+    """Whether it has a share of its own, is on offer, or holds others' words, which a branch would hide."""
+    shares = Exists(sharing.shares_of(Conversation(pk=conversation_id)))
+    others = Q(shares) | Q(offered_to__isnull=False) | Q(several_authors=True)
+    return Conversation.objects.filter(others, pk=conversation_id).exists()
 
 
 def _by_prefix(candidates: QuerySet[Conversation], history: Sequence[ClientMessage]) -> Match | None:

@@ -57,3 +57,9 @@ def test_a_stored_session_is_shared_with_those_who_used_it_and_no_one_else(tmp_p
         ]
         attached = "Conversation.objects.exclude(session_id='').values_list('known_session_ids', flat=True)"
         assert {tuple(ids) for ids in stack.python(f"result = list({attached})")} == {(session["key"],)}
+        assert (
+            stack.python("result = Share.objects.exclude(session=None).filter(conversations=True).count()")
+            == 0
+        )
+        rows = "Conversation.objects.exclude(session_id='').values_list('logical_session', flat=True)"
+        assert stack.python(f"result = [str(id) for id in set({rows})]") == [target]

@@ -121,3 +121,21 @@ def test_a_fork_keeps_its_authors_and_a_file_cannot_name_one(api, writer, chat):
 def test_a_display_name_is_tidied(team):
     typed = {"name": "  Zoë\n\u202eAdams "}
     assert team.member.api.patch("/api/v1/me/", typed).json()["name"] == "Zoë Adams"
+
+
+@pytest.mark.one_process
+def test_a_gateway_client_never_branches_away_from_a_writers_answer(api, writer, share):
+    def ask(*texts):
+        messages = [{"role": ("user", "assistant")[at % 2], "content": text} for at, text in enumerate(texts)]
+        body, headers = {"model": "Scripted", "messages": messages}, {"X-Session-Id": "ticket-1"}
+        answered = api.call("POST", f"{api.url}/v1/chat/completions", body, headers=headers)
+        return answered["choices"][0]["message"]["content"]
+
+    answer = ask("Where is my parcel?")
+    share("sessions/ticket-1/")
+    [chat] = writer.all("conversations/", shared=True, session_id="ticket-1")
+    writer.post(f"conversations/{chat['id']}/messages/", role="assistant", content="It left today.")
+
+    ask("Where is my parcel?", answer, "And my invoice?")
+
+    assert "It left today." in [each["content"] for each in api.messages(chat["id"])]

@@ -43,10 +43,11 @@ export class Thread {
   readonly mine = computed(() => this.conversation.value?.owner === me.value.id);
   /** This person may send, stop, decide calls and answer: its owner, or one of its writers. */
   readonly writable = computed(() => !!this.conversation.value?.writable && may("conversations:write"));
-  /** Several people have written in it, so that messages show their authors. */
+  /** Several people write in it, so that messages show their authors. */
   readonly severalAuthors = computed(
     () =>
       !!this.conversation.value?.several_authors ||
+      (this.writable.value && !this.mine.value) ||
       hasSeveralAuthors(this.entries.value.map((entry) => entry.peek())),
   );
   /** The last turn ended before this tab's eyes, so it is about the version on the screen. */

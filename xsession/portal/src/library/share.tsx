@@ -84,8 +84,8 @@ function Sharing({ conversation }: { conversation: Conversation }) {
   return (
     <div class="form">
       <p class="hint">
-        They can read it, watch it live and fork it. Those who can write can also ask, answer and approve tool
-        calls, on their own quota. Their turns get none of your private keys or memory.
+        They can read it, watch it live and fork it. Those who can write can also answer, approve your tool
+        calls, and ask the model. Their turns use their own quota, and none of your private keys or memory.
         {conversation.session_id && " If you have shared its session, those people have it too."}
       </p>
       <Grantees address={addressOf(conversation)} writable />

@@ -100,6 +100,7 @@ export function LiveCall(props: {
       {run.decided_by && run.decided_by !== run.started_by && (
         <bdi class="aside clip">
           {run.status === "denied" ? "by" : "approved by"} {memberName(run.decided_by)}
+          {run.duration_ms !== null && " ·"}
         </bdi>
       )}
       {run.duration_ms !== null && <span class="aside">{duration(run.duration_ms)}</span>}
