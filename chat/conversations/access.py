@@ -75,6 +75,15 @@ def as_seen_by(principal_id: UUID, conversations: QuerySet[Conversation]) -> Que
     )
 
 
+def viewer_may_write(conversation: Conversation) -> bool:
+    """What `as_seen_by` found out. A row that did not come through it was read for its owner."""
+    return getattr(conversation, "viewer_may_write", True)
+
+
+def viewer_has_session(conversation: Conversation) -> bool:
+    return getattr(conversation, "viewer_has_session", False)
+
+
 def _others(principal_id: UUID) -> QuerySet[Conversation]:
     others = Conversation.objects.filter(owner__is_active=True).exclude(owner_id=principal_id)
     return as_seen_by(principal_id, others)
@@ -91,6 +100,10 @@ def shared_conversations(actor: Actor) -> QuerySet[Conversation]:
     )
     opened = sharing.shared_with(principal_id, Conversation) | Q(pk__in=in_sessions.values("pk"))
     return _others(principal_id).filter(opened | Q(offered_to=principal_id), status=Status.ACTIVE)
+
+
+def shared_to_write(actor: Actor) -> QuerySet[Conversation]:
+    return shared_conversations(actor).filter(_given(actor.principal.id, Access.WRITE))
 
 
 def offered_conversations(actor: Actor) -> QuerySet[Conversation]:
@@ -146,7 +159,7 @@ def writable_conversation(*, actor: Actor, conversation_id: UUID) -> Conversatio
     """Reads with no lock, for the slow work of its owner or a writer. `lock_for_writer` follows it."""
     actor.require(Scope.CONVERSATIONS_WRITE)
     conversation = visible_conversation(actor.principal.id, conversation_id)
-    if conversation.owner_id != actor.principal.id and not conversation.viewer_may_write:
+    if not viewer_may_write(conversation):
         raise not_found("conversation")
     conversation.acting_as = actor.principal.id
     return _active(conversation)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 from uuid import UUID
 
-from chat.conversations.access import as_seen_by
+from chat.conversations.access import as_seen_by, viewer_has_session
 from chat.core.messages import Request
 from chat.models import Conversation, Message, ToolRun, Turn
 
@@ -28,7 +28,7 @@ class Mask:
     """
 
     def __init__(self, conversation: Conversation) -> None:
-        self._known = conversation.session_id if getattr(conversation, "viewer_has_session", False) else ""
+        self._known = conversation.session_id if viewer_has_session(conversation) else ""
         ids = {conversation.session_id, *conversation.known_session_ids} - {"", self._known}
         # A tool's arguments are raw JSON, where some providers escape all that is not ASCII.
         self._ids = sorted(ids | {json.dumps(id)[1:-1] for id in ids}, key=len)
@@ -106,7 +106,7 @@ def usable_session_id(conversation: Conversation) -> str:
     if conversation.acts_for_owner or not conversation.session_id:
         return conversation.session_id
     return (
-        conversation.session_id if _seen(conversation.id, conversation.acting_id).viewer_has_session else ""
+        conversation.session_id if viewer_has_session(_seen(conversation.id, conversation.acting_id)) else ""
     )
 
 

@@ -84,9 +84,6 @@ class Conversation(PublicRow):
 
     # Not stored: whom this copy was read for. `chat.conversations.access` and a job's lease set it.
     acting_as: UUID | None = None
-    # Not stored: what `chat.conversations.access` found out for someone who is not the owner.
-    viewer_may_write: bool
-    viewer_has_session: bool
 
     class Meta:
         indexes = [

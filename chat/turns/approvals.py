@@ -14,6 +14,7 @@ from chat.conversations.access import (
     own_conversations,
     readable_active_conversation,
     shared_conversations,
+    shared_to_write,
 )
 from chat.models import Conversation, ToolRun
 from chat.notifications.notify import Kind, settle
@@ -38,7 +39,7 @@ def decidable_runs(actor: Actor) -> QuerySet[ToolRun]:
     """Those of `visible_runs` in the conversations that the actor may write in."""
     if Scope.CONVERSATIONS_WRITE not in actor.scopes:
         return visible_runs(actor).none()
-    writable = shared_conversations(actor).filter(viewer_may_write=True).values("pk")
+    writable = shared_to_write(actor).values("pk")
     return visible_runs(actor).filter(Q(conversation__owner=actor.principal) | Q(conversation__in=writable))
 
 

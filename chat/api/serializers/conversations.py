@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from chat.api.serializers.fields import SessionIdField, TextField
 from chat.api.serializers.sources import AnswerSourceSerializer
+from chat.conversations.access import viewer_may_write
 from chat.models import Attachment, Conversation, Message, Turn
 from chat.tools.arguments import parse_arguments
 from profiles.api.base import ChoiceField
@@ -145,7 +146,7 @@ class ConversationSerializer(serializers.Serializer[Conversation]):
     updated_at = serializers.DateTimeField(read_only=True)
 
     def get_writable(self, conversation: Conversation) -> bool:
-        return getattr(conversation, "viewer_may_write", True)
+        return viewer_may_write(conversation)
 
     def validate_reasoning_effort(self, effort: str) -> str:
         return effort.lower()[:32]

@@ -115,7 +115,7 @@ class SessionConsumer(Consumer):
         self._reported = reports[-1].created_at if reports else self._reported
         return _State(
             StoredSessionSerializer(session, context={"actor": actor}).data,
-            list(SessionReportSerializer(reports, many=True).data),
+            [SessionReportSerializer(report).data for report in reports],
             {each.id: each for each in latest},
             {
                 each.id: ConversationSerializer(seen_by(actor.principal.id, each)(each)).data
