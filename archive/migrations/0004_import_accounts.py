@@ -2,7 +2,15 @@ import uuid
 
 import django.db.models.deletion
 import django.utils.timezone
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+
+
+def keep_place(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
+    """Lets an import that is running go on after the conversations that it has counted."""
+    imports = apps.get_model("archive.Import")._base_manager.using(editor.connection.alias)
+    imports.filter(status="running").update(position=models.F("imported") + models.F("skipped"))
 
 
 class Migration(migrations.Migration):
@@ -128,4 +136,5 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.RunPython(keep_place, migrations.RunPython.noop),
     ]
