@@ -23,11 +23,15 @@ admin.site.unregister(Group)
 
 @admin.register(Principal)
 class MemberAdmin(ReadOnlyAdmin):
-    fields = list_display = ("user", "role", "is_active", "entered_at", "created_at")
+    fields = list_display = ("who", "role", "is_active", "entered_at", "created_at")
     list_filter = ("role", "is_active")
     list_select_related = ("user",)
-    search_fields = ("user__email", "user__name")
+    search_fields = ("user__email", "user__name", "service_name")
     ordering = ("user__email",)
+
+    @admin.display(description="member or service", ordering="user__email")
+    def who(self, principal: Principal) -> str:
+        return str(principal)
 
 
 @admin.register(Invitation)

@@ -44,7 +44,9 @@ function Editor({ message, thread, close }: Props & { close(): void }) {
     input.current?.setSelectionRange(message.content.length, message.content.length);
   }, []);
   const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key === "Escape" && !event.isComposing) close();
+    // Once it is changed, only Cancel drops the text.
+    const untouched = input.current?.value === input.current?.defaultValue;
+    if (event.key === "Escape" && !event.isComposing && untouched) close();
     if (!isSendKey(event)) return;
     event.preventDefault();
     input.current?.form?.requestSubmit();

@@ -29,9 +29,9 @@ export function AccountMenu() {
   const { name, email, tenant, tenants } = me.value;
   const trigger = (
     <>
-      <span class="avatar">{initial(name || email)}</span>
+      <span class="avatar" data-initial={initial(name || email)} />
       <span class="account-names">
-        <bdi class="clip">{name || email}</bdi>
+        <bdi class="clip">{name || email}</bdi>{" "}
         <small class="clip">
           <bdi>{tenant.name}</bdi>
         </small>

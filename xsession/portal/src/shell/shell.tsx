@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { path } from "../state/router";
 import { Dialogs } from "../ui/dialogs";
 import { Toasts } from "../ui/toasts";
@@ -11,8 +11,19 @@ function followedLink(event: MouseEvent): void {
   if ((event.target as Element).closest(".sidebar a")) closeDrawer();
 }
 
+/** After a move to another page, Tab goes on in that page, and not through the rest of the sidebar. */
+function useFocusOnArrival(): void {
+  const last = useRef(path.value);
+  useEffect(() => {
+    if (last.current !== path.value && document.activeElement?.matches("body, .sidebar a"))
+      document.getElementById("main")?.focus();
+    last.current = path.value;
+  }, [path.value]);
+}
+
 export function Shell({ children }: { children: ComponentChildren }) {
   useEffect(closeDrawer, [path.value]);
+  useFocusOnArrival();
   useEffect(() => {
     addEventListener("keydown", shortcut);
     addEventListener("click", followedLink);

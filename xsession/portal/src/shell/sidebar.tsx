@@ -22,6 +22,7 @@ import { settingsHome } from "../settings/settings-page";
 import { path } from "../state/router";
 import { may, me } from "../state/session";
 import { IconButton } from "../ui/icon-button";
+import { Gradually } from "../ui/states";
 import { AccountMenu } from "./account-menu";
 import { ConversationList } from "./conversation-list";
 import { showSidebar } from "./drawer";
@@ -43,6 +44,9 @@ function NavLink(props: {
   );
 }
 
+/** More would push the chats out of sight. */
+const PROJECTS_SHOWN = 8;
+
 function Projects() {
   useEffect(() => void projects.load(), []);
   return (
@@ -51,14 +55,21 @@ function Projects() {
         <h2>Projects</h2>
         <IconButton label="New project" icon={Plus} onClick={() => editProject()} />
       </div>
-      {projects.rows.value?.map(({ id, name }) => (
-        <NavLink key={id} href={`/projects/${id}/`} icon={Folder}>
-          {name}
-        </NavLink>
-      ))}
+      <Gradually rows={projects.rows.value ?? []} first={PROJECTS_SHOWN}>
+        {(rows) =>
+          rows.map(({ id, name }) => (
+            <NavLink key={id} href={`/projects/${id}/`} icon={Folder}>
+              {name}
+            </NavLink>
+          ))
+        }
+      </Gradually>
     </>
   );
 }
+
+/** The list of chats grows as Tab goes down it, so what is under it needs another way in. */
+const skipTheList = () => document.querySelector<HTMLElement>(".sidebar-foot a")?.focus();
 
 export function Sidebar() {
   return (
@@ -112,6 +123,9 @@ export function Sidebar() {
           </NavLink>
         </div>
       )}
+      <button type="button" class="skip button" onClick={skipTheList}>
+        Skip the list
+      </button>
       <div class="sidebar-list scrolls">
         {boot.chat && may("conversations:write") && <Projects />}
         {boot.chat && <ConversationList />}

@@ -1,10 +1,11 @@
 import { signal } from "@preact/signals";
 import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAction } from "./action";
 import { CopyButton } from "./copy";
 import { Form, FormError, Submit } from "./forms";
+import { Notice } from "./states";
 
 interface Shown {
   title: string;
@@ -24,6 +25,10 @@ export function closeDialog(): void {
   // Closing the element, not just removing it, gives the focus back to what opened it.
   document.querySelector("dialog")?.close();
   shown.value = null;
+  // What opened it may be gone, such as the button of a row that was just deleted.
+  requestAnimationFrame(() => {
+    if (document.activeElement === document.body) document.getElementById("main")?.focus();
+  });
 }
 
 export function Dialogs() {
@@ -31,9 +36,21 @@ export function Dialogs() {
   const heading = useId();
   const current = shown.value;
   useLayoutEffect(() => {
-    if (current && !dialog.current?.open) dialog.current?.showModal();
+    if (!current || !dialog.current) return;
+    if (!dialog.current.open) dialog.current.showModal();
+    // The focus was in the dialog that this one replaced.
+    else dialog.current.querySelector<HTMLElement>("input, textarea, select, button")?.focus();
   }, [current]);
+  const [written, setWritten] = useState<{ in: Shown; warned?: true }>();
   if (!current) return null;
+  // Esc and a phone's Back are easily pressed, so they drop a written text only the second time.
+  const onInput = (event: Event) =>
+    event.target instanceof HTMLTextAreaElement && setWritten({ in: current });
+  const onCancel = (event: Event) => {
+    if (event.target !== dialog.current || written?.in !== current || written.warned) return;
+    event.preventDefault();
+    setWritten({ in: current, warned: true });
+  };
   const onClose = () => dialog.current?.open || closeDialog();
   return (
     <dialog
@@ -41,11 +58,16 @@ export function Dialogs() {
       class={current.wide ? "dialog wide" : "dialog"}
       aria-labelledby={heading}
       onClose={onClose}
+      onCancel={onCancel}
+      onInput={onInput}
     >
       <h2 id={heading} dir="auto">
         {current.title}
       </h2>
       <div key={current.key}>{current.body}</div>
+      {written?.in === current && written.warned && (
+        <Notice tone="warning">What you wrote is not saved. Close this again to drop it.</Notice>
+      )}
       <button type="button" class="icon-button dialog-close" aria-label="Close" onClick={closeDialog}>
         <X />
       </button>

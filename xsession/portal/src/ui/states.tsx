@@ -101,8 +101,9 @@ export function Paged<T>(props: {
 }
 
 /** Draws a long list that is already here, some rows at a time. */
-export function Gradually<T>({ rows, children }: { rows: T[]; children(rows: T[]): ComponentChildren }) {
-  const [shown, setShown] = useState(STEP);
+export function Gradually<T>(props: { rows: T[]; first?: number; children(rows: T[]): ComponentChildren }) {
+  const { rows, children } = props;
+  const [shown, setShown] = useState(props.first ?? STEP);
   return (
     <>
       {children(rows.slice(0, shown))}
