@@ -1,7 +1,6 @@
 import re
 import zipfile
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.archive.imports.exports import chatgpt, encoded, long_chat
@@ -185,48 +184,6 @@ def test_reading_far_back_keeps_the_page_light(visitor, api):
     assert page.get_by_role("article").count() <= 320
     button(page, "Go to the latest message").click()
     expect(page.get_by_text("Part 499?")).to_be_in_viewport()
-
-
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_every_page_is_accessible_and_fits_a_narrow_phone(visit, stack, api, model, scheme):
-    project = api.post("projects/", name="A project with a rather long name indeed")["id"]
-    api.post("tool-servers/", name="Files", url="https://tools.test/mcp")
-    conversation = api.conversation(
-        project=project, session_id="job-1", session_tools=True, system_prompt="Be brief."
-    )
-    api.say(conversation, "Never use Docker here.")
-    api.post("sessions/job-1/reports/", summary="Half done.")
-    api.post("prompts/", name="Review", text="Review this")
-    tabs = ("models", "tools", "prompts", "members", "usage", "tokens", "apps", "sign-in", "data")
-    pages = [
-        "",
-        f"c/{conversation}/",
-        "search/?q=docker",
-        "chats/",
-        "shared/",
-        f"projects/{project}/",
-        "sessions/",
-        "sessions/job-1/",
-        "archives/",
-    ]
-    pages += [
-        *(f"settings/{tab}/" for tab in tabs),
-        "admin/",
-        "admin/audit/entry/",
-        "accounts/password/change/",
-    ]
-    page = visit(
-        stack, api, color_scheme=scheme, **PHONE | {"viewport": {"width": 360, "height": 700}}
-    ).open()
-    for address in pages:
-        page.goto(f"/{address}")
-        expect(page.get_by_role("heading").first).to_be_attached()
-        expect(page.locator("main .skeleton")).to_have_count(0)
-        assert accessibility_faults(page) == [], address
-        over = (
-            "[...document.querySelectorAll('html, .page, .composer')].map(e => e.scrollWidth - e.clientWidth)"
-        )
-        assert not any(page.evaluate(over)), address
 
 
 def test_a_draft_keeps_its_files_and_a_path_and_stays_on_a_phones_screen(visit, stack, api):

@@ -9,6 +9,13 @@ from tests.support.stack import ROOT
 PATIENCE = 30_000
 PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True}
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
+WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+# Only the faults leave the page: axe's whole report is costly to build and to send.
+RUN_AXE = """async (runOnly) => {
+  const options = { runOnly, resultTypes: ["violations"], selectors: false, preload: false };
+  const { violations } = await axe.run(options);
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => [id, html]));
+}"""
 
 REPORT_CSP = """addEventListener("securitypolicyviolation", (event) =>
   console.error(`CSP: ${event.violatedDirective} ${event.blockedURI}`))"""
@@ -79,9 +86,8 @@ def say(page, text, answer):
     expect(button(page, "Send")).to_be_visible()
 
 
-def accessibility_faults(page):
-    page.evaluate(AXE.read_text())
-    found = page.evaluate(
-        "axe.run({runOnly: ['wcag2a', 'wcag2aa', 'wcag21aa'], resultTypes: ['violations']})"
-    )
-    return [(fault["id"], node["html"]) for fault in found["violations"] for node in fault["nodes"]]
+def accessibility_faults(page, only=WCAG):
+    """What axe finds, as (rule, element). `only` names its rules, or their tags."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(f"{AXE.read_text()}\n;0")
+    return page.evaluate(RUN_AXE, only)
