@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.dispatch import Signal
 
+from chat.actions import ratings
 from chat.calls import require_may_call
 from chat.context import compaction
 from chat.conversations import authors, inventory, readers, sharing
@@ -204,6 +205,7 @@ def _change_owner(conversation: Conversation, taker: Principal, mask: readers.Ma
     blobs.delete_references(Attachment.objects.filter(conversation=conversation, message=None))
     Mark.objects.filter(conversation=conversation).delete()
     sharing.shares_of(conversation).delete()
+    ratings.withdraw_sent(taker, conversation)
 
     conversation.owner, conversation.offered_to, conversation.acting_as = taker, None, None
     conversation.title, conversation.system_prompt = map(

@@ -15,6 +15,7 @@ from chat.models import Conversation, Message, Rating
 from chat.models.locks import lock_conversation
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
+from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Scope
 
 
@@ -72,6 +73,14 @@ def remove_rating(*, actor: Actor, message_id: UUID) -> None:
         rating.delete()
         return
     raise not_found("rating")
+
+
+def withdraw_sent(taker: Principal, conversation: Conversation) -> None:
+    """Withdraws what a new owner sent as a reader: that was a comment, and would now be the exchange too."""
+    for rating in Rating.objects.filter(principal=taker, conversation=conversation, send_text=True):
+        rating.send_text = False
+        rating.save(update_fields=["send_text"])
+        Actor(taker).audit("rating.withdrawn", rating)
 
 
 def counts_by_model(*, actor: Actor, since: date, until: date) -> list[Any]:

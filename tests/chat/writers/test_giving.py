@@ -69,3 +69,15 @@ def test_a_held_members_conversation_stays_theirs(team):
         place_hold(actor=team.admin.actor, member_id=team.member.principal.id, reason="A dispute")
 
     assert team.teammate.api.post(f"/api/v1/{path}accept/").json()["code"] == "legal_hold"
+
+
+@pytest.mark.one_process
+def test_a_comment_that_a_reader_sent_does_not_send_the_chat_once_it_is_theirs(api, writer):
+    path = f"conversations/{api.conversation()}/"
+    answer = api.post(f"{path}messages/", role="assistant", content="On Mars.")["id"]
+    api.post(f"{path}offer/", member=writer.id)
+    for person in (api, writer):
+        person.call("PUT", f"ratings/{answer}/", {"value": "down", "send_text": True})
+    writer.post(f"{path}accept/")
+    wait_until(lambda: writer.get(path)["owner"] == writer.id, "the handover")
+    assert [(row["member"], row["answer"]) for row in api.all("ratings/sent/")] == [(api.id, None)]
