@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from tests.browser.page_faults import NARROW, page_faults
 from tests.browser.visitor import button, choose
+from tests.support.tool_server import CountingServer
+from tests.support.tooling import Tooled
 from tests.support.waiting import wait_until
 
 LONG = "Donaudampfschifffahrtsgesellschaftskapitänswitwenrentenauszahlungstag"
@@ -25,6 +27,7 @@ FORMS = {
     "/settings/members/": "Invite",
     "/settings/tokens/": "New token",
     "/settings/apps/": "New service",
+    "/settings/webhooks/": "New webhook",
     "/sessions/": "New session",
 }
 # Fills a form with what the browser lets through and the server refuses.
@@ -57,11 +60,11 @@ def refuse(page):
 
 @pytest.fixture
 def furnished(stack, api, model):
-    """Gives each page something to show. Returns the ids of a chat, a project and an archive."""
+    """Gives each page something to show. Yields the ids of a chat, a project, an archive and an offer."""
     stack.python(CROWD.format(slug=api.tenant, long=LONG))
     profile = api.profile(model, name=LONG, model=LONG)["id"]
     project = api.post("projects/", name=LONG, rules=[LONG])["id"]
-    api.post("tool-servers/", name=LONG[:40], url=f"{model.url}/mcp")
+    api.call("POST", f"projects/{project}/files/", files={"file": (f"{LONG}.txt", b"Docker is out.")})
     api.post("prompts/", name=LONG, text=LONG)
     api.post("personal-rules/", text=LONG)
     api.post("tokens/", name=LONG, scopes=["conversations:read"])
@@ -74,14 +77,25 @@ def furnished(stack, api, model):
     rating = {"value": "up", "comment": LONG, "send_text": True}
     api.call("PUT", f"ratings/{api.messages(chat)[-1]['id']}/", rating)
     api.post("sessions/job-1/reports/", summary=LONG)
+    api.post(f"conversations/{chat}/shares/", member=api.all("members/", q="p0-")[0]["id"])
+    api.post("webhooks/", name=LONG, url=f"{model.url}/{LONG[:30]}", enabled=False)
+    teammate = stack.client("member", tenant=api.tenant)
+    teammate.patch("me/", name=LONG)
+    theirs = teammate.conversation(title=LONG)
+    teammate.post(f"conversations/{theirs}/offer/", member=api.get("me/")["id"])
     old = api.post(f"conversations/{chat}/fork/")["id"]
     archive = api.post(f"conversations/{old}/archive/")["id"]
     wait_until(lambda: api.get(f"archives/{archive}/")["status"] == "stored")
-    return chat, project, archive
+    with CountingServer() as server:
+        server.offer("erase")
+        tooled = Tooled(api, model, server, approval="writes", name=LONG[:40])
+        turn = tooled.waiting(tooled.start(("erase", {"what": LONG})))
+        yield chat, project, archive, theirs
+        api.post(f"turns/{turn['id']}/stop/")
 
 
 def test_the_portals_pages_and_their_forms(visit, stack, api, furnished):
-    chat, project, archive = furnished
+    chat, project, archive, theirs = furnished
     visitor = visit(stack, api, **NARROW)
     visitor.tolerate("status of 400")
     page, found = visitor.open("/settings/models/"), []
@@ -89,7 +103,7 @@ def test_the_portals_pages_and_their_forms(visit, stack, api, furnished):
     # The menus are read, so that a page which is added to one is checked too.
     listed = links(page, ".tabs a") + links(page, ".sidebar-links a")
     assert set(FORMS) < set(listed)
-    others = ["/", "/shared/", "/search/?q=docker", "/sessions/job-1/"]
+    others = ["/", "/shared/", "/search/?q=docker", "/sessions/job-1/", f"/c/{theirs}/"]
     for address in [*listed, *others, f"/projects/{project}/", f"/archives/{archive}/"]:
         go(page, address)
         found += page_faults(page)
@@ -113,6 +127,21 @@ def test_the_portals_pages_and_their_forms(visit, stack, api, furnished):
         found += page_faults(page)
         page.keyboard.press("Escape")
     assert found == []
+
+
+def test_a_share_is_found_and_ended_among_more_members_than_a_page_holds(visitor, stack, api):
+    stack.python(CROWD.format(slug=api.tenant, long=LONG))
+    chat = api.conversation()
+    api.post(f"conversations/{chat}/shares/", member=api.all("members/", q="p0-")[0]["id"])
+    page = visitor.open(f"/c/{chat}/")
+    button(page, "Shared").click()
+    expect(page.get_by_label("p54-")).to_be_visible()
+    expect(page.get_by_label("p1-")).to_have_count(0)
+    page.get_by_label("p0-").uncheck()
+    page.get_by_label("Find a member").fill("p1-")
+    page.get_by_label("p1-").check()
+    wanted = [api.all("members/", q="p1-")[0]["id"]]
+    wait_until(lambda: [share["member"] for share in api.all(f"conversations/{chat}/shares/")] == wanted)
 
 
 def test_the_admins_pages_and_those_of_signing_in(visit, stack, api, furnished):

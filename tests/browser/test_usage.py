@@ -32,7 +32,9 @@ def test_a_quota_is_set_warned_of_reached_and_reported(visitor, api, model):
     expect(composer(page)).to_have_value("Three")
 
     page.goto("/settings/usage/")
-    expect(page.get_by_role("region", name="By model")).to_contain_text("<b>Large</b>1,0000.94 USD")
+    expect(page.get_by_role("region", name="By model", exact=True)).to_contain_text(
+        "<b>Large</b>1,0000.94 USD"
+    )
     expect(page.get_by_role("region", name="Your quotas")).to_contain_text("1,000 of 1,000")
     assert accessibility_faults(page) == []
     with page.expect_download() as download:

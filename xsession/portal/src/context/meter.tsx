@@ -33,8 +33,7 @@ export function MeterButton({ memory }: { memory: Memory }) {
       onClick={() => (panelOpen.value = !panelOpen.value)}
     >
       <span class="ring" style={{ "--full": full }} />
-      {full}
-      <span class="roomy">context</span>
+      <span class="roomy">Context</span> {full}
     </button>
   );
 }

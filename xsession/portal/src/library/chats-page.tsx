@@ -1,8 +1,9 @@
 import { ArchiveIcon, FolderInput, Trash2 } from "lucide-preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Conversation } from "../api/types";
 import { TopBar } from "../shell/top-bar";
 import { titleOf } from "../state/conversations";
+import { memberName } from "../state/members";
 import { Pages } from "../state/pages";
 import { confirmThen } from "../ui/dialogs";
 import { plural } from "../ui/format";
@@ -11,7 +12,6 @@ import { SearchBox, searched } from "../ui/search-box";
 import { toastError } from "../ui/toasts";
 import { askToMove, changeAll } from "./bulk";
 import { ChatLinks } from "./chat-links";
-import { nameOf, teammates } from "./share";
 import { projects } from "./state";
 
 const TABS = [
@@ -83,13 +83,12 @@ function Mine() {
 
 function Shared() {
   const chats = useMemo(() => new Pages<Conversation>("conversations/?shared=true&ordering=-updated_at"), []);
-  useEffect(() => void teammates.load(), []);
   return (
     <div class="below-tabs">
       <ChatLinks
         from={chats}
         none="Nobody has shared a chat with you."
-        detail={({ owner }) => nameOf(owner)}
+        detail={({ owner }) => memberName(owner)}
       />
     </div>
   );

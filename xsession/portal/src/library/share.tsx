@@ -1,20 +1,15 @@
 import { Users } from "lucide-preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { Conversation, Member, Share } from "../api/types";
+import type { Conversation, Share } from "../api/types";
 import { Listing } from "../state/listing";
+import { memberById, memberName } from "../state/members";
 import { me } from "../state/session";
 import { CopyButton } from "../ui/copy";
 import { openDialog } from "../ui/dialogs";
 import { Switch } from "../ui/forms";
+import { MemberList } from "../ui/member-list";
 import { Loaded } from "../ui/states";
-
-export const teammates = new Listing<Member>("members/");
-
-export function nameOf(id: string): string {
-  const member = teammates.rows.value?.find((each) => each.id === id);
-  return member?.name || member?.email || "a teammate";
-}
 
 const known = new Map<string, Listing<Share>>();
 
@@ -43,10 +38,16 @@ export function SharedChip({ conversation }: { conversation: Conversation }) {
 /** A switch for the tenant and for each teammate. With `writable`, a second one lets them write too. */
 export function Grantees({ address, writable }: { address: string; writable?: boolean }) {
   const { url, shares } = sharesOf(address);
+  // Those who have it come first, since the list of members is paged. A row never moves as it is switched.
+  const [first] = useState(new Set<string>());
+  const [switched] = useState(new Set<string | null>());
+  for (const { member } of shares.rows.value ?? []) if (member && !switched.has(member)) first.add(member);
   const row = (member: string | null, label: string, hint?: string) => {
     const share = shares.rows.value?.find((each) => each.member === member);
-    const set = () =>
-      (share ? api.delete(`${url}${share.id}/`) : api.post(url, { member })).then(shares.load);
+    const set = () => {
+      switched.add(member);
+      return (share ? api.delete(`${url}${share.id}/`) : api.post(url, { member })).then(shares.load);
+    };
     const setChats = (conversations: boolean) =>
       api.post(url, { member, access: share?.access, conversations }).then(shares.load);
     const setWrite = (on: boolean) =>
@@ -66,13 +67,14 @@ export function Grantees({ address, writable }: { address: string; writable?: bo
       {() => (
         <div class="picker">
           {row(null, `Everyone in ${me.value.tenant.name}`)}
-          <Loaded from={teammates}>
+          {[...first].map((id) => row(id, memberName(id), memberById(id)?.name && memberById(id)?.email))}
+          <MemberList>
             {(rows) =>
               rows
-                .filter(({ id }) => id !== me.value.id)
+                .filter(({ id }) => id !== me.value.id && !first.has(id))
                 .map(({ id, name, email }) => row(id, name || email, name && email))
             }
-          </Loaded>
+          </MemberList>
         </div>
       )}
     </Loaded>

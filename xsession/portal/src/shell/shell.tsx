@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { path } from "../state/router";
 import { Dialogs } from "../ui/dialogs";
 import { Toasts } from "../ui/toasts";
@@ -24,7 +24,7 @@ function useFocusOnArrival(): void {
 export function Shell({ children }: { children: ComponentChildren }) {
   useEffect(closeDrawer, [path.value]);
   useFocusOnArrival();
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("keydown", shortcut);
     addEventListener("click", followedLink);
   }, []);
