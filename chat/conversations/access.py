@@ -122,8 +122,9 @@ def visible_to(principal_id: UUID) -> QuerySet[Conversation]:
 
 def visible_conversation(principal_id: UUID, conversation_id: UUID) -> Conversation:
     """The principal's own conversation, or one that `visible_to` has."""
-    found = _own(principal_id, conversation_id)
-    return _only(found or list(visible_to(principal_id).filter(pk=conversation_id)))
+    found = _own(principal_id, conversation_id) or list(visible_to(principal_id).filter(pk=conversation_id))
+    # A handover may have made it the principal's own between those two reads.
+    return _only(found or _own(principal_id, conversation_id))
 
 
 def readable_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
