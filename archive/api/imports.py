@@ -55,7 +55,7 @@ class ArrivedSerializer(serializers.Serializer[Any]):
         return {name: instance.get(name, 0) for name in self.get_fields()}
 
 
-class ImportSerializer(serializers.Serializer[Import]):
+class ImportSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     name = serializers.CharField()
     status = serializers.ChoiceField(Import.Status.choices)

@@ -244,3 +244,22 @@ def test_an_admins_import_gives_no_personal_rule_to_a_colleague_who_is_at_work(a
 
     assert (problem["conversation"], "personal rule" in problem["message"]) == (member.email, True)
     assert member.all("personal-rules/") == []
+
+
+def test_a_journal_that_has_grown_brings_its_new_turn_and_file(api, stack, model):
+    other, id = stack.client(), api.conversation(title="Grows")
+    other.profile(model)
+    api.say(id, "First")
+    outcome(other, api.request("GET", f"conversations/{id}/journal/").content)
+    file = api.call("POST", f"conversations/{id}/attachments/", files={"file": ("a.txt", b"Rent")})["id"]
+    api.ended(api.post(f"conversations/{id}/turns/", content="Second", attachments=[file]))
+
+    job = ended(other, upload(other, api.request("GET", f"conversations/{id}/journal/").content))
+
+    [copy] = other.all("conversations/")
+    assert (job["extended"], job["arrived"]["messages"], job["arrived"]["files"]) == (1, 2, 1)
+    assert other.request("GET", f"conversations/{copy['id']}/attachments/{file}/").content == b"Rent"
+    assert [each["content"] for each in other.messages(copy["id"])] == [
+        each["content"] for each in api.messages(id)
+    ]
+    assert other.say(copy["id"], "Third")["status"] == "completed"
