@@ -3,7 +3,6 @@
 The sweep looks at how things stand, so an upgrade, a fork, an import or a crash leaves nothing undone.
 """
 
-import asyncio
 import time
 from uuid import UUID
 
@@ -18,12 +17,11 @@ from chat.index.passages import version
 from chat.jobs import periodic
 from chat.models import Attachment, Conversation, IndexedFile, Project, ProjectFile, Source
 from chat.search import status
+from profiles.tenants import prepared
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
 SECONDS = 1
 WORK_SECONDS = 2
-SWEEP_REST_FACTOR = 50
-"""A sweep reads a row for every file. After finding nothing, it rests this many times as long as it took."""
 AT_A_TIME = 200
 
 _thread = runtime.Threads("file-indexing", 1)
@@ -34,24 +32,11 @@ async def keep_working() -> None:
         pass
 
 
-async def keep_sweeping() -> None:
-    def sweep_and_time() -> float:
-        """Timed on the thread, so that waiting for it does not lengthen the rest."""
-        started = time.monotonic()
-        return 0 if sweep() else time.monotonic() - started
-
-    while not (took := await _thread(sweep_and_time)):
-        pass
-    await asyncio.sleep(took * SWEEP_REST_FACTOR)
-
-
 def work() -> bool:
     """Removes and indexes for a few seconds, in any tenant. Returns whether there was anything to do."""
-    deadline, current = time.monotonic() + WORK_SECONDS, version(hashed=False)
+    deadline = time.monotonic() + WORK_SECONDS
     with all_tenants():
-        # Two ranges of an index, which "not equal" would scan.
-        outdated = IndexedFile.objects.filter(Q(version__lt=current) | Q(version__gt=current))
-        leaving = list(outdated.select_related("source")[:AT_A_TIME])
+        leaving = _outdated(version(hashed=False))
     for file in leaving:
         with tenant_scope(file.tenant_id):
             while time.monotonic() < deadline and _remove_some(file):
@@ -94,6 +79,13 @@ def count_waiting(principal_id: UUID) -> int:
     return sum(stage.count() for stage in stages)
 
 
+@prepared.select
+def _outdated(current: str) -> QuerySet[IndexedFile]:
+    # Two ranges of an index, which "not equal" would scan.
+    outdated = IndexedFile.objects.filter(Q(version__lt=current) | Q(version__gt=current))
+    return outdated.select_related("source")[:AT_A_TIME]
+
+
 @transaction.atomic
 def _remove_some(file: IndexedFile) -> int:
     backlog.lock(file.source)
@@ -130,4 +122,4 @@ def _drop_source(id: UUID) -> None:
 
 status.WAITING.append(count_waiting)
 periodic.register(keep_working, seconds=SECONDS)
-periodic.register(keep_sweeping, seconds=SECONDS)
+periodic.register_scan(sweep, _thread, seconds=SECONDS)

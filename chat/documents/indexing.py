@@ -6,7 +6,7 @@ import random
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
@@ -21,6 +21,7 @@ from chat.index.passages import version
 from chat.models import Attachment, Conversation, FileText, IndexedFile, ProjectFile, Source
 from chat.models.locks import lock_conversation
 from chat.search.file_texts import entries_of_attachment
+from profiles.tenants import prepared
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
 logger = logging.getLogger(__name__)
@@ -93,13 +94,19 @@ async def hurry(source_id: UUID, *, seconds: float) -> None:
         await asyncio.wait_for(_for_turns(work), seconds)
 
 
+@prepared.select
+def _first_due(now: datetime) -> QuerySet[IndexedFile]:
+    return (
+        IndexedFile.objects.filter(due_at__lte=now).select_related("source").order_by("due_at")[:CHOSEN_AMONG]
+    )
+
+
 def index_due(*, seconds: float) -> bool:
     """Works for about that long, in any tenant. Returns whether there was anything to do."""
     deadline, worked = time.monotonic() + seconds, False
     while time.monotonic() < deadline:
         with all_tenants():
-            due = IndexedFile.objects.filter(due_at__lte=timezone.now()).select_related("source")
-            first = list(due.order_by("due_at")[:CHOSEN_AMONG])
+            first = _first_due(timezone.now())
         if not first:
             break
         file = random.choice(first)

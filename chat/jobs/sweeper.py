@@ -4,12 +4,14 @@ import asyncio
 import logging
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from chat import metrics, runtime
 from chat.jobs import leases, periodic, queue, retries
 from chat.jobs.kinds import KINDS
 from chat.models import Job
+from profiles.tenants import prepared
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
 logger = logging.getLogger(__name__)
@@ -30,8 +32,15 @@ def make_all_due() -> None:
         Job.objects.update(due_at=Now())
 
 
+@prepared.select
+def _any_due() -> QuerySet[Job, tuple[str]]:
+    return Job.objects.filter(due_at__lte=Now(), parked=False).values_list("kind")[:1]
+
+
 def sweep() -> None:
     with all_tenants():
+        if not _any_due():
+            return
         due = Job.objects.filter(due_at__lte=Now(), kind__in=KINDS, parked=False)
         expired = list(due.exclude(lease=None))
     for job in expired:

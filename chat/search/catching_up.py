@@ -24,19 +24,9 @@ from profiles.tenants.scoping import all_tenants, tenant_scope
 
 SECONDS = 1
 WORK_SECONDS = 2
-REST_FACTOR = 30
-"""After finding nothing to do, it rests this many times as long as the looking took."""
 AT_A_TIME = 50
 
 _thread = runtime.Threads("indexing", 1)
-
-
-async def step() -> None:
-    """Works until nothing is left."""
-    started = time.monotonic()
-    while await _thread(catch_up):
-        started = time.monotonic()
-    await asyncio.sleep((time.monotonic() - started) * REST_FACTOR)
 
 
 async def hurry(owner_id: UUID, *, seconds: float) -> None:
@@ -153,4 +143,4 @@ def _queue(source: Source, conversation: Conversation) -> None:
     )
 
 
-periodic.register(step, seconds=SECONDS)
+periodic.register_scan(catch_up, _thread, seconds=SECONDS)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -17,6 +17,7 @@ from chat.search import excerpts
 from chat.search.choices import not_left_out
 from chat.search.embeddings import Model, model_of
 from chat.search.excerpts import Pointer
+from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
@@ -53,11 +54,16 @@ async def fill() -> None:
     await asyncio.sleep((time.monotonic() - started) * REST_FACTOR)
 
 
+@prepared.select
+def _due(now: datetime) -> QuerySet[MemorySettings]:
+    due = MemorySettings.objects.filter(embed_at__lte=now, principal__is_active=True)
+    return due.exclude(embedding_profile=None).order_by("embed_at")
+
+
 def _claim() -> list[tuple[MemorySettings, Model]]:
     now, claimed = timezone.now(), []
     with all_tenants():
-        due = MemorySettings.objects.filter(embed_at__lte=now, principal__is_active=True)
-        people = list(due.exclude(embedding_profile=None).order_by("embed_at"))
+        people = _due(now)
     for chosen in people:
         with tenant_scope(chosen.tenant_id):
             model, _ = model_of(chosen)
@@ -155,16 +161,20 @@ def _release(chosen: MemorySettings, error: str) -> None:
     )
 
 
+@prepared.select
+def _unwanted() -> QuerySet[Source]:
+    former = MemorySettings.objects.filter(embedding_profile=None).values("pk")
+    return Source.objects.filter(scope__in=former).exclude(embedded_with="")[:1]
+
+
 def _drop_unwanted() -> bool:
     """Deletes some vectors of those who no longer have a model. Returns whether there were any."""
     with all_tenants():
-        users = MemorySettings.objects.exclude(embedding_profile=None).values("pk")
-        former = MemorySettings.objects.exclude(pk__in=users).values("pk")
-        source = Source.objects.filter(scope__in=former).exclude(embedded_with="").first()
-    if source:
+        unwanted = _unwanted()
+    for source in unwanted:
         with tenant_scope(source.tenant_id):
             _drop_some(source, then="")
-    return source is not None
+    return bool(unwanted)
 
 
 @transaction.atomic

@@ -72,9 +72,13 @@ class Draft:
 
         def save() -> None:
             # `final` is set under the job's lock, which is held here, so no checkpoint replaces a final text.
-            if not self.final:
+            if self.final:
+                return
+            if self._saved_length:
+                prepared.save(row, "content", "reasoning")
+            else:
                 save_row(row)
-                transaction.on_commit(saved)
+            transaction.on_commit(saved)
 
         return save
 

@@ -22,6 +22,7 @@ from chat.models import Delivery, Webhook
 from chat.notifications.notify import Kind, admins, notify
 from chat.notifications.pruning import PRUNE_SECONDS, delete_in_batches
 from chat.webhooks import lapses
+from profiles.tenants import prepared
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
 AT_ONCE = 8
@@ -65,14 +66,19 @@ def prune() -> None:
         delete_in_batches(Delivery.objects.filter(created_at__lt=timezone.now() - KEPT_FOR))
 
 
-def _due() -> QuerySet[Delivery]:
-    return Delivery.objects.filter(due_at__isnull=False, due_at__lte=timezone.now())
+def _due(now: datetime) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(due_at__isnull=False, due_at__lte=now)
+
+
+@prepared.select
+def _with_work(now: datetime) -> QuerySet[Webhook]:
+    has_work = Exists(_due(now).filter(webhook=OuterRef("pk")))
+    return Webhook.objects.filter(has_work, enabled=True).select_related("owner")
 
 
 def _webhooks_with_work() -> list[Webhook]:
     with all_tenants():
-        has_work = Exists(_due().filter(webhook=OuterRef("pk")))
-        found = list(Webhook.objects.filter(has_work, enabled=True).select_related("owner"))
+        found = _with_work(timezone.now())
     standing = []
     for webhook in found:
         with tenant_scope(webhook.tenant_id):
@@ -86,7 +92,7 @@ def _claim(webhook: Webhook, most: int) -> list[Delivery]:
     lease = uuid.uuid4()
     until = timezone.now() + timedelta(seconds=ANSWER_SECONDS + settings.XSESSION_LEASE_SECONDS)
     with tenant_scope(webhook.tenant_id):
-        due = _due().filter(webhook=webhook).order_by("due_at")
+        due = _due(timezone.now()).filter(webhook=webhook).order_by("due_at")
         claimed = list(due.select_for_update(skip_locked=True)[:most])
         Delivery.objects.filter(pk__in=[each.pk for each in claimed]).update(lease=lease, due_at=until)
     for delivery in claimed:

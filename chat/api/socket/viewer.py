@@ -48,7 +48,11 @@ class SocketViewer:
         await self._send(encode(frame))
 
     async def show(self, change: Change) -> Any:
-        return await runtime.unlocked(self._render, change.subject)
+        row = change.subject
+        if not self._mask and (isinstance(row, Turn) or (isinstance(row, Message) and not row.sources)):
+            # The usual frames need no query, and so no change of thread.
+            return SHAPES[type(row)].to_representation(row)
+        return await runtime.unlocked(self._render, row)
 
     def show_text(self, text: str, *, whole: bool) -> str:
         return self._mask.text(text, whole=whole) if self._mask else text
