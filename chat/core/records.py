@@ -64,7 +64,7 @@ def block_of(records: Sequence[Record]) -> str:
 
 def interleaved(weighted: Iterable[tuple[float, Sequence[Record]]]) -> list[Record]:
     """Merges lists that are each best first, so that any beginning gives each tokens by its weight."""
-    placed = []
+    placed: list[tuple[float, int, Record]] = []
     for weight, records in weighted:
         before = 0
         for record in records:

@@ -124,21 +124,21 @@ def _snippets(
     """By piece, in the same order: the text that was looked in, its snippet and the file's time."""
     kind = Source.Kind.PROJECT if in_project else Source.Kind.ATTACHMENTS
     rows = Passage.objects.filter(pk__in=[match.piece for match in matches], source__kind=kind)
-    places = {pk: place for pk, *place in rows.values_list("pk", "seq", "start", "said_at")}
-    documents = file_texts.by_entry({entry for entry, *_ in places.values()}, in_project=in_project)
-    kept = [(each, *places[each.piece]) for each in matches if places.get(each.piece, [0])[0] in documents]
-    spans = [(documents[entry], start, start + PIECE) for _, entry, start, _ in kept]
+    pieces = rows.only("seq", "start", "said_at").in_bulk()
+    documents = file_texts.by_entry({piece.seq for piece in pieces.values()}, in_project=in_project)
+    kept = [(each, piece) for each in matches if (piece := pieces.get(each.piece)) and piece.seq in documents]
+    spans = [(documents[piece.seq], piece.start, piece.start + PIECE) for _, piece in kept]
     found, seen = {}, set()
-    for (match, entry, _, said_at), parts in zip(kept, file_texts.passages_within(spans), strict=True):
+    for (match, piece), parts in zip(kept, file_texts.passages_within(spans), strict=True):
         parts = [part for part in parts if part.place == parts[0].place]
         # A prefix or a phrase may match elsewhere than in the best passage.
         for looked_in in filter(None, ([part for part in parts if part.start == match.best], parts)):
             part = file_texts.joined(looked_in)
             if (snippet := snippet_of(part.text, needles)).matches or looked_in is parts:
                 # Pieces overlap, so two may show the same place.
-                at = (entry, part.start + snippet.start + min(snippet.matches, default=(0, 0))[0])
+                at = (piece.seq, part.start + snippet.start + min(snippet.matches, default=(0, 0))[0])
                 if at not in seen:
                     seen.add(at)
-                    found[match.piece] = (part, snippet, said_at)
+                    found[match.piece] = (part, snippet, piece.said_at)
                 break
     return found

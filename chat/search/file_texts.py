@@ -105,7 +105,11 @@ def of_messages(files: QuerySet[Attachment]) -> list[Document]:
     rows = found.values_list(
         "entry", "key", "name", "conversation", "message", "message__seq", "message__on_path"
     )
-    documents = (Document(entry, key, name, None, *rest) for entry, key, name, *rest in rows if entry)
+    documents = (
+        Document(entry, key, name, conversation=chat, message=message, seq=seq, on_path=on_path)
+        for entry, key, name, chat, message, seq, on_path in rows
+        if entry
+    )
     return sorted(documents, key=lambda document: document.on_path)
 
 

@@ -61,6 +61,7 @@ def test_every_word_is_in_one_passage_of_its_own_page_wherever_indexing_resumes(
         assert list(steps("a.pdf", text, rest)) == whole[at:]
 
 
+@pytest.mark.one_process
 def test_stored_files_wait_are_indexed_once_and_again_after_a_reindex(team, project):
     person = team.member
     store(person, project, {"rules.txt": long_text(), "note.txt": "A note."})

@@ -25,6 +25,7 @@ def test_a_large_file_is_answered_from_in_the_turn_that_it_is_attached_to(api, m
     assert where == ["file", "rules.txt", file, conversation, asked["id"]]
 
 
+@pytest.mark.one_process
 def test_a_file_that_goes_whole_is_cited_by_page_and_not_sent_twice(api, model, small):
     project = project_with(api, {"lease.pdf": lease()})
     request, sources = ask(api, model, api.conversation(profile=small, project=project), QUESTION)
@@ -34,6 +35,7 @@ def test_a_file_that_goes_whole_is_cited_by_page_and_not_sent_twice(api, model, 
     assert found[0] == ("lease.pdf", 2, project, FACT)
 
 
+@pytest.mark.one_process
 def test_a_file_is_still_answered_from_once_its_message_has_left_the_window(api, model):
     tiny = api.profile(model, name="Tiny", context_window=2048, tools=False)["id"]
     conversation = api.conversation(profile=tiny)
@@ -45,6 +47,7 @@ def test_a_file_is_still_answered_from_once_its_message_has_left_the_window(api,
     assert {each["kind"] for each in sources[:2]} == {"file", "message"}
 
 
+@pytest.mark.one_process
 def test_rows_come_with_their_columns(api, model, small):
     rows = "".join(f"order {number},Lisbon,{number % 97}\n" for number in range(3000))
     project = project_with(api, {"orders.csv": f"order,city,crates\n{rows}"})
@@ -54,6 +57,7 @@ def test_rows_come_with_their_columns(api, model, small):
     assert "order 2718,Lisbon,2\n" in records
 
 
+@pytest.mark.one_process
 def test_every_step_of_a_turn_has_the_same_passages(api, model):
     project = project_with(api, {"rules.txt": long_text() * 3})
     profile = api.profile(model, name="Tools", context_window=8192)["id"]

@@ -41,6 +41,7 @@ def test_revoking_a_share_ends_retrieval_search_and_sources_at_once(api, mate, m
     )
 
 
+@pytest.mark.one_process
 def test_a_shared_or_forked_chat_shows_a_projects_files_only_to_those_who_may_use_it(api, mate, model, small):
     project = project_with(api, {"rules.txt": long_text()})
     conversation = api.conversation(profile=small, project=project)
