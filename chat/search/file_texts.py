@@ -3,15 +3,17 @@
 import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from chat.conversations.project_access import usable_projects
+from chat.index.engines import engine
 from chat.index.passages import PASSAGE
 from chat.models import Attachment, Conversation, IndexedFile, ProjectFile
+from profiles.tenants import prepared
 
 ROWS = """
     SELECT at, part.start, part.text, part.place, part.columns
@@ -117,13 +119,22 @@ def by_entry(entries: Collection[int], *, in_project: bool) -> dict[int, Documen
     """The files that these entries stand for. Of an attachment's copies, one on the path is chosen."""
     if not entries:
         return {}
-    indexed = IndexedFile.objects.filter(pk__in=entries)
     if in_project:
-        found = of_projects(ProjectFile.objects.filter(pk__in=indexed.values("project_file")))
+        found = [Document(*row) for row in _project_files(json.dumps(list(entries)))]
     else:
+        indexed = IndexedFile.objects.filter(pk__in=entries)
         chats, texts = indexed.values("source__conversation"), indexed.values("blob_id")
         found = of_messages(Attachment.objects.filter(conversation__in=chats, extracted__in=texts))
     return {document.entry: document for document in found}
+
+
+@prepared.select
+def _project_files(entries: str) -> QuerySet[IndexedFile, Any]:
+    """Takes a JSON array of ids. The join leaves out the files that are gone."""
+    found = IndexedFile.objects.filter(
+        pk__in=engine().listed(entries), project_file__status=ProjectFile.Status.READY
+    )
+    return found.exclude(version="").values_list("pk", "project_file", "name", "project_file__project")
 
 
 def passages_within(spans: Sequence[tuple[Document, int, int]]) -> list[list[Part]]:
