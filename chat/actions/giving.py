@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.dispatch import Signal
 
+from chat.actions import ratings
 from chat.calls import require_may_call
 from chat.context import compaction
 from chat.conversations import authors, inventory, readers, sharing
@@ -209,6 +210,7 @@ def _change_owner(conversation: Conversation, taker: Principal, mask: readers.Ma
     inventory.before_change(conversation, masked)
     Mark.objects.filter(conversation=conversation).delete()
     sharing.shares_of(conversation).delete()
+    ratings.withdraw_sent(taker, conversation)
 
     conversation.owner, conversation.offered_to, conversation.acting_as = taker, None, None
     conversation.title, conversation.system_prompt = masked.values()

@@ -75,6 +75,15 @@ def as_seen_by(principal_id: UUID, conversations: QuerySet[Conversation]) -> Que
     )
 
 
+def viewer_may_write(conversation: Conversation) -> bool:
+    """What `as_seen_by` found out. A row that did not come through it was read for its owner."""
+    return getattr(conversation, "viewer_may_write", True)
+
+
+def viewer_has_session(conversation: Conversation) -> bool:
+    return getattr(conversation, "viewer_has_session", False)
+
+
 def _others(principal_id: UUID) -> QuerySet[Conversation]:
     others = Conversation.objects.filter(owner__is_active=True).exclude(owner_id=principal_id)
     return as_seen_by(principal_id, others)
@@ -93,6 +102,10 @@ def shared_conversations(actor: Actor) -> QuerySet[Conversation]:
     return _others(principal_id).filter(opened | Q(offered_to=principal_id), status=Status.ACTIVE)
 
 
+def shared_to_write(actor: Actor) -> QuerySet[Conversation]:
+    return shared_conversations(actor).filter(_given(actor.principal.id, Access.WRITE))
+
+
 def offered_conversations(actor: Actor) -> QuerySet[Conversation]:
     actor.require(Scope.CONVERSATIONS_READ)
     return _others(actor.principal.id).filter(offered_to=actor.principal, status=Status.ACTIVE)
@@ -109,8 +122,9 @@ def visible_to(principal_id: UUID) -> QuerySet[Conversation]:
 
 def visible_conversation(principal_id: UUID, conversation_id: UUID) -> Conversation:
     """The principal's own conversation, or one that `visible_to` has."""
-    found = _own(principal_id, conversation_id)
-    return _only(found or list(visible_to(principal_id).filter(pk=conversation_id)))
+    found = _own(principal_id, conversation_id) or list(visible_to(principal_id).filter(pk=conversation_id))
+    # A handover may have made it the principal's own between those two reads.
+    return _only(found or _own(principal_id, conversation_id))
 
 
 def readable_conversation(*, actor: Actor, conversation_id: UUID) -> Conversation:
@@ -146,7 +160,7 @@ def writable_conversation(*, actor: Actor, conversation_id: UUID) -> Conversatio
     """Reads with no lock, for the slow work of its owner or a writer. `lock_for_writer` follows it."""
     actor.require(Scope.CONVERSATIONS_WRITE)
     conversation = visible_conversation(actor.principal.id, conversation_id)
-    if conversation.owner_id != actor.principal.id and not conversation.viewer_may_write:
+    if not viewer_may_write(conversation):
         raise not_found("conversation")
     conversation.acting_as = actor.principal.id
     return _active(conversation)
