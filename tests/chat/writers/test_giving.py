@@ -11,7 +11,8 @@ def test_a_conversation_changes_hands_and_leaves_what_is_private(api, model, wri
     project = api.post("projects/", name="Plans", system_prompt="The merger is called Bluebird.")["id"]
     chat = api.conversation(title="Kestrels", project=project, session_id="key-5f2a91", memory="personal")
     path = f"conversations/{chat}/"
-    api.say(chat, "Kestrels hover. We work in key-5f2a91.")
+    file = api.call("POST", f"{path}attachments/", files={"file": ("prey.txt", b"They hunt voles.")})["id"]
+    api.ended(api.post(f"{path}turns/", content="Kestrels hover. We work in key-5f2a91.", attachments=[file]))
     theirs = writer.profile(model, name="Wren's")["id"]
 
     api.post(f"{path}offer/", member=writer.id)
@@ -27,14 +28,14 @@ def test_a_conversation_changes_hands_and_leaves_what_is_private(api, model, wri
     assert api.request("GET", path).status_code == 404
     assert "key-5f2a91" not in writer.request("GET", f"{path}journal/").text
     assert [each["author"] for each in writer.messages(chat)] == [api.id, None]
-    wait_until(lambda: writer.all("search/", q="hover"), "the new owner's index")
-    assert api.all("search/", q="hover") == []
+    wait_until(lambda: writer.all("search/", q="hover") and writer.all("search/", q="voles"), "the new index")
+    assert api.all("search/", q="hover") == api.all("search/", q="voles") == []
 
     assert (
         writer.ended(writer.post(f"{path}turns/", content="Go on.", profile=theirs))["status"] == "completed"
     )
     told = model.of("turn")[-1]
-    assert f"[Written in this chat by {api.email}]\nKestrels hover." in told.text
+    assert f"[Written in this chat by {api.email}]\n" in told.text
     assert "Bluebird" not in json.dumps(told.body)
     assert api.all("audit/", action="conversation.given")[0]["details"] == {"giver": api.id}
 

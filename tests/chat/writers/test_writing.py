@@ -40,6 +40,16 @@ def test_a_writer_sends_stops_and_answers_while_the_owner_watches(api, model, wr
     assert calls == {api.id: 2, writer.id: 1}
 
 
+@pytest.mark.one_process
+def test_a_writer_sends_a_file(api, model, writer, chat):
+    path = f"conversations/{chat}/"
+    file = writer.call("POST", f"{path}attachments/", files={"file": ("prey.txt", b"They hunt voles.")})["id"]
+    writer.ended(writer.post(f"{path}turns/", content="What do they hunt?", attachments=[file]))
+
+    assert "They hunt voles." in model.of("turn")[-1].text
+    assert api.request("GET", f"{path}attachments/{file}/").text == "They hunt voles."
+
+
 def test_a_writers_quota_counts_and_not_the_owners(api, writer, chat):
     api.patch(f"quotas/{api.id}/", tokens=0)
     assert writer.say(chat, "Mine to pay.")["status"] == "completed"
