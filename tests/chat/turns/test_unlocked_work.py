@@ -74,7 +74,7 @@ def test_a_tool_that_writes_does_so_with_its_result(call):
 def test_a_long_frame_is_read_on_a_thread_that_no_turn_needs(monkeypatch, size, pool):
     consumer, threads = ConversationConsumer(), []
     monkeypatch.setattr("chat.runtime.close_old_connections", lambda: None)
-    consumer._run_command = lambda frame: threads.append(threading.current_thread().name)
+    consumer.run_command = lambda frame: threads.append(threading.current_thread().name)
 
     asyncio.run(consumer.receive(json.dumps({"type": "send", "content": "x" * size})))
 
