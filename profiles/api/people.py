@@ -45,7 +45,10 @@ class MemberFilter(serializers.Serializer[Any]):
 
 
 class LinkSerializer(serializers.Serializer[Any]):
-    link = serializers.URLField(read_only=True, allow_null=True, help_text="Null if it is mailed instead.")
+    link = serializers.URLField(read_only=True)
+
+
+class MailedSerializer(serializers.Serializer[Any]):
     mailed = serializers.BooleanField(read_only=True)
 
 
@@ -99,12 +102,12 @@ class MemberViewSet(ActorViewSet):
         members.remove_member(actor=self.actor, member_id=self.object_id)
         return Response(status=204)
 
-    @extend_schema(request=None, responses=LinkSerializer)
+    @extend_schema(request=None, responses={200: LinkSerializer, 202: MailedSerializer})
     @action(detail=True, methods=["post"], url_path="password-link")
     def password_link(self, request: Request, id: str) -> Response:
         """A set-password link, for a member who belongs to no other tenant. With mail, only they get it."""
         link = password_links.member_password_link(actor=self.actor, member_id=self.object_id)
-        return Response({"link": link, "mailed": link is None})
+        return Response({"link": link}) if link else Response({"mailed": True}, status=202)
 
 
 class InvitationViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorViewSet):

@@ -98,7 +98,7 @@ def test_an_admins_set_password_link_goes_only_to_its_owner(stack, mailbox):
 
     made = owner.post(f"members/{member.get('me/')['id']}/password-link/")
 
-    assert made == {"link": None, "mailed": True}
+    assert made == {"mailed": True}
     submit(link_in(mailbox.wait_for(member.email)), password=NEW_PASSWORD, again=NEW_PASSWORD)
     assert signs_in(member, NEW_PASSWORD)
 

@@ -41,6 +41,7 @@ export interface Schemas {
   Link: Link;
   ListedToolRun: ListedToolRun;
   MailChoices: MailChoices;
+  Mailed: Mailed;
   Me: Me;
   Member: Member;
   MemoryEnum: "off" | "conversation" | "personal";
@@ -590,8 +591,7 @@ export interface Invitation {
   created_at: string;
 }
 export interface Link {
-  link: string | null;
-  mailed: boolean;
+  link: string;
 }
 export interface ListedToolRun {
   id: string;
@@ -636,6 +636,9 @@ export interface MailChoices {
   labels: {
     [k: string]: string;
   };
+}
+export interface Mailed {
+  mailed: boolean;
 }
 export interface Me {
   id: string;

@@ -27,7 +27,7 @@ function Manage({ member, reload }: Props) {
   const setRole = (role: Member["role"]) =>
     api.patch(url, { role }).then(() => Promise.all([reload(), loadMe()]), toastError);
   const passwordLink = () =>
-    api.post<Link>(`${url}password-link/`).then(({ link }) => {
+    api.post<Partial<Link>>(`${url}password-link/`).then(({ link }) => {
       if (!link) return toast(`A link is being mailed to ${member.email}.`);
       showSecret(
         "Password link",
