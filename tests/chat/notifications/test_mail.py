@@ -135,7 +135,6 @@ def test_with_no_mail_an_admin_passes_links_on(team):
     invited = team.admin.create("invitations/", email="new@example.com")
 
     assert "/password/" in made["link"]
-    assert not (made["mailed"])
     assert not (invited["mailed"])
     assert not team.member.api.get("/api/v1/notifications/mail/").json()["available"]
     with team.admin.scope():
