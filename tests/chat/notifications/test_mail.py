@@ -98,7 +98,7 @@ def test_an_admins_set_password_link_goes_only_to_its_owner(stack, mailbox):
 
     made = owner.post(f"members/{member.get('me/')['id']}/password-link/")
 
-    assert made == {"link": None, "mailed": True}
+    assert made == {"mailed": True}
     submit(link_in(mailbox.wait_for(member.email)), password=NEW_PASSWORD, again=NEW_PASSWORD)
     assert signs_in(member, NEW_PASSWORD)
 
@@ -135,7 +135,6 @@ def test_with_no_mail_an_admin_passes_links_on(team):
     invited = team.admin.create("invitations/", email="new@example.com")
 
     assert "/password/" in made["link"]
-    assert not (made["mailed"])
     assert not (invited["mailed"])
     assert not team.member.api.get("/api/v1/notifications/mail/").json()["available"]
     with team.admin.scope():
