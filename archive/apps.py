@@ -7,6 +7,8 @@ class ArchiveConfig(AppConfig):
     def ready(self) -> None:
         # Importing these registers their kinds of job, the Celery task, and the reader of archives.
         from archive import memory  # noqa: F401
+        from archive.cases import pruning, scan  # noqa: F401
+        from archive.cases.models import Hit
         from archive.holds import copies, handovers  # noqa: F401
         from archive.imports import importer  # noqa: F401
         from archive.models import Archive, Import, Omission
@@ -23,6 +25,9 @@ class ArchiveConfig(AppConfig):
             GatewayRecord, owner="owner", fields="original extracted content reasoning tool_calls"
         )
         inventory.NOT_CONTENT["retention.Authorship"] = "the ids of a conversation and of a member"
+        inventory.register(Hit, owner="owner", fields="name snippet", dated=False)
+        inventory.NOT_CONTENT["cases.Case"] = "an admin's terms for a search"
+        inventory.NOT_CONTENT["cases.SigningKey"] = "a credential"
         inventory.NOT_CONTENT["archive.ImportLink"] = "a digest of an id, and the id of a message"
         for name in ("Hold", "Policy", "Review", "Safeguard"):
             inventory.NOT_CONTENT[f"retention.{name}"] = "an admin's decision on what is kept"

@@ -21,6 +21,7 @@ usage: xsession COMMAND [--help]
   token            print a new bearer token
   rotate-keys      re-encrypt the stored provider keys
   verify           check the archives, the audit log and the search index
+  verify-bundle    check the export of a case, with no server
   recover          rebuild a conversation from its journal or its archive
   import           bring in an export of another product, or of this one
   doctor           check the database, broker, workers, storage and keys
@@ -41,6 +42,10 @@ def main() -> None:
         print(USAGE)
         return
     arguments[0] = arguments[0].replace("-", "_")
+    if arguments[0] == "verify_bundle":
+        from xsession import verify_bundle
+
+        sys.exit(verify_bundle.main(arguments[1:]))
     try:
         datafolder.create()
         # Django hides a settings error behind "unknown command", so meet it first.

@@ -146,6 +146,7 @@ INSTALLED_APPS = [
     "chat",
     "archive",
     "archive.retention",
+    "archive.cases",
     "xsession.portal",
     "xsession",
 ]
@@ -242,6 +243,7 @@ SPECTACULAR_SETTINGS = {
         "SummaryStatusEnum": "chat.models.Summary.Status",
         "AccessEnum": "chat.models.Share.Access",
         "ArchiveStatusEnum": "archive.models.Archive.Status",
+        "CaseStatusEnum": "archive.cases.models.Case.Status",
         "OmissionKindEnum": "archive.models.Omission.Kind",
         "ImportStatusEnum": "archive.models.Import.Status",
         "ToolCallStatusEnum": "chat.models.ToolRun.Status",

@@ -1,5 +1,5 @@
 """Retention's pages in the Django admin."""
 
-from archive.admin import conversations, holds, policies, queue, safeguard
+from archive.admin import cases, conversations, holds, policies, queue, safeguard
 
-__all__ = ["conversations", "holds", "policies", "queue", "safeguard"]
+__all__ = ["cases", "conversations", "holds", "policies", "queue", "safeguard"]

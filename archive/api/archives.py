@@ -16,7 +16,15 @@ from rest_framework.utils.urls import replace_query_param
 
 from archive.access import own_archives, readable_archive, readable_archives
 from archive.api.exports import download
-from archive.api.serializers import ArchiveFilter, ArchiveSerializer, ProfileChoice, RecoveredSerializer
+from archive.api.serializers import (
+    ArchiveFilter,
+    ArchiveSearchQuery,
+    ArchiveSearchSerializer,
+    ArchiveSerializer,
+    ProfileChoice,
+    RecoveredSerializer,
+)
+from archive.cases.own_archives import search_archives
 from archive.deletion import delete_archive
 from archive.exports.journal import export_journal
 from archive.imports.zip_members import check_import_size
@@ -64,6 +72,17 @@ class ArchiveViewSet(ChatViewSet):
         for word in fold(wanted.get("title", "")).split():
             archives = archives.filter(folded_title__contains=word)
         return self.page_as_seen(archives, ArchiveSerializer(), self.as_seen)
+
+    @extend_schema(parameters=[ArchiveSearchQuery], responses=ArchiveSearchSerializer)
+    @action(detail=False)
+    def search(self, request: Request) -> Response:
+        """Reads your archives, newest first and some at a time, and gives one match for each that has any."""
+        asked = self.parse_query(ArchiveSearchQuery)
+        size = self.paginator.get_page_size(request)  # type: ignore[union-attr]
+        found = search_archives(actor=self.actor, query=asked["q"], after=asked.get("cursor"), size=size)
+        following = replace_query_param(request.build_absolute_uri(), "cursor", str(found.last_id))
+        page = vars(found) | {"results": found.matches, "next": following if found.remaining else None}
+        return Response(ArchiveSearchSerializer(page).data)
 
     def retrieve(self, request: Request, id: str) -> Response:
         return Response(ArchiveSerializer(self.as_seen(self.archive())).data)

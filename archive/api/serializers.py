@@ -3,6 +3,8 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from archive.api.cases import spans
+from archive.cases.own_archives import Match
 from archive.models import Archive
 from chat.api.serializers.conversations import ConversationSerializer, TurnErrorSerializer
 from chat.api.serializers.fields import SessionIdField
@@ -44,6 +46,37 @@ class ArchiveFilter(serializers.Serializer[Any]):
     status = ChoiceField(Archive.Status.choices, required=False)
     conversation = serializers.UUIDField(required=False)
     session_id = SessionIdField(help_text="Also finds those that the session's share opens to you.")
+
+
+class ArchiveSearchQuery(serializers.Serializer[Any]):
+    q = serializers.CharField(help_text="Words that must all be in one message, file or other text.")
+    cursor = serializers.UUIDField(required=False)
+    page_size = serializers.IntegerField(required=False, min_value=1)
+
+
+class ArchiveMatchSerializer(serializers.Serializer[Match]):
+    archive = serializers.UUIDField(source="archive.id")
+    conversation = serializers.UUIDField(source="archive.conversation_id")
+    title = serializers.CharField(source="archive.conversation.title", allow_blank=True)
+    kind = serializers.CharField(
+        allow_blank=True,
+        help_text="`message`, `attachment`, `conversation`, `summary`, `rule` or `tool_call`.",
+    )
+    name = serializers.CharField(allow_blank=True, help_text="Of a file or a tool.")
+    message = serializers.UUIDField(source="message_id", allow_null=True)
+    seq = serializers.IntegerField(allow_null=True)
+    on_path = serializers.BooleanField(help_text="False for a version that is not on the path to the head.")
+    created_at = serializers.DateTimeField()
+    snippet = serializers.CharField(allow_blank=True)
+    matches = spans()
+    error = serializers.CharField(allow_blank=True, help_text="Why this archive could not be searched.")
+
+
+class ArchiveSearchSerializer(serializers.Serializer[Any]):
+    results = ArchiveMatchSerializer(many=True)
+    next = serializers.URLField(allow_null=True, help_text="Follow it even after a page with no results.")
+    searched = serializers.IntegerField(help_text="How many archives this request read.")
+    remaining = serializers.IntegerField()
 
 
 class ProfileChoice(serializers.Serializer[Any]):

@@ -50,7 +50,7 @@ def export_everything(*, actor: Actor, of_tenant: bool, reason: str = "") -> Ite
         ("tenant.exported", actor.principal.tenant) if of_tenant else ("member.exported", actor.principal)
     )
     actor.audit(action, target, reason=reason.strip(), conversations=len(manifest["conversations"]))
-    return _zipped(_members(actor.principal, manifest))
+    return zipped(_members(actor.principal, manifest))
 
 
 def _manifest(owner: Principal | None) -> dict[str, Any]:
@@ -171,7 +171,7 @@ class _Outbox(io.RawIOBase):
         return taken
 
 
-def _zipped(files: Iterator[tuple[str, IO[bytes]]]) -> Iterator[bytes]:
+def zipped(files: Iterator[tuple[str, IO[bytes]]]) -> Iterator[bytes]:
     outbox = _Outbox()
     with zipfile.ZipFile(outbox, "w") as bundle:
         for name, file in files:

@@ -36,6 +36,7 @@ IMPLIED = {
 LEFT_OUT = {
     "archive.Archive": "its file is in the ZIP, and is archived again by the import",
     "archive.Import": "the account of an earlier import; what that brought is exported",
+    "cases.Hit": "quotes what is exported, for an admin's case",
     "archive.Omission": "part of that account",
     "retention.KeptCopy": "its owner changed or deleted it; only a case reads it",
     "retention.GatewayRecord": "the tenant's record, which only its admins and auditors read",

@@ -1,7 +1,7 @@
 """Writes an export to a temporary file before any of it is sent, so that it is whole or is an error."""
 
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import IO
 from uuid import UUID
 
@@ -15,19 +15,30 @@ ROWS_ARE_THERE = (Conversation.Status.ACTIVE, Conversation.Status.ARCHIVING)
 
 def write(conversation_id: UUID, render: Callable[[Conversation], Iterable[bytes]]) -> IO[bytes]:
     """Renders a conversation from its rows, with no lock. The caller closes the file."""
-    conversation, moves = _with_all_rows(conversation_id)
     with ExitStack() as unless_whole:
-        try:
-            with storage.reporting():
-                file = unless_whole.enter_context(storage.scratch())
-                file.writelines(render(conversation))
-                file.seek(0)
-        finally:
-            # Also after an error, since a move is then the likely cause.
-            if _with_all_rows(conversation_id)[1] != moves:
-                raise _moved()
+        with unmoved(conversation_id) as conversation, storage.reporting():
+            file = unless_whole.enter_context(storage.scratch())
+            file.writelines(render(conversation))
+            file.seek(0)
         unless_whole.pop_all()
     return file
+
+
+@contextmanager
+def unmoved(conversation_id: UUID) -> Iterator[Conversation]:
+    """Gives a live conversation, and raises at the end if any of its rows may have left meanwhile."""
+    conversation, moves = _with_all_rows(conversation_id)
+
+    def check() -> None:
+        if _with_all_rows(conversation_id)[1] != moves:
+            raise _moved()
+
+    try:
+        yield conversation
+    except Exception:
+        check()  # A move is the likely cause of the error.
+        raise
+    check()
 
 
 def _with_all_rows(conversation_id: UUID) -> tuple[Conversation, int]:

@@ -227,6 +227,7 @@ LEFT_OUT = {
     "archive.Omission": "part of an import's account; stays on record, and goes with a deletion",
     "retention.Authorship": "stays on record, and goes with a deletion",
     "retention.KeptCopy": "what a hold kept; stays on record, and goes with a deletion",
+    "cases.Hit": "belongs to a case; stays while it is archived, and goes with a deletion",
     "retention.Hold": "names the conversation by id, and stays on record",
     "retention.Review": "its place in the review queue; goes with a restore or a deletion",
 }

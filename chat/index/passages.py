@@ -67,7 +67,7 @@ def prepare(text: str, start: int = 0) -> Prepared:
         begin = spans[0][0]
         if begin - start >= STEP:
             return Prepared(cuts, begin)
-        terms = _searched_terms(text[begin:end])
+        terms = searched_terms(text[begin:end])
         for left, right in spans:
             if (stems := ranked_terms(text[left:right])) or terms:
                 asks = bool(_QUESTION.search(text, max(left, right - 60), right))
@@ -115,7 +115,7 @@ def sample_marks(source_id: UUID, seq: int, start: int) -> list[str]:
     return [SAMPLE_MARK] * (zlib.crc32(f"{source_id.int} {seq} {start}".encode()) % SAMPLED == 0)
 
 
-def _searched_terms(text: str) -> str:
+def searched_terms(text: str) -> str:
     """The terms in order, and after them the other forms that find them. No phrase crosses two spaces."""
     if not (terms := terms_of(text)):
         return ""

@@ -41,6 +41,6 @@ DESCRIPTIONS: dict[str, str] = {
     Scope.TOKENS_WRITE: "Make and revoke tokens",
     Scope.MEMBERS_READ: "See who is in the team",
     Scope.TENANT_WRITE: "Manage the team, its members and its settings",
-    Scope.AUDIT_READ: "Read the team's audit log",
+    Scope.AUDIT_READ: "Read the team's audit log and, if it may read your conversations, search everyone's",
 }
 """As the consent page puts each scope."""

@@ -28,6 +28,10 @@ def test_a_chat_is_archived_found_read_and_restored_to_another_model(visitor, ap
     page.get_by_role("link", name="Archived conversations").click()
     page.get_by_role("searchbox").fill("апрель")
     expect(page.get_by_text("No title has these words")).to_be_visible()
+    page.get_by_role("searchbox").fill("hello")
+    page.wait_for_url("**/archives/?q=hello")
+    button(page, "Search their messages and files").click()
+    expect(page.get_by_role("list", name="Results").locator("mark")).to_have_text("Hello")
     page.get_by_role("searchbox").fill("ОТЧЁТ")
     with zstandard.open(downloaded(page, "Actions for Отчёт", "Download")) as file:
         assert ANSWER in json.dumps(json.load(file))

@@ -3,6 +3,7 @@ from django.urls import path
 from rest_framework.routers import SimpleRouter
 
 from archive.api.archives import ArchiveViewSet
+from archive.api.cases import CaseViewSet
 from archive.api.exports import ExportViewSet
 from archive.api.imports import ImportViewSet
 from chat.api.context import SummaryViewSet
@@ -39,6 +40,7 @@ router.register("services", ServiceViewSet, "service")
 router.register("quotas", QuotaViewSet, "quota")
 router.register("profiles", ProfileViewSet, "profile")
 router.register("archives", ArchiveViewSet, "archive")
+router.register("cases", CaseViewSet, "case")
 router.register("notifications", NotificationViewSet, "notification")
 router.register("webhooks", WebhookViewSet, "webhook")
 if settings.XSESSION_CHAT_ENABLED:

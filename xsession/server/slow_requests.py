@@ -17,6 +17,8 @@ SLOW = re.compile(
     r"POST /api/v1/(imports|conversations/(recover|read-file|[^/]+/(attachments|fork)))/?"
     r"|POST /api/v1/projects/[^/]+/files/?"
     r"|GET /api/v1/(export|conversations/[^/]+/(journal|export)|archives/[^/]+/download)/?"
+    r"|GET /api/v1/(archives/search|cases/[^/]+/(export|hits/[^/]+))/?"
+    r"|(POST|GET) /admin/cases/case/[^/]+/(export|hits/[^/]+)/"
 )
 
 _threads = Threads("slow", THREADS)

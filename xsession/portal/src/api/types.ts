@@ -8,6 +8,8 @@ export interface Schemas {
   Answers: Answers;
   ApprovalEnum: "ask" | "writes" | "never";
   Archive: Archive;
+  ArchiveMatch: ArchiveMatch;
+  ArchiveSearch: ArchiveSearch;
   ArchiveStatusEnum: "pending" | "stored" | "failed" | "restoring" | "restored";
   Arrived: Arrived;
   Attachment: Attachment;
@@ -17,6 +19,13 @@ export interface Schemas {
   BlankEnum: "";
   BulkFailure: BulkFailure;
   BulkOutcome: BulkOutcome;
+  Case: Case;
+  CaseContext: CaseContext;
+  CaseEntry: CaseEntry;
+  CaseHit: CaseHit;
+  CasePart: CasePart;
+  CaseProblem: CaseProblem;
+  CaseStatusEnum: "searching" | "ready" | "failed";
   ClosedSession: ClosedSession;
   Constraint: Constraint;
   Context: Context;
@@ -276,6 +285,26 @@ export interface TurnError {
   code: string;
   message: string;
 }
+export interface ArchiveMatch {
+  archive: string;
+  conversation: string;
+  title: string;
+  kind: string;
+  name: string;
+  message: string | null;
+  seq: number | null;
+  on_path: boolean;
+  created_at: string;
+  snippet: string;
+  matches: [number, number, ...number[]][];
+  error: string;
+}
+export interface ArchiveSearch {
+  results: ArchiveMatch[];
+  next: string | null;
+  searched: number;
+  remaining: number;
+}
 export interface Arrived {
   messages: number;
   pictures: number;
@@ -315,6 +344,78 @@ export interface BulkFailure {
 export interface BulkOutcome {
   done: string[];
   failed: BulkFailure[];
+}
+export interface Case {
+  id: string;
+  name: string;
+  reason: string;
+  /**
+   * @maxItems 500
+   */
+  members: string[];
+  query: string;
+  since: string | null;
+  until: string | null;
+  status: "searching" | "ready" | "failed";
+  progress: number;
+  searched: number;
+  total: number;
+  hit_count: number;
+  problem_count: number;
+  problems: CaseProblem[];
+  signer: string;
+  opened_by: string;
+  created_at: string;
+  ended_at: string | null;
+}
+export interface CaseProblem {
+  kind: string;
+  id: string;
+  message: string;
+}
+export interface CaseContext {
+  hit: CaseHit;
+  entries: CaseEntry[];
+  earlier: number | null;
+  later: number | null;
+}
+export interface CaseHit {
+  id: string;
+  number: number;
+  kind: string;
+  kept: string;
+  subject_kind: string;
+  subject: string;
+  owner: string;
+  author: string | null;
+  conversation: string | null;
+  title: string;
+  message: string | null;
+  seq: number | null;
+  role: string;
+  on_path: boolean;
+  name: string;
+  snippet: string;
+  matches: [number, number, ...number[]][];
+  created_at: string;
+}
+export interface CaseEntry {
+  id: string;
+  kind: string;
+  kept: string;
+  author: string | null;
+  seq: number | null;
+  role: string;
+  on_path: boolean;
+  created_at: string;
+  is_hit: boolean;
+  parts: CasePart[];
+}
+export interface CasePart {
+  label: string;
+  text: string;
+  cut: boolean;
+  matches: [number, number, ...number[]][];
 }
 export interface ClosedSession {
   session: Session;

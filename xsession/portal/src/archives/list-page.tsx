@@ -4,11 +4,13 @@ import type { Archive } from "../api/types";
 import { TopBar } from "../shell/top-bar";
 import { titleOf } from "../state/conversations";
 import { Pages } from "../state/pages";
+import { navigate, query } from "../state/router";
 import { bytes, day, plural } from "../ui/format";
 import { SearchBox, searched } from "../ui/search-box";
 import { Empty, Paged } from "../ui/states";
 import { ArchiveActions } from "./actions";
 import { doing, isMoving } from "./archive";
+import { InsideArchives } from "./inside";
 
 function ArchiveRow({ archive, reload }: { archive: Archive; reload(): unknown }) {
   const title = (
@@ -49,6 +51,7 @@ export function ArchivesPage() {
     () => new Pages<Archive>(words ? `archives/?title=${encodeURIComponent(words)}` : "archives/"),
     [words],
   );
+  const inside = !!words && query.value.has("inside");
   const shown = archives.rows.value;
   useEffect(() => {
     if (!shown?.some(isMoving)) return;
@@ -65,20 +68,36 @@ export function ArchivesPage() {
       <TopBar title="Archived conversations" />
       <div class="page scrolls">
         <div class="column">
-          <SearchBox label="Search by title" />
-          <Paged from={archives}>
-            {(rows) =>
-              rows.length ? (
-                <ul class="card" aria-label="Archives">
-                  {rows.map((archive) => (
-                    <ArchiveRow key={archive.id} archive={archive} reload={archives.load} />
-                  ))}
-                </ul>
-              ) : (
-                empty
-              )
-            }
-          </Paged>
+          <SearchBox label="Search your archives" />
+          {words && !inside && (
+            <p class="hint search-order">
+              These are matched by title.{" "}
+              <button
+                type="button"
+                class="link"
+                onClick={() => navigate(`/archives/?inside&q=${encodeURIComponent(words)}`)}
+              >
+                Search their messages and files
+              </button>
+            </p>
+          )}
+          {inside ? (
+            <InsideArchives key={words} words={words} />
+          ) : (
+            <Paged from={archives}>
+              {(rows) =>
+                rows.length ? (
+                  <ul class="card" aria-label="Archives">
+                    {rows.map((archive) => (
+                      <ArchiveRow key={archive.id} archive={archive} reload={archives.load} />
+                    ))}
+                  </ul>
+                ) : (
+                  empty
+                )
+              }
+            </Paged>
+          )}
         </div>
       </div>
     </>

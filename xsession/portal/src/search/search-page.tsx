@@ -88,10 +88,7 @@ function Results({ words, order }: { words: string; order: string }) {
             <Empty icon={Search} title={elsewhere ? "Nothing in your chats" : "Nothing found"}>
               <p>
                 No title, message or attached file has all these words.{" "}
-                <a href={`/archives/?q=${encodeURIComponent(words)}`}>
-                  Search the titles of archived conversations
-                </a>
-                .
+                <a href={`/archives/?inside&q=${encodeURIComponent(words)}`}>Search your archives too</a>.
               </p>
             </Empty>
           )

@@ -1,0 +1,1 @@
+"""Cases: searching everything that a tenant keeps, and exporting what is found."""
