@@ -9,7 +9,7 @@ class ArchiveConfig(AppConfig):
         from archive import memory  # noqa: F401
         from archive.cases import pruning, scan  # noqa: F401
         from archive.cases.models import Hit
-        from archive.holds import copies, handovers  # noqa: F401
+        from archive.holds import copies, deletion_requests, handovers  # noqa: F401
         from archive.imports import importer  # noqa: F401
         from archive.models import Archive, Import, Omission
         from archive.moves import archiving, purging, restoring  # noqa: F401

@@ -14,6 +14,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver, path
+from django.utils.encoding import escape_uri_path
 from django.views.decorators.http import require_POST
 
 # The first looks a row up by its id in any tenant; the portal has its own pages for the others.
@@ -56,7 +57,20 @@ class TenantAdminSite(admin.AdminSite):
                 return redirect("admin:index")
             return view(request, *args, **kwargs)
 
-        return super().admin_view(checked, cacheable)
+        guarded = super().admin_view(checked, cacheable)
+
+        @wraps(guarded)
+        def entering(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            from profiles.tenants.actor import actor_of
+
+            # Before the check of the role, which may be another in the tenant that the link names.
+            if request.method == "GET" and "tenant" in request.GET and actor_of(request):
+                query = request.GET.copy()
+                self._enter(request, query.pop("tenant")[-1])
+                return redirect(escape_uri_path(request.path) + f"?{query.urlencode()}" * bool(query))
+            return guarded(request, *args, **kwargs)
+
+        return entering
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         from profiles.admin.base import acting, may_manage
@@ -97,16 +111,17 @@ class TenantAdminSite(admin.AdminSite):
         return redirect("admin:index")
 
     def switch_tenant(self, request: HttpRequest) -> HttpResponse:
+        self._enter(request, request.POST.get("tenant", ""))
+        return redirect("admin:index")
+
+    def _enter(self, request: HttpRequest, tenant: str) -> None:
         from profiles.tenants import signin
         from profiles.tenants.errors import Refusal
 
         try:
-            signin.switch_tenant(
-                request=request, user=cast(Any, request.user), tenant=request.POST.get("tenant", "")
-            )
+            signin.switch_tenant(request=request, user=cast(Any, request.user), tenant=tenant)
         except Refusal:
             raise Http404 from None
-        return redirect("admin:index")
 
     def _menu(self, request: HttpRequest) -> list[dict[str, Any]]:
         registered = map(self.get_model_admin, filter(self.is_registered, app_registry.get_models()))

@@ -18,6 +18,7 @@ usage: xsession COMMAND [--help]
   reset-password   print a set-password link
   reset-second-factor
                    remove a second factor that was lost
+  end-second-admin end a tenant's second-admin rule, when one admin is left
   token            print a new bearer token
   rotate-keys      re-encrypt the stored provider keys
   verify           check the archives, the audit log and the search index

@@ -181,7 +181,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "libraries": {"list_labels": "profiles.admin.list_labels"},
         },
     }
 ]

@@ -3,14 +3,15 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from archive.admin import filters, listing, titles
-from archive.policies.transcripts import read_conversation
+from archive.policies.transcripts import read_conversation, read_file
 from archive.services import archive_conversation
+from chat.files.extraction import tidy_name
 from chat.models import Conversation
 from profiles.admin.base import acting
 from profiles.admin.forms import ReasonForm, ask, row_action
@@ -22,6 +23,7 @@ Status = Conversation.Status
 
 class ReadForm(ReasonForm):
     after = forms.IntegerField(label="Start after message number", min_value=0, max_value=2**62, initial=0)
+    file = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
 
 @row_action(
@@ -92,13 +94,23 @@ class ConversationAdmin(listing.ConversationListing):
         )
         return redirect(back if ours else self.url("changelist"))
 
-    def read_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        """Shows a page of messages. Each is a POST with the reason, so that none is read unrecorded."""
+    def read_view(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
+        """Gives a page of messages or a file. Each is a POST with the reason, so none goes unrecorded."""
         row = self.row(request, object_id)
         form = ReadForm(request.POST or None)
         if form.is_valid():
+            actor, reason = acting(request), form.cleaned_data["reason"]
             try:
-                page = read_conversation(actor=acting(request), conversation_id=row.id, **form.cleaned_data)
+                if key := form.cleaned_data["file"]:
+                    name, file = read_file(actor=actor, conversation_id=row.id, key=key, reason=reason)
+                    return FileResponse(
+                        file,
+                        as_attachment=True,
+                        filename=tidy_name(name),
+                        content_type="application/octet-stream",
+                    )
+                after = form.cleaned_data["after"]
+                page = read_conversation(actor=actor, conversation_id=row.id, reason=reason, after=after)
             except Refusal as refusal:
                 form.add_error(None, refusal.message)
             else:

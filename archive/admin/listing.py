@@ -63,6 +63,7 @@ def hold(actor: Actor, row: Any, reason: str) -> str:
     explanation="Its messages and its archive are removed, and cannot be brought back. The audit trail "
     "stays. Where a second admin is required, this asks for the deletion or, if someone else has asked, "
     "approves it.",
+    applies=lambda row: not (row.held or row.kept),
     danger=True,
 )
 def delete(actor: Actor, row: Any, reason: str) -> str:
@@ -92,6 +93,7 @@ class ConversationListing(titles.TitledAdmin):
             .annotate(
                 shown_title=titles.column(request, f"{self.via}title"),
                 held=Exists(holds.holds_on(conversation_id=id, owner_id=owner)),
+                kept=Exists(Review.objects.filter(conversation=id, keep_until__gt=timezone.localdate())),
                 # An archive keeps the id after its session is deleted.
                 session_key=Coalesce(
                     Subquery(archive.exclude(session_id="").values("session_id")), f"{self.via}session_id"

@@ -10,13 +10,13 @@ from django.urls import URLPattern, path
 
 from archive.admin import listing, titles
 from archive.policies import policies
+from archive.policies.policies import MOST_DAYS
 from archive.retention.models import Policy
 from profiles.admin.base import ReadOnlyAdmin, acting, may_manage
 from profiles.admin.forms import PlainForm, ask, row_action
 from profiles.admin.member_choices import MemberField
 from profiles.tenants.actor import Actor
 
-MOST_DAYS = 36_500
 PREVIEW_ROWS = 10
 
 
@@ -57,9 +57,8 @@ class PolicyForm(PlainForm):
         self.order_fields(["name", "member_id"])
 
     def clean(self) -> None:
-        spans = ("archive_after_days", "review_after_days", "least_age_days")
-        if all(self.cleaned_data.get(name) is None for name in spans) and not self.errors:
-            raise forms.ValidationError("Give at least one of the three numbers of days.")
+        if all(self.cleaned_data.get(name) is None for name in policies.SPANS) and not self.errors:
+            raise forms.ValidationError(policies.NO_SPAN)
 
 
 def preview(request: HttpRequest, policy: Policy) -> dict[str, Any]:

@@ -31,6 +31,7 @@ class KeepForm(ReasonForm):
     explanation="Nobody can delete it before that day, when it comes back to the queue. A request to "
     "delete it is turned down.",
     form=KeepForm,
+    applies=lambda row: not row.is_kept,
 )
 def keep(actor: Actor, row: Review, until: date, reason: str) -> str:
     review.keep(actor=actor, conversation_id=row.conversation_id, until=until, reason=reason)

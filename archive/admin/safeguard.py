@@ -47,4 +47,5 @@ class SafeguardAdmin(ReadOnlyAdmin):
             explanation=self.explanation,
             form=form,
             rule=Safeguard.objects.first(),
+            admins=safeguard.count_admins(),
         )

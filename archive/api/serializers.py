@@ -6,6 +6,7 @@ from rest_framework import serializers
 from archive.api.cases import spans
 from archive.cases.own_archives import Match
 from archive.models import Archive
+from archive.services import POLICY
 from chat.api.serializers.conversations import ConversationSerializer, TurnErrorSerializer
 from chat.api.serializers.fields import SessionIdField
 from chat.models import Conversation
@@ -29,10 +30,14 @@ class ArchiveSerializer(serializers.Serializer[Archive]):
     message_count = serializers.IntegerField()
     size = serializers.IntegerField(help_text="The file's bytes.")
     sha256 = serializers.CharField(allow_blank=True)
-    reason = serializers.CharField(allow_blank=True, help_text="Given by the admin or policy that moved it.")
+    reason = serializers.SerializerMethodField(help_text="The policy that moved it, if one did.")
     last_message_at = serializers.DateTimeField(source="conversation.updated_at")
     created_at = serializers.DateTimeField()
     stored_at = serializers.DateTimeField(allow_null=True)
+
+    def get_reason(self, archive: Archive) -> str:
+        """An admin's reason is for the audit log alone."""
+        return archive.reason if archive.who == POLICY else ""
 
     @extend_schema_field(TurnErrorSerializer(allow_null=True))
     def get_error(self, archive: Archive) -> dict[str, str] | None:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from archive.holds.copies import too_young
-from archive.holds.deletion_requests import tell_of_outcome, tell_of_request
+from archive.holds.deletion_requests import tell_of_lapse, tell_of_outcome, tell_of_request
 from archive.holds.safeguard import NOT_INDEPENDENT, can_second, lock_safeguard
 from archive.holds.stops import last_written, reach_of_conversation
 from archive.retention.models import Review
@@ -87,6 +87,7 @@ def clear_deletion(*, actor: Actor, conversation: Conversation, reason: str | No
 
 
 def _request(actor: Actor, conversation: Conversation, reason: str) -> None:
+    tell_of_lapse(conversation)
     Review.objects.update_or_create(
         tenant_id=conversation.tenant_id,
         conversation=conversation,

@@ -30,6 +30,8 @@ def place_hold(
 ) -> Hold:
     """Holds a conversation, a member or, with neither id, the whole tenant. A former member counts."""
     _require_admin(actor, reason)
+    if conversation_id and member_id:
+        raise invalid("conversation", "A hold covers a member or a conversation. Place one hold for each.")
     lock_safeguard(actor.tenant_id)
     kept = Conversation.objects.exclude(status=Conversation.Status.DELETING)
     if conversation_id and not kept.filter(pk=conversation_id).exists():
@@ -77,8 +79,10 @@ def keep_hold(*, actor: Actor, hold_id: UUID, reason: str) -> None:
     """Turns down a request to lift the hold."""
     _require_admin(actor, reason)
     lock_safeguard(actor.tenant_id)
-    hold = Hold.objects.filter(pk=hold_id, lifted_at=None, lift_requested_by__isnull=False).first()
+    hold = Hold.objects.filter(pk=hold_id).first()
     if hold is None:
+        raise not_found("hold")
+    if hold.lifted_at or not hold.lift_requested_by_id:
         raise Refusal("not_requested", "Nobody is asking to lift this hold.", status=409)
     hold.lift_requested_by = None
     hold.save()

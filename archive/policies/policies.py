@@ -18,10 +18,14 @@ from chat.models.locks import lock_conversation
 from chat.notifications.notify import Kind, admins, notify
 from profiles.audit import log
 from profiles.tenants.actor import Actor
-from profiles.tenants.errors import Refusal, not_found
+from profiles.tenants.errors import Refusal, invalid, not_found
+from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Scope
 
-TERMS = ("name", "member_id", "archive_after_days", "review_after_days", "least_age_days", "enabled")
+SPANS = ("archive_after_days", "review_after_days", "least_age_days")
+TERMS = ("name", "member_id", *SPANS, "enabled")
+NO_SPAN = "Give at least one of the three numbers of days."
+MOST_DAYS = 36_500
 MOST_MOVING = 200
 """A run starts no more archives than this many in a tenant, so that a first run cannot swamp the workers."""
 MOST_QUEUED = 1000
@@ -64,6 +68,10 @@ def save_policy(*, actor: Actor, policy_id: UUID | None = None, **terms: Any) ->
     before = {"before": _terms(policy)} if policy_id else {}
     for name in TERMS:
         setattr(policy, name, terms.get(name, getattr(policy, name)))
+    if all(getattr(policy, name) is None for name in SPANS):
+        raise Refusal("invalid", NO_SPAN)
+    if policy.member_id and not Principal.objects.filter(pk=policy.member_id).exists():
+        raise invalid("member", "No such member.")
     policy.save()
     actor.audit("policy.changed" if policy_id else "policy.created", policy, **before, after=_terms(policy))
     return policy

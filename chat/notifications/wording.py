@@ -50,6 +50,8 @@ def sentence(notification: Notification, name: str = "") -> str:
             return f"{who} offered you {subject}."
         case Kind.DELETION_REQUESTED:
             return f"{who} asked to delete {subject}, which needs a second admin."
+        case Kind.DELETION_DECIDED if said["outcome"] == "lapsed":
+            return f"Your request to delete {subject} lapsed, because someone wrote in it. You can ask again."
         case Kind.DELETION_DECIDED:
             return f"Your request to delete {subject} was {_OUTCOMES[said['outcome']]}."
         case Kind.REVIEW_QUEUED:

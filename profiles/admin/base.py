@@ -92,13 +92,23 @@ class ReadOnlyAdmin(admin.ModelAdmin[Any]):
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         try:
-            return super().get_changelist_instance(request)
+            listed = super().get_changelist_instance(request)
         except OverflowError:
             raise IncorrectLookupParameters from None
+        if not (listed.query or listed.get_filters_params()):
+            # Django offers to "Show all" unless the two counts are the same.
+            listed.full_result_count = listed.result_count
+        return listed
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         context = {"title": self.menu_name, "explanation": self.explanation, **(extra_context or {})}
-        return super().changelist_view(request, context)
+        response = super().changelist_view(request, context)
+        shown = getattr(response, "context_data", None) or {}
+        if shown.get("action_form") and not shown["cl"].multi_page:
+            rows, field = shown["cl"].result_list, shown["action_form"].fields["action"]
+            offered = {"", *(action["name"] for row in rows for action in self.actions_for(request, row))}
+            field.choices = [choice for choice in field.choices if choice[0] in offered]
+        return response
 
     def response_action(self, request: HttpRequest, queryset: QuerySet[Any]) -> Any:
         try:

@@ -12,6 +12,8 @@ from profiles.tenants.tokens import actor_for_token
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
+LINKED_PAGES = ("/", "/inbox/", "/settings/members/")
+
 
 def bearer_token(request: HttpRequest) -> str | None:
     """Returns the request's bearer token. Other schemes are left alone: a proxy in front may use Basic."""
@@ -44,8 +46,8 @@ def enter_tenant(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         tenant = request.headers.get("X-XSession-Tenant", "")
-        if not tenant and request.path_info.startswith(("/api/", "/inbox/")):
-            # A download link or a mail's, like a socket, cannot carry a header.
+        if not tenant and (request.path_info in LINKED_PAGES or request.path_info.startswith("/api/")):
+            # A link from a download, a mail or the admin, like a socket, cannot carry a header.
             tenant = request.GET.get("tenant", "")
         actor = identify(request, tenant=tenant)
         request.actor = actor  # type: ignore[attr-defined]

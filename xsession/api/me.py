@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from archive.holds.gateway_records import records_all, set_record_gateway
 from profiles.api.base import ActorViewSet
 from profiles.models import Profile
 from profiles.services import set_default_profile
@@ -26,6 +27,7 @@ class TenantNameSerializer(serializers.Serializer[Any]):
 
 class TenantSerializer(TenantNameSerializer):
     default_profile = serializers.UUIDField(allow_null=True)
+    record_gateway = serializers.BooleanField(help_text="Whether gateway calls with no session are recorded.")
 
 
 class MeSerializer(serializers.Serializer[Any]):
@@ -47,7 +49,8 @@ class OwnNameSerializer(serializers.Serializer[Any]):
 
 def _tenant() -> dict[str, Any]:
     default = Profile.objects.filter(is_default=True).values_list("pk", flat=True).first()
-    return {**Tenant.objects.values("id", "slug", "name").get(), "default_profile": default}
+    named = Tenant.objects.values("id", "slug", "name").get()
+    return {**named, "default_profile": default, "record_gateway": records_all()}
 
 
 class MeViewSet(ActorViewSet):
@@ -93,6 +96,8 @@ class TenantViewSet(ActorViewSet):
     def partial_update(self, request: Request) -> Response:
         changes = self.parse(TenantSerializer, partial=True)
         with transaction.atomic():
+            if "record_gateway" in changes:
+                set_record_gateway(actor=self.actor, on=changes["record_gateway"])
             if "default_profile" in changes:
                 set_default_profile(actor=self.actor, profile_id=changes["default_profile"])
             if "name" in changes:

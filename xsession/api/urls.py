@@ -6,6 +6,7 @@ from archive.api.archives import ArchiveViewSet
 from archive.api.cases import CaseViewSet
 from archive.api.exports import ExportViewSet
 from archive.api.imports import ImportViewSet
+from archive.api.retention import HoldViewSet, PolicyViewSet, SecondAdminViewSet
 from chat.api.context import SummaryViewSet
 from chat.api.inbox.views import MailChoicesViewSet, NotificationViewSet
 from chat.api.memory import MemoryViewSet
@@ -41,6 +42,8 @@ router.register("quotas", QuotaViewSet, "quota")
 router.register("profiles", ProfileViewSet, "profile")
 router.register("archives", ArchiveViewSet, "archive")
 router.register("cases", CaseViewSet, "case")
+router.register("holds", HoldViewSet, "hold")
+router.register("policies", PolicyViewSet, "policy")
 router.register("notifications", NotificationViewSet, "notification")
 router.register("webhooks", WebhookViewSet, "webhook")
 if settings.XSESSION_CHAT_ENABLED:
@@ -64,6 +67,7 @@ urlpatterns = [
     path("tenant/", TenantViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="tenant"),
     path("sign-in/", SignInViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="sign-in"),
     path("sign-in/sso/", ProviderViewSet.as_view({"put": "update", "delete": "destroy"}), name="sign-in-sso"),
+    path("second-admin/", SecondAdminViewSet.as_view({"get": "retrieve"}), name="second-admin"),
     path("usage/", UsageViewSet.as_view({"get": "retrieve"}), name="usage"),
     path("usage/export/", UsageViewSet.as_view({"get": "export"}), name="usage-export"),
     path("usage/allowance/", UsageViewSet.as_view({"get": "allowance"}), name="usage-allowance"),

@@ -1,4 +1,4 @@
-"""`/v1/embeddings`: passed to an embedding profile, metered, and not stored."""
+"""`/v1/embeddings`: passed to an embedding profile, metered, and stored only by `recording.py`."""
 
 import base64
 import struct

@@ -1,4 +1,4 @@
-"""A request with no session: passed to the provider, metered, and not stored."""
+"""A request with no session: passed to the provider, metered, and stored only by `recording.py`."""
 
 import asyncio
 import secrets

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
+from archive.holds.gateway_records import record_for
 from chat.context.client_request import ClientRequest
 from chat.core.messages import Request
 from chat.core.tokens import estimate_request
@@ -33,6 +34,7 @@ from xsession.gateway.chat_completions.writer import ChatWriter
 from xsession.gateway.model_request import ModelRequest
 from xsession.gateway.passthrough import PassThrough, goes_as_sent
 from xsession.gateway.profile_names import model_list, model_of, profile_named
+from xsession.gateway.recording import Recording
 from xsession.gateway.responses import request as responses_request
 from xsession.gateway.responses.writer import ResponsesWriter
 from xsession.gateway.stored_turn import answer_with_turn
@@ -106,9 +108,19 @@ def count_tokens(request: HttpRequest) -> HttpResponse:
 @_route
 def embed(request: HttpRequest) -> HttpResponse:
     actor = _admit_call(request)
-    asked = embeddings.parse(read_body(request.body))
+    body = read_body(request.body)
+    asked = embeddings.parse(body)
     profile = profile_named(actor, embedding_profiles(actor.principal.id), asked.model, "embedding profile")
-    return _later(request, actor, lambda: embeddings.answer(actor, profile, asked))
+    record = record_for(actor, route=request.path_info, model=profile.model)
+
+    async def answer() -> JsonResponse:
+        if record is None:
+            return await embeddings.answer(actor, profile, asked)
+        recording = Recording(record, body)
+        await recording.begin(iter(asked.texts))
+        return await recording.finish(embeddings.answer(actor, profile, asked))
+
+    return _later(request, actor, answer)
 
 
 def _admit_call(request: HttpRequest) -> Actor:
@@ -131,6 +143,8 @@ def _answer(
     if session_id:
         exchange = _exchange(request, actor, profile, asked, session_id)
         source = functools.partial(answer_with_turn, exchange, stored)
+    elif record := record_for(actor, route=request.path_info, model=profile.model):
+        source = Recording(record, asked.body).of_answer(source, asked)
     response = _later(request, actor, Answer(source, writer(asked), stream=asked.stream).response, stored)
     if translated and asked.hosted_tools:
         response["X-Tools-Left-Out"] = ", ".join(quote(kind[:64]) for kind in asked.hosted_tools[:20])

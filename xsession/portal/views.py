@@ -57,7 +57,9 @@ def shell(request: HttpRequest, id: object = None) -> HttpResponse:
 def home(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated and accounts.needs_setup():
         return render(request, "portal/needs_setup.html")
-    return shell(request) if settings.XSESSION_CHAT_ENABLED else redirect("settings-members")
+    if settings.XSESSION_CHAT_ENABLED:
+        return shell(request)
+    return redirect(reverse("settings-members", query=request.GET))
 
 
 def chat_page(request: HttpRequest, id: object = None) -> HttpResponse:

@@ -2,9 +2,11 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
+from django.core.management import call_command
 from django.db.models import F
 from django.utils import timezone
 
+from archive.holds.deletion_requests import tell_of_lapses
 from archive.retention.models import Hold, Review, Safeguard
 from profiles.tenants.models import Sponsorship
 from tests.archive.retention import desk
@@ -144,3 +146,30 @@ def test_lifting_a_hold_takes_two(team):
         ("owner", "hold.lift_requested"),
         ("admin", "hold.lifted"),
     ]
+
+
+def test_whoever_asked_is_told_once_that_the_request_lapsed(team):
+    id = desk.chat(team.member)
+    assert act(team.admin, CONVERSATIONS, "delete", id) == WAITING
+    tell_of_lapses()
+    team.member.create(f"conversations/{id}/messages/", role="user", content="More")
+    for _ in range(2):
+        tell_of_lapses()
+
+    [told] = team.admin.api.get("/api/v1/notifications/").json()["results"]
+    assert told["text"].startswith("Your request to delete a conversation lapsed")
+    assert [action for _, action in desk.trail(team.auditor, id)].count("conversation.deletion_lapsed") == 1
+
+
+def test_the_last_admin_is_warned_and_the_operator_can_end_the_rule(team, monkeypatch):
+    monkeypatch.setattr("xsession.management.base.prepare_database", lambda: None)
+    id = desk.chat(team.member)
+    assert "With one left" in team.owner.api.get("/api/v1/second-admin/").json()["warning"]
+    team.owner.api.delete(f"/api/v1/members/{team.admin.principal.id}/")
+    assert "xsession end-second-admin --tenant acme" in team.owner.browser().get(f"/admin/{RULE}/").text
+
+    call_command("end_second_admin", tenant=" Acme ", reason="The other admin left")
+
+    assert desk.trail(team.auditor, team.owner.tenant_id)[-1] == ("command line", "second_admin.ended")
+    assert team.owner.api.get("/api/v1/second-admin/").json() == {"enabled": False, "warning": ""}
+    assert act(team.owner, CONVERSATIONS, "delete", id) == "1 deleted."

@@ -17,6 +17,9 @@ export const boot: Boot = JSON.parse(document.getElementById("boot")?.textConten
 /** The history entry holds the tenant, so a tab keeps it through a reload after another tab has switched. */
 export const tab: { tenant: string } = { tenant: history.state?.tenant ?? boot.tenant };
 
+/** An address in the admin, which opens in this tab's tenant and not in the one last switched to. */
+export const inAdmin = (path = boot.urls.admin) => `${path}?tenant=${tab.tenant}`;
+
 /** Read on each use: signing in again in another tab replaces the token. */
 export function csrfToken(): string {
   const prefix = `${boot.csrfCookie}=`;

@@ -41,6 +41,7 @@ export interface Schemas {
   Grant: Grant;
   GrantableRoleEnum: "admin" | "auditor" | "member";
   Hit: Hit;
+  Hold: Hold;
   Import: Import;
   ImportProblem: ImportProblem;
   ImportStatusEnum: "running" | "completed" | "failed";
@@ -93,6 +94,7 @@ export interface Schemas {
   PersonalRule: PersonalRule;
   Pin: Pin;
   Plan: Plan;
+  Policy: Policy;
   Preview: Preview;
   Probe: Probe;
   Problem: Problem;
@@ -125,6 +127,7 @@ export interface Schemas {
     | "members:read"
     | "tenant:write"
     | "audit:read";
+  SecondAdmin: SecondAdmin;
   SentRating: SentRating;
   Service: Service;
   ServiceSecret: ServiceSecret;
@@ -638,6 +641,17 @@ export interface Hit {
   on_path: boolean;
   file: FileHit | null;
 }
+export interface Hold {
+  reason: string;
+  id: string;
+  member: string | null;
+  conversation: string | null;
+  placed_by: string;
+  lift_requested_by: string | null;
+  lifted_by: string | null;
+  lifted_at: string | null;
+  created_at: string;
+}
 export interface Import {
   id: string;
   name: string;
@@ -756,6 +770,7 @@ export interface Tenant {
   slug: string;
   name: string;
   default_profile: string | null;
+  record_gateway: boolean;
 }
 export interface TenantName {
   id: string;
@@ -872,6 +887,17 @@ export interface PendingAttachment {
   size: number;
   characters: number;
   warnings: string[];
+}
+export interface Policy {
+  id: string;
+  name: string;
+  member: string | null;
+  archive_after_days: number | null;
+  review_after_days: number | null;
+  least_age_days: number | null;
+  enabled: boolean;
+  last_run_at: string | null;
+  created_at: string;
 }
 export interface Probe {
   base_url: string;
@@ -1042,6 +1068,10 @@ export interface RemoteStates {
 }
 export interface Resend {
   queued: number;
+}
+export interface SecondAdmin {
+  enabled: boolean;
+  warning: string;
 }
 export interface SentRating {
   id: string;

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { ShieldCheck } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { boot } from "../api/boot";
+import { boot, inAdmin } from "../api/boot";
 import { api, asApiError } from "../api/client";
 import type { Conversation, Project } from "../api/types";
 import { ConnectForm } from "../settings/connect-form";
@@ -145,7 +145,7 @@ export function NewChat() {
         <TopBar title="Welcome" quiet />
         <Empty icon={ShieldCheck} title="You are an auditor here">
           <p>An auditor reads the team’s records, and does not chat.</p>
-          <a class="button primary" href={boot.urls.admin}>
+          <a class="button primary" href={inAdmin()}>
             Open the audit log
           </a>
         </Empty>

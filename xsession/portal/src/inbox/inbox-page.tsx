@@ -12,7 +12,7 @@ import {
   Webhook,
   Wrench,
 } from "lucide-preact";
-import { boot } from "../api/boot";
+import { boot, inAdmin } from "../api/boot";
 import { api } from "../api/client";
 import type { Notification } from "../api/types";
 import { Heading } from "../settings/layout";
@@ -40,7 +40,8 @@ const ICONS: Record<Notification["kind"], LucideIcon> = {
 };
 
 function NotificationRow({ notification }: { notification: Notification }) {
-  const { id, kind, text, path, read, created_at } = notification;
+  const { id, kind, text, read, created_at } = notification;
+  const path = notification.path?.startsWith("/admin/") ? inAdmin(notification.path) : notification.path;
   const Icon = ICONS[kind];
   const markRead = () => api.patch(`notifications/${id}/`, { read: true });
   const open = (event: MouseEvent) => {

@@ -1,13 +1,13 @@
 import { ChevronDown, KeyRound, UserMinus } from "lucide-preact";
 import { boot } from "../api/boot";
 import { api } from "../api/client";
-import type { Link, Member, Profile } from "../api/types";
+import type { Link, Member, Profile, SecondAdmin } from "../api/types";
 import { byName, profiles } from "../state/profiles";
 import { isAdmin, loadMe, me } from "../state/session";
 import { useAction } from "../ui/action";
 import { confirmThen, showSecret } from "../ui/dialogs";
 import { capitalised, day, initial } from "../ui/format";
-import { Field, Form, FormError, Submit, text } from "../ui/forms";
+import { Check, Field, Form, FormError, Submit, text } from "../ui/forms";
 import { MemberList } from "../ui/member-list";
 import { Menu, MenuItem } from "../ui/menu";
 import { Loaded } from "../ui/states";
@@ -21,11 +21,20 @@ interface Props {
   reload(): Promise<void>;
 }
 
+const manages = (role: Member["role"]) => role === "owner" || role === "admin";
+
 function Manage({ member, reload }: Props) {
   const url = `members/${member.id}/`;
   const myself = member.id === me.value.id;
-  const setRole = (role: Member["role"]) =>
-    api.patch(url, { role }).then(() => Promise.all([reload(), loadMe()]), toastError);
+  const name = member.name || member.email;
+  const departureWarning = async () =>
+    manages(member.role) ? (await api.get<SecondAdmin>("second-admin/")).warning : "";
+  const setRole = async (role: Member["role"]) => {
+    const run = () => api.patch(url, { role }).then(() => Promise.all([reload(), loadMe()]));
+    const warning = manages(role) ? "" : await departureWarning();
+    if (!warning) return run();
+    confirmThen({ title: `Change the role of ${name}?`, text: warning, verb: "Change the role", run });
+  };
   const passwordLink = () =>
     api.post<Partial<Link>>(`${url}password-link/`).then(({ link }) => {
       if (!link) return toast(`A link is being mailed to ${member.email}.`);
@@ -35,10 +44,10 @@ function Manage({ member, reload }: Props) {
         link,
       );
     }, toastError);
-  const remove = () =>
+  const remove = async () =>
     confirmThen({
-      title: myself ? "Leave this team?" : `Remove ${member.name || member.email}?`,
-      text: "Access ends at once, for open pages and API tokens too. Services that they made need a new secret. The chats are kept.",
+      title: myself ? "Leave this team?" : `Remove ${name}?`,
+      text: `Access ends at once, for open pages and API tokens too. Services that they made need a new secret. The chats are kept. ${await departureWarning()}`.trim(),
       verb: myself ? "Leave" : "Remove",
       run: () => api.delete(url).then(myself ? () => location.assign("/") : reload),
     });
@@ -59,7 +68,7 @@ function Manage({ member, reload }: Props) {
           key={role}
           checked={role === member.role}
           detail={ROLES[role]}
-          onSelect={() => setRole(role)}
+          onSelect={() => setRole(role).catch(toastError)}
         >
           {capitalised(role)}
         </MenuItem>
@@ -70,7 +79,7 @@ function Manage({ member, reload }: Props) {
           {boot.mail ? "Mail a password link" : "Make a password link"}
         </MenuItem>
       )}
-      <MenuItem icon={UserMinus} danger onSelect={remove}>
+      <MenuItem icon={UserMinus} danger onSelect={() => remove().catch(toastError)}>
         {myself ? "Leave the team" : "Remove from the team"}
       </MenuItem>
     </Menu>
@@ -103,6 +112,7 @@ function TeamForm({ shared }: { shared: Profile[] }) {
     await api.patch("tenant/", {
       name: text(data, "name"),
       default_profile: text(data, "default_profile") || null,
+      record_gateway: data.has("record_gateway"),
     });
     await Promise.all([loadMe(), profiles.load()]);
     toast("Saved.");
@@ -131,6 +141,12 @@ function TeamForm({ shared }: { shared: Profile[] }) {
           )}
         </Field>
       </div>
+      <Check
+        name="record_gateway"
+        label="Record gateway calls"
+        hint="Keeps the requests and answers of calls with no session. Members can see this setting."
+        on={tenant.record_gateway}
+      />
       <FormError error={action.error} shown={["name", "default_profile"]} />
       <div class="actions">
         <Submit action={action}>Save</Submit>

@@ -112,6 +112,8 @@ export function Tokens() {
       <Heading title="API tokens" action={add}>
         A token lets a program act as you in this team. The <a href={boot.urls.apiDocs}>API reference</a>{" "}
         shows how.
+        {me.value.tenant.record_gateway &&
+          " This team records calls through the gateway, with their answers, even if they have no session."}
       </Heading>
       <Paged from={tokens}>
         {(rows) =>

@@ -14,7 +14,7 @@ import {
   SquarePen,
 } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { boot } from "../api/boot";
+import { boot, inAdmin } from "../api/boot";
 import { unread } from "../inbox/unread";
 import { editProject } from "../library/project-form";
 import { projects } from "../library/state";
@@ -132,7 +132,7 @@ export function Sidebar() {
       </div>
       <div class="sidebar-foot">
         {me.value.role !== "member" && (
-          <NavLink href={boot.urls.admin} icon={ShieldCheck}>
+          <NavLink href={inAdmin()} icon={ShieldCheck}>
             Admin and audit
           </NavLink>
         )}
