@@ -104,6 +104,7 @@ def stops_for_member(member_id: UUID) -> list[Stop]:
         Q(owner=member_id)
         | Q(pk__in=wrote_in.values("conversation"))
         | Q(pk__in=Authorship.objects.filter(member=member_id).values("conversation"))
+        | Q(pk__in=Rating.objects.filter(principal=member_id).exclude(comment="").values("conversation"))
     ).exclude(status=Conversation.Status.DELETING)
     uploaded_to = ProjectFile.objects.filter(uploader=member_id).values("project")
     reported_on = SessionReport.objects.filter(author=member_id).values("session")

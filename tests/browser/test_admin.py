@@ -146,3 +146,24 @@ def test_an_archive_is_queued_held_restored_or_deleted_and_audited(stack, visit,
         expect(stranger.get_by_text("Nothing here yet.")).to_be_visible()
     stranger.goto(f"/admin/audit/entry/?q={kept}")
     expect(stranger.get_by_text("Nothing matches.")).to_be_visible()
+
+
+def test_lists_fit_their_frame_and_the_last_but_one_admin_is_warned_of(stack, visit, api):
+    second = stack.client("admin", tenant=api.tenant)
+    id = api.conversation(session_id="a-long-session-id-" * 4)
+    page = visit(stack, api).open("/admin/retention/safeguard/")
+    page.get_by_label("Reason").fill("Our records rule")
+    button(page, "Require a second admin").click()
+    expect(page.get_by_text("There are only two admins")).to_be_visible()
+    assert api.request("DELETE", f"conversations/{id}/").status_code == 409
+    api.post("holds/", reason="A dispute about the lease of the warehouse", conversation=id)
+
+    for name in ("chat/conversation", "retention/review", "audit/entry", "tenants/token"):
+        page.goto(f"/admin/{name}/")
+        for width in (1280, 1100, 390):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.locator(".results").evaluate("e => e.scrollWidth - e.clientWidth") == 0, (name, width)
+
+    page.goto("/settings/members/")
+    choose(page, f"Admin: manage {second.email}", "Member")
+    expect(page.get_by_role("dialog")).to_contain_text("With one left")

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.visitor import accessibility_faults, button, choose, say
@@ -41,7 +43,9 @@ def test_an_invited_member_chats_at_once_and_loses_access_when_removed(visit, vi
     [profile] = api.all("profiles/")
     api.patch(f"profiles/{profile['id']}/", shared=True)
     page, email = visitor.open("/settings/members/"), f"new-{api.tenant}@example.com"
-    expect(page.get_by_role("link", name="Admin and audit")).to_have_attribute("href", "/admin/")
+    expect(page.get_by_role("link", name="Admin and audit")).to_have_attribute(
+        "href", re.compile(r"^/admin/\?tenant=")
+    )
     page.get_by_label("Default model").select_option(label="Scripted")
     button(page, "Save").click()
     button(page, "Invite").click()
