@@ -76,9 +76,9 @@ def reach_of(
     """The reach of content that these people made in a conversation, a project or a session."""
     return _reach(
         people,
-        Conversation.objects.filter(pk=conversation_id),
-        Project.objects.filter(pk=project_id),
-        LogicalSession.objects.filter(pk=session_id),
+        Conversation.objects.filter(Q(pk=conversation_id)),
+        Project.objects.filter(Q(pk=project_id)),
+        LogicalSession.objects.filter(Q(pk=session_id)),
         only_conversations=not (project_id or session_id),
     )
 
