@@ -45,7 +45,7 @@ class Scan:
     def __init__(self, job: Job) -> None:
         self.job, self.case = job, Case.objects.get(pk=job.subject_id)
         self.words, self.members = Words(self.case.query), {UUID(id) for id in self.case.members}
-        self.unsaved, self.saved_at = Found(), 0.0
+        self.unsaved, self.saved_at, self.paused_at = Found(), 0.0, time.monotonic()
 
     def run(self) -> steps.Steps:
         case = self.case
@@ -62,13 +62,19 @@ class Scan:
                 if len(self.unsaved.hits) >= SAVE_HITS or time.monotonic() > self.saved_at + SAVE_SECONDS:
                     with leases.held(self.job):
                         self._save()
-                yield
+                yield from self._pause()
         with leases.held(self.job):
             case.status, case.ended_at, case.total = Case.Status.READY, timezone.now(), case.searched
             self._save()
             queue.finish(self.job)
             counts = {"searched": case.searched, "hits": case.hit_count, "problems": case.problem_count}
             _audit(self.job, "case.searched", case, counts)
+
+    def _pause(self) -> steps.Steps:
+        """Ends the step if it has had its time. A step for each archive would cost as much as reading it."""
+        if time.monotonic() > self.paused_at + STEP_SECONDS:
+            yield
+            self.paused_at = time.monotonic()
 
     def _candidates(self, kind: str) -> QuerySet[Any]:
         """The rows of a kind that the case's people own, or may have written in."""
@@ -108,14 +114,12 @@ class Scan:
     def _hits(
         self, subject: Subject, owner_id: UUID, entries: Iterator[Entry]
     ) -> Generator[None, None, Found]:
-        found, paused_at = Found(), time.monotonic()
+        found = Found()
         everyones = not self.members or owner_id in self.members
         # Files, rules and tool calls come before their message, which tells their place and their author.
         waiting: dict[UUID, list[Hit]] = {}
         for entry in entries:
-            if time.monotonic() > paused_at + STEP_SECONDS:
-                yield
-                paused_at = time.monotonic()
+            yield from self._pause()
             theirs = everyones or entry.author_id in self.members
             if entry.problem and (theirs or entry.message_id):
                 found.note(subject, entry.problem)

@@ -25,6 +25,7 @@ from archive.retention.models import GatewayRecord, KeptCopy
 from chat.files import blobs
 from chat.models import Blob, Conversation, Message, ProjectFile, SessionReport
 from profiles import storage
+from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 
 Items = Iterator[Entry | Piece]
@@ -128,10 +129,15 @@ def read_copy(copy: KeptCopy, *, originals: bool = False) -> Items:
         yield item
 
 
+@prepared.select
+def _archive_of(conversation_id: UUID) -> QuerySet[Archive]:
+    return relied_on().filter(conversation_id=conversation_id)
+
+
 def _conversation(conversation: Conversation, originals: bool) -> Items:
     if conversation.status == Conversation.Status.DELETING:
         return
-    for archive in relied_on().filter(conversation=conversation).defer("spans"):
+    for archive in _archive_of(conversation.id):
         archive.conversation = conversation
         yield from read_archive(archive, originals=originals)
         return

@@ -129,6 +129,7 @@ def test_bad_terms_are_refused_by_name(team):
 
 def test_a_search_that_is_cut_short_goes_on_and_finds_each_hit_once(team, monkeypatch):
     monkeypatch.setattr(scan, "SAVE_HITS", 2)
+    monkeypatch.setattr(scan, "STEP_SECONDS", -1)
     chats = [desk.chat(team.member) for _ in range(5)]
     case = f"/api/v1/cases/{team.admin.create('cases/', name='A', reason='B', query='marmalade')['id']}/"
     with team.admin.scope():
