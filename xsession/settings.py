@@ -147,6 +147,7 @@ INSTALLED_APPS = [
     "archive",
     "archive.retention",
     "archive.cases",
+    "archive.erasure",
     "xsession.portal",
     "xsession",
 ]

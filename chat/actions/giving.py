@@ -152,7 +152,7 @@ def _hand_over(job: Job) -> steps.Steps:
             owner_changing.send(Conversation, conversation=conversation)
         except Refusal as refusal:
             _set_offer(conversation, None)
-            _index(conversation)
+            index_afresh(conversation)
             Actor(job.principal).audit("conversation.offer_failed", conversation, code=refusal.code)
         else:
             _change_owner(conversation, job.principal, mask)
@@ -238,7 +238,7 @@ def _change_owner(conversation: Conversation, taker: Principal, mask: readers.Ma
         detach(conversation)
     else:
         events.emit(conversation, "conversation.updated", conversation)
-    _index(conversation)
+    index_afresh(conversation)
     sharing.recheck(conversation)
     owner_changed.send(Conversation, conversation=conversation)
     Actor(taker).audit("conversation.given", conversation, giver=giver.id)
@@ -252,7 +252,7 @@ def _sign(conversation: Conversation, giver: Principal) -> None:
         conversation.several_authors = True
 
 
-def _index(conversation: Conversation) -> None:
+def index_afresh(conversation: Conversation) -> None:
     """Has the conversation indexed afresh, in its owner's scope."""
     writer.remove_conversation(conversation)
     rows.insert(source := rows.source_of(conversation), writer.title_passages(conversation))

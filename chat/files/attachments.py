@@ -20,7 +20,12 @@ from profiles.tenants.errors import Refusal, invalid, not_found
 def upload(*, actor: Actor, conversation_id: UUID, name: str, file: IO[bytes]) -> Attachment:
     """Reads and stores a file, which then waits for the message that names it."""
     with uploads.receive(tenant_id=actor.tenant_id, name=name, file=file) as received, transaction.atomic():
-        return store(lock_for_writer(actor=actor, conversation_id=conversation_id), received)
+        conversation = lock_for_writer(actor=actor, conversation_id=conversation_id)
+        attachment = store(conversation, received)
+        if not conversation.acts_for_owner:
+            # Until it is sent, nothing else says whose it is.
+            actor.audit("conversation.file_added", conversation, file=attachment.key)
+        return attachment
 
 
 def store(conversation: Conversation, file: Received) -> Attachment:

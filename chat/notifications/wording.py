@@ -20,7 +20,7 @@ LABELS = {
     Kind.REVIEW_QUEUED: "The review queue grew",
     Kind.WEBHOOK_FAILING: "A webhook is failing",
 }
-_NOUNS = {"logicalsession": "session", "project": "project"}
+_NOUNS = {"logicalsession": "session", "project": "project", "erasure": "member's account and content"}
 _OUTCOMES = {"deleted": "approved", "kept": "turned down", "restored": "ended by a restore"}
 FAILURES = {
     "turn": "An answer in {} was cut short. The text so far is kept.",
@@ -31,6 +31,7 @@ FAILURES = {
     "handover": "Handing over {} failed.",
     "read_project_files": "A project's files could not be read.",
     "import": "An import failed.",
+    "erasure": "An erasure could not be finished.",
     "mail": "A mail could not be sent.",
 }
 
@@ -71,6 +72,8 @@ def sentence(notification: Notification, name: str = "") -> str:
 def path_of(notification: Notification, *, session_id: str = "") -> str:
     """The portal's page for it. A session's needs the id, which only a reader is given."""
     match notification.kind, notification.subject_type:
+        case _, "erasure":
+            return "/admin/erasure/erasure/"
         case Kind.DELETION_REQUESTED | Kind.REVIEW_QUEUED, _:
             return "/admin/retention/review/"
         case Kind.WEBHOOK_FAILING, _:

@@ -206,11 +206,16 @@ def delete_session(*, actor: Actor, session_id: str) -> None:
     if not may_delete(actor, session):
         raise forbidden("Only its creator or an admin can delete a session.")
     inventory.before_delete(session)
+    remove_session(session)
+    actor.audit("session.deleted", session, id_digest=digest_of(session.key))
+
+
+def remove_session(session: LogicalSession) -> None:
+    """Detaches everyone's conversations and deletes it, in the caller's transaction."""
     for conversation in _lock_attached(session):
         detach(conversation)
     LogicalSession.objects.filter(pk=session.pk).delete()
     recheck_session(session.id)
-    actor.audit("session.deleted", session, id_digest=digest_of(session.key))
 
 
 @transaction.atomic

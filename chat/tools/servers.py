@@ -85,13 +85,18 @@ def update_server(*, actor: Actor, server_id: UUID, changes: Mapping[str, Any]) 
 @transaction.atomic
 def delete_server(*, actor: Actor, server_id: UUID) -> None:
     server = access_server(actor=actor, server_id=server_id, to_edit=True)
+    remove_server(server)
+    _audit(actor, "tool_server.deleted", server)
+
+
+def remove_server(server: ToolServer) -> None:
+    """Deletes it, and takes it out of every conversation and project, in the caller's transaction."""
     _unchoose(server, Conversation.objects.all())
     choosing = Project.objects.filter(tool_servers__icontains=str(server.id)).order_by("pk")
     for project in choosing.select_for_update(no_key=True):
         project.tool_servers.remove(str(server.id))
         project.save(update_fields=["tool_servers"])
     ToolServer.objects.filter(pk=server.pk).delete()
-    _audit(actor, "tool_server.deleted", server)
 
 
 def _audit(actor: Actor, action: str, server: ToolServer, **details: object) -> None:

@@ -5,8 +5,8 @@ from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest
-from django.urls import URLPattern, path
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
@@ -32,6 +32,15 @@ class MemberAdmin(ReadOnlyAdmin):
     @admin.display(description="member or service", ordering="user__email")
     def who(self, principal: Principal) -> str:
         return str(principal)
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        member = self.row(request, object_id)
+        links = (
+            [("Erasure", reverse("admin:erasure_erasure_member", args=[member.pk]))] if member.user else []
+        )
+        return super().change_view(request, object_id, form_url, {"links": links})
 
 
 @admin.register(Invitation)

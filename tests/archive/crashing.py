@@ -24,8 +24,9 @@ def main():
     sys.path[0] = str(Path(__file__).parents[2])
     os.environ["DJANGO_SETTINGS_MODULE"] = "xsession.settings"
     django.setup()
+    from archive.erasure import others_chats
     from archive.format.content import MESSAGES
-    from archive.moves import rows, steps
+    from archive.moves import purging, rows, steps
     from profiles import storage
     from xsession import cli
 
@@ -38,6 +39,8 @@ def main():
     rows.write = dying(
         rows.write, "inserting", lambda _, section, made: section is MESSAGES and made[0].seq > 1
     )
+    purging.start = dying(purging.start, "purging")
+    others_chats.index_afresh = dying(others_chats.index_afresh, "redacting")
     cli.main()
 
 

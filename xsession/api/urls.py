@@ -4,6 +4,7 @@ from rest_framework.routers import SimpleRouter
 
 from archive.api.archives import ArchiveViewSet
 from archive.api.cases import CaseViewSet
+from archive.api.erasure import ErasureViewSet
 from archive.api.exports import ExportViewSet
 from archive.api.imports import ImportViewSet
 from archive.api.retention import HoldViewSet, PolicyViewSet, SecondAdminViewSet
@@ -75,6 +76,11 @@ urlpatterns = [
         "notifications/mail/",
         MailChoicesViewSet.as_view({"get": "retrieve", "patch": "partial_update"}),
         name="notification-mail",
+    ),
+    path(
+        "members/<str:id>/erase/",
+        ErasureViewSet.as_view({"get": "retrieve", "post": "create", "delete": "destroy"}),
+        name="member-erase",
     ),
     path("export/", ExportViewSet.as_view({"get": "export"}), name="export"),
     path("schema/", SchemaView.as_view(), name="schema"),

@@ -86,15 +86,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
         Writers wait meanwhile, so it soon gives up on a reader. Later writes then overwrite the log.
         """
-        self.on_commit(self._truncate_log)
+        self.on_commit(self.truncate_log)
 
-    def _truncate_log(self) -> None:
+    def truncate_log(self) -> bool:
+        """Empties the log now. Returns False if a reader was in the way."""
         with suppress(OperationalError), self.cursor() as cursor:
             cursor.execute(f"PRAGMA busy_timeout={WAIT_FOR_READERS_MS}")
             try:
                 cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                return not cursor.fetchone()[0]
             finally:
                 cursor.execute(f"PRAGMA busy_timeout={round(1000 * self._timeout)}")
+        return False
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -34,6 +34,10 @@ export interface Schemas {
   Delivery: Delivery;
   DeliveryAttempt: DeliveryAttempt;
   DeliveryStatusEnum: "pending" | "delivered" | "failed";
+  Erasure: Erasure;
+  ErasureCount: ErasureCount;
+  ErasureNote: ErasureNote;
+  ErasurePreview: ErasurePreview;
   Error: Error;
   FileHit: FileHit;
   FileText: FileText;
@@ -600,6 +604,33 @@ export interface DeliveryAttempt {
   status: number | null;
   error: string;
   milliseconds: number;
+}
+export interface Erasure {
+  member: string;
+  status: string;
+  requested_by: string;
+  approved_by: string | null;
+  needs_compaction: boolean;
+  created_at: string;
+  ended_at: string | null;
+}
+export interface ErasureCount {
+  kind: string;
+  label: string;
+  count: number;
+}
+export interface ErasureNote {
+  code: string;
+  message: string;
+}
+export interface ErasurePreview {
+  member: string;
+  erasure: Erasure | null;
+  failures: number;
+  removes: ErasureCount[];
+  affects_others: ErasureNote[];
+  stops: ErasureNote[];
+  remains: ErasureNote[];
 }
 export interface Error {
   code: string;
