@@ -1,8 +1,9 @@
-"""The keys that encrypt provider keys: from the environment, or from the key file."""
+"""The keys that encrypt provider keys and files: from the environment, or from the key file."""
 
 import base64
 import hashlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
@@ -14,6 +15,9 @@ from profiles.tenants.errors import Refusal
 
 VARIABLE = "XSESSION_ENCRYPTION_KEYS"
 NONCE_BYTES = 12
+
+Ring = dict[str, bytes]
+"""Keys by id, newest first."""
 
 
 class KeyProblem(Refusal):
@@ -29,25 +33,32 @@ def uses_file() -> bool:
     return not settings.XSESSION_ENCRYPTION_KEYS and not settings.XSESSION_SCALED_OUT
 
 
-def load() -> dict[str, bytes]:
-    """Keys by id, newest first. The file is read each time, so a rotation needs no restart."""
+def load() -> Ring:
+    """Reads the keys. The file is read each time, so a rotation needs no restart."""
     if not uses_file():
-        return _parse(settings.XSESSION_ENCRYPTION_KEYS, VARIABLE)
+        return parse(settings.XSESSION_ENCRYPTION_KEYS, VARIABLE)
     try:
-        return _parse(key_file().read_text(encoding="utf-8-sig", errors="replace"), str(key_file()))
+        return parse(key_file().read_text(encoding="utf-8-sig", errors="replace"), str(key_file()))
     except OSError as error:
         raise KeyProblem(
             f"Cannot read the key file {key_file()} ({error.strerror}). Restore it from a backup."
         ) from None
 
 
+def newest_id() -> str:
+    return next(iter(load()))
+
+
 def add_key_to_file() -> None:
     """Adds a new key. Older ones stay: backups, and rows not yet re-encrypted, need them."""
     exists = key_file().exists()
     keys = [AESGCM.generate_key(256), *(load().values() if exists else ())]
-    write_private(
-        key_file(), "".join(base64.urlsafe_b64encode(key).decode() + "\n" for key in keys), replace=exists
-    )
+    write_file(keys, replace=exists)
+
+
+def write_file(keys: Iterable[bytes], *, replace: bool) -> None:
+    text = "".join(base64.urlsafe_b64encode(key).decode() + "\n" for key in keys)
+    write_private(key_file(), text, replace=replace)
 
 
 def seal(secret: str, *, bound_to: str) -> str:
@@ -80,7 +91,7 @@ def missing_key(name: str) -> KeyProblem:
     )
 
 
-def _parse(text: str, source: str) -> dict[str, bytes]:
+def parse(text: str, source: str) -> Ring:
     keys = {}
     for position, word in enumerate(text.replace(",", " ").split(), start=1):
         try:

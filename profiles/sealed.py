@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.apps import apps
 from django.db import models, transaction
 
-from profiles import keyring
+from profiles import file_keys, keyring
 from profiles.audit import log
 from profiles.tenants.models import TenantRow
 from profiles.tenants.scoping import all_tenants
@@ -31,6 +31,8 @@ def check_keys(*, make: bool = True) -> bool:
     absent = keyring.uses_file() and not keyring.key_file().exists()
     if lacking := needed - (set() if absent else keyring.load().keys()):
         raise keyring.missing_key(min(lacking))
+    if absent:
+        file_keys.require_no_encrypted_file()
     if absent and make:
         keyring.add_key_to_file()
     return absent
@@ -48,7 +50,7 @@ def rotate_keys(*, forget_unreadable: bool) -> Rotation:
         check_keys()
     if keyring.uses_file():
         keyring.add_key_to_file()
-    newest = next(iter(keyring.load()))
+    newest = keyring.newest_id()
     result = Rotation()
     for row, field in _stored():
         before = getattr(row, field)

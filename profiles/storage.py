@@ -1,23 +1,24 @@
 """Saves, reads and deletes files, in a folder or on S3: the storage named `archives` in `STORAGES`.
 
 It holds archives, attached files and uploads that wait to be imported. Every failure is a `Refusal`.
+With `XSESSION_ENCRYPT_FILES`, what is saved is encrypted. Whatever the setting, both kinds are read.
 """
 
 import errno
 import hashlib
 import logging
-import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, cast
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage, storages
+from django.core.files.storage import storages
 
-from profiles.files import sync_folder
+from profiles import encrypted, keyring
+from profiles.folder import FolderStorage
 from profiles.tenants.errors import Refusal
 
 logger = logging.getLogger(__name__)
@@ -27,25 +28,6 @@ PIECE = 1 << 20
 
 class Missing(Refusal):
     """The storage works, and has no file of this name."""
-
-
-class FolderStorage(FileSystemStorage):
-    """A saved file survives a power cut, as an object does once S3 has accepted it."""
-
-    def _save(self, name: str, content: Any) -> str:
-        saved: str = super()._save(name, content)  # type: ignore[misc]
-        path = Path(self.path(saved))
-        with path.open("rb") as file:
-            os.fsync(file.fileno())
-        # Each folder above it may be new, the storage's own included.
-        for folder in path.parents[: saved.count("/") + 2]:
-            with suppress(PermissionError):
-                sync_folder(folder)
-        return saved
-
-    def read_start(self, name: str, size: int) -> bytes:
-        with self.open(name) as file:
-            return bytes(file.read(size))
 
 
 @contextmanager
@@ -75,26 +57,66 @@ def scratch() -> IO[bytes]:
 
 
 def save(name: str, content: IO[bytes]) -> None:
-    """Stores a new file. An upload that has a temporary path is moved there, not copied."""
+    """Stores a new file. Unless it is to be encrypted, an upload that has a temporary path is moved there."""
+    with reporting():
+        if not (key := _key_for(content, keyring.newest_id() if settings.XSESSION_ENCRYPT_FILES else "")):
+            save_as_stored(name, content)
+            return
+        with scratch() as file:
+            _write(content, file, name, key)
+            save_as_stored(name, file)
+
+
+def save_as_stored(name: str, content: IO[bytes]) -> None:
+    """Stores the very bytes that `opened_as_stored` gave."""
     with reporting():
         file = content if isinstance(content, File) else File(content)
-        if (saved := storages["archives"].save(name, file)) != name:
+        if (saved := _backend().save(name, file)) != name:
             delete(saved)
             raise FileExistsError(name)
 
 
 @contextmanager
 def opened(name: str) -> Iterator[IO[bytes]]:
-    with reporting(), storages["archives"].open(name) as file:
+    with reporting(), open_file(name) as file:
+        yield file
+
+
+@contextmanager
+def opened_as_stored(name: str) -> Iterator[IO[bytes]]:
+    """Opens a file without decrypting it."""
+    with reporting(), _backend().open(name) as file:
         yield file
 
 
 def open_file(name: str) -> IO[bytes]:
-    """Opens a file to read and to seek in. The caller closes it."""
+    """Opens a file to read and to seek in. The caller closes it. On S3 it is downloaded now."""
     with reporting():
-        file = storages["archives"].open(name)
-        file.seek(0)  # On S3 this downloads it, so that any error comes now.
-        return cast(IO[bytes], file)
+        return encrypted.plain(_backend().open(name), name)
+
+
+def key_of(name: str) -> str:
+    """Returns the id of the key that a file needs, or "" if it needs none."""
+    with reporting():
+        id = encrypted.key_id(_backend().read_start(name, encrypted.MARK_BYTES))
+    return "" if id == encrypted.NO_KEY else id
+
+
+def rewrite(name: str, key: str) -> None:
+    """Encrypts a file with this key, or with "" makes it plain. It raises `Missing` if that was deleted."""
+
+    def write(old: IO[bytes], new: IO[bytes]) -> None:
+        with encrypted.plain(old, name) as content:
+            expected = checksum(content)
+            _write(content, new, name, _key_for(content, key))
+        new.flush()
+        # The old file may be the only copy, so the new one is read back first.
+        with open(new.fileno(), "rb", closefd=False) as again, encrypted.plain(again, name) as written:
+            if checksum(written) != expected:
+                raise OSError(f"{name} was not read back as it was written")
+
+    with reporting():
+        _backend().replace(name, write)
 
 
 def checksum(file: IO[bytes]) -> tuple[str, int]:
@@ -111,24 +133,46 @@ def checksum(file: IO[bytes]) -> tuple[str, int]:
 def read_start(name: str, size: int) -> bytes:
     """Reads a file's first `size` bytes, at a cost that does not grow with the file."""
     with reporting():
-        return cast(FolderStorage, storages["archives"]).read_start(name, size)
+        return encrypted.plain_start(
+            _backend().read_start(name, encrypted.stored_bytes_for(size)), name, size
+        )
 
 
 def delete(name: str) -> None:
     with reporting():
-        storages["archives"].delete(name)
+        _backend().delete(name)
 
 
 def exists(name: str) -> bool:
     with reporting():
-        return storages["archives"].exists(name)
+        return _backend().exists(name)
 
 
 def names(folder: str = "") -> Iterator[str]:
     folders: list[str] = []
     files: list[str] = []
     with reporting(), suppress(FileNotFoundError):
-        folders, files = storages["archives"].listdir(folder)
+        folders, files = _backend().listdir(folder)
     yield from (folder + name for name in sorted(files))
     for name in sorted(folders):
         yield from names(f"{folder}{name}/")
+
+
+def _backend() -> FolderStorage:
+    """The folder, or a `BucketStorage`, which has the same methods."""
+    return cast(FolderStorage, storages["archives"])
+
+
+def _key_for(content: IO[bytes], wanted: str) -> str:
+    """Content that looks encrypted is never stored bare: reading it would decrypt it."""
+    return wanted or (encrypted.NO_KEY if encrypted.key_id_of(content) else "")
+
+
+def _write(content: IO[bytes], target: IO[bytes], name: str, key: str) -> None:
+    content.seek(0)
+    if not key:
+        shutil.copyfileobj(content, target, PIECE)
+        return
+    writer = encrypted.Writer(target, name, key)
+    shutil.copyfileobj(content, writer, PIECE)
+    writer.finish()

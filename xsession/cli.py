@@ -20,7 +20,7 @@ usage: xsession COMMAND [--help]
                    remove a second factor that was lost
   end-second-admin end a tenant's second-admin rule, when one admin is left
   token            print a new bearer token
-  rotate-keys      re-encrypt the stored provider keys
+  rotate-keys      re-encrypt the stored provider keys and files
   verify           check the archives, the audit log and the search index
   verify-bundle    check the export of a case, with no server
   recover          rebuild a conversation from its journal or its archive

@@ -106,7 +106,7 @@ def workers() -> Findings:
 def archives() -> Findings:
     name = f"doctor-{uuid.uuid4()}"
     try:
-        storage.save(name, io.BytesIO(name.encode()))
+        storage.save_as_stored(name, io.BytesIO(name.encode()))
         with storage.opened(name) as file:
             if file.read() != name.encode():
                 raise storage.failure(OSError())
@@ -131,6 +131,8 @@ def keys() -> Findings:
         yield Finding("problem", refusal.message)
     else:
         yield Finding("ok", "Every stored secret has its key.")
+    if settings.XSESSION_ENCRYPT_FILES:
+        yield Finding("ok", "New files and backups are encrypted. Keep a copy of the key ring elsewhere.")
     file = keyring.key_file()
     if keyring.uses_file() and file.exists() and file.stat().st_mode & 0o077:
         yield Finding("problem", f"Others can read the key file. Run `chmod 600 {file}`.")

@@ -28,6 +28,7 @@ PACKAGE_DIR = Path(__file__).parent
 XSESSION_DATA_DIR = datafolder.path()
 XSESSION_CHAT_ENABLED = env.flag("XSESSION_CHAT_ENABLED", True)
 XSESSION_ENCRYPTION_KEYS = env.text("XSESSION_ENCRYPTION_KEYS")
+XSESSION_ENCRYPT_FILES = env.flag("XSESSION_ENCRYPT_FILES", False)
 XSESSION_TURNS_PER_USER = env.number("XSESSION_TURNS_PER_USER", 8)
 XSESSION_REQUESTS_PER_MINUTE = env.number("XSESSION_REQUESTS_PER_MINUTE", 1200, least=0)
 XSESSION_CURRENCY = env.text("XSESSION_CURRENCY").upper() or "USD"
@@ -89,7 +90,7 @@ STORAGES: dict[str, Any] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     "archives": {
-        "BACKEND": "profiles.storage.FolderStorage",
+        "BACKEND": "profiles.folder.FolderStorage",
         "OPTIONS": {
             "location": Path(env.text("XSESSION_ARCHIVE_DIR") or XSESSION_DATA_DIR / "archives").expanduser(),
             "file_permissions_mode": 0o600,

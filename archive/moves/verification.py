@@ -13,6 +13,7 @@ from archive.moves.fetching import fetch
 from chat.files import blobs
 from chat.models import Blob, Conversation
 from profiles import storage
+from profiles.folder import final_name
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants
 
@@ -67,8 +68,9 @@ def _orphans() -> Iterator[str]:
     # In this order: a name is recorded before its file is written, and forgotten after it is deleted.
     names = set(storage.names())
     named = (model.objects.values_list("file", flat=True) for model in (Archive, Import, Blob))
-    for name in sorted(names.difference(*named)):
-        if not storage.exists(name):
+    unnamed = set(map(final_name, names)).difference(*named)
+    for name in sorted(names):
+        if final_name(name) not in unnamed or not storage.exists(name):
             continue
         if f"/{blobs.FOLDER}/" in name:
             yield f"The file {name} is orphaned: no attachment or project names it."

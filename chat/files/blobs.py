@@ -22,7 +22,7 @@ from django.utils import timezone
 from chat import runtime
 from chat.jobs import periodic
 from chat.models import Blob, BlobReservation
-from profiles import storage
+from profiles import encrypted, storage
 from profiles.backup_lock import backup_is_running
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants, tenant_scope
@@ -131,11 +131,14 @@ def collect_all() -> None:
 
 def open_blob(blob: Blob, name: str) -> IO[bytes]:
     """Opens the file once its checksum has been checked. `name` is for the error. The caller closes it."""
-    with suppress(storage.Missing), storage.reporting(), ExitStack() as unless_sound:
-        file = unless_sound.enter_context(storage.open_file(blob.file))
-        if storage.checksum(file)[0] == blob.sha256:
-            unless_sound.pop_all()
-            return file
+    try:
+        with suppress(storage.Missing), storage.reporting(), ExitStack() as unless_sound:
+            file = unless_sound.enter_context(storage.open_file(blob.file))
+            if storage.checksum(file)[0] == blob.sha256:
+                unless_sound.pop_all()
+                return file
+    except encrypted.Damaged as damage:
+        raise _lost(name) from damage
     raise _lost(name)
 
 
@@ -159,7 +162,7 @@ def read_text_start(blob: Blob, name: str, characters: int) -> str:
     """Reads the first characters of a text, and no more than four bytes for each."""
     if (size := min(4 * characters, blob.size)) <= 0:
         return ""
-    with suppress(storage.Missing, UnicodeDecodeError):
+    with suppress(storage.Missing, encrypted.Damaged, UnicodeDecodeError):
         if len(start := storage.read_start(blob.file, size)) == size:
             return codecs.getincrementaldecoder("utf-8")().decode(start)[:characters]
     raise _lost(name)

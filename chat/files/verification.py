@@ -16,9 +16,11 @@ def verify_blobs() -> tuple[int, list[str]]:
     with all_tenants():
         for blob in list(blobs.stored_blobs().order_by("created_at")):
             try:
-                problem = "" if blobs.is_sound(blob) else "It is missing or damaged."
+                blobs.open_blob(blob, "").close()
+                problem = ""
             except Refusal as refusal:
-                problem = refusal.message
+                lost = str(refusal.__cause__ or "It is missing or damaged.")
+                problem = lost if refusal.code == blobs.LOST else refusal.message
             if not problem:
                 sound += 1
             # Its last reference may have gone meanwhile.

@@ -108,7 +108,7 @@ def test_the_storage_or_the_disk_fails_at_any_operation(chat, files, move, error
             for name in ("_save", "_open", "delete"):
                 patch.setattr(storages["archives"], name, fault.before(getattr(storages["archives"], name)))
             # By then the file is there, as it is when a disk fills up half way.
-            patch.setattr(storage.os, "fsync", fault.before(lambda descriptor: None))
+            patch.setattr("os.fsync", fault.before(lambda descriptor: None))
             patch.setattr(storage, "scratch", fault.before(Scratch))
             yield
 

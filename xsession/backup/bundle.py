@@ -24,7 +24,9 @@ SQLITE_FILE = "xsession.sqlite3"
 TABLES = "tables/"
 """PostgreSQL's rows, a member for each table. The manifest's `postgresql` lists their columns."""
 STORAGE = "archives/"
-"""The storage's files, under their own names."""
+"""The storage's files, under their own names and as they are stored."""
+ENCRYPTED_AS = "backup"
+"""The name in an encrypted backup's header, so that the file itself can be renamed."""
 HEADER = {"format": "xsession.backup", "version": 1}
 STAGING = ".backup-"
 
@@ -34,6 +36,11 @@ class Contents:
     archives: int = 0
     files: int = 0
     has_keys: bool = False
+    key: str = ""
+    """The id of the key that the backup is encrypted with."""
+    has_encrypted_files: bool = False
+    file_keys: set[str] = field(default_factory=set)
+    """The ids of the keys that the stored files in it need, but for any that was lost already."""
     problems: list[str] = field(default_factory=list)
 
     def count(self, name: str) -> None:
@@ -59,9 +66,13 @@ def put(draft: Path, path: Path) -> None:
     sync_folder(path.parent)
 
 
+def remove_abandoned_staging(folder: Path) -> None:
+    leftovers.remove_abandoned(folder.glob(f"{STAGING}*"))
+
+
 @contextmanager
 def staging_in(folder: Path) -> Iterator[Path]:
-    leftovers.remove_abandoned(folder.glob(f"{STAGING}*"))
+    remove_abandoned_staging(folder)
     with tempfile.TemporaryDirectory(prefix=STAGING, dir=folder) as name:
         descriptor = os.open(name, os.O_RDONLY)
         try:

@@ -23,7 +23,7 @@ import os, django
 from django.core.files.base import ContentFile
 from django.core.management import call_command
 django.setup()
-from profiles.storage import FolderStorage
+from profiles.folder import FolderStorage
 save, saved = FolderStorage._save, []
 def save_half_of_the_second(self, name, content):
     if saved:

@@ -153,7 +153,7 @@ def test_archives_and_imports_go_through_s3(new_stack, model, tmp_path):
 
 @pytest.mark.scaled_out
 def test_a_team_moves_from_sqlite_to_postgresql(postgres, model, tmp_path):
-    stack, url = Stack(tmp_path), postgres.url(postgres.new_database())
+    stack, url = Stack(tmp_path, XSESSION_ENCRYPT_FILES="true"), postgres.url(postgres.new_database())
     try:
         api = stack.start().client(password=PASSWORD)
         api.profile(model, api_key="sk-made-up", input_price="0.25")

@@ -1,12 +1,14 @@
 import time
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandError, CommandParser
 
 from archive.imports.foreground import run_here
 from archive.imports.formats import SUPPORTED
 from archive.imports.services import start_import
 from archive.models import Import, Omission
+from profiles import sealed
 from profiles.tenants import accounts
 from profiles.tenants.actor import Actor
 from profiles.tenants.scoping import tenant_scope
@@ -27,6 +29,8 @@ class Command(OperatorCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         owner = accounts.find_member(email=options["owner"], tenant=options["tenant"])
+        if settings.XSESSION_ENCRYPT_FILES and sealed.check_keys():
+            self.stderr.write("Made the key file. Back it up: encrypted files are lost without it.")
         with tenant_scope(owner.tenant_id):
             try:
                 with options["file"].open("rb") as file:

@@ -32,5 +32,6 @@ class Command(OperatorCommand):
             "To scale out, also set REDIS_URL,\n"
             f"XSESSION_ENCRYPTION_KEYS to the keys in {keyring.key_file()}, and\n"
             f"XSESSION_SECRET_KEY to the text of {settings.XSESSION_DATA_DIR / datafolder.SECRET}.\n"
-            "Archives and files stay where they are: every process must be able to reach them."
+            "Archives and files stay where they are: every process must be able to reach them.\n"
+            "If they are encrypted, every process needs those keys, and XSESSION_ENCRYPT_FILES."
         )

@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 from archive.format.content import CONVERSATION
 from archive.format.sources import Source
 from archive.moves.recovery import recover_conversation
+from profiles import encrypted
 from profiles.audit.log import OPERATOR
 from profiles.tenants import accounts
 from profiles.tenants.actor import Actor
@@ -27,7 +28,7 @@ class Command(OperatorCommand):
         if bool(options["owner"]) != bool(options["tenant"]):
             raise CommandError("Give both --owner and --tenant, or neither.")
         try:
-            with options["file"].open("rb") as file:
+            with encrypted.plain(options["file"].open("rb"), name=None) as file:
                 if options["owner"]:
                     owner = accounts.find_member(email=options["owner"], tenant=options["tenant"])
                 else:

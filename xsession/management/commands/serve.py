@@ -16,6 +16,7 @@ from profiles import keyring, sealed
 from profiles.files import write_private
 from profiles.tenants import accounts
 from xsession import celery, datafolder, environment
+from xsession.backup.bundle import remove_abandoned_staging
 from xsession.management.base import OperatorCommand
 from xsession.server.startup import hold_data_folder, limit_idle_transactions
 from xsession.server.uploads import remove_abandoned_spools
@@ -35,15 +36,15 @@ class Command(OperatorCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if sealed.check_keys():
-            self._say(
-                f"Made the key file {keyring.key_file()}. Back it up: provider keys are lost without it."
-            )
+            lost = "provider keys, files and backups" if settings.XSESSION_ENCRYPT_FILES else "provider keys"
+            self._say(f"Made the key file {keyring.key_file()}. Back it up: {lost} are lost without it.")
         listener = _listen(options["host"], options["port"])
         self._follow_address(options["host"], listener.getsockname()[1])
         self._setup_link = accounts.setup_link() if accounts.needs_setup() else ""
         if not settings.XSESSION_SCALED_OUT:
             sweeper.make_all_due()
         remove_abandoned_spools()
+        remove_abandoned_staging(settings.XSESSION_DATA_DIR)
         limit_idle_transactions()
         connection.close()
 
