@@ -41,7 +41,7 @@ bench: .venv/.dev $(PORTAL)
 	$(BIN)/python -m bench.speed $(if $(PEER),--peer $(PEER))
 
 bench-memory: .venv/.dev
-	$(BIN)/python -m bench.memory $(DATA)
+	$(BIN)/python -m bench.memory $(DATA) $(if $(EMBEDDINGS),--embeddings $(EMBEDDINGS))
 
 faults: .venv/.dev
 	$(BIN)/python -m bench.faults --faults $(or $(FAULTS),100) --seed $(or $(SEED),1)

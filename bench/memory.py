@@ -1,14 +1,15 @@
 """Measures what a conversation keeps, on public data: `python -m bench.memory FOLDER`.
 
 The folder holds real-prompts, follow-ups and long-dialogues, each a .json.gz, and may hold the other sets
-of bench/rule_examples/README.md. Only the half of a set that the finder is never trained on is counted.
+of bench/rule_examples/README.md. Only the half of a set that the finder is never trained on is counted,
+and only the dialogues that recall was not tuned on. `--embeddings BASE_URL MODEL` adds recall with vectors.
 """
 
+import argparse
 import re
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 
 from bench import memory_languages, recall
@@ -94,16 +95,22 @@ def preference_rows(folder: Path) -> Iterator[Row]:
         yield measure, f"{first}; after {COMPACTIONS} compactions, {last}", "at least 95%"
 
 
-def main(folder: Path) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, nargs="?", default=Path())
+    parser.add_argument("--embeddings", nargs=2, metavar=("BASE_URL", "MODEL"))
+    options = parser.parse_args()
+    folder = options.folder
+    for name in ("real-prompts", "long-dialogues"):
+        if not (folder / f"{name}.json.gz").exists():
+            parser.error(f"Give a folder with {name}.json.gz in it: make bench-memory DATA=folder")
     print("| measure | result | target |\n|---|---|---|")
-    for rows in (one_off_rows, preference_rows, recall.rows):
-        for row in rows(folder):
-            print(f"| {' | '.join(row)} |", flush=True)
+    recalled = recall.rows(recall.read(folder), options.embeddings)
+    for row in chain(one_off_rows(folder), preference_rows(folder), recalled):
+        print(f"| {' | '.join(row)} |", flush=True)
     print()
     memory_languages.main()
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2 or not (Path(sys.argv[1]) / "real-prompts.json.gz").exists():
-        sys.exit("Give a folder with real-prompts.json.gz in it: make bench-memory DATA=folder")
-    main(Path(sys.argv[1]))
+    main()

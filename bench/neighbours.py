@@ -8,6 +8,7 @@ import argparse
 import contextlib
 import random
 import re
+import shutil
 import statistics
 import tempfile
 import threading
@@ -16,6 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from pydoc_data.topics import topics
 
+from tests.support.migrated import migrated_folder
 from tests.support.model import ScriptedModel
 from tests.support.stack import Stack
 
@@ -90,6 +92,7 @@ def main(runs, only):
         contextlib.closing(Stack(Path(folder))) as stack,
         ScriptedModel() as model,
     ):
+        shutil.copytree(migrated_folder(), stack.data)
         api, neighbour = stack.start().client(), stack.client()
         api.profile(model, context_window=1_000_000)
         for name, work in {

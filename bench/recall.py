@@ -4,16 +4,17 @@ FOLDER holds `long-dialogues.json.gz`, a list of `{sessions: [{date, turns: [{id
 [{question, evidence}]}`, as made from LoCoMo (snap-research/locomo). It starts a server, imports each
 dialogue, has a scripted model summarise it, and builds the request for each question as
 `GET request/` does. A turn of the dialogue counts as found if its whole text is in that request.
+The two dialogues on which the ranking's constants were chosen are left out.
 """
 
 import argparse
 import contextlib
 import gzip
+import hashlib
 import json
 import re
 import shutil
 import statistics
-import sys
 import tempfile
 import uuid
 from collections import Counter
@@ -27,6 +28,8 @@ from tests.support.waiting import wait_until
 
 WINDOW = 8192
 PATIENCE = 1800
+# LoCoMo's 30 and 42, by the hashes of their first messages.
+TUNED_ON = ("b21463bcbaf6", "29a987bd5d10")
 SECTIONS = ("Goal", "Constraints", "Decisions", "Files", "Tool results", "Remaining work")
 # Each question takes the place of the last, so that none meets the others.
 ASK = """
@@ -101,9 +104,8 @@ def many_chats(api, dialogue):
     return api.conversation(title="Questions", memory="personal")
 
 
-def ask(stack, api, conversation, dialogue):
+def ask(stack, api, asked, dialogue):
     """For each question, how many turns of its evidence were sent, and how many there are."""
-    asked = api.post(f"conversations/{conversation}/messages/", role="user", content="A question.")["id"]
     wait_until(lambda: not api.get("memory/status/")["pending"], "the index", PATIENCE)
     texts = {turn["id"]: turn["text"].strip() for each in dialogue["sessions"] for turn in each["turns"]}
     questions = [(each["question"], [texts[id] for id in each["evidence"]]) for each in dialogue["questions"]]
@@ -111,7 +113,7 @@ def ask(stack, api, conversation, dialogue):
 
 
 def measure(dialogues, embeddings=None):
-    """For one chat and then for many: the share of all evidence, and the mean of each question's share."""
+    """For one chat and then for many: `ask`'s counts by words, and with any embedding model."""
     with contextlib.ExitStack() as cleanup:
         stack = Stack(Path(cleanup.enter_context(tempfile.TemporaryDirectory())))
         shutil.copytree(migrated_folder(), stack.data)
@@ -119,24 +121,34 @@ def measure(dialogues, embeddings=None):
         model = cleanup.enter_context(ScriptedModel())
         model.always(summary, purpose="summary")
         for arrange in (one_chat, many_chats):
-            counts = []
+            by_words, with_vectors = [], []
             for dialogue in dialogues:
                 api = stack.client()
                 api.profile(model, context_window=WINDOW)
-                conversation = arrange(api, dialogue)
+                route = f"conversations/{arrange(api, dialogue)}/messages/"
+                asked = api.post(route, role="user", content="A question.")["id"]
+                by_words += ask(stack, api, asked, dialogue)
                 if embeddings:
                     url, name = embeddings
                     profile = api.post("profiles/", name=name, kind="embedding", base_url=url, model=name)
                     api.patch("memory/", embedding_profile=profile["id"])
-                counts += ask(stack, api, conversation, dialogue)
-            found, wanted = map(sum, zip(*counts, strict=True))
-            print(f"{arrange.__name__}: {found} of {wanted}", file=sys.stderr, flush=True)
-            yield found / wanted, statistics.mean(each / of for each, of in counts)
+                    with_vectors += ask(stack, api, asked, dialogue)
+            yield by_words, with_vectors
+
+
+def share(counts):
+    """The share of all evidence, and the mean of each question's share."""
+    if not counts:
+        return "no data"
+    found, wanted = map(sum, zip(*counts, strict=True))
+    mean = statistics.mean(each / of for each, of in counts)
+    return f"{found / wanted:.1%} ({found:,} of {wanted:,}; {mean:.1%} by question)"
 
 
 def archive_cost(dialogues):
     """What personal memory adds to a SQLite database for the dialogues, once they are all archived."""
     with tempfile.TemporaryDirectory() as folder, contextlib.closing(Stack(Path(folder))) as stack:
+        shutil.copytree(migrated_folder(), stack.data)
         api = stack.start().client()
         chats = [chat_of(f"Dialogue {at}", each["sessions"]) for at, each in enumerate(dialogues)]
         for conversation in load(api, chats):
@@ -154,18 +166,24 @@ def archive_cost(dialogues):
         return {name: round(size / len(texts)) for name, size in sizes.items()}
 
 
-def read(folder):
-    return json.loads(gzip.decompress((folder / "long-dialogues.json.gz").read_bytes()))
+def read(folder, *, tuned_on=False):
+    def mark(dialogue):
+        return hashlib.sha256(dialogue["sessions"][0]["turns"][0]["text"].encode()).hexdigest()[:12]
+
+    every = json.loads(gzip.decompress((folder / "long-dialogues.json.gz").read_bytes()))
+    return [dialogue for dialogue in every if (mark(dialogue) in TUNED_ON) == tuned_on]
 
 
-def rows(folder, *, dialogues=slice(None), embeddings=None):
-    """The measure, the result and the target, for each of the two arrangements."""
-    chosen = read(folder)[dialogues]
-    one, many = (f"{share:.1%} ({mean:.1%} by question)" for share, mean in measure(chosen, embeddings))
-    return [
-        (f"evidence in the turn's first request, {WINDOW:,} window", one, "85%" if embeddings else "78%"),
-        ("the same, when each sitting is its own chat and half are archived", many, "within 5 points"),
+def rows(dialogues, embeddings=None):
+    """The measure, the result and the target, for each arrangement and way of searching."""
+    arrangements = [
+        (f"evidence in the turn's first request, {WINDOW:,} window", "78%", "85%"),
+        ("the same, when each sitting is its own chat and half are archived", *["within 5 points"] * 2),
     ]
+    for (name, *targets), counts in zip(arrangements, measure(dialogues, embeddings), strict=True):
+        yield f"{name}: by words alone", share(counts[0]), targets[0]
+        if embeddings:
+            yield f"{name}: with embeddings", share(counts[1]), targets[1]
 
 
 def main():
@@ -173,18 +191,17 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--first", type=int, default=0, help="the first dialogue to use, from 0")
-    parser.add_argument("--count", type=int, default=1000, help="how many to use")
+    parser.add_argument("--tuned-on", action="store_true", help="use only the dialogues that are left out")
     parser.add_argument("--embeddings", nargs=2, metavar=("BASE_URL", "MODEL"))
     parser.add_argument(
         "--cost", action="store_true", help="measure what an archive adds to the index instead"
     )
     options = parser.parse_args()
-    chosen = slice(options.first, options.first + options.count)
+    dialogues = read(options.folder, tuned_on=options.tuned_on)
     if options.cost:
-        print("bytes a message:", archive_cost(read(options.folder)[chosen]))
+        print("bytes a message:", archive_cost(dialogues))
         return
-    for row in rows(options.folder, dialogues=chosen, embeddings=options.embeddings):
+    for row in rows(dialogues, options.embeddings):
         print("{}: {}; target {}".format(*row), flush=True)
 
 

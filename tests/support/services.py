@@ -17,16 +17,19 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 class Postgres:
-    def __init__(self, *, durable=False):
-        self.port = free_port()
+    def __init__(self, *, durable=False, kept=None):
+        """`kept` is a folder in which the data stays from one run to the next."""
+        self.port, self._kept = free_port(), kept
         self._syncing = [] if durable else ["-F"]
-        self._folder = Path(tempfile.mkdtemp(prefix="xsession-postgres-"))
+        self._folder = kept or Path(tempfile.mkdtemp(prefix="xsession-postgres-"))
+        self._folder.mkdir(exist_ok=True)
         # PostgreSQL refuses to run as root.
         self._as = {"user": "nobody", "cwd": "/"} if os.geteuid() == 0 else {}
         if self._as:
             shutil.chown(self._folder, "nobody")
         options = ["-U", "xsession", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync"]
-        subprocess.run([find("initdb"), "-D", self._folder, *options], check=True, **QUIET, **self._as)
+        if not any(self._folder.iterdir()):
+            subprocess.run([find("initdb"), "-D", self._folder, *options], check=True, **QUIET, **self._as)
         self.start()
 
     def start(self):
@@ -43,7 +46,8 @@ class Postgres:
 
     def close(self):
         self.stop()
-        shutil.rmtree(self._folder)
+        if not self._kept:
+            shutil.rmtree(self._folder)
 
     def url(self, database="postgres"):
         return f"postgres://xsession@127.0.0.1:{self.port}/{database}"
