@@ -6,6 +6,7 @@ Whoever adds to the backlog works it off after its commit. Should that process d
 import logging
 import math
 import time
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from django.db import transaction
@@ -15,6 +16,7 @@ from django.utils import timezone
 from chat.index import rows
 from chat.index.passages import prepare
 from chat.index.readers import READERS
+from chat.index.rows import Said
 from chat.models import Backlog, Passage, Source
 from chat.models.locks import lock_conversation
 from profiles.tenants.scoping import all_tenants, tenant_scope
@@ -67,7 +69,7 @@ def work_off(run: Backlog, deadline: float = math.inf) -> None:
     """Indexes the run. If that fails, as when an archive's storage is away, it is tried again later."""
     with tenant_scope(run.tenant_id):
         try:
-            while _step(run):
+            for _ in _steps(run):
                 if time.monotonic() > deadline:
                     _put_off(run, seconds=0)
                     return
@@ -91,10 +93,21 @@ def _put_off(run: Backlog, *, seconds: float) -> None:
         Backlog.objects.filter(pk=run.pk).update(due_at=due_at, failures=run.failures)
 
 
-def _step(run: Backlog) -> bool:
-    """Reads and cuts some text with no lock, and then replaces its passages. Returns whether more is left."""
+def _steps(run: Backlog) -> Iterator[None]:
+    """Indexes the run, and yields between two transactions. A long text is read only once."""
+    read = READERS[run.source.kind].run
+    texts, through = read(run.source, run.first_seq, run.last_seq)
+    while _step(run, texts, through):
+        yield
+        if run.start:
+            texts = texts[-1:]
+        else:
+            texts, through = read(run.source, run.first_seq, run.last_seq)
+
+
+def _step(run: Backlog, texts: Sequence[Said], through: int) -> bool:
+    """Cuts some text with no lock, and then replaces its passages. Returns whether more is left."""
     source = run.source
-    texts, through = READERS[source.kind].run(source, run.first_seq, run.last_seq)
     prepared = [prepare(said.text, run.start if said.seq == run.first_seq else 0) for said in texts]
     # Only a run's last text can be long enough to leave a rest.
     seq, start = (texts[-1].seq, rest) if texts and (rest := prepared[-1].rest) else (through + 1, 0)

@@ -83,6 +83,7 @@ def test_a_long_message_is_indexed_in_bounded_transactions_right_after_its_commi
         me.write("Many words follow here. " * 6000 + "Finally a zebra.")
     inserts = [query["sql"] for query in queries if 'INSERT INTO "chat_passage"' in query["sql"]]
     assert len(inserts) >= 4
+    assert sum('AS "content"' in query["sql"] for query in queries) == 1
     assert max(map(len, inserts)) < 5 * passages.STEP
     assert (ranked(me, "zebra"), list(upkeep.problems())) == ([1], [])
 
