@@ -21,7 +21,7 @@ from profiles.tenants.errors import Refusal
 
 logger = logging.getLogger(__name__)
 
-# A bucket answers slowly, and unpacking lets other threads run.
+# A bucket answers slowly. A folder is read sooner than another thread wakes.
 _files = ThreadPoolExecutor(8, thread_name_prefix="archive-reader")
 
 
@@ -56,9 +56,12 @@ class ArchiveReader:
             for span, seqs in by_span.items():
                 if most_bytes > 0:
                     most_bytes -= span.end
-                    reads.append((archive, _files.submit(_read, archive, span, seqs)))
+                    reads.append((archive, span, seqs))
+        each = map if storage.is_a_folder() else _files.map
         return {
-            (archive.conversation_id, said.seq): said for archive, read in reads for said in read.result()
+            (archive.conversation_id, said.seq): said
+            for (archive, *_), texts in zip(reads, each(lambda read: _read(*read), reads), strict=True)
+            for said in texts
         }
 
 

@@ -1,7 +1,7 @@
 """Recall and search with 100,000 messages in reach: `python -m bench.search [--postgres] [--keep FOLDER]`.
 
 One person has them in one conversation, and a second in 1,000, half of which are archived. Filling the
-database takes a few minutes. With `--keep` it stays in FOLDER, and the next run starts at once.
+database takes about two minutes. With `--keep` it stays in FOLDER, and the next run starts at once.
 """
 
 import argparse
@@ -22,7 +22,6 @@ import django
 
 from tests.support.services import Postgres
 
-QUESTIONS = 200
 PEOPLE = ("long@example.com", "many@example.com")
 
 
@@ -50,7 +49,7 @@ def report(name, times):
     print(f"{name}: ms of CPU {spread(cpu)}; elapsed {spread(elapsed)}", flush=True)
 
 
-def time_recall(conversation, *, personal, embedded):
+def time_recall(conversation, questions, *, personal, embedded):
     """All that recall adds to a turn, but for the call to an embedding model."""
     from bench.search_data import DIMENSIONS, MODEL, text
     from chat.context import recall, snapshot
@@ -71,7 +70,7 @@ def time_recall(conversation, *, personal, embedded):
     context = replace(state.context, tail=state.context.tail[-6:])
     built, chance = build(context, state.budget), random.Random(2 + embedded)
     assert built.recall_room > 3000
-    for number in range(QUESTIONS):
+    for number in range(questions):
         last.update(content=text(chance, number, chance.randint(4, 20)))
         vector = [chance.gauss() for _ in range(DIMENSIONS)] if embedded else None
         yield timed(work, context, built, vector)
@@ -120,7 +119,7 @@ def last_chats(folder, messages):
         return chats.first(), chats.last()
 
 
-def measure(folder, messages, only):
+def measure(folder, messages, questions, only):
     from profiles.tenants.scoping import tenant_scope
 
     long, many = last_chats(folder, messages)
@@ -130,7 +129,7 @@ def measure(folder, messages, only):
     with tenant_scope(long.tenant_id):
         for embedded, chat in itertools.product((False, True), (long, many)) if only != "search" else ():
             name = f"recall, {'one chat' if chat is long else 'many chats'}, words{' and vectors' * embedded}"
-            report(name, list(time_recall(chat, personal=chat is many, embedded=embedded)))
+            report(name, list(time_recall(chat, questions, personal=chat is many, embedded=embedded)))
         if only != "recall":
             time_searches(long.owner)
 
@@ -162,10 +161,11 @@ def main():
     parser.add_argument("--postgres", action="store_true")
     parser.add_argument("--keep", type=Path, metavar="FOLDER")
     parser.add_argument("--messages", type=int, default=100_000, help="a multiple of 100")
+    parser.add_argument("--questions", type=int, default=200)
     parser.add_argument("--only", choices=["recall", "search"])
     options = parser.parse_args()
     with database(options.keep, postgres=options.postgres) as folder:
-        measure(folder, options.messages, options.only)
+        measure(folder, options.messages, options.questions, options.only)
 
 
 if __name__ == "__main__":

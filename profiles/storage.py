@@ -89,6 +89,11 @@ def opened(name: str) -> Iterator[IO[bytes]]:
         yield file
 
 
+def is_a_folder() -> bool:
+    """Whether the storage is a folder, and not a bucket."""
+    return isinstance(storages["archives"], FolderStorage)
+
+
 def open_file(name: str) -> IO[bytes]:
     """Opens a file to read and to seek in. The caller closes it."""
     with reporting():

@@ -149,7 +149,9 @@ def read_span(file: IO[bytes], span: Span, *, backwards: bool) -> Iterator[Recor
 def unpack_span(file: IO[bytes], span: Span) -> bytes:
     """The span's records, one to a line. The frame's own checksum shows damage."""
     file.seek(span.offset)
-    frame = io.BufferedReader(Unpacked(io.BytesIO(file.read(span.size)))).read()
+    unpacked = Unpacked(io.BytesIO(file.read(span.size)))
+    # In few reads, since each lets go of the interpreter's lock and must win it back.
+    frame = b"".join(iter(lambda: unpacked.read(span.end + io.DEFAULT_BUFFER_SIZE), b""))
     if len(frame) < span.end:
         raise damaged("it ends early.")
     return frame[span.start : span.end]

@@ -165,6 +165,7 @@ def run(
     ranked = with_neighbours(rank(search.question, reach, similar), reach, MOST_RECORDS)
     strong = [each for each in ranked if each.score >= WEAKEST * ranked[0].score]
     pointers = [Pointer(each.source, each.seq, each.start, each.end) for each in strong]
+    pointers = excerpts.as_many_as_may_fit(pointers, built.recall_room)
     found = excerpts.read(conversation.owner_id, pointers, most_bytes=MOST_UNPACKED) if pointers else {}
     # A fork, or a prompt that is often sent, would fill the room with one text.
     seen = {message.content.strip() for message in context.tail if message.seq in built.shown}

@@ -29,6 +29,9 @@ POINTERS = {
         (value->>1)::bigint AS number, (value->>2)::int AS start, (value->>3)::int AS stop
         FROM jsonb_array_elements(%s::jsonb) WITH ORDINALITY""",
 }
+FEWEST_READ = 12
+LABEL_TOKENS, HEADING_TOKENS, CHARACTERS_A_TOKEN = 7, 18, 5
+"""The least that a record's label, a chat's heading and text are ever estimated at."""
 
 
 class Pointer(NamedTuple):
@@ -44,6 +47,21 @@ class Excerpt:
     """Its text is only the part that was pointed at."""
     title: str
     on_path: bool = True
+
+
+def as_many_as_may_fit(pointers: list[Pointer], tokens: float) -> list[Pointer]:
+    """The first pointers, up to where their records are sure to fill the room. Each archive costs a read."""
+    places, chats = set[tuple[int, ...]](), set[UUID]()
+    for count, pointer in enumerate(pointers):
+        if tokens <= 0 and count >= FEWEST_READ:
+            return pointers[:count]
+        # The same place in another chat may be a fork's copy, which is not sent.
+        if pointer[1:] not in places:
+            tokens -= (pointer.end - pointer.start) / CHARACTERS_A_TOKEN + LABEL_TOKENS
+            tokens -= HEADING_TOKENS * (pointer.conversation not in chats)
+            places.add(pointer[1:])
+            chats.add(pointer.conversation)
+    return pointers
 
 
 def read(owner_id: UUID, pointers: Iterable[Pointer], *, most_bytes: int) -> dict[Pointer, Excerpt]:

@@ -186,6 +186,6 @@ def _bm25(
     scores = []
     for stems in passages:
         damping = K1 * (1 - B + B * len(stems) / usual)
-        counts = Counter(filter(weight_of.__contains__, stems))
-        scores.append(sum(weight_of[stem] * count / (count + damping) for stem, count in counts.items()))
+        sought = [stem for stem in stems if stem in weight_of]
+        scores.append(sum([weight_of[stem] / (sought.count(stem) + damping) for stem in sought]))
     return scores
