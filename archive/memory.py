@@ -18,6 +18,7 @@ from chat.index.rows import BATCH, Said
 from chat.models import Source
 from profiles import storage
 from profiles.tenants.errors import Refusal
+from profiles.tenants.scoping import all_tenants
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +46,9 @@ class ArchiveReader:
         return texts, spans[at + 1].first_seq - 1 if at + 1 < len(spans) else last
 
     def pick(self, wanted: readers.Wanted, *, most_bytes: int) -> dict[tuple[UUID, int], Said]:
-        stored = Archive.objects.filter(conversation_id__in=wanted, status=Archive.Status.STORED)
+        # The caller has checked whose they are. Given the tenant, SQLite would scan all of its archives.
+        with all_tenants():
+            stored = Archive.objects.filter(conversation_id__in=wanted, status=Archive.Status.STORED)
         archives = {each.conversation_id: each for each in stored.only("conversation", "file", "spans")}
         reads = []
         for archive in (archives[id] for id in wanted if id in archives and archives[id].spans):

@@ -12,6 +12,7 @@ import itertools
 import os
 import random
 import statistics
+import subprocess
 import tempfile
 import time
 from dataclasses import replace
@@ -119,10 +120,21 @@ def last_chats(folder, messages):
         return chats.first(), chats.last()
 
 
+def warm(folder):
+    """Leaves the files as a running server has them: in the system's cache, and with a short log."""
+    from chat.index.engines import empty_the_log
+
+    empty_the_log()
+    files = [path for path in folder.rglob("*") if path.is_file() and "pg_wal" not in path.parts]
+    # In another process, since closing one of SQLite's files would drop this one's locks on it.
+    subprocess.run(["cat", *files], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
+
+
 def measure(folder, messages, questions, only):
     from profiles.tenants.scoping import tenant_scope
 
     long, many = last_chats(folder, messages)
+    warm(folder)
     # As `xsession serve` does.
     gc.set_threshold(20_000)
     gc.freeze()

@@ -23,7 +23,10 @@ class Reader(Protocol):
 
 class ArchiveReader(Reader, Protocol):
     def pick(self, wanted: Wanted, *, most_bytes: int) -> dict[tuple[UUID, int], Said]:
-        """Those that can be read within `most_bytes` of unpacking, the first sources first."""
+        """Those that can be read within `most_bytes` of unpacking, the first sources first.
+
+        It checks no access: `wanted` must hold only conversations that are known to be the person's own.
+        """
 
 
 class Ledger:

@@ -1,7 +1,7 @@
 """Lets a passage lend score to those around it: an answer seldom repeats the words of its question."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from chat.search.ranking import Ranked, Reach, passages_in
 
@@ -9,6 +9,7 @@ LENT = {1: 0.3, 2: 0.25, -1: 0.25, -2: 0.2} | dict.fromkeys((-6, -5, -4, -3, 3, 
 """By distance in messages, the share of its score that a passage lends."""
 PASSED_ON = 0.3
 """The share that a question also hands to the next message, and no longer has itself."""
+_LENT_BY_QUESTION = LENT | {1: LENT[1] + PASSED_ON}
 LENDERS = 100
 
 Place = tuple[str, int, int]
@@ -24,9 +25,12 @@ def with_neighbours(ranked: Sequence[Ranked], reach: Reach, most: int) -> list[R
     # A long message lends once, by its best passage, or its many matches would all go to its neighbours.
     best = {(passage.source, passage.seq): passage for passage in reversed(ranked[:LENDERS])}
     for passage in best.values():
-        for place, share in _borrowers(passage):
-            scores[place] += passage.score * share
-    order = sorted(scores, key=lambda place: -scores[place])[: 2 * most]
+        source, seq, score = passage.source.hex, passage.seq, passage.score
+        scores[source, seq, passage.end] += score * LENT[1]
+        for distance, share in (_LENT_BY_QUESTION if passage.asks else LENT).items():
+            if seq + distance > 0:
+                scores[source, seq + distance, 0] += score * share
+    order = sorted(scores, key=scores.__getitem__, reverse=True)[: 2 * most]
     if unknown := [place for place in order if place not in known]:
         found = passages_in(reach, unknown, by_place=True)
         known |= {(passage.source.hex, passage.seq, passage.start): passage for passage, _ in found}
@@ -35,11 +39,3 @@ def with_neighbours(ranked: Sequence[Ranked], reach: Reach, most: int) -> list[R
         for place in order
         if place in known and known[place].id not in reach.without
     ][:most]
-
-
-def _borrowers(passage: Ranked) -> Iterator[tuple[Place, float]]:
-    source, seq = passage.source.hex, passage.seq
-    yield (source, seq, passage.end), LENT[1]
-    for distance, share in LENT.items():
-        if seq + distance > 0:
-            yield (source, seq + distance, 0), share + PASSED_ON * (passage.asks and distance == 1)

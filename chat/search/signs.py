@@ -12,8 +12,8 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
+from django.db import connection
 from django.db.models import QuerySet
-from django.db.models.functions import Length
 
 from chat.index.engines import engine
 from chat.models import Sketch
@@ -65,7 +65,7 @@ def has_width(ids: bytes | memoryview, signs: bytes | memoryview, width: int) ->
 
 
 def _blocks(model: str, reach: Reach, width: int) -> list[Block]:
-    sizes = dict(_sizes(reach.source or reach.scope, model, column="source" if reach.source else "scope"))
+    sizes = _sizes(model, reach)
     if sum(sizes.values()) < FEWEST_KEPT * ID.itemsize:
         return [_read(sizes, width)]
     kept = _kept(reach.scope, reach.source, model, width)
@@ -100,9 +100,13 @@ def _words(signs: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(padded.T)
 
 
-@prepared.select
-def _sizes(id: UUID, model: str, *, column: str) -> QuerySet[Sketch, Any]:
-    return Sketch.objects.filter(embedded_with=model, **{column: id}).values_list("pk", Length("passage_ids"))
+def _sizes(model: str, reach: Reach) -> dict[int, int]:
+    """By row, its bytes of ids. The ORM would have SQLite read all of each row, to get at its tenant."""
+    sql = "SELECT id, length(passage_ids) FROM chat_sketch WHERE embedded_with = %s AND {} = %s"
+    with connection.cursor() as cursor:
+        column, id = ("source_id", reach.source) if reach.source else ("scope", reach.scope)
+        cursor.execute(sql.format(column), [model, id.hex])
+        return dict(cursor.fetchall())
 
 
 @prepared.select
