@@ -23,6 +23,8 @@ import django
 
 from tests.support.services import Postgres
 
+WARM_UP = 30
+"""Questions that are not counted, in which a new database server fills its buffers."""
 PEOPLE = ("long@example.com", "many@example.com")
 
 
@@ -141,7 +143,8 @@ def measure(folder, messages, questions, only):
     with tenant_scope(long.tenant_id):
         for embedded, chat in itertools.product((False, True), (long, many)) if only != "search" else ():
             name = f"recall, {'one chat' if chat is long else 'many chats'}, words{' and vectors' * embedded}"
-            report(name, list(time_recall(chat, questions, personal=chat is many, embedded=embedded)))
+            times = time_recall(chat, WARM_UP + questions, personal=chat is many, embedded=embedded)
+            report(name, list(times)[WARM_UP:])
         if only != "recall":
             time_searches(long.owner)
 
