@@ -73,7 +73,7 @@ def similar(embedding: Sequence[float], model: str, reach: Reach) -> dict[int, f
 
 
 @prepared.select
-def _stored(ids: str) -> QuerySet[Vector, tuple[int, bytes]]:
+def _stored(ids: str) -> QuerySet[Vector, tuple[int, bytes | memoryview]]:
     return Vector.objects.filter(pk__in=engine().listed(ids)).values_list("pk", "values")
 
 
