@@ -9,7 +9,7 @@ MOST_TABS = 40
 
 WRONG_WIDTHS = """() => {
   const all = (selector) => [...document.querySelectorAll(selector)];
-  const wide = all("html, .page, .transcript, .composer, .panel .scrolls, dialog[open]")
+  const wide = all("html, .page, .transcript, .composer, .panel .scrolls, .approval, dialog[open]")
     .filter((box) => box.scrollWidth > box.clientWidth || box.offsetWidth > screen.width);
   const squeezed = all(".row-text, .notice-text").filter((box) => box.offsetWidth && box.offsetWidth < 110);
   return [

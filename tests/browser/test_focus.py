@@ -6,10 +6,10 @@ from tests.browser.visitor import button
 
 
 def test_the_focus_follows_a_link_a_new_dialog_and_a_deletion(visitor, api):
-    for number in range(9):
+    for number in range(6):
         api.post("projects/", name=f"Project {number}")
     page = visitor.open("/archives/")
-    expect(page.get_by_role("link", name="Project ")).to_have_count(8)
+    expect(page.get_by_role("link", name="Project ")).to_have_count(5)
     button(page, "Skip the list").press("Enter")
     page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="Settings")).to_be_focused()

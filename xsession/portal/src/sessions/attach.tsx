@@ -3,11 +3,15 @@ import { useEffect, useState } from "preact/hooks";
 import { api, asApiError } from "../api/client";
 import type { Conversation, Session } from "../api/types";
 import { conversations } from "../state/conversations";
+import { Pages } from "../state/pages";
 import { useAction } from "../ui/action";
 import { closeDialog, openDialog } from "../ui/dialogs";
 import { Field, Form, FormError, Submit, text } from "../ui/forms";
 import { Notice } from "../ui/states";
-import { sessions, sessionUrl } from "./session";
+import { sessionUrl } from "./session";
+
+/** Only the first page is suggested: a service can share thousands. */
+const sessions = new Pages<Session>("sessions/");
 
 async function isKnown(id: string): Promise<boolean> {
   const error = await api.get(sessionUrl(id)).then(() => null, asApiError);

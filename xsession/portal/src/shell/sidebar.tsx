@@ -45,7 +45,7 @@ function NavLink(props: {
 }
 
 /** More would push the chats out of sight. */
-const PROJECTS_SHOWN = 8;
+const PROJECTS_SHOWN = 5;
 
 function Projects() {
   useEffect(() => void projects.load(), []);
