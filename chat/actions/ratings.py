@@ -86,8 +86,8 @@ def withdraw_sent(taker: Principal, conversation: Conversation) -> None:
 def counts_by_model(*, actor: Actor, since: date, until: date) -> list[Any]:
     """The tenant's ratings of a period, as `{model, up, down}`, the most rated model first."""
     actor.require(Scope.AUDIT_READ)
-    counted = _given(since, until).values("model")
-    counted = counted.annotate(**{value: Count("pk", filter=Q(value=value)) for value in Rating.Value.values})
+    counts = {value: Count("pk", filter=Q(value=value)) for value in Rating.Value.values}
+    counted = _given(since, until).values("model").annotate(**counts)
     return sorted(counted, key=lambda row: (-row["up"] - row["down"], row["model"]))
 
 

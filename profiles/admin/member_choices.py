@@ -50,7 +50,7 @@ class MemberField(forms.CharField):
             return name if len(named(name)) == 1 else value
         return value
 
-    def clean(self, value: Any) -> UUID | str | None:  # type: ignore[override]
+    def clean(self, value: Any) -> UUID | str | None:
         typed: str = super().clean(value)
         if not typed or typed.lower() in self.others:
             return typed.lower() or None
