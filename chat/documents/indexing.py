@@ -18,7 +18,7 @@ from chat.documents.cutting import FileCut, steps
 from chat.files import blobs
 from chat.index import backlog, file_rows, rows
 from chat.index.passages import version
-from chat.models import Attachment, Conversation, FileText, IndexedFile, ProjectFile, Source
+from chat.models import Attachment, Conversation, FileText, IndexedFile, Passage, ProjectFile, Source
 from chat.models.locks import lock_conversation
 from chat.search.file_texts import entries_of_attachment
 from profiles.tenants import prepared
@@ -148,7 +148,7 @@ def _queue(source: Source, file: Attachment | ProjectFile) -> None:
 def _store(file: IndexedFile, cuts: Sequence[FileCut], rest: int | None) -> bool:
     """Stores one step. Returns False if the file has been removed, or another thread has stored it."""
     source = file.source
-    passages = list(rows.build(source, ((_said(file, each.cut.start), [each.cut]) for each in cuts)))
+    passages = passages_of(file, cuts)
     texts = list(_texts(file, cuts))
     with transaction.atomic():
         backlog.lock(source)
@@ -160,6 +160,11 @@ def _store(file: IndexedFile, cuts: Sequence[FileCut], rest: int | None) -> bool
         FileText.objects.bulk_create(texts, rows.BATCH)
     file.indexed_to = rest or 0
     return True
+
+
+def passages_of(file: IndexedFile, cuts: Iterable[FileCut]) -> list[Passage]:
+    """Builds the unsaved passages for these cuts of a file."""
+    return list(rows.build(file.source, ((_said(file, each.cut.start), [each.cut]) for each in cuts)))
 
 
 def _said(file: IndexedFile, start: int) -> rows.Said:

@@ -107,13 +107,13 @@ def _differs(conversation: Conversation | None) -> bool:
     while seqs := list(final.filter(seq__gt=after).values_list("seq", flat=True)[:STRETCH]):
         said = (rows.Said(*row) for row in texts.filter(seq__range=(seqs[0], seqs[-1])).iterator(20))
         built = rows.build(rows.source_of(conversation), ((each, _cuts_of(each.text)) for each in said))
-        if _marks(stored.filter(seq__range=(after + 1, seqs[-1])).iterator(STRETCH)) != _marks(
+        if marks(stored.filter(seq__range=(after + 1, seqs[-1])).iterator(STRETCH)) != marks(
             chain(wanted, built)
         ):
             return True
         after, wanted = seqs[-1], []
     since = Message.objects.filter(conversation=conversation, seq__gt=conversation.last_seq).values("pk")
-    return _marks(stored.filter(seq__gt=after).exclude(message__in=since)) != _marks(wanted)
+    return marks(stored.filter(seq__gt=after).exclude(message__in=since)) != marks(wanted)
 
 
 def _cuts_of(text: str) -> Iterator[Cut]:
@@ -124,7 +124,8 @@ def _cuts_of(text: str) -> Iterator[Cut]:
         rest = prepared.rest
 
 
-def _marks(passages: Iterable[Passage]) -> list[int]:
+def marks(passages: Iterable[Passage]) -> list[int]:
+    """Hashes passages, so that stored ones can be compared with those that were built again."""
     return sorted(
         hash((p.scope, p.message_id, p.seq, p.start, p.end, p.said_at, p.asks, p.stems, p.terms))
         for p in passages

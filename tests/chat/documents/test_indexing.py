@@ -9,10 +9,11 @@ from django.test.utils import CaptureQueriesContext
 
 from chat.context.file_passages import in_reach
 from chat.context.overview import next_request
-from chat.documents import catching_up, indexing
+from chat.documents import catching_up, indexing, verification
 from chat.documents.cutting import steps
 from chat.files import blobs
 from chat.files.readers.notation import PLACE, place
+from chat.index import rows
 from chat.models import Conversation, FileText, IndexedFile, Passage, ProjectFile
 from chat.search import upkeep
 from profiles import storage
@@ -81,6 +82,29 @@ def test_stored_files_wait_are_indexed_once_and_again_after_a_reindex(team, proj
             assert Passage.objects.filter(scope=project).count() == len(texts) + 1
         assert (pending(person), list(upkeep.problems())) == (0, [])
         upkeep.rebuild()
+
+
+@pytest.mark.parametrize("damage", ["words", "copy", "passage"])
+def test_verify_finds_a_file_that_the_index_has_wrong_and_reindex_mends_it(team, project, damage):
+    sheet = place("Sheet", 1, "city | crates\n" + "Lisbon | 2\n" * 200, "March")
+    store(team.member, project, {"rules.txt": long_text(), "orders.xlsx": sheet, "empty.txt": ""})
+    catching_up.sweep()
+    assert list(verification.problems()) == []
+    settle()
+    assert list(verification.problems()) == []
+    with team.member.scope():
+        last = Passage.objects.filter(pk=Passage.objects.filter(scope=project).latest("start").pk)
+        if damage == "copy":
+            FileText.objects.filter(text__contains=FACT).update(text="The cellar door opens with 1234.")
+        elif damage == "words":
+            last.update(stems=" other ")
+        else:
+            rows.delete(project, last)
+    [problem] = verification.problems()
+    assert f"a file of project {project}" in problem
+    upkeep.rebuild()
+    settle()
+    assert list(verification.problems()) == []
 
 
 def test_a_turn_knows_of_files_that_the_index_lacks_before_any_sweep(team, project):

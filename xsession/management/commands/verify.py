@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from archive.moves.verification import verify_archives
+from chat.documents import verification as files_index
 from chat.files.verification import verify_blobs
 from chat.search import upkeep
 from profiles.audit.verify import chained_tenants, verify_chain
@@ -34,7 +35,7 @@ class Command(OperatorCommand):
         self.stdout.write(f"Sound archives: {archives.sound:,}.")
         sound_files, file_problems = verify_blobs()
         self.stdout.write(f"Sound files: {sound_files:,}.")
-        problems += [*archives.problems, *file_problems, *upkeep.problems()]
+        problems += [*archives.problems, *file_problems, *upkeep.problems(), *files_index.problems()]
         for problem in problems:
             self.stdout.write(problem)
         if problems:
