@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any
+from unicodedata import normalize
 from uuid import UUID
 
 from django.db import transaction
@@ -119,10 +120,10 @@ def _files(
 def _free_name(name: str, taken: set[str]) -> str:
     """Numbers the second file of a name, which here would replace the first."""
     free, number = name, 1
-    while free in taken:
+    while normalize("NFC", free) in taken:
         number += 1
         free = f"({number}) {name}"[:200]
-    taken.add(free)
+    taken.add(normalize("NFC", free))
     return free
 
 

@@ -217,6 +217,13 @@ def test_a_claude_message_that_holds_only_a_file_is_kept_and_projects_arrive(mem
     )
 
 
+def test_documents_whose_names_differ_only_in_how_an_accent_is_saved_both_arrive(member):
+    docs = [{"filename": name, "content": name} for name in ("caf\u00e9.md", "cafe\u0301.md")]
+    imported(member, [{"uuid": "p", "name": "Menus", "docs": docs}])
+    [here] = member.api.get("/api/v1/projects/").json()["results"]
+    assert here["files_ready"] == 2
+
+
 def test_a_picture_inside_an_open_webui_message_is_attached(member):
     picture = {"type": "image", "url": "data:image/png;base64," + base64.b64encode(png()).decode()}
     imported(
