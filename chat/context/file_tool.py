@@ -49,7 +49,7 @@ def read(conversation: Conversation, arguments: Mapping[str, Any], tokens: int) 
             f"Error: {file.name} is a picture, which this tool cannot show. "
             "If you do not see it in the conversation, ask the user to attach it again."
         )
-    label = f"[{file.name}]\n"
+    label = label_of(conversation, file) + "\n"
     room = min(tokens, LARGEST_PAGE) - 40 - estimate_text(label)
     try:
         if query := str(arguments.get("query") or "").strip():
@@ -79,6 +79,16 @@ def find_file(conversation: Conversation, name: Any, among: Q | None = None) -> 
     if len(files) > (shown := min(len(alike), MOST_NAMED)):
         listing += f"; and {len(files) - shown} more, which a part of their name finds"
     return f"{'Error: no file has this name. ' if wanted else ''}The files are: {listing or 'none'}."
+
+
+def label_of(conversation: Conversation, file: Document) -> str:
+    """Names the file above a result, and says so if the model may have meant another of that name."""
+    if (count := len({each.extracted_id for each in _listing(conversation, Q(name=file.name))})) < 2:
+        return f"[{file.name}]"
+    return (
+        f"[{file.name}] {count} different files have this name, and this is only the one attached last. "
+        "For another, ask the user to attach it under a name of its own."
+    )
 
 
 def _plain(name: str) -> str:

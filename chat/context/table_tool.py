@@ -3,15 +3,15 @@
 import json
 import sys
 from collections.abc import Mapping
-from functools import reduce
-from operator import or_
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower, Right
+from django.db.models.lookups import In
 
 from chat import runtime
-from chat.context.file_tool import find_file
+from chat.context.file_tool import find_file, label_of
 from chat.context.history_tools import LARGEST_PAGE, whole_number
 from chat.core.messages import Tool
 from chat.core.tokens import estimate_text, head_within
@@ -29,13 +29,15 @@ CHARACTERS_A_TOKEN = 1.5
 THREADS = runtime.Threads("tables", 2)
 """A query can take seconds, and must not hold up the threads that build requests."""
 
-ENDINGS = ("csv", "tsv", "tab", "psv", "xlsx", "xlsm", "xlsb", "xls", "ods")
-MEDIA_TYPES = ("spreadsheet", "ms-excel", "separated-values")
-IS_TABLE = reduce(
-    or_,
-    [Q(name__iendswith=f".{ending}") for ending in ENDINGS]
-    + [Q(media_type__contains=part) for part in MEDIA_TYPES],
+MEDIA_TYPES = (
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "application/vnd.oasis.opendocument.spreadsheet",
+    "application/vnd.ms-excel",
+    "text/tab-separated-values",
 )
+ENDINGS = (".csv", ".tsv", ".tab", ".psv", ".xls", ".ods", "xlsx", "xlsm", "xlsb")
+"""The last four characters of a name. Each turn tests all of a project's files, and LIKE is slower."""
+IS_TABLE = Q(media_type__in=MEDIA_TYPES) | Q(In(Lower(Right("name", 4)), ENDINGS))
 
 TOOL = Tool(
     "query_table",
@@ -94,7 +96,7 @@ def query(conversation: Conversation, arguments: Mapping[str, Any], tokens: int)
         return f'Error: "sql" may have {LONGEST_SQL:,} characters.'
     if not file.characters:
         return f"Error: {file.name} is no table."
-    label = " ".join([f"[{file.name}]", *file.warnings]) + "\n"
+    label = " ".join([label_of(conversation, file), *file.warnings]) + "\n"
     room = min(tokens, LARGEST_PAGE) - 40 - estimate_text(label)
     question = {
         "characters": int(room * CHARACTERS_A_TOKEN),

@@ -16,6 +16,12 @@ from chat.files.tables.columns import Column, Value, quoted
 MOST_ROWS, MOST_COLUMNS, LONGEST_VALUE = 500, 2000, 1_000_000
 ALLOWED = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 QUOTED = re.compile(r"""'(?:[^']|'')*'|`[^`]*`|\[[^\]]*\]|--.*|"((?:[^"]|"")*)\"""")
+ADDS_OVER_WINDOW = re.compile(r"\b(?:sum|total|avg)\s*\(.*\bover\b", re.IGNORECASE | re.DOTALL)
+FRAME_MAY_BE_EMPTY = re.compile(
+    r"\band\s+\S+\s+preceding\b|\bfollowing\s+and\b|\bfilter\s*\((?:[^()]|\([^()]*\))*\)\s*over\b",
+    re.IGNORECASE,
+)
+"""Python's sqlite3 crashes when it is asked for the value of a window that has had no row yet."""
 DURATION = re.compile(r"(-?)(\d+):(\d\d)(?::(\d\d))?")
 
 
@@ -88,6 +94,11 @@ def run(sql: str, columns: Sequence[tuple[Column, Iterable[Value]]]) -> Result:
 
     if len(columns) > MOST_COLUMNS:
         raise QueryError(f"A query takes at most {MOST_COLUMNS:,} columns. Name those that you need.")
+    if ADDS_OVER_WINDOW.search(bare := QUOTED.sub("x", sql)) and FRAME_MAY_BE_EMPTY.search(bare):
+        raise QueryError(
+            "The window of a sum or an average must include the current row, and takes no FILTER. "
+            "Use lag(), lead() or CASE, or subtract the current row."
+        )
     with closing(_connect()) as database:
         database.execute(f"CREATE TABLE t ({', '.join(_definition(column) for column, _ in columns)})")
         rows = zip(*(values for _, values in columns), strict=True)

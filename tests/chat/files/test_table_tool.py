@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from chat.context import table_tool
+from tests.chat.documents.library import attach, send
 from tests.support.model import Say
 
 SALES = "Sales 2024\nRegion;Betrag\n" + "Nord;1.000,50 €\nSüd;2,00 €\n" * 25_000
@@ -35,6 +36,34 @@ def test_a_model_is_told_to_use_the_tool_and_gets_the_sum_of_every_row(api, mode
     assert sales.endswith("Nord | 25012500\nSüd | 50000")
     assert stock.endswith("\n20")
     assert "give the file's name. The files are: Sales.csv" in unnamed
+
+
+@pytest.mark.one_process
+def test_a_result_says_that_other_files_have_the_same_name(api, model):
+    chat = api.conversation(title="Sales")
+    files = [attach(api, chat, "EXPORT.CSV", f"Item,Count\nTea,{count}\n") for count in (2, 3)]
+    calls = [("query_table", {"name": "export.csv", "sql": "SELECT sum(Count) FROM t"})]
+    model.queue(Say(calls=[*calls, ("read_attachment", {"name": "export.csv"})]), Say("Done."))
+
+    send(api, chat, "How many in all?", *files)
+
+    summed, read = (each["content"] for each in model.of("turn")[1].messages if each["role"] == "tool")
+    assert summed.endswith("\n3")
+    assert all("2 different files have this name" in result for result in (summed, read))
+
+
+@pytest.mark.parametrize(
+    ("window", "said"),
+    [
+        ("OVER (ORDER BY n ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING)", "must include the current row"),
+        ("OVER (PARTITION BY n ROWS BETWEEN 1 FOLLOWING AND 2 FOLLOWING)", "must include the current row"),
+        ("FILTER (WHERE abs(n) > 1) OVER (ORDER BY n)", "takes no FILTER"),
+        ("OVER (ORDER BY n ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING)", "s\n3\n7\n6"),
+    ],
+)
+def test_a_window_that_may_be_empty_is_explained_and_the_file_is_not_blamed(window, said):
+    sql = f"SELECT sum(n) {window} AS s FROM t"
+    assert said in table_tool.ask({"characters": 1000, "sql": sql}, "n\n1\n2\n4\n")
 
 
 @pytest.mark.parametrize(
