@@ -76,8 +76,9 @@ def change_settings(actor: Actor, conversation: Conversation, changes: Mapping[s
 @transaction.atomic
 def share_conversation(*, actor: Actor, conversation_id: UUID, **share: Any) -> Share:
     conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+    writers = sharing.writers_of(conversation)
     granted = sharing.grant(actor=actor, target=conversation, **share)
-    sharing.recheck(conversation)
+    sharing.recheck(conversation, writers_changed=sharing.writers_of(conversation) != writers)
     return granted
 
 
@@ -85,8 +86,9 @@ def share_conversation(*, actor: Actor, conversation_id: UUID, **share: Any) -> 
 def unshare_conversation(*, actor: Actor, conversation_id: UUID, share_id: UUID) -> None:
     """Revokes a share, which ends its readers' sockets and its writers' turns. Their forks stay theirs."""
     conversation = lock_own_conversation(actor=actor, conversation_id=conversation_id)
+    writers = sharing.writers_of(conversation)
     sharing.revoke(actor=actor, target=conversation, share_id=share_id)
-    sharing.recheck(conversation)
+    sharing.recheck(conversation, writers_changed=sharing.writers_of(conversation) != writers)
 
 
 def _apply(conversation: Conversation, values: Mapping[str, Any]) -> None:

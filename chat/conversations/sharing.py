@@ -7,6 +7,7 @@ from django.dispatch import Signal
 
 from chat.models import Conversation, LogicalSession, Project, Share
 from chat.notifications import shares as share_notices
+from chat.stream import events
 from chat.stream.hub import recheck_session, recheck_sockets
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid, not_found
@@ -47,6 +48,13 @@ def shares_opening(conversation: Conversation) -> QuerySet[Share]:
     if session_id := conversation.logical_session_id:
         opening |= Q(session_id=session_id, conversations=True, session__creator_id=conversation.owner_id)
     return Share.objects.filter(opening)
+
+
+def writers_of(target: Shareable) -> set[UUID | None]:
+    """Whom its shares let write in conversations. None stands for the tenant."""
+    shares = shares_of(target).filter(access=Access.WRITE)
+    opening = shares.filter(conversations=True) if isinstance(target, LogicalSession) else shares
+    return set(opening.values_list("principal_id", flat=True))
 
 
 def grant(
@@ -92,8 +100,13 @@ def revoke(*, actor: Actor, target: Shareable, share_id: UUID) -> None:
     actor.audit(f"{COLUMNS[type(target)]}.unshared", target, member=share.principal_id or "tenant")
 
 
-def recheck(conversation: Conversation) -> None:
-    """Ends the sockets, the turn and the waiting calls of whoever has just lost a locked conversation."""
+def recheck(conversation: Conversation, *, writers_changed: bool = False) -> None:
+    """Ends the sockets, the turn and the waiting calls of whoever has just lost a locked conversation.
+
+    With `writers_changed`, those who still see it are sent it again, for its `writable`.
+    """
+    if writers_changed and conversation.status == Conversation.Status.ACTIVE:
+        events.emit(conversation, "conversation.updated", conversation)
     recheck_sockets(conversation.id)
     if conversation.logical_session_id:
         recheck_session(conversation.logical_session_id)

@@ -217,10 +217,11 @@ def delete_session(*, actor: Actor, session_id: str) -> None:
 def share_session(*, actor: Actor, session_id: str, **share: Any) -> Share:
     actor.require(Scope.CONVERSATIONS_WRITE)
     session = own_session(actor=actor, session_id=session_id)
-    attached = _lock_attached(session)
+    attached, writers = _lock_attached(session), sharing.writers_of(session)
     granted = sharing.grant(actor=actor, target=session, **share)
+    changed = sharing.writers_of(session) != writers
     for conversation in attached:
-        sharing.recheck(conversation)
+        sharing.recheck(conversation, writers_changed=changed and conversation.owner_id == session.creator_id)
     recheck_session(session.id)
     return granted
 
@@ -230,8 +231,9 @@ def unshare_session(*, actor: Actor, session_id: str, share_id: UUID) -> None:
     """Revokes a share, and detaches the conversations of those who thereby lose the session."""
     actor.require(Scope.CONVERSATIONS_WRITE)
     session = own_session(actor=actor, session_id=session_id)
-    attached = _lock_attached(session)
+    attached, writers = _lock_attached(session), sharing.writers_of(session)
     sharing.revoke(actor=actor, target=session, share_id=share_id)
+    changed = sharing.writers_of(session) != writers
     kept = {
         owner
         for owner in {each.owner_id for each in attached}
@@ -239,7 +241,8 @@ def unshare_session(*, actor: Actor, session_id: str, share_id: UUID) -> None:
     }
     for conversation in attached:
         if conversation.owner_id in kept:
-            sharing.recheck(conversation)
+            opened = conversation.owner_id == session.creator_id
+            sharing.recheck(conversation, writers_changed=changed and opened)
         else:
             detach(conversation)
     recheck_session(session.id)
