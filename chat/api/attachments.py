@@ -18,7 +18,7 @@ from chat.api.serializers.files import (
 )
 from chat.context import snapshot
 from chat.context.budgets import budget_of
-from chat.conversations.access import access_active_conversation, writable_conversation
+from chat.conversations.access import writable_conversation
 from chat.files import attachments, blobs, extraction, for_model
 from chat.models import Attachment, Conversation
 from chat.tools.results import IMAGE_TYPES
@@ -85,7 +85,8 @@ class AttachmentRoutes(ChatViewSet):
     )
     def check_attachments(self, request: Request, id: str) -> Response:
         """Says what the model would not get of these files in one message. It changes nothing."""
-        conversation = access_active_conversation(actor=self.actor, conversation_id=self.object_id)
+        self.actor.require(Scope.CONVERSATIONS_READ)
+        conversation = writable_conversation(actor=self.actor, conversation_id=self.object_id)
         files = attachments.named(conversation, self.parse(AttachmentCheckSerializer)["attachments"])
         return Response(PendingAttachmentSerializer(_pending(conversation, files), many=True).data)
 

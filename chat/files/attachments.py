@@ -6,15 +6,19 @@ from typing import IO, Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from chat.conversations import inventory
-from chat.conversations.access import lock_active_conversation, lock_for_writer, readable_conversation
+from chat.conversations.access import lock_for_writer, readable_conversation, viewer_may_write
 from chat.files import blobs, uploads
 from chat.files.uploads import Received
 from chat.models import Attachment, Conversation, Message
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
+
+FOR_READERS = Q(message__on_path=True)
+FOR_WRITERS = FOR_READERS | Q(message=None)
+"""No route lists the files that wait for a message, so only whoever uploaded one has its id."""
 
 
 def upload(*, actor: Actor, conversation_id: UUID, name: str, file: IO[bytes]) -> Attachment:
@@ -65,7 +69,8 @@ def listing(conversation: Conversation, keys: Sequence[UUID | str]) -> list[dict
 
 def named(conversation: Conversation, keys: Sequence[UUID | str]) -> list[Attachment]:
     """Finds the files with these ids, in that order."""
-    rows = _of(conversation).filter(key__in=keys).select_related("extracted") if keys else ()
+    allowed = Q() if conversation.acts_for_owner else FOR_WRITERS
+    rows = _of(conversation).filter(allowed, key__in=keys).select_related("extracted") if keys else ()
     found = {str(row.key): row for row in rows}
     for key in set(map(str, keys)) - found.keys():
         raise invalid("attachments", f"This conversation has no attachment {key}.")
@@ -81,8 +86,9 @@ def listed(attachment: Attachment) -> dict[str, Any]:
 def access_attachment(*, actor: Actor, conversation_id: UUID, key: UUID) -> Attachment:
     conversation = readable_conversation(actor=actor, conversation_id=conversation_id)
     found = _of(conversation).filter(key=key)
-    mine = conversation.owner_id == actor.principal.id
-    for attachment in found if mine else found.filter(message__on_path=True):
+    if conversation.owner_id != actor.principal.id:
+        found = found.filter(FOR_WRITERS if viewer_may_write(conversation) else FOR_READERS)
+    for attachment in found:
         return attachment
     raise not_found("attachment")
 
@@ -90,7 +96,7 @@ def access_attachment(*, actor: Actor, conversation_id: UUID, key: UUID) -> Atta
 @transaction.atomic
 def discard(*, actor: Actor, conversation_id: UUID, key: UUID) -> None:
     """Removes a file that has not been sent."""
-    conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
+    conversation = lock_for_writer(actor=actor, conversation_id=conversation_id)
     attachment = access_attachment(actor=actor, conversation_id=conversation.id, key=key)
     if attachment.message_id:
         raise invalid("attachment", "This file was sent, and so is kept with its message.")

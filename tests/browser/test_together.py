@@ -71,13 +71,19 @@ def test_a_chat_is_shared_to_write_given_away_and_closed_with_its_session(visito
     visitor.tolerate("status of 404", "WebSocket")
     page = visitor.open(f"/c/{chat}/")
     choose(page, "Chat actions", "Share")
-    for label in (teammate.email, "Can write"):
-        with page.expect_response("**/shares/?*"):
-            page.get_by_label(label).check()
+    with page.expect_response("**/shares/?*"):
+        page.get_by_label(teammate.email).check()
+    theirs = visit(stack, teammate, **PHONE).open(f"/c/{chat}/")
+    expect(theirs.get_by_text("to read and to watch")).to_be_visible()
+    with page.expect_response("**/shares/?*"):
+        page.get_by_label("Can write").check()
     page.keyboard.press("Escape")
 
-    theirs = visit(stack, teammate, **PHONE).open(f"/c/{chat}/")
+    expect(composer(theirs)).to_be_visible()
+    notes = {"name": "press.txt", "mimeType": "text/plain", "buffer": b"Call the Gazette."}
+    theirs.locator("form.composer input[type=file]").set_input_files(notes)
     send(theirs, "And who tells the press?")
+    expect(page.get_by_role("list", name="Attached files")).to_contain_text("press.txt")
     expect(page.get_by_role("article", name="Message by Wren")).to_contain_text("the press")
     expect(page.get_by_role("article", name=f"Message by {api.email}")).to_contain_text("When do we")
     expect(button(theirs, "Send")).to_be_visible()

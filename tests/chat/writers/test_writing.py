@@ -149,3 +149,41 @@ def test_a_gateway_client_never_branches_away_from_a_writers_answer(api, writer,
     ask("Where is my parcel?", answer, "And my invoice?")
 
     assert "It left today." in [each["content"] for each in api.messages(chat["id"])]
+
+
+@pytest.mark.one_process
+@pytest.mark.parametrize("through", ["conversations/{}/", "sessions/ticket-9/"])
+def test_a_readers_socket_hears_when_they_may_write_and_when_no_longer(api, writer, share, through):
+    chat = api.conversation(title="Ours", session_id="ticket-9")
+    path = through.format(chat)
+    api.post(f"{path}shares/", member=None)
+    with writer.socket(chat) as socket:
+        socket.until("ready")
+        for access in ("write", "read", "write"):
+            made = share(path, access)
+            assert socket.until("conversation.updated")["data"]["writable"] is (access == "write")
+        api.delete(f"{path}shares/{made['id']}/")
+        assert socket.until("conversation.updated")["data"]["writable"] is False
+
+
+@pytest.mark.one_process
+def test_a_writer_checks_reads_and_discards_a_file_before_sending(writer, chat):
+    files = f"conversations/{chat}/attachments/"
+    file = writer.call("POST", files, files={"file": ("prey.txt", b"They hunt voles.")})["id"]
+
+    assert [each["name"] for each in writer.post(f"{files}check/", attachments=[file])] == ["prey.txt"]
+    assert writer.get(f"{files}{file}/text/")["text"] == "They hunt voles."
+    writer.delete(f"{files}{file}/")
+    assert writer.request("GET", f"{files}{file}/").status_code == 404
+
+
+@pytest.mark.one_process
+def test_a_writer_cannot_bring_back_a_file_that_the_owner_edited_away(api, writer, chat):
+    path = f"conversations/{chat}/"
+    file = api.call("POST", f"{path}attachments/", files={"file": ("pay.txt", b"Salaries")})["id"]
+    api.ended(api.post(f"{path}turns/", content="The wrong file", attachments=[file]))
+    api.ended(api.post(f"messages/{api.messages(chat)[0]['id']}/edit/", content="No file", attachments=[]))
+
+    refused = writer.request("POST", f"{path}turns/", json={"content": "Read it", "attachments": [file]})
+
+    assert (refused.status_code, list(refused.json()["fields"])) == (400, ["attachments"])
