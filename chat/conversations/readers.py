@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from chat.conversations.access import as_seen_by, viewer_has_session
-from chat.core.messages import Request
+from chat.core import messages as core
 from chat.models import Conversation, Message, ToolRun, Turn
 
 Row = TypeVar("Row")
@@ -110,20 +110,24 @@ def usable_session_id(conversation: Conversation) -> str:
     )
 
 
-def request_of_writer(request: Request, conversation_id: UUID, writer_id: UUID) -> Request:
+def request_of_writer(request: core.Request, conversation_id: UUID, writer_id: UUID) -> core.Request:
     """Blanks the ids that a writer may not see: the model could spell them out, or be the writer's own."""
     mask = Mask(_seen(conversation_id, writer_id))
-    messages = (
-        replace(
-            message,
-            content=(mask.tool_text if message.role == "tool" else mask.text)(message.content),
-            tool_calls=tuple(
-                replace(call, arguments=mask.tool_text(call.arguments)) for call in message.tool_calls
-            ),
-        )
-        for message in request.messages
+    return replace(request, messages=tuple(_blanked(message, mask) for message in request.messages))
+
+
+def _blanked(message: core.Message, mask: Mask) -> core.Message:
+    thought = f"{message.reasoning}\n{json.dumps(dict(message.extra))}"
+    if mask.text(thought) != thought:
+        # Reasoning may be signed, so it is left out whole, as another profile's is.
+        message = replace(message, reasoning="", extra={}, profile="")
+    return replace(
+        message,
+        content=(mask.tool_text if message.role == "tool" else mask.text)(message.content),
+        tool_calls=tuple(
+            replace(call, arguments=mask.tool_text(call.arguments)) for call in message.tool_calls
+        ),
     )
-    return replace(request, messages=tuple(messages))
 
 
 def _seen(conversation_id: UUID, viewer_id: UUID) -> Conversation:
