@@ -135,6 +135,9 @@ def _end_other_work(conversation: Conversation) -> None:
 
 def _hand_over(job: Job) -> steps.Steps:
     """Each step can be repeated, so a worker that takes over starts again from the top."""
+    with leases.fenced(job) as conversation:
+        if _call_off_if_refused(job, conversation):
+            return
     seen = as_seen_by(job.principal_id, Conversation.objects.filter(pk=job.subject_id)).get()
     mask, giver = readers.Mask(seen), seen.owner
     yield from _rewrite(job, Message, lambda row: _cleared_message(row, mask))
@@ -147,15 +150,23 @@ def _hand_over(job: Job) -> steps.Steps:
                 break
         yield
     with leases.fenced(job) as conversation:
-        queue.finish(job)
-        try:
-            owner_changing.send(Conversation, conversation=conversation)
-        except Refusal as refusal:
-            _set_offer(conversation, None)
-            _index(conversation)
-            Actor(job.principal).audit("conversation.offer_failed", conversation, code=refusal.code)
-        else:
+        if not _call_off_if_refused(job, conversation):
+            queue.finish(job)
             _change_owner(conversation, job.principal, mask)
+
+
+def _call_off_if_refused(job: Job, conversation: Conversation) -> bool:
+    """Ends the job and the offer if the taker has left, or a hold has come, since it was accepted."""
+    try:
+        require_may_call(job.principal_id)
+        owner_changing.send(Conversation, conversation=conversation)
+    except Refusal as refusal:
+        queue.finish(job)
+        _set_offer(conversation, None)
+        _index(conversation)
+        Actor(job.principal).audit("conversation.offer_failed", conversation, code=refusal.code)
+        return True
+    return False
 
 
 def _rewrite(job: Job, model: Any, cleared: Callable[[Any], dict[str, Any]]) -> steps.Steps:

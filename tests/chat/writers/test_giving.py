@@ -82,3 +82,24 @@ def test_a_comment_that_a_reader_sent_does_not_send_the_chat_once_it_is_theirs(a
     writer.post(f"{path}accept/")
     wait_until(lambda: writer.get(path)["owner"] == writer.id, "the handover")
     assert [(row["member"], row["answer"]) for row in api.all("ratings/sent/")] == [(api.id, None)]
+
+
+@pytest.mark.one_process
+def test_a_conversation_is_not_handed_to_someone_who_was_removed_after_accepting(team):
+    from chat.jobs import leases
+    from chat.models import Job
+
+    path = f"conversations/{team.member.create('conversations/', session_id='key-5f2a91')['id']}/"
+    team.member.create(f"{path}messages/", role="user", content="We work in key-5f2a91.")
+    team.member.create(f"{path}offer/", member=team.teammate.principal.id)
+    assert team.teammate.api.post(f"/api/v1/{path}accept/").status_code == 202
+    assert team.admin.api.delete(f"/api/v1/members/{team.teammate.principal.id}/").status_code == 204
+
+    with team.member.scope():
+        _, steps = leases.claim(Job.objects.get(kind="handover").id)
+        list(steps)
+        assert not Job.objects.filter(kind="handover")
+
+    assert team.member.api.get(f"/api/v1/{path}").json()["offered_to"] is None
+    [kept] = team.member.api.get(f"/api/v1/{path}messages/").json()["results"]
+    assert kept["content"] == "We work in key-5f2a91."
