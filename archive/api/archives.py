@@ -46,6 +46,8 @@ class ArchiveViewSet(ChatViewSet):
 
     def as_seen(self, archive: Archive) -> Archive:
         archive.conversation = seen_by(self.actor.principal.id, archive.conversation)(archive.conversation)
+        if archive.owner_id != self.actor.principal.id:
+            archive.reason = ""  # An admin wrote it for the owner.
         return archive
 
     @extend_schema(parameters=[ArchiveFilter])

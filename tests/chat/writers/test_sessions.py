@@ -26,6 +26,7 @@ def test_a_closed_session_is_found_by_its_id(api, model, writer, share):
     assert ids(writer.all(f"{PATH}conversations/")) == {done, busy, private}
     assert writer.get(f"{PATH}usage/")["prompt_tokens"] == 30
     turn = api.start(busy, "Go")
+    model.wait_for(3)
 
     closed = api.post(f"{PATH}close/")
 
@@ -138,3 +139,16 @@ def test_a_sessions_socket_resumes_each_conversation(api):
     assert sorted((each["conversation"], each["data"]["content"]) for each in said) == sorted(
         [(known, "Missed"), (new, "Missed")]
     )
+
+
+@pytest.mark.one_process
+def test_an_admins_reason_for_archiving_is_for_the_owner_alone(team):
+    from archive.services import archive_conversation
+
+    chat = team.member.create("conversations/", session_id=TICKET)["id"]
+    team.member.create(f"{PATH}shares/", member=None)
+    with team.admin.scope():
+        archive = archive_conversation(actor=team.admin.actor, conversation_id=chat, reason="A complaint")
+
+    shown = [each.api.get(f"/api/v1/archives/{archive.id}/").json() for each in (team.member, team.teammate)]
+    assert [each["reason"] for each in shown] == ["A complaint", ""]
