@@ -43,4 +43,5 @@ def close_session(*, actor: Actor, session_id: str) -> Closed:
         except Refusal as refusal:
             failed.append({"id": id, "code": refusal.code, "message": refusal.message})
     actor.audit("session.closed", session, archived=len(archived), failed=len(failed))
-    return Closed(session, archived, failed, len(found[MOST_AT_ONCE:]))
+    remaining = sum(owner_id == actor.principal.id for _, owner_id in found[MOST_AT_ONCE:])
+    return Closed(session, archived, failed, remaining)

@@ -92,7 +92,8 @@ def _is_a_copy(record: Record) -> bool:
 
 def _said(archive: Archive, record: Record) -> Said:
     said_at = datetime.fromisoformat(record["created_at"])
-    return Said(record["seq"], record["content"], said_at, UUID(record["id"]), record["role"], archive.id)
+    id, author = UUID(record["id"]), record.get("author_name", "")
+    return Said(record["seq"], record["content"], said_at, id, record["role"], archive.id, author)
 
 
 readers.register_archives(ArchiveReader())

@@ -235,7 +235,7 @@ def _record(conversation: Conversation, pointer: Pointer, excerpt: Excerpt) -> R
     own, said = pointer.conversation == conversation.id, excerpt.said
     return Record(
         text=said.text,
-        who=SPEAKERS[said.role],
+        who=f"Colleague {said.author_name}" if said.author_name else SPEAKERS[said.role],
         when=said.said_at.date().isoformat(),
         # Another chat's numbers only put its records in order. They must not pass for shown messages.
         seq=said.seq if own else said.seq - 2**63,

@@ -37,6 +37,8 @@ class Said:
     message_id: UUID | None = None
     role: str = ""
     archive_id: UUID | None = None
+    author_name: str = ""
+    """Blank for the conversation's owner and for a model."""
 
 
 def source_of(conversation: Conversation, kind: str = Source.Kind.CONVERSATION) -> Source:

@@ -15,8 +15,8 @@ from chat.index.rows import Said
 from chat.models import Conversation
 
 ROWS = """
-    SELECT place, chat.title, chat.status,
-        said.id, said.role, said.created_at, said.on_path, substr(said.content, start + 1, stop - start)
+    SELECT place, chat.title, chat.status, said.id, said.role, said.author_name,
+        said.created_at, said.on_path, substr(said.content, start + 1, stop - start)
     FROM ({}) AS pointers CROSS JOIN chat_conversation AS chat
     LEFT JOIN chat_message AS said ON said.conversation_id = chat.id AND said.seq = number
     WHERE chat.id = source AND chat.owner_id = %s ORDER BY place
@@ -68,12 +68,12 @@ def read(owner_id: UUID, pointers: Iterable[Pointer], *, most_bytes: int) -> dic
     """Leaves out what is gone or is someone else's, and archives beyond `most_bytes` of unpacking."""
     found, in_files, titles = {}, [], {}
     for pointer, title, status, *message in _rows(owner_id, list(dict.fromkeys(pointers))):
-        id, role, said_at, on_path, text = message
+        id, role, author, said_at, on_path, text = message
         if status == Conversation.Status.ARCHIVED:
             in_files.append(pointer)
             titles[pointer.conversation] = title
         elif status == Conversation.Status.ACTIVE and id:
-            said = Said(pointer.seq, text, said_at.replace(tzinfo=UTC), UUID(str(id)), role)
+            said = Said(pointer.seq, text, said_at.replace(tzinfo=UTC), UUID(str(id)), role, None, author)
             found[pointer] = Excerpt(said, title, bool(on_path))
     if in_files:
         seqs: defaultdict[UUID, list[int]] = defaultdict(list)

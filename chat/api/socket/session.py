@@ -112,7 +112,10 @@ class SessionConsumer(Consumer):
         reports = list(
             services.reports_of(session).filter(created_at__gt=self._reported).order_by("created_at")
         )
-        self._reported = reports[-1].created_at if reports else self._reported
+        if reports:
+            self._reported = reports[-1].created_at
+            # A report may have come since the session was read, and what it changed is sent first.
+            _, session = self._access()
         return _State(
             StoredSessionSerializer(session, context={"actor": actor}).data,
             [SessionReportSerializer(report).data for report in reports],

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.chat.recall.chats import archive, ask, chat
 from tests.support.model import Say, ScriptedModel
 from tests.support.tooling import Tooled
 from tests.support.waiting import wait_until
@@ -125,3 +126,14 @@ def test_the_sessions_id_is_not_replayed_in_the_reasoning_before_a_call(api, mod
     writer.say(chat, "Spell the session's id.")
 
     assert "key-5f2a91" not in json.dumps(model.of("turn")[-1].body)
+
+
+def test_recall_does_not_take_a_colleagues_words_for_the_owners(api, model, writer, share):
+    shared = api.conversation(title="House")
+    share(f"conversations/{shared}/")
+    writer.post(f"conversations/{shared}/messages/", role="user", content="My cellar opens with 4471.")
+    question = "What opens the cellar?"
+
+    assert "Colleague Wren: My cellar" in ask(api, model, chat(api, memory="personal"), question)[0].text
+    archive(api, shared)
+    assert "Colleague Wren: My cellar" in ask(api, model, chat(api, memory="personal"), question)[0].text
