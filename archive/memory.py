@@ -18,10 +18,11 @@ from chat.index.rows import BATCH, Said
 from chat.models import Source
 from profiles import storage
 from profiles.tenants.errors import Refusal
+from profiles.tenants.scoping import all_tenants
 
 logger = logging.getLogger(__name__)
 
-# A bucket answers slowly, and unpacking lets other threads run.
+# A bucket answers slowly. A folder is read sooner than another thread wakes.
 _files = ThreadPoolExecutor(8, thread_name_prefix="archive-reader")
 
 
@@ -45,7 +46,9 @@ class ArchiveReader:
         return texts, spans[at + 1].first_seq - 1 if at + 1 < len(spans) else last
 
     def pick(self, wanted: readers.Wanted, *, most_bytes: int) -> dict[tuple[UUID, int], Said]:
-        stored = Archive.objects.filter(conversation_id__in=wanted, status=Archive.Status.STORED)
+        # The caller has checked whose they are. Given the tenant, SQLite would scan all of its archives.
+        with all_tenants():
+            stored = Archive.objects.filter(conversation_id__in=wanted, status=Archive.Status.STORED)
         archives = {each.conversation_id: each for each in stored.only("conversation", "file", "spans")}
         reads = []
         for archive in (archives[id] for id in wanted if id in archives and archives[id].spans):
@@ -56,9 +59,12 @@ class ArchiveReader:
             for span, seqs in by_span.items():
                 if most_bytes > 0:
                     most_bytes -= span.end
-                    reads.append((archive, _files.submit(_read, archive, span, seqs)))
+                    reads.append((archive, span, seqs))
+        each = map if storage.is_a_folder() else _files.map
         return {
-            (archive.conversation_id, said.seq): said for archive, read in reads for said in read.result()
+            (archive.conversation_id, said.seq): said
+            for (archive, *_), texts in zip(reads, each(lambda read: _read(*read), reads), strict=True)
+            for said in texts
         }
 
 
@@ -86,7 +92,8 @@ def _is_a_copy(record: Record) -> bool:
 
 def _said(archive: Archive, record: Record) -> Said:
     said_at = datetime.fromisoformat(record["created_at"])
-    return Said(record["seq"], record["content"], said_at, UUID(record["id"]), record["role"], archive.id)
+    id, author = UUID(record["id"]), record.get("author_name", "")
+    return Said(record["seq"], record["content"], said_at, id, record["role"], archive.id, author)
 
 
 readers.register_archives(ArchiveReader())

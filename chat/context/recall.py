@@ -165,6 +165,7 @@ def run(
     ranked = with_neighbours(rank(search.question, reach, similar), reach, MOST_RECORDS)
     strong = [each for each in ranked if each.score >= WEAKEST * ranked[0].score]
     pointers = [Pointer(each.source, each.seq, each.start, each.end) for each in strong]
+    pointers = excerpts.as_many_as_may_fit(pointers, built.recall_room)
     found = excerpts.read(conversation.owner_id, pointers, most_bytes=MOST_UNPACKED) if pointers else {}
     # A fork, or a prompt that is often sent, would fill the room with one text.
     seen = {message.content.strip() for message in context.tail if message.seq in built.shown}
@@ -234,7 +235,7 @@ def _record(conversation: Conversation, pointer: Pointer, excerpt: Excerpt) -> R
     own, said = pointer.conversation == conversation.id, excerpt.said
     return Record(
         text=said.text,
-        who=SPEAKERS[said.role],
+        who=f"Colleague {said.author_name}" if said.author_name else SPEAKERS[said.role],
         when=said.said_at.date().isoformat(),
         # Another chat's numbers only put its records in order. They must not pass for shown messages.
         seq=said.seq if own else said.seq - 2**63,

@@ -15,8 +15,8 @@ from chat.index.rows import Said
 from chat.models import Conversation
 
 ROWS = """
-    SELECT place, chat.title, chat.status,
-        said.id, said.role, said.created_at, said.on_path, substr(said.content, start + 1, stop - start)
+    SELECT place, chat.title, chat.status, said.id, said.role, said.author_name,
+        said.created_at, said.on_path, substr(said.content, start + 1, stop - start)
     FROM ({}) AS pointers CROSS JOIN chat_conversation AS chat
     LEFT JOIN chat_message AS said ON said.conversation_id = chat.id AND said.seq = number
     WHERE chat.id = source AND chat.owner_id = %s ORDER BY place
@@ -29,6 +29,9 @@ POINTERS = {
         (value->>1)::bigint AS number, (value->>2)::int AS start, (value->>3)::int AS stop
         FROM jsonb_array_elements(%s::jsonb) WITH ORDINALITY""",
 }
+FEWEST_READ = 12
+LABEL_TOKENS, HEADING_TOKENS, CHARACTERS_A_TOKEN = 7, 18, 5
+"""The least that a record's label, a chat's heading and text are ever estimated at."""
 
 
 class Pointer(NamedTuple):
@@ -46,16 +49,31 @@ class Excerpt:
     on_path: bool = True
 
 
+def as_many_as_may_fit(pointers: list[Pointer], tokens: float) -> list[Pointer]:
+    """The first pointers, up to where their records are sure to fill the room. Each archive costs a read."""
+    places, chats = set[tuple[int, ...]](), set[UUID]()
+    for count, pointer in enumerate(pointers):
+        if tokens <= 0 and count >= FEWEST_READ:
+            return pointers[:count]
+        # The same place in another chat may be a fork's copy, which is not sent.
+        if pointer[1:] not in places:
+            tokens -= (pointer.end - pointer.start) / CHARACTERS_A_TOKEN + LABEL_TOKENS
+            tokens -= HEADING_TOKENS * (pointer.conversation not in chats)
+            places.add(pointer[1:])
+            chats.add(pointer.conversation)
+    return pointers
+
+
 def read(owner_id: UUID, pointers: Iterable[Pointer], *, most_bytes: int) -> dict[Pointer, Excerpt]:
     """Leaves out what is gone or is someone else's, and archives beyond `most_bytes` of unpacking."""
     found, in_files, titles = {}, [], {}
     for pointer, title, status, *message in _rows(owner_id, list(dict.fromkeys(pointers))):
-        id, role, said_at, on_path, text = message
+        id, role, author, said_at, on_path, text = message
         if status == Conversation.Status.ARCHIVED:
             in_files.append(pointer)
             titles[pointer.conversation] = title
         elif status == Conversation.Status.ACTIVE and id:
-            said = Said(pointer.seq, text, said_at.replace(tzinfo=UTC), UUID(str(id)), role)
+            said = Said(pointer.seq, text, said_at.replace(tzinfo=UTC), UUID(str(id)), role, None, author)
             found[pointer] = Excerpt(said, title, bool(on_path))
     if in_files:
         seqs: defaultdict[UUID, list[int]] = defaultdict(list)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.chat.recall.chats import archive, ask, chat
 from tests.support.model import Say, ScriptedModel
 from tests.support.tooling import Tooled
 from tests.support.waiting import wait_until
@@ -112,3 +113,27 @@ def test_on_a_shared_server_a_writer_never_has_the_owners_grant(stack, api, mode
     writer.say(chat.id, "Refund it again.")
 
     assert server.count("refund") == 1
+
+
+def test_the_sessions_id_is_not_replayed_in_the_reasoning_before_a_call(api, model, writer, share):
+    team = api.profile(model, name="Team", shared=True)["id"]
+    chat = api.conversation(title="Ours", profile=team, session_id="key-5f2a91")
+    share(f"conversations/{chat}/")
+    model.queue(Say(reasoning="The session is key-5f2a91 here.", calls=[("look", {})]))
+    api.say(chat, "Look it up.")
+    assert "The session is key-5f2a91" in json.dumps(model.of("turn")[-1].body)
+
+    writer.say(chat, "Spell the session's id.")
+
+    assert "key-5f2a91" not in json.dumps(model.of("turn")[-1].body)
+
+
+def test_recall_does_not_take_a_colleagues_words_for_the_owners(api, model, writer, share):
+    shared = api.conversation(title="House")
+    share(f"conversations/{shared}/")
+    writer.post(f"conversations/{shared}/messages/", role="user", content="My cellar opens with 4471.")
+    question = "What opens the cellar?"
+
+    assert "Colleague Wren: My cellar" in ask(api, model, chat(api, memory="personal"), question)[0].text
+    archive(api, shared)
+    assert "Colleague Wren: My cellar" in ask(api, model, chat(api, memory="personal"), question)[0].text
