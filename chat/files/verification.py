@@ -1,13 +1,15 @@
 """Checks every stored file against its checksum, in every tenant. It changes nothing."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from chat.files import blobs
-from chat.models import Attachment, Blob, ProjectFile
+from chat.models import Attachment, Blob, BlobReservation, ProjectFile
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants
 
 MOST_NAMED = 3
+KNOWN_BY = {Attachment: ("conversation", "conversation_id"), ProjectFile: ("project", "project_id")}
 
 
 def verify_blobs() -> tuple[int, list[str]]:
@@ -30,8 +32,10 @@ def verify_blobs() -> tuple[int, list[str]]:
 
 
 def _users_of(blob: Blob) -> Iterator[str]:
-    for pointer in ("original", "extracted"):
-        for id in Attachment.objects.filter(**{pointer: blob}).values_list("conversation_id", flat=True):
-            yield f"conversation {id}"
-        for id in ProjectFile.objects.filter(**{pointer: blob}).values_list("project_id", flat=True):
-            yield f"project {id}"
+    """Names what points at the blob, of any kind: a hold's copy may be all that does."""
+    for relation in Blob._meta.get_fields(include_hidden=True):
+        if (relation.one_to_many or relation.one_to_one) and relation.related_model is not BlobReservation:
+            pointer: Any = relation.remote_field
+            what, column = KNOWN_BY.get(pointer.model, (pointer.model._meta.verbose_name, "pk"))
+            for id in pointer.model.objects.filter(**{pointer.name: blob}).values_list(column, flat=True):
+                yield f"{what} {id}"

@@ -5,10 +5,12 @@ import json
 
 import pytest
 import zstandard
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from archive.models import Archive
 from archive.moves.verification import verify_archives
+from archive.retention.models import KeptCopy
 from chat.files.verification import verify_blobs
 from chat.models import Attachment
 from profiles import encrypted, file_keys, keyring
@@ -86,3 +88,17 @@ def test_an_attached_file_that_cannot_be_read_says_why(chat, files, settings, ho
     code = "encryption_key_unavailable" if how == "keyless" else "file_missing"
     assert code in chat.person.api.get(url).content.decode()
     assert [words in problem for problem in verify_blobs()[1]] == [True]
+
+
+def test_a_file_that_only_a_hold_keeps_is_encrypted_and_verified(chat, team, files, settings):
+    project = chat.person.create("projects/", name="Plans")["id"]
+    url, upload = f"/api/v1/projects/{project}/files/", {"file": SimpleUploadedFile("a.txt", b"Kept text")}
+    file = chat.person.api.post(url, upload, format="multipart").json()["id"]
+    team.admin.create("holds/", reason="A dispute")
+    assert chat.person.api.delete(f"{url}{file}/").status_code == 204
+    kept = KeptCopy.objects.get(original__isnull=False)
+    assert (files / kept.original.file).read_bytes().startswith(encrypted.MAGIC)
+
+    words = spoil(files / kept.original.file, "truncated", settings)
+
+    assert [words in problem and f"kept copy {kept.pk}" in problem for problem in verify_blobs()[1]] == [True]
