@@ -139,7 +139,7 @@ class AfterQuery(serializers.Serializer[Any]):
 
 
 class CaseViewSet(ActorViewSet):
-    read_scope = write_scope = Scope.AUDIT_READ
+    read_scope = write_scope = Scope.CASES_READ
     serializer_class = CaseSerializer
     queryset = Case.objects.none()
 

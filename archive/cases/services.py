@@ -25,9 +25,8 @@ DELETE_BATCH = 2000
 
 
 def cases(actor: Actor) -> QuerySet[Case]:
-    """The tenant's cases. A token that only follows the audit log reaches none."""
-    actor.require(Scope.AUDIT_READ)
-    actor.require(Scope.CONVERSATIONS_READ)
+    """The tenant's cases."""
+    actor.require(Scope.CASES_READ)
     return Case.objects.select_related("opened_by__user")
 
 

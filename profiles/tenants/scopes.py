@@ -20,6 +20,7 @@ class Scope(models.TextChoices):
     MEMBERS_READ = "members:read"
     TENANT_WRITE = "tenant:write"
     AUDIT_READ = "audit:read"
+    CASES_READ = "cases:read"
 
 
 _EVERYONE = frozenset(
@@ -28,7 +29,7 @@ _EVERYONE = frozenset(
 ROLE_SCOPES: dict[str, frozenset[str]] = {
     Role.OWNER: frozenset(Scope),
     Role.ADMIN: frozenset(Scope),
-    Role.AUDITOR: _EVERYONE | {Scope.AUDIT_READ},
+    Role.AUDITOR: _EVERYONE | {Scope.AUDIT_READ, Scope.CASES_READ},
     Role.MEMBER: _EVERYONE | {Scope.CONVERSATIONS_WRITE, Scope.PROFILES_WRITE},
 }
 
@@ -41,6 +42,7 @@ DESCRIPTIONS: dict[str, str] = {
     Scope.TOKENS_WRITE: "Make and revoke tokens",
     Scope.MEMBERS_READ: "See who is in the team",
     Scope.TENANT_WRITE: "Manage the team, its members and its settings",
-    Scope.AUDIT_READ: "Read the team's audit log and, if it may read your conversations, search everyone's",
+    Scope.AUDIT_READ: "Read the team's audit log",
+    Scope.CASES_READ: "Open cases, which search and export everyone's conversations and files",
 }
 """As the consent page puts each scope."""

@@ -1,7 +1,7 @@
 from tests.support import cases
 from tests.xsession.access.table import Route, admins, anyone
 
-SCOPES = "audit:read conversations:read"
+SCOPES = "cases:read"
 OF_THE_TENANT = admins(auditor=200, outsider=404)
 
 

@@ -130,7 +130,8 @@ export interface Schemas {
     | "tokens:write"
     | "members:read"
     | "tenant:write"
-    | "audit:read";
+    | "audit:read"
+    | "cases:read";
   SecondAdmin: SecondAdmin;
   SentRating: SentRating;
   Service: Service;
@@ -854,6 +855,7 @@ export interface NewToken {
     | "members:read"
     | "tenant:write"
     | "audit:read"
+    | "cases:read"
   )[];
   expires_at: string | null;
   last_used_at: string | null;
@@ -1130,6 +1132,7 @@ export interface Service {
     | "members:read"
     | "tenant:write"
     | "audit:read"
+    | "cases:read"
   )[];
   secret_revoked: boolean;
   find_rules: boolean;
@@ -1152,6 +1155,7 @@ export interface ServiceSecret {
     | "members:read"
     | "tenant:write"
     | "audit:read"
+    | "cases:read"
   )[];
   secret_revoked: boolean;
   find_rules: boolean;
@@ -1224,6 +1228,7 @@ export interface Token {
     | "members:read"
     | "tenant:write"
     | "audit:read"
+    | "cases:read"
   )[];
   expires_at: string | null;
   last_used_at: string | null;
