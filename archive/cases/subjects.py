@@ -103,7 +103,7 @@ def copies_of(subject: Subject) -> QuerySet[KeptCopy]:
     belongs = {
         "conversation": Q(conversation=subject.id, kind__in=IN_CONVERSATIONS),
         "project": Q(project_id=subject.id),
-        "session": Q(session_id=subject.id),
+        "session": Q(session_id=subject.id, conversation=None),
     }
     return KeptCopy.objects.filter(belongs.get(subject.kind, Q(object_id=subject.id)))
 
@@ -126,6 +126,9 @@ def read_copy(copy: KeptCopy, *, originals: bool = False) -> Items:
             item.kept = "deleted" if copy.deleted else "changed"
             item.kept_at, item.copy_of, item.message_id = copy.created_at, copy.object_id, None
             item.notes += [f"was in project {copy.left_project_id}"] * bool(copy.left_project_id)
+            item.notes += [f"was in session {copy.session_id}"] * bool(
+                copy.conversation_id and copy.session_id
+            )
         yield item
 
 

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import struct
 import zipfile
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -16,6 +18,8 @@ FORMAT, VERSION = "xsession.case", 1
 MANIFEST, SIGNATURE, SIGNER = "manifest.json", "manifest.sig", "signer.pem"
 LARGEST = {MANIFEST: 1 << 29, SIGNATURE: 1 << 10, SIGNER: 1 << 10}
 """These are read whole, before anything vouches for them."""
+UNICODE_PATH = 0x7075
+"""An extra field of a ZIP entry: a version byte, a CRC-32, and a name."""
 
 
 @dataclass
@@ -86,11 +90,24 @@ def _check_files(bundle: zipfile.ZipFile, verdict: Verdict) -> None:
     verdict.problems += [f"Missing: {name!r}" for name in listed if name not in counts]
     verdict.problems += [f"Added: a second {name!r}" for name, count in counts.items() if count > 1]
     for info in members:
-        if (name := info.orig_filename) in listed:
+        name = info.orig_filename
+        if others := set(_unicode_paths(info)) - {name}:
+            verdict.problems.append(f"Changed: {name!r} unpacks as {min(others)!r}")
+        elif name in listed:
             if info.file_size != listed[name]["size"] or _sha256(bundle, info) != listed[name]["sha256"]:
                 verdict.problems.append(f"Changed: {name!r}")
         elif name not in (MANIFEST, SIGNATURE):
             verdict.problems.append(f"Added: {name!r}")
+
+
+def _unicode_paths(info: zipfile.ZipInfo) -> Iterator[str]:
+    """The names in an entry's extra fields, which `unzip` prefers to the entry's own."""
+    extra = info.extra
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        if kind == UNICODE_PATH:
+            yield extra[9 : 4 + size].decode(errors="replace") or info.orig_filename
+        extra = extra[4 + size :]
 
 
 def _sha256(bundle: zipfile.ZipFile, info: zipfile.ZipInfo) -> str:

@@ -14,6 +14,7 @@ from archive.holds.safeguard import lock_safeguard
 from archive.retention.models import GatewayRecord, KeptCopy
 from chat import runtime
 from chat.conversations import inventory
+from chat.conversations.refused_deletions import Blocked
 from chat.files import blobs
 from chat.index.engines import empty_the_log
 from chat.jobs import periodic
@@ -49,9 +50,12 @@ def _keep(row: Any, fields: list[str] | None, **kwargs: Any) -> None:
             setattr(copy, name, getattr(now, name))
         elif name == "project_id":
             copy.left_project_id = now.project_id
+        elif name == "logical_session_id":
+            # A least age lets an old session go, and that must not make its conversations young again.
+            copy.session_id = now.logical_session_id if held else None
         elif (value := getattr(now, name)) or fields is None:
             copy.values[name] = value
-    if copy.values or copy.left_project_id:
+    if copy.values or copy.left_project_id or (copy.conversation_id and copy.session_id):
         copy.deleted, copy.media_type = fields is None, getattr(row, "media_type", "")
         copy.save()
 
@@ -95,7 +99,8 @@ def _refuse_unless_old(row: Project | LogicalSession, reach: stops.Reach, *, hel
     """Refuses where a copy would not do: these tie conversations to the files and reports behind them."""
     noun = "project" if isinstance(row, Project) else "session"
     if held:
-        raise Refusal("legal_hold", f"A legal hold keeps this {noun} from being deleted.", status=409)
+        why = {"holds": list(reach.holds().values_list("pk", flat=True))}
+        raise Blocked("legal_hold", f"A legal hold keeps this {noun} from being deleted.", row=row, why=why)
     written_at = stops.newest(
         (type(row).objects.filter(pk=row.pk), "created_at"),
         (ProjectFile.objects.filter(project=row.pk), "created_at"),
@@ -103,7 +108,8 @@ def _refuse_unless_old(row: Project | LogicalSession, reach: stops.Reach, *, hel
         (reach.conversations, "updated_at"),
     )
     if until := reach.too_young_until(written_at):
-        raise Refusal("least_age", too_young(noun, until), status=409, extra={"until": until.isoformat()})
+        message = too_young(noun, until)
+        raise Blocked("least_age", message, row=row, why={"least_age_until": until}, until=until.isoformat())
 
 
 def too_young(noun: str, until: datetime) -> str:

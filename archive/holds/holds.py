@@ -1,26 +1,32 @@
 """Legal holds. A hold and a deletion take the same lock, so one of them is wholly first."""
 
-from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from archive.holds.safeguard import lock_safeguard, require_second
-from archive.retention.models import Hold
-from chat.models import Conversation
+from archive.retention.models import Authorship, Hold, KeptCopy
+from chat.models import Conversation, Message, Rating
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
 from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Scope
 
 
-def holds_on(*, conversation_id: Any, owner_id: Any) -> QuerySet[Hold]:
-    """The holds in force on a conversation. Takes ids, or references to an outer query's columns."""
+def holds_on(*, conversation_id: OuterRef, owner_id: OuterRef) -> QuerySet[Hold]:
+    """The holds in force on each conversation of an outer query. For one, see `reach_of_conversation`."""
+    within, member = Q(conversation=OuterRef(conversation_id)), OuterRef("member_id")
+    wrote = (
+        Exists(Message.objects.filter(within, conversation__several_authors=True, author_id=member))
+        | Exists(Authorship.objects.filter(within, member=member))
+        | Exists(Rating.objects.filter(within, principal=member).exclude(comment=""))
+        | Exists(KeptCopy.objects.filter(within, owner=member))
+    )
+    whole_tenant = Q(conversation_id=None, member=None)
     return Hold.objects.filter(
-        Q(conversation_id=conversation_id) | Q(member_id=owner_id) | Q(conversation_id=None, member=None),
-        lifted_at=None,
+        Q(conversation_id=conversation_id) | Q(member_id=owner_id) | whole_tenant | wrote, lifted_at=None
     )
 
 

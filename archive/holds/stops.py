@@ -153,7 +153,9 @@ def _reach(
 ) -> Reach:
     columns: list[tuple[QuerySet[Any], str]] = []
     if not only_conversations:
-        left = KeptCopy.objects.filter(left_project_id__in=projects.values("pk")).values("conversation")
+        left = KeptCopy.objects.filter(
+            Q(left_project_id__in=projects.values("pk")) | Q(session_id__in=sessions.values("pk"))
+        ).values("conversation")
         conversations = Conversation.objects.filter(
             Q(pk__in=conversations.values("pk"))
             | Q(project__in=projects)
@@ -173,6 +175,8 @@ def _reach(
         (Message.objects.filter(conversation__in=conversations.filter(several_authors=True)), "author_id"),
         (Authorship.objects.filter(conversation__in=conversations), "member"),
         (Rating.objects.filter(conversation__in=conversations).exclude(comment=""), "principal"),
+        # A copy goes with its conversation, and may be all that is left of someone's comment in it.
+        (KeptCopy.objects.filter(conversation__in=conversations), "owner"),
     ]
     first, *others = (rows.values_list(name, flat=True) for rows, name in columns)
     return Reach({id for id in (*people, *first.union(*others)) if id}, conversations)

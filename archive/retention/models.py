@@ -101,6 +101,7 @@ class KeptCopy(PublicRow):
     # Who uploaded the file or wrote the message, which need not be its owner.
     author_id = models.UUIDField(null=True)
     # What the row is, or is part of. A project and a session may be gone.
+    # Beside a conversation, the session is one that it was moved out of.
     conversation = models.ForeignKey(Conversation, models.CASCADE, null=True, related_name="+")
     project_id = models.UUIDField(null=True, db_index=True)
     session_id = models.UUIDField(null=True, db_index=True)

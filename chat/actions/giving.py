@@ -218,7 +218,8 @@ def _change_owner(conversation: Conversation, taker: Principal, mask: readers.Ma
         inventory.before_delete(attachment)
     blobs.delete_references(unsent)
     masked = {name: mask.text(getattr(conversation, name)) for name in ("title", "system_prompt")}
-    inventory.before_change(conversation, masked)
+    project = usable_projects(taker.id).filter(pk__in=[conversation.project_id]).first()
+    inventory.before_change(conversation, masked | {"project_id": project.id if project else None})
     Mark.objects.filter(conversation=conversation).delete()
     sharing.shares_of(conversation).delete()
     ratings.withdraw_sent(taker, conversation)
@@ -228,7 +229,7 @@ def _change_owner(conversation: Conversation, taker: Principal, mask: readers.Ma
     conversation.profile = usable_profiles(taker.id).filter(
         pk__in=[conversation.profile_id]
     ).first() or default_profile(taker.id)
-    conversation.project = usable_projects(taker.id).filter(pk__in=[conversation.project_id]).first()
+    conversation.project = project
     conversation.tool_servers = [str(server.id) for server in chosen_servers(conversation)]
     conversation.disabled_tools = {
         server: names

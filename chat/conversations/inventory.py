@@ -76,9 +76,9 @@ def owned_by(model: Any, principal_id: UUID) -> QuerySet[Any]:
 def before_change(row: Model, changes: Mapping[str, Any]) -> None:
     """Announces a change to a stored row, if it changes any of its content. Call it before setting them.
 
-    A conversation's project counts, since its instructions and files are part of what the model was told.
+    A conversation's project and session count, since they are part of what the model was told.
     """
-    held = (*CONTENT[type(row)].fields, "project_id")
+    held = (*CONTENT[type(row)].fields, "project_id", "logical_session_id")
     fields = [name for name, value in changes.items() if name in held and getattr(row, name) != value]
     if fields and not row._state.adding:
         content_changing.send(type(row), row=row, fields=fields)

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from chat.conversations import inventory, sharing
 from chat.conversations.ledger import check_size
+from chat.conversations.refused_deletions import audited_if_blocked
 from chat.models import Project, Share
 from chat.projects import defaults, files
 from chat.projects.access import Right, access_project, audit_if_shared, lock_project
@@ -35,14 +36,14 @@ def save_project(*, actor: Actor, project_id: UUID | None, values: Mapping[str, 
     return project
 
 
-@transaction.atomic
 def delete_project(*, actor: Actor, project_id: UUID) -> None:
     """Deletes a project and its files. Its conversations are kept, outside any project."""
-    project = lock_project(actor=actor, project_id=project_id, to=Right.MANAGE)
-    inventory.before_delete(project)
-    files.delete_files(files.files_of(project))
-    Project.objects.filter(pk=project.pk).delete()
-    actor.audit("project.deleted", project)
+    with audited_if_blocked(actor, "project.deletion_blocked"):
+        project = lock_project(actor=actor, project_id=project_id, to=Right.MANAGE)
+        inventory.before_delete(project)
+        files.delete_files(files.files_of(project))
+        Project.objects.filter(pk=project.pk).delete()
+        actor.audit("project.deleted", project)
 
 
 def shares_of_project(*, actor: Actor, project_id: UUID) -> QuerySet[Share]:

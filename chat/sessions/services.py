@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from chat.conversations import inventory, readers, sharing
 from chat.conversations.access import as_seen_by, own_conversations, visible_to
+from chat.conversations.refused_deletions import audited_if_blocked
 from chat.models import Conversation, LogicalSession, ModelCall, SessionReport, Share
 from chat.sessions.audit_ids import digest_of
 from chat.sessions.values import checked, checked_text, tidy_id
@@ -144,7 +145,8 @@ def attach(*, actor: Actor, conversation: Conversation) -> None:
 
 def _move(conversation: Conversation, session: LogicalSession | None) -> None:
     """Puts a locked conversation into a session. Those who had it through the one before lose it."""
-    before = conversation.logical_session_id
+    if before := conversation.logical_session_id:
+        inventory.before_change(conversation, {"logical_session_id": session.id if session else None})
     conversation.logical_session, conversation.session_id = session, session.key if session else ""
     conversation.save(update_fields=["logical_session", "session_id"])
     if before:
@@ -199,15 +201,15 @@ def report(*, actor: Actor, session_id: str, summary: str, **changes: Any) -> Se
     return made
 
 
-@transaction.atomic
 def delete_session(*, actor: Actor, session_id: str) -> None:
     """Deletes it with its reports. Its conversations are detached, and otherwise left as they are."""
-    session = access_session(actor=actor, session_id=session_id)
-    if not may_delete(actor, session):
-        raise forbidden("Only its creator or an admin can delete a session.")
-    inventory.before_delete(session)
-    remove_session(session)
-    actor.audit("session.deleted", session, id_digest=digest_of(session.key))
+    with audited_if_blocked(actor, "session.deletion_blocked"):
+        session = access_session(actor=actor, session_id=session_id)
+        if not may_delete(actor, session):
+            raise forbidden("Only its creator or an admin can delete a session.")
+        inventory.before_delete(session)
+        remove_session(session)
+        actor.audit("session.deleted", session, id_digest=digest_of(session.key))
 
 
 def remove_session(session: LogicalSession) -> None:

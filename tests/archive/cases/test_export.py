@@ -2,9 +2,11 @@ import hashlib
 import io
 import json
 import re
+import struct
 import subprocess
 import warnings
 import zipfile
+import zlib
 
 import pytest
 from cryptography.hazmat.primitives import serialization
@@ -204,3 +206,31 @@ def test_the_command_needs_no_server_and_tells_another_signer(team, tmp_path, ca
     assert verify_bundle.main([str(file), "--signer", signer]) == 1
     assert "another key" in capsys.readouterr().out
     assert verify_bundle.main([str(tmp_path / "absent.zip")]) == 1
+
+
+def test_a_file_that_would_unpack_under_another_name_is_a_change(team):
+    desk.chat(team.member)
+    bundle, renamed = exported(team.auditor), zipfile.ZipInfo("hits.csv")
+    unicode_path = struct.pack("<BL", 1, zlib.crc32(b"hits.csv")) + b"contents.csv"
+    renamed.extra = struct.pack("<HH", 0x7075, len(unicode_path)) + unicode_path
+
+    changed = packed((renamed if name == "hits.csv" else name, data) for name, data in bundle.items())
+
+    assert verify(changed).problems == ["Changed: 'hits.csv' unpacks as 'contents.csv'"]
+
+
+def test_encrypted_archives_and_files_are_searched_and_exported_plain(team, chat, settings):
+    settings.XSESSION_ENCRYPT_FILES = True
+    id, document = chat.id, files.word(f"<p>{files.run('Terms of sale')}</p>")
+    send(team.member, id, "Look", upload(team.member, f"conversations/{id}/attachments/", "a.docx", document))
+    with team.member.scope():
+        assert storage.key_of(Attachment.objects.get(name="a.docx").original.file)
+
+    live = exported(team.auditor, query="sale")
+    assert moves.archive(team.member, id)["status"] == "stored"
+
+    for bundle in (live, exported(team.auditor, query="sale")):
+        assert document in bundle.values()
+        assert b"Is it late?" in bundle[f"conversations/{id}/conversation.txt"]
+        assert "MISSING.txt" not in bundle
+        assert verify(packed(bundle.items())).problems == []

@@ -10,10 +10,13 @@ from archive.holds import copies
 from archive.holds.holds import lift_hold, place_hold
 from archive.holds.stops import stops_for_member
 from archive.retention.models import Hold, KeptCopy
+from chat.actions import giving
+from chat.actions.ratings import rate_answer, remove_rating
 from chat.files import blobs
-from chat.models import Blob, Project
+from chat.jobs import leases
+from chat.models import Blob, Job, Project
 from tests.archive.retention import desk
-from tests.support import moves
+from tests.support import cases, moves
 
 
 def hold(team, **covers):
@@ -48,6 +51,10 @@ def kept(team):
         ]
 
 
+def badged(team):
+    return [str(row.id) for row in desk.listed(team.admin, desk.CONVERSATIONS) if row.held]
+
+
 def stops(team, person):
     with team.admin.scope():
         return [stop.code for stop in stops_for_member(person.principal.id)]
@@ -78,6 +85,8 @@ def test_every_change_and_deletion_is_kept_or_refused(team, code):
     gone = [f"{project}files/{replacement}/", f"{chat}attachments/{draft}/", prompt, personal]
     assert [delete(me, path) for path in gone] == [204] * 4
     assert [delete(me, path) for path in (chat, project, "sessions/s/")] == [code] * 3
+    actions = [row["action"] for row in team.admin.api.get("/api/v1/audit/").json()["results"]]
+    assert actions[:3] == [f"{noun}.deletion_blocked" for noun in ("session", "project", "conversation")]
     theirs = team.teammate.create("projects/", name="Theirs")["id"]
     assert delete(team.teammate, f"projects/{theirs}/") == 204
     copies.release_all()
@@ -113,10 +122,13 @@ def test_a_hold_on_a_writer_keeps_what_they_wrote_in_anothers_conversation(team)
     id, writer = desk.chat(team.member), team.teammate
     team.member.create(f"conversations/{id}/shares/", member=str(writer.principal.id), access="write")
     writer.create(f"conversations/{id}/messages/", role="user", content="Mine")
+    desk.chat(team.member)
     hold(team, member_id=writer.principal.id)
 
     assert delete(team.member, f"conversations/{id}/") == "legal_hold"
+    assert badged(team) == [id]
     assert moves.archive(team.member, id)["status"] == "stored"
+    assert badged(team) == [id]
     assert delete(team.member, f"conversations/{id}/") == "legal_hold"
     assert stops(team, team.member) == ["legal_hold"]
 
@@ -148,3 +160,45 @@ def test_copies_go_a_week_after_the_hold(team):
         blobs.collect_all()
         assert (kept(team), Blob.objects.count()) == ([], 0)
     assert desk.trail(team.admin, team.admin.principal.tenant_id)[-1] == ("retention", "kept.released")
+
+
+def test_a_held_members_withdrawn_comment_does_not_go_with_anothers_conversation(team):
+    id, rater = desk.chat(team.member), team.teammate
+    answer = team.member.create(f"conversations/{id}/messages/", role="assistant", content="Yes")["id"]
+    team.member.create(f"conversations/{id}/shares/", member=str(rater.principal.id))
+    with rater.scope():
+        rate_answer(actor=rater.actor, message_id=answer, changes={"value": "down", "comment": "Untrue"})
+        hold(team, member_id=rater.principal.id)
+        remove_rating(actor=rater.actor, message_id=answer)
+
+    assert delete(team.member, f"conversations/{id}/") == "legal_hold"
+    assert (kept(team), badged(team)) == ([{"comment": "Untrue"}], [id])
+
+
+def test_a_held_conversation_keeps_its_session_even_after_it_is_moved_out(team):
+    chat = team.member.create("conversations/", session_id="s")["id"]
+    hold(team, conversation_id=chat)
+
+    change(team.member, f"conversations/{chat}/", session_id="other")
+    change(team.member, "sessions/s/", objective="One")
+    change(team.member, "sessions/s/", objective="Two")
+
+    assert delete(team.member, "sessions/s/") == "legal_hold"
+    assert {"objective": "One"} in kept(team)
+    bundle = cases.unzipped(cases.export(team.auditor, cases.search(team.auditor)))
+    assert b"was in session" in bundle[f"conversations/{chat}/details.txt"]
+    assert sum(b"was in session" in data for data in bundle.values()) == 1
+
+
+def test_a_hand_over_under_a_least_age_notes_the_project_that_the_conversation_leaves(team):
+    project = team.member.create("projects/", name="P")["id"]
+    chat = team.member.create("conversations/", project=project)["id"]
+    least_age(team, 30)
+    team.member.create(f"conversations/{chat}/offer/", member=str(team.teammate.principal.id))
+    team.teammate.create(f"conversations/{chat}/accept/")
+
+    with team.admin.scope():
+        job = Job.objects.get(kind=giving.JOB)
+        Job.objects.filter(pk=job.pk).update(lease=None)
+        list(leases.claim(job.pk)[1])
+        assert [str(copy.left_project_id) for copy in KeptCopy.objects.all()] == [project]
