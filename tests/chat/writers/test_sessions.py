@@ -142,7 +142,7 @@ def test_a_sessions_socket_resumes_each_conversation(api):
 
 
 @pytest.mark.one_process
-def test_an_admins_reason_for_archiving_is_for_the_owner_alone(team):
+def test_an_admins_reason_for_archiving_is_shown_to_no_member(team):
     from archive.services import archive_conversation
 
     chat = team.member.create("conversations/", session_id=TICKET)["id"]
@@ -151,4 +151,4 @@ def test_an_admins_reason_for_archiving_is_for_the_owner_alone(team):
         archive = archive_conversation(actor=team.admin.actor, conversation_id=chat, reason="A complaint")
 
     shown = [each.api.get(f"/api/v1/archives/{archive.id}/").json() for each in (team.member, team.teammate)]
-    assert [each["reason"] for each in shown] == ["A complaint", ""]
+    assert [each["reason"] for each in shown] == ["", ""]
