@@ -8,6 +8,7 @@ from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import QuerySet
 
+from archive.models import Archive
 from chat.jobs.steps import Steps
 from chat.models import (
     Conversation,
@@ -97,6 +98,8 @@ def remove_settings(member_id: UUID) -> Steps:
     with transaction.atomic():
         Conversation.objects.filter(offered_to=member_id).update(offered_to=None)
         Quota.objects.filter(subject=str(member_id)).delete()
+        # An archive of someone else's names the admin, or the earlier owner, who had it moved.
+        Archive.objects.filter(requester_id=member_id).update(requester=ERASED_NAME, requester_address="")
 
 
 def remove_browser_sessions(account_id: UUID) -> Steps:

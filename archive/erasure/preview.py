@@ -115,8 +115,8 @@ def _effects(member_id: UUID) -> list[Note]:
         (
             "written_in",
             scope.written_in(member_id).exclude(pk__in=forks),
-            "Other people's conversations in which their messages, and the answers to those, will read "
-            "[Erased], and lose their files and summaries",
+            "This person's messages and the answers to them will read [Erased]. Their files go, and so do "
+            "summaries that cover them. Other people's conversations that change",
         ),
         (
             "shared_conversations",

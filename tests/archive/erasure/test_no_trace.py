@@ -24,6 +24,11 @@ def upload(api, path, text, name=None):
     return api.call("POST", path, files={"file": (name or f"{text.split()[0]}.txt", text.encode())})["id"]
 
 
+def restore(api, id):
+    api.post(f"archives/{id}/restore/")
+    wait_until(lambda: api.get(f"archives/{id}/")["status"] == "restored", "the restore")
+
+
 def traces(stack, call):
     return stack.python(f"from tests.archive.erasure import traces; result = traces.{call}")
 
@@ -84,6 +89,7 @@ def use_together(stack, model, person, colleague, profile):
     given = person.conversation()
     write(stack, person, given)
     wait_until(lambda: WORD in person.get(f"conversations/{given}/")["title"], "a title")
+    restore(person, archive(person, given))
     person.post(f"conversations/{given}/offer/", member=colleague.id)
     colleague.post(f"conversations/{given}/accept/")
     wait_until(lambda: colleague.get(f"conversations/{given}/")["owner"] == colleague.id, "the hand-over")
@@ -156,9 +162,7 @@ def test_no_byte_is_left_after_an_erasure_that_crashes(new_stack, model, embedde
     verified = stack.run("verify")
     assert verified.returncode == 0, verified.stdout + verified.stderr
 
-    stored = owner.all("archives/")[0]["id"]
-    owner.post(f"archives/{stored}/restore/")
-    wait_until(lambda: owner.get(f"archives/{stored}/")["status"] == "restored", "the restore")
+    restore(owner, next(each["id"] for each in owner.all("archives/") if each["status"] == "stored"))
     for chat in (live, archived):
         messages = owner.messages(chat)
         assert [each["content"] for each in messages] == [COLLEAGUES, "They hover.", "[Erased]", "[Erased]"]
