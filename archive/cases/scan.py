@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -14,6 +16,9 @@ from archive.cases.entries import KINDS, MODELS, Entry
 from archive.cases.models import Case, Hit
 from archive.cases.subjects import Subject
 from archive.cases.words import Words
+from archive.erasure import job as erasure
+from archive.erasure.run import pause
+from archive.holds.safeguard import lock_safeguard
 from archive.retention.models import KeptCopy
 from chat.conversations import inventory
 from chat.jobs import leases, queue, steps
@@ -41,8 +46,24 @@ class Found:
         self.problems.append({"kind": subject.kind, "id": str(subject.id), "message": message})
 
 
+class Overtaken(Exception):
+    """An erasure has worked since the scan began, so the unsaved hits may quote what it removed."""
+
+
+def search(job: Job) -> steps.Steps:
+    """Waits for any erasure that is at work, and goes back to the saved place if one overtakes it."""
+    while True:
+        if (erasures := erasure.resting_state()) is None:
+            yield from pause()
+            continue
+        with suppress(Overtaken):
+            yield from Scan(job, erasures).run()
+            return
+
+
 class Scan:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, erasures: object) -> None:
+        self.erasures = erasures
         self.job, self.case = job, Case.objects.get(pk=job.subject_id)
         self.words, self.members = Words(self.case.query), {UUID(id) for id in self.case.members}
         self.unsaved, self.saved_at, self.paused_at = Found(), 0.0, time.monotonic()
@@ -60,15 +81,26 @@ class Scan:
                 self.unsaved.problems += found.problems
                 case.searched, case.last_kind, case.last_id = case.searched + 1, kind, row.pk
                 if len(self.unsaved.hits) >= SAVE_HITS or time.monotonic() > self.saved_at + SAVE_SECONDS:
-                    with leases.held(self.job):
+                    with self._saving():
                         self._save()
                 yield from self._pause()
-        with leases.held(self.job):
+        with self._saving():
             case.status, case.ended_at, case.total = Case.Status.READY, timezone.now(), case.searched
             self._save()
             queue.finish(self.job)
             counts = {"searched": case.searched, "hits": case.hit_count, "problems": case.problem_count}
             _audit(self.job, "case.searched", case, counts)
+
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        """A fenced transaction in which no erasure has removed what the unsaved hits quote."""
+        with transaction.atomic():
+            if self.unsaved.hits:
+                lock_safeguard(self.job.tenant_id)
+                if erasure.resting_state() != self.erasures:
+                    raise Overtaken
+            with leases.held(self.job):
+                yield
 
     def _pause(self) -> steps.Steps:
         """Ends the step if it has had its time. A step for each archive would cost as much as reading it."""
@@ -202,4 +234,4 @@ def _give_up(job: Job, conversation: None) -> None:
         _audit(job, "case.failed", case, {"searched": case.searched})
 
 
-steps.register(CASE, lambda job: Scan(job).run(), abandon=_give_up, attempts=10, per_principal=lambda: 2)
+steps.register(CASE, search, abandon=_give_up, attempts=10, per_principal=lambda: 2)

@@ -32,6 +32,14 @@ def erase(job: Job) -> steps.Steps:
         _end(run, Erasure.Status.DONE, "member.erased")
 
 
+def resting_state() -> object | None:
+    """A value that changes whenever one of the tenant's erasures works, or None while one does."""
+    jobs = set(Job.objects.filter(kind=JOB).values_list("pk", "due_at", "lease"))
+    if any(lease for _, _, lease in jobs):
+        return None
+    return jobs, set(Erasure.objects.exclude(ended_at=None).values_list("pk", "ended_at"))
+
+
 def _remove_everything(run: Run) -> steps.Steps:
     if run.erasure.account_id:
         yield from account.remove_browser_sessions(run.erasure.account_id)
