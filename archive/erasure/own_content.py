@@ -1,6 +1,5 @@
 """Deleting what a member owns, and the files and reports that they added to other people's."""
 
-import json
 from typing import Any
 from uuid import UUID
 
@@ -19,7 +18,6 @@ from chat.models import Conversation, Job, LogicalSession, Project, ProjectFile
 from chat.sessions.services import remove_session
 from chat.stream.hub import recheck_session, recheck_sockets
 from profiles import storage
-from profiles.audit.models import Entry
 from profiles.tenants.actor import Actor
 
 BATCH = 50
@@ -88,13 +86,10 @@ def _remove_rows(run: Run, model: Any) -> Steps:
 
 def _clear_progress(run: Run) -> Steps:
     """Empties the `progress` of other people's sessions, where the member was the last to write it."""
-    writes = Entry.objects.filter(
-        action__in=["session.reported", "session.changed"], details__contains=json.dumps("progress")
-    )
-    for id in set(writes.filter(actor_id=run.member_id).values_list("object_id", flat=True)):
+    for id in list(scope.sessions_with_their_progress(run.member_id).values_list("pk", flat=True)):
         with run.removing():
             session = LogicalSession.objects.filter(pk=id).select_for_update().first()
-            if session and writes.filter(object_id=id).latest("seq").actor_id == run.member_id:
+            if session and scope.wrote_progress_last(run.member_id, str(id)):
                 session.progress = {}
                 session.save(update_fields=["progress"])
                 for copies in scope.copies_of([session.pk]):

@@ -15,7 +15,17 @@ from archive.holds.stops import Stop
 from archive.models import Archive
 from archive.retention.models import Safeguard
 from chat.conversations import inventory
-from chat.models import Conversation, Job, Message, Project, ProjectFile, Share, ToolServer
+from chat.models import (
+    Conversation,
+    Job,
+    Message,
+    Project,
+    ProjectFile,
+    Rating,
+    SessionReport,
+    Share,
+    ToolServer,
+)
 from profiles.models import Profile
 from profiles.tenants.actor import Actor
 from profiles.tenants.models import Grant, Principal, Token
@@ -115,8 +125,10 @@ def _effects(member_id: UUID) -> list[Note]:
         (
             "written_in",
             scope.written_in(member_id).exclude(pk__in=forks),
-            "This person's messages and the answers to them will read [Erased]. Their files go, and so do "
-            "summaries that cover them. Other people's conversations that change",
+            "This person's messages and the answers to them will read [Erased]. So will later excerpts by "
+            "the history tools, and the title where they wrote the first message. Their files go, and so do "
+            "rules from their messages and summaries that cover them. Other people's conversations that "
+            "change",
         ),
         (
             "shared_conversations",
@@ -127,6 +139,31 @@ def _effects(member_id: UUID) -> list[Note]:
             "shared_projects",
             Project.objects.filter(pk__in=shared_projects),
             "Shared projects that go with everyone's files, while others' chats in them stay",
+        ),
+        (
+            "others_files",
+            inventory.owned_by(ProjectFile, member_id).exclude(uploader=member_id).exclude(uploader=None),
+            "Other people's files that go with their projects",
+        ),
+        (
+            "others_reports",
+            SessionReport.objects.filter(session__creator=member_id).exclude(author=member_id),
+            "Other people's reports that go with their sessions",
+        ),
+        (
+            "others_ratings",
+            Rating.objects.filter(conversation__owner=member_id).exclude(principal=member_id),
+            "Other people's ratings and comments that go with their conversations",
+        ),
+        (
+            "attached_conversations",
+            Conversation.objects.filter(logical_session__creator=member_id).exclude(owner=member_id),
+            "Other people's conversations that stay, and lose their session",
+        ),
+        (
+            "progress",
+            scope.sessions_with_their_progress(member_id).exclude(creator=member_id),
+            "Other people's sessions whose progress is emptied, since this person wrote it last",
         ),
         (
             "uploads",

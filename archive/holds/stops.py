@@ -119,12 +119,16 @@ def stops_for_member(member_id: UUID) -> list[Stop]:
         for hold in reach.holds().select_related("member__user").order_by("created_at")
     ]
     if reach.least_age() and (until := reach.too_young_until(_last_written(member_id, conversations))):
-        message = f"A policy's least age keeps the newest of this content until {until:%Y-%m-%d %H:%M} UTC."
-        stops.append(Stop("least_age", message))
+        stops.append(too_young_stop(until))
     kept = Review.objects.filter(conversation__in=conversations, keep_until__gt=timezone.localdate())
     if day := kept.aggregate(day=Max("keep_until"))["day"]:
         stops.append(Stop("kept", f"An admin keeps one of the conversations until {day}."))
     return stops
+
+
+def too_young_stop(until: datetime) -> Stop:
+    message = f"A policy's least age keeps the newest of this content until {until:%Y-%m-%d %H:%M} UTC."
+    return Stop("least_age", message)
 
 
 def newest(*columns: tuple[QuerySet[Any], str]) -> datetime | None:

@@ -10,16 +10,23 @@ from django.apps import apps
 from django.core.management import call_command
 from django.db import connection, transaction
 
+from archive.cases.models import Case, Hit
 from archive.erasure import account, scope
 from archive.erasure.models import Erasure
 from archive.holds import holds, safeguard
+from archive.models import Archive
+from archive.moves.verification import verify_archives
+from archive.retention.models import KeptCopy, Policy
 from chat.conversations import inventory
 from chat.jobs import leases
 from chat.models import Conversation, Job, Message, Prompt
+from profiles import encrypted, file_keys
 from profiles.tenants.models import Principal, User
 from profiles.tenants.scoping import all_tenants
+from tests.archive.cases.conftest import upload
 from tests.archive.retention.desk import chat, submit, trail
-from tests.support import moves
+from tests.support import cases, moves
+from tests.support.stack import new_key
 from tests.support.team import Person
 
 pytestmark = pytest.mark.one_process
@@ -128,6 +135,42 @@ def test_a_hold_stops_it_even_on_a_chat_where_they_only_commented(team):
     assert team.member.api.get("/api/v1/me/").status_code == 200
 
 
+@pytest.mark.parametrize("code", ["legal_hold", "least_age"])
+def test_what_keeps_a_colleagues_session_stops_it_where_they_only_wrote_the_progress(team, code):
+    team.teammate.create("sessions/", id="birds")
+    team.teammate.create("sessions/birds/shares/", member=team.member.principal.id, access="write")
+    assert team.member.api.patch("/api/v1/sessions/birds/", {"progress": {"step": 2}}).status_code == 200
+    if code == "legal_hold":
+        team.admin.create("holds/", member=team.teammate.principal.id, reason="Case")
+    else:
+        with team.admin.scope():
+            Policy.objects.create(
+                tenant_id=team.admin.tenant_id, name="Keep", member=team.teammate.principal, least_age_days=9
+            )
+
+    assert codes(team.admin, team.member, "affects_others") == ["progress"]
+    assert erase(team.admin, team.member).json()["code"] == code
+
+
+def test_the_preview_announces_what_others_added_to_their_things(team, files):
+    member, share = team.member, {"member": team.teammate.principal.id, "access": "write"}
+    member.create("sessions/", id="birds")
+    member.create("sessions/birds/shares/", **share)
+    team.teammate.create("sessions/birds/reports/", summary="Counted")
+    team.teammate.create("conversations/", session_id="birds")
+    project = f"projects/{member.create('projects/', name='Birds')['id']}/"
+    granted = member.create(f"{project}shares/", **share)["id"]
+    upload(team.teammate, f"{project}files/", "a.txt", b"Kestrels")
+    assert member.api.delete(f"/api/v1/{project}shares/{granted}/").status_code == 204
+    id = chat(member)
+    answer = member.create(f"conversations/{id}/messages/", role="assistant", content="Yes", model="m")
+    member.create(f"conversations/{id}/shares/", member=team.teammate.principal.id)
+    team.teammate.api.put(f"/api/v1/ratings/{answer['id']}/", {"value": "down", "comment": "No"})
+
+    announced = ["others_files", "others_reports", "others_ratings", "attached_conversations"]
+    assert codes(team.admin, member, "affects_others") == announced
+
+
 def test_a_second_admin_approves_or_turns_it_down(team):
     with team.owner.scope():
         safeguard.require_second_admin(actor=team.owner.actor, reason="Policy")
@@ -204,6 +247,71 @@ def test_another_tenant_a_fork_and_a_new_membership_are_left_whole(team, files):
             shared: ("Erased member", "[Erased]"),
             fork: ("Erased member", "Quince"),
         }
+
+
+def chat_of_both(team):
+    """The teammate's chat, in which the member wrote of a quince."""
+    id = chat(team.teammate, text="A quince of mine")
+    team.teammate.create(f"conversations/{id}/shares/", member=team.member.principal.id, access="write")
+    team.member.create(f"conversations/{id}/messages/", role="user", content="A quince of theirs")
+    return id
+
+
+@committing
+def test_a_case_keeps_no_hit_that_it_read_before_the_erasure(team, files, monkeypatch):
+    monkeypatch.setattr("archive.cases.scan.STEP_SECONDS", -1)
+    chat_of_both(team)
+    team.member.create("prompts/", name="Jam", text="Their quince")
+    team.admin.create("cases/", name="Suit", reason="A subpoena", query="quince")
+    searching = cases.claim(team.admin)
+    with team.admin.scope():
+        for _ in ("the title", "the first message", "the second"):
+            next(searching)
+        assert not Hit.objects.exists()
+        erase(team.admin, team.member)
+        finish(team.admin)
+        list(searching)
+        assert list(Hit.objects.values_list("snippet", flat=True)) == ["A quince of mine"]
+        assert (Case.objects.get().status, Case.objects.get().hit_count) == ("ready", 1)
+
+
+@committing
+def test_a_hit_in_a_holds_copy_of_their_progress_goes_with_the_copy(team, files):
+    team.teammate.create("sessions/", id="birds")
+    team.teammate.create("sessions/birds/shares/", member=team.member.principal.id, access="write")
+    hold = team.admin.create("holds/", reason="Case")["id"]
+    for step in ("quince", "done"):
+        team.member.api.patch("/api/v1/sessions/birds/", {"progress": {"step": step}})
+    assert len(cases.hits(team.admin, cases.search(team.admin, query="quince"))) == 1
+    with team.admin.scope():
+        holds.lift_hold(actor=team.admin.actor, hold_id=hold, reason="Over")
+        erase(team.admin, team.member)
+        finish(team.admin)
+        assert (Hit.objects.count(), KeptCopy.objects.count()) == (0, 0)
+
+
+@committing
+def test_an_encrypted_archive_is_written_again_encrypted_while_the_keys_rotate(team, files, settings):
+    settings.XSESSION_ENCRYPT_FILES = True
+    upload(team.member, f"conversations/{chat(team.member)}/attachments/", "a.txt", b"Their file")
+    url = f"/api/v1/archives/{moves.archive(team.teammate, chat_of_both(team))['id']}/"
+    erase(team.admin, team.member)
+
+    def rotating(steps):
+        for _ in steps:
+            settings.XSESSION_ENCRYPTION_KEYS = f"{new_key()},{settings.XSESSION_ENCRYPTION_KEYS}"
+            assert file_keys.rotate_files(decrypt=False).problems == []
+            yield
+
+    finish(team.admin, rotating(job_steps()))
+
+    [path] = (each for each in files.rglob("*") if each.is_file())
+    with team.admin.scope():
+        assert path == files / Archive.objects.get().file
+    assert path.read_bytes().startswith(encrypted.MAGIC)
+    assert verify_archives().problems == []
+    messages = team.teammate.api.get(f"{url}messages/").json()["results"]
+    assert {each["content"] for each in messages} == {"A quince of mine", "[Erased]"}
 
 
 @committing

@@ -147,10 +147,15 @@ def test_no_byte_is_left_after_an_erasure_that_crashes(new_stack, model, embedde
     with suppress(requests.ConnectionError):
         assert owner.request("POST", route, json={"reason": "Request 2291"}).status_code == 202
     # Inside a transaction, between a rewritten archive and its row, and inside a live chat's last step.
-    for next_point in ("saved", "redacting", ""):
+    for next_point in ("saved", "redacting"):
         assert stack.worker.wait(60) == -9
         crash.write_text(next_point)
-        stack.start()
+        # It may reach that point before it is seen to have started.
+        with suppress(AssertionError):
+            stack.start()
+    assert stack.worker.wait(60) == -9
+    crash.unlink()
+    stack.start()
     wait_until(lambda: owner.get(route)["erasure"]["status"] == "done", "the erasure")
 
     for word in (WORD, NAME):
