@@ -75,6 +75,13 @@ def pytest_runtest_setup(item):
             needs.need(program)
 
 
+def pytest_sessionfinish():
+    from chat import calls, runtime
+
+    if calls.session.cache_info().currsize:
+        runtime.submit(calls.close()).result(60)
+
+
 @pytest.fixture
 def team(db):
     """An owner, admin, auditor, member and teammate in one tenant, and an outsider in another."""

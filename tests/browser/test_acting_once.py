@@ -17,6 +17,8 @@ def test_a_repeated_key_an_impatient_click_and_a_form_of_the_servers_act_once(vi
     page.keyboard.press("Enter")
     good = button(answers(page), "Good answer")
     good.focus()
+    # Another key comes between, as Tab would, or a quick answer would make the next Enter a slip too.
+    page.keyboard.press("Shift")
     page.keyboard.down("Enter")
     expect(good).to_have_attribute("aria-pressed", "true")
     page.keyboard.down("Enter")

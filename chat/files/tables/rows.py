@@ -46,7 +46,7 @@ def sheets_of(text: str) -> list[Sheet]:
         parts = notation.PLACE.split(text)
         found = zip(parts[2::4], parts[3::4], parts[4::4], strict=True)
         return [Sheet(name or number, _cells_only(body)) for number, name, body in found]
-    csv.field_size_limit(len(text) + 1)
+    csv.field_size_limit(2**31 - 1)
     if declared := DECLARED.match(text):
         return [Sheet("", text[declared.end() :], declared[1])]
     return [Sheet("", text, max(SEPARATORS, key=lambda each: _regularity(text[:SAMPLE_CHARACTERS], each)))]

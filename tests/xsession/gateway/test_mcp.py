@@ -63,7 +63,8 @@ async def test_the_sdks_oauth_client_is_challenged_signs_in_and_reports(stack, a
 
 async def test_an_agent_reads_only_what_its_principal_may_see(stack, api):
     teammate = stack.client("member", tenant=api.tenant)
-    conversation = api.conversation(title="Mine", session_id="job-7")
+    conversation = api.conversation(title="Mine")
+    api.conversation(title="In the session", session_id="job-7")
     api.say(conversation, "The quokka is late. " + "word " * 3000)
 
     async with agent(teammate) as call:

@@ -15,15 +15,15 @@ interface Props {
   message: string;
 }
 
-const known = new WeakMap<Thread, Listing<Rating>>();
+const known = new WeakMap<Thread, { rows: Listing<Rating>["rows"]; loaded: Promise<void> }>();
 
 /** This person's ratings in the chat, read when its first answer is drawn. */
-function ratingsOf(thread: Thread): Listing<Rating> {
+function ratingsOf(thread: Thread) {
   let ratings = known.get(thread);
   if (!ratings) {
-    ratings = new Listing<Rating>(`ratings/?conversation=${thread.id}`);
+    const listing = new Listing<Rating>(`ratings/?conversation=${thread.id}`);
+    ratings = { rows: listing.rows, loaded: listing.load() };
     known.set(thread, ratings);
-    void ratings.load();
   }
   return ratings;
 }
@@ -32,7 +32,9 @@ function ratingsOf(thread: Thread): Listing<Rating> {
 async function rate({ thread, message }: Props, fields: Partial<Rating> | null): Promise<void> {
   const url = `ratings/${message}/`;
   const saved = fields ? [await api.put<Rating>(url, fields)] : await api.delete(url).then(() => []);
-  const { rows } = ratingsOf(thread);
+  const { rows, loaded } = ratingsOf(thread);
+  // A list that was asked for earlier must not overwrite this.
+  await loaded;
   rows.value = [...(rows.value ?? []).filter((each) => each.message !== message), ...saved];
 }
 
