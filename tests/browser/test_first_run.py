@@ -46,7 +46,7 @@ def test_from_the_setup_link_to_an_answer_that_outlives_the_tab_and_the_server(v
     expect(answers(page).last).to_contain_text("five six")
     checkpointed = "result = Message.objects.filter(content__startswith='five six').exists()"
     wait_until(lambda: stack.python(checkpointed), "the checkpoint")
-    visitor.tolerate("ERR_CONNECTION", "WebSocket connection")
+    visitor.tolerate("ERR_CONNECTION", "ERR_EMPTY_RESPONSE", "WebSocket connection")
     stack.kill()
     expect(page.get_by_text("Reconnecting…")).to_be_visible()
     stack.start()
