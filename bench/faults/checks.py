@@ -77,8 +77,12 @@ def sockets_equal_the_database(run, state):
             if state[id]["status"] == "active":
                 with contextlib.suppress(AssertionError):
                     wait_until(lambda: watcher.seq == state[id]["last_event"], timeout=15)  # noqa: B023
-                if watcher.messages != {message: text for message, _, text in state[id]["messages"]}:
-                    yield f"the socket of {id} differs from the database"
+                stored = {message: text for message, _, text in state[id]["messages"]}
+                if watcher.messages != stored:
+                    yield (
+                        f"the socket of {id} differs from the database: {len(watcher.messages)} messages "
+                        f"of {len(stored)}, at event {watcher.seq} of {state[id]['last_event']}"
+                    )
 
 
 CHECKS = [

@@ -134,6 +134,8 @@ class ConversationViewSet(ContextRoutes, ToolRoutes, AttachmentRoutes, ShareRout
         bounds = {lookups[name]: seq for name, seq in stretch.validated_data.items()}
         self.ordering = "seq" if "seq__gt" in bounds else "-seq"
         messages = self.paginate_queryset(ledger.path(conversation).filter(**bounds)) or []
+        # An archiving that began meanwhile may have taken some of them.
+        readable_active_conversation(actor=self.actor, conversation_id=self.object_id)
         seen = seen_by(self.actor.principal.id, conversation)
         sources.resolve(messages, self.actor.principal.id)
         shown = [MESSAGE.to_representation(seen(message)) for message in messages]

@@ -11,6 +11,7 @@ REST_FACTOR = 30
 
 Step = Callable[[], Awaitable[object]]
 _steps: list[tuple[Step, float]] = []
+_tasks: list[asyncio.Task[None]] = []
 
 
 def register(step: Step, *, seconds: float) -> None:
@@ -39,5 +40,10 @@ def register_scan(scan: Callable[[], bool], thread: runtime.Threads, *, seconds:
 
 
 def start() -> None:
-    for step, seconds in _steps:
-        runtime.spawn(runtime.repeat(step, seconds=seconds))
+    _tasks.extend(runtime.spawn(runtime.repeat(step, seconds=seconds)) for step, seconds in _steps)
+
+
+async def stop() -> None:
+    """Ends the work, which would otherwise meet thread pools that have been shut down."""
+    while _tasks:
+        _tasks.pop().cancel()

@@ -9,6 +9,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from archive.moves import outgoing, rows
+from chat.conversations import ledger
 from chat.core import journal
 from tests.archive.sample import SECRET, unpacked
 from tests.archive.test_recovery import recover
@@ -57,6 +58,16 @@ def test_a_download_that_is_overtaken_is_an_error(chat, meanwhile, route):
         "code": "not_found",
         "message": "The conversation was deleted during its export.",
     }
+
+
+def test_a_page_of_messages_that_is_overtaken_is_an_error(chat, monkeypatch):
+    def archive_first(conversation, path=ledger.path):
+        monkeypatch.undo()
+        moves.archive(chat.person, chat.id)
+        return path(conversation)
+
+    monkeypatch.setattr(ledger, "path", archive_first)
+    assert chat.get("messages/").json()["code"] == "conversation_archived"
 
 
 def test_the_zip_takes_whichever_copy_is_whole(chat, meanwhile):

@@ -80,7 +80,10 @@ class BehindNginx(Client):
         return super().request(method, path, verify=self.certificate, **options)
 
     def socket(self, conversation, after=None):
-        return super().socket(conversation, after, ssl=ssl.create_default_context(cafile=self.certificate))
+        context = ssl.create_default_context(cafile=self.certificate)
+        # The client reads and writes on two threads, and can hang if TLS 1.3's tickets arrive as it writes.
+        context.maximum_version = ssl.TLSVersion.TLSv1_2
+        return super().socket(conversation, after, ssl=context)
 
 
 @pytest.mark.scaled_out

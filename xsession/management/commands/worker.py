@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from django.db import connection
 
 from chat import calls, runtime
-from chat.jobs import sweeper
+from chat.jobs import periodic, sweeper
 from chat.jobs.worker import worker
 from chat.webhooks.sender import sender
 from profiles import sealed
@@ -44,4 +44,5 @@ class Command(OperatorCommand):
         runtime.submit(ending.after(worker.drain)).result()
         runtime.submit(worker.close()).result()
         runtime.submit(sender.close()).result()
+        runtime.submit(periodic.stop()).result()
         runtime.submit(calls.close()).result()
