@@ -20,6 +20,8 @@ class User(AbstractBaseUser):
     name = models.CharField(max_length=150, blank=True)
     is_active = models.BooleanField(default=True)
     second_factor_at = models.DateTimeField(null=True)
+    # Set by the operator's command. It opens the admin's pages about tenants, and none of their text.
+    is_operator = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
@@ -32,7 +34,22 @@ class Tenant(models.Model):
     slug = models.SlugField(max_length=64, unique=True, allow_unicode=True)
     name = models.CharField(max_length=150)
     require_second_factor = models.BooleanField(default=False)
+    require_sso = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
+
+    # The policy on where text may be sent. An empty list allows any host.
+    personal_profiles = models.BooleanField(default=True)
+    personal_tool_servers = models.BooleanField(default=True)
+    allowed_hosts = models.JSONField(default=list, blank=True)
+
+    # Only the operator sets these. A null cap is no limit.
+    suspended_at = models.DateTimeField(null=True)
+    deleting_since = models.DateTimeField(null=True)
+    storage_cap_bytes = models.PositiveBigIntegerField(null=True)
+    member_cap = models.PositiveIntegerField(null=True)
+    # For a calendar month. The cost is in billionths.
+    token_cap = models.PositiveBigIntegerField(null=True)
+    cost_cap_nanos = models.PositiveBigIntegerField(null=True)
 
     objects: ClassVar[models.Manager[Self]] = ScopedManager(tenant="id")
 
@@ -83,6 +100,38 @@ class Principal(PublicRow):
 
     def __str__(self) -> str:
         return self.user.email if self.user else self.service_name
+
+
+class Group(PublicRow):
+    """A named set of members, to which things can be given."""
+
+    class Source(models.TextChoices):
+        ADMIN = "admin"
+        SSO = "sso"
+        SCIM = "scim"
+
+    name = models.CharField(max_length=256)
+    # The name as it is compared, so that two groups cannot differ only in letter case.
+    folded_name = models.CharField(max_length=768, editable=False)
+    # Who keeps its members.
+    source = models.CharField(max_length=8, choices=Source, default=Source.ADMIN)
+    # Its value in single sign-on's claim, or SCIM's `externalId`.
+    external_id = models.CharField(max_length=256, blank=True)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "folded_name"], name="one_group_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class GroupMember(TenantRow):
+    group = models.ForeignKey(Group, models.CASCADE, related_name="+", db_index=False)
+    principal = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["group", "principal"], name="once_in_a_group")]
 
 
 class Invitation(PublicRow):
