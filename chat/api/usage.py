@@ -90,7 +90,7 @@ class UsageReportSerializer(serializers.Serializer[Any]):
 
 
 class LimitSerializer(serializers.Serializer[Limit]):
-    subject = serializers.CharField(help_text="`member` or `tenant`.")
+    subject = serializers.CharField(help_text="`member`, `tenant`, or `cap` for the operator's limit.")
     measure = serializers.SerializerMethodField(help_text="`tokens` or `cost`.")
     limit = serializers.SerializerMethodField()
     used = serializers.SerializerMethodField()

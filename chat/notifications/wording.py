@@ -57,6 +57,9 @@ def sentence(notification: Notification, name: str = "") -> str:
             return f"Your request to delete {subject} was {_OUTCOMES[said['outcome']]}."
         case Kind.REVIEW_QUEUED:
             return "A retention policy added archives to the review queue."
+        case Kind.QUOTA if said["whose"] == "cap":
+            state = "used up" if said["percent"] >= 100 else f"{said['percent']}% used"
+            return f"Your team's monthly cap, which the server's operator sets, is {state}."
         case Kind.QUOTA:
             whose = {"tenant": "Your team's", "member": "Your", "service": f"{who}'s"}[said["whose"]]
             state = "used up" if said["percent"] >= 100 else f"{said['percent']}% used"

@@ -7,7 +7,7 @@ from typing import Literal
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import Q, QuerySet, Sum, Value
 from django.utils import timezone
 
 from chat.models import Meter, Quota
@@ -15,14 +15,18 @@ from chat.usage.meter import month_of
 from profiles.money import from_nanos, plain
 from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
+from profiles.tenants.models import Tenant
 
 WARN_PERCENT = 80
 State = Literal["ok", "warning", "exceeded"]
+Subject = Literal["member", "tenant", "cap"]
+CAP = "cap"
+"""The operator's limit on the whole tenant. It is no `Quota` row, so no route of the tenant's reaches it."""
 
 
 @dataclass(frozen=True)
 class Limit:
-    subject: Literal["member", "tenant"]
+    subject: Subject
     measure: str
     """`tokens` or `cost_nanos`."""
     limit: int
@@ -55,11 +59,12 @@ class Allowance:
             return ""
         nearest = self.limits[0]
         whose = "Your" if nearest.subject == "member" else "Your team's"
-        quota = f"{whose} monthly quota of {nearest.amount(nearest.limit)}"
+        kind, who = ("cap", "the server's operator") if nearest.subject == CAP else ("quota", "an admin")
+        quota = f"{whose} monthly {kind} of {nearest.amount(nearest.limit)}"
         resets = f"It resets on 1 {self.resets_at:%B %Y} at 00:00 UTC"
         if self.state == "warning":
             return f"{quota} is {nearest.percent}% used. {resets}."
-        return f"{quota} is used up. {resets}, or an admin can raise it."
+        return f"{quota} is used up. {resets}, or {who} can raise it."
 
 
 def require_allowance(principal_id: UUID) -> Allowance:
@@ -78,29 +83,36 @@ def require_allowance(principal_id: UUID) -> Allowance:
 
 
 @prepared.select
-def _quotas(member: str) -> QuerySet[Quota]:
-    return Quota.objects.filter(subject__in=[Quota.TENANT, Quota.MEMBERS, member])
+def _quotas(member: str) -> QuerySet[Quota, tuple[str, int | None, int | None]]:
+    quotas = Quota.objects.filter(subject__in=[Quota.TENANT, Quota.MEMBERS, member])
+    capped = Tenant.objects.exclude(token_cap=None, cost_cap_nanos=None)
+    return quotas.values_list("subject", "tokens", "cost_nanos").union(
+        capped.values_list(Value(CAP), "token_cap", "cost_cap_nanos"), all=True
+    )
 
 
 def allowance_of(principal_id: UUID) -> Allowance:
     month = month_of(timezone.now())
     resets_at = datetime.combine((month + timedelta(days=31)).replace(day=1), time(), UTC)
-    quotas = {quota.subject: quota for quota in _quotas(str(principal_id))}
+    quotas = {
+        subject: Quota(tokens=tokens, cost_nanos=cost) for subject, tokens, cost in _quotas(str(principal_id))
+    }
     if not quotas:
         return Allowance([], resets_at)
     meters, own = Meter.objects.filter(month=month), Q(principal_id=principal_id)
-    used = (meters if Quota.TENANT in quotas else meters.filter(own)).aggregate(
+    used = (meters if quotas.keys() & {Quota.TENANT, CAP} else meters.filter(own)).aggregate(
         tenant_tokens=Sum("tokens", default=0),
         tenant_cost_nanos=Sum("cost_nanos", default=0),
         member_tokens=Sum("tokens", filter=own, default=0),
         member_cost_nanos=Sum("cost_nanos", filter=own, default=0),
     )
-    applying: dict[Literal["member", "tenant"], Quota | None] = {
+    applying: dict[Subject, Quota | None] = {
+        "cap": quotas.get(CAP),
         "member": quotas.get(str(principal_id)) or quotas.get(Quota.MEMBERS),
         "tenant": quotas.get(Quota.TENANT),
     }
     limits = [
-        Limit(subject, measure, limit, used[f"{subject}_{measure}"])
+        Limit(subject, measure, limit, used[f"{'tenant' if subject == CAP else subject}_{measure}"])
         for subject, quota in applying.items()
         for measure in ("tokens", "cost_nanos")
         if quota and (limit := getattr(quota, measure)) is not None

@@ -12,12 +12,12 @@ def warn_if_low(principal_id: UUID) -> None:
     """Call it once a call is settled. The admins hear of the team's quota, and of a service's."""
     allowance = allowance_of(principal_id)
     for limit in allowance.limits:
-        whose = "tenant" if limit.subject == "tenant" else principal_id
+        whose = principal_id if limit.subject == "member" else limit.subject
         key = f"{allowance.resets_at} {whose} {limit.measure} {limit.limit} {limit.percent >= 100}"
         if limit.percent < WARN_PERCENT or Notification.objects.filter(pk=id_for(principal_id, key)).exists():
             continue
         caller, percent = Principal.objects.get(pk=principal_id), min(limit.percent, 100)
-        to = [principal_id, *(admins() if limit.subject == "tenant" else ())]
+        to = [principal_id, *(admins() if limit.subject != "member" else ())]
         notify(Kind.QUOTA, to=to, about=caller, once=key, whose=limit.subject, percent=percent)
         if limit.subject == "member" and caller.user_id is None:
             notify(

@@ -31,7 +31,8 @@ export function QuotaWarning({ busy, hidden }: { busy: boolean; hidden: boolean 
 }
 
 function Gauge({ limit, currency }: { limit: Limit; currency: string }) {
-  const name = `${limit.subject === "member" ? "Your" : "The team’s"} ${limit.measure}`;
+  const capped = limit.subject === "cap" ? ", capped by the operator" : "";
+  const name = `${limit.subject === "member" ? "Your" : "The team’s"} ${limit.measure}${capped}`;
   const amount = (value: string) =>
     limit.measure === "cost" ? money(value, currency) : count(Number(value));
   const tone = limit.percent >= 100 ? "error" : limit.percent >= 80 ? "warning" : "";
