@@ -30,7 +30,6 @@ from profiles.identity.oauth import grants
 from profiles.models import Profile
 from profiles.tenants import members, revocation
 from profiles.tenants.models import Grant, Invitation, Principal, Sponsorship, Token, User
-from profiles.tenants.scoping import all_tenants
 
 ERASED_NAME = "Erased member"
 SETTINGS: dict[Any, str] = {
@@ -54,12 +53,6 @@ def settings_of(model: Any, member_id: UUID) -> QuerySet[Any]:
     return found
 
 
-def is_needed_elsewhere(member: Principal) -> bool:
-    """Whether another tenant has the member's account, as a present or a former member."""
-    with all_tenants():
-        return Principal.objects.filter(user=member.user_id).exclude(pk=member.pk).exists()
-
-
 def close(member: Principal, *, who: Who) -> UUID | None:
     """Ends the member's access, and parts the principal from the person. Returns a deleted account's id.
 
@@ -76,7 +69,7 @@ def close(member: Principal, *, who: Who) -> UUID | None:
     mails = Mail.objects.filter(address=user.email)
     Job.objects.filter(subject_id__in=mails.values("pk")).delete()
     mails.delete()
-    stays = is_needed_elsewhere(member)
+    stays = user.is_operator or members.belongs_elsewhere(member)
     member.user, member.service_name = None, f"{ERASED_NAME} {member.id.hex[:8]}"
     member.entered_at = member.awaiting_link_since = None
     member.save()

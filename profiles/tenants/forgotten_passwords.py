@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db import transaction
 
 from profiles.audit import log
-from profiles.tenants import attempts, mails, members, password_links, passwords
+from profiles.tenants import attempts, mails, members, password_links, passwords, sponsors
 from profiles.tenants.scoping import tenant_scope
 
 FOR_ONE_ADDRESS = [(3, timedelta(hours=1))]
@@ -26,8 +26,11 @@ def mail_links(*, email: str, address: str) -> None:
     """Mails a link for each of the address's accounts that has a password and is in a tenant.
 
     An account that only a provider signs in gets none: a password would outlast its removal there.
+    Nor does one whose address a tenant has just changed, or an operator's: an admin may read that mailbox.
     """
     for user in passwords.accounts_to_try(email):
+        if user.is_operator or sponsors.changed_address_lately(user):
+            continue
         if user.is_active and user.has_usable_password() and (memberships := members.memberships(user)):
             link = password_links.forgotten_password_link(user)
             letter = mails.forgotten_password(memberships, link, password_links.FORGOTTEN_LIFETIME)

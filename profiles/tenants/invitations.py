@@ -32,6 +32,7 @@ def invite(*, actor: Actor, email: str, role: str) -> tuple[Invitation, str, boo
     revocation.lock_credential(actor)
     if members.active_members().filter(user__email=email).exists():
         raise invalid("email", f"{email} is a member already.")
+    members.require_seat()
     secret = secrets.token_urlsafe(32)
     invitation, _ = Invitation.objects.update_or_create(
         tenant_id=actor.tenant_id,

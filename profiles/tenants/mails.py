@@ -44,6 +44,15 @@ def admins_password_link(member: Principal, issuer: Principal, link: str, lifeti
     return Letter(str(member), "Set a new password for xsession", body, lifetime)
 
 
+def address_changed(member: Principal, before: str, by: str) -> Letter:
+    body = (
+        f"The address of your xsession account in {member.tenant.name} was changed to {member}, by {by}.\n\n"
+        "Sign in with the new address from now on. Your password stays as it is.\n\n"
+        "If you did not expect this, tell an admin or the server's operator.\n"
+    )
+    return Letter(before, "Your address for xsession was changed", body, timedelta(days=3))
+
+
 def forgotten_password(memberships: list[Principal], link: str, lifetime: timedelta) -> Letter:
     teams = ", ".join(member.tenant.name for member in memberships)
     body = (

@@ -31,6 +31,12 @@ def memberships(user: User) -> list[Principal]:
         return list(mine.order_by(F("entered_at").desc(nulls_last=True), "created_at"))
 
 
+def belongs_elsewhere(member: Principal) -> bool:
+    """Whether another tenant has the member's account. A former membership counts: it can be given back."""
+    with all_tenants():
+        return Principal.objects.filter(user=member.user_id).exclude(pk=member.pk).exists()
+
+
 @transaction.atomic
 def record_everywhere(user: User, action: str, who: log.Who, **details: Any) -> None:
     """Adds a row about the account to the log of each of its tenants."""
@@ -67,6 +73,17 @@ def require_rank(actor: Actor, role: str) -> None:
         raise forbidden("Only an owner can make, change or remove an owner.")
 
 
+def require_seat() -> None:
+    """Refuses one more member in a tenant that is at its cap. Call it in the transaction that adds them."""
+    cap = revocation.lock_tenant().member_cap
+    if cap is not None and active_members().count() >= cap:
+        message = (
+            f"This team has reached its cap of {cap:,} member{'s' * (cap != 1)}. "
+            "An admin can remove someone, or the server's operator can raise the cap."
+        )
+        raise Refusal("member_cap_reached", message, status=409, extra={"limit": cap})
+
+
 @transaction.atomic
 def admit(
     *, tenant: Tenant, user: User, role: str, who: log.Who, awaiting_link: bool = False, **details: Any
@@ -76,6 +93,7 @@ def admit(
         revocation.lock_tenant()
         if active_members().filter(user__email=user.email).exists():
             raise Refusal("member_already", f"{user.email} is a member of this team already.", status=409)
+        require_seat()
         since = timezone.now() if awaiting_link else None
         member, _ = Principal.objects.update_or_create(
             tenant=tenant, user=user, defaults={"role": role, "is_active": True, "awaiting_link_since": since}

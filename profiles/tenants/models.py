@@ -22,6 +22,8 @@ class User(AbstractBaseUser):
     second_factor_at = models.DateTimeField(null=True)
     # Set by the operator's command. It opens the admin's pages about tenants, and none of their text.
     is_operator = models.BooleanField(default=False)
+    # Set-password links that were made before this are void.
+    links_ended_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
@@ -197,6 +199,7 @@ class Sponsorship(PublicRow):
         INVITATION = "invitation"
         PASSWORD = "password"
         PROVIDER = "provider"
+        ADDRESS = "address"
 
     member = models.ForeignKey(Principal, models.PROTECT, related_name="+")
     sponsor = models.ForeignKey(Principal, models.PROTECT, related_name="+", db_index=False)

@@ -5,7 +5,7 @@ address that has an account, names the waiting membership instead: whoever holds
 enter the membership nor spoil the link.
 """
 
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from datetime import timedelta
 from uuid import UUID
 
@@ -42,6 +42,9 @@ class _Signed:
     """The waiting memberships that it opens, by `_stamp`. A joining link's own is the first."""
     forgotten: bool = False
     """Mailed to whoever said that they had forgotten the password."""
+    makes_operator: bool = False
+    links_ended: str = ""
+    """The account's `links_ended_at` when the link was made."""
 
 
 @dataclass(frozen=True)
@@ -51,18 +54,19 @@ class Link:
     opens: list[Principal]
     joining: bool
     forgotten: bool
+    makes_operator: bool
 
     @property
     def makes_new_account(self) -> bool:
-        """Whether a password goes to a new account: the second factor of this one may be someone else's."""
-        return self.joining and self.user.second_factor_at is not None
+        """Whether a password goes to a new account: this one's second factor or rank may be another's."""
+        return self.joining and (self.user.second_factor_at is not None or self.user.is_operator)
 
 
 @transaction.atomic
 def operator_password_link(user: User) -> str:
     """Makes a reset link. It also opens the memberships that wait for the account now."""
     members.record_everywhere(user, "member.password_link_made", log.OPERATOR)
-    return _url(_Signed(user.id.hex, _fingerprint(user), opens=list(map(_stamp, _waiting(user)))))
+    return _url(user, _Signed(user.id.hex, _fingerprint(user), opens=list(map(_stamp, _waiting(user)))))
 
 
 @transaction.atomic
@@ -80,12 +84,23 @@ def link_for_added_member(member: Principal) -> str:
         target=member,
         email=user.email,
     )
-    return _url(_Signed(user.id.hex, opens=list(map(_stamp, [member, *others]))))
+    return _url(user, _Signed(user.id.hex, opens=list(map(_stamp, [member, *others]))))
 
 
 def forgotten_password_link(user: User) -> str:
     """Makes a short-lived reset link. It opens no membership: one that waits needs the operator's link."""
-    return _url(_Signed(user.id.hex, _fingerprint(user), forgotten=True))
+    return _url(user, _Signed(user.id.hex, _fingerprint(user), forgotten=True))
+
+
+def link_for_new_operator(user: User) -> str:
+    """Makes a reset link whose use also makes the account an operator's."""
+    return _url(user, _Signed(user.id.hex, _fingerprint(user), makes_operator=True))
+
+
+def end_links(user: User) -> None:
+    """Voids every set-password link that has been made for the account."""
+    user.links_ended_at = timezone.now()
+    user.save(update_fields=["links_ended_at"])
 
 
 @transaction.atomic
@@ -99,15 +114,21 @@ def member_password_link(*, actor: Actor, member_id: UUID) -> str | None:
         raise forbidden("For your own account, use Change password, or ask another admin for a link.")
     issuer = actor.principal
     link = _url(
+        user,
         _Signed(
             user.id.hex,
             _fingerprint(user),
             issuer=issuer.id.hex,
             issuer_fingerprint=_fingerprint(issuer.user) if issuer.user else "",
             made_with=actor.token.id.hex if actor.token else "",
-        )
+        ),
     )
     if mailed := settings.XSESSION_MAIL_ENABLED:
+        if sponsors.changed_address_lately(user):
+            raise forbidden(
+                f"The team changed this member's address within the last {sponsors.COUNTS_FOR.days} days, so "
+                "no link is mailed to it yet. The server's operator can run `xsession reset-password`."
+            )
         counters = {f"links mailed to {member.id}": MAILED_TO_A_MEMBER}
         attempts.count(counters, message="This member has been mailed five links within the hour.")
         letter = mails.admins_password_link(member, issuer, link, timedelta(seconds=LINK_SECONDS))
@@ -125,13 +146,14 @@ def find_link(token: str) -> Link:
     except signing.BadSignature:
         raise _dead() from None
     user = User.objects.filter(pk=signed.user).first()
-    if user is None:
+    if user is None or signed.links_ended != _links_ended(user):
         raise _dead()
     waiting, joining = {_stamp(member): member for member in _waiting(user)}, not signed.fingerprint
     if not (signed.opens[0] in waiting if joining else signed.fingerprint == _fingerprint(user)):
         raise _dead()
     opens = [waiting[stamp] for stamp in signed.opens if stamp in waiting]
-    return Link(user, _issuer(signed, user) if signed.issuer else None, opens, joining, signed.forgotten)
+    issuer = _issuer(signed, user) if signed.issuer else None
+    return Link(user, issuer, opens, joining, signed.forgotten, signed.makes_operator)
 
 
 @transaction.atomic
@@ -143,9 +165,13 @@ def set_password_by_link(*, token: str, password: str, address: str) -> User:
     who = log.Who(None, user.email, address)
     set_checked_password(user, password, link_from=link.issuer.tenant_id if link.issuer else None)
     _open(link, user, who)
+    if link.makes_operator:
+        user.is_operator = True
+        user.save(update_fields=["is_operator"])
+        end_links(user)
     for member in sorted(members.memberships(user), key=lambda member: member.tenant_id):
         with tenant_scope(member.tenant_id):
-            if replaced or link.joining:
+            if replaced or link.joining or link.makes_operator:
                 _end_earlier_access(member, who)
             if link.issuer:
                 sponsors.record(
@@ -155,6 +181,8 @@ def set_password_by_link(*, token: str, password: str, address: str) -> User:
                     replaced_password=replaced,
                 )
     password_changed(user, address=address, **_issued_by(link))
+    if link.makes_operator:
+        members.record_everywhere(user, "operator.added", log.OPERATOR)
     return user
 
 
@@ -226,10 +254,9 @@ def _issuer(signed: _Signed, user: User) -> Principal:
 def _require_authority(actor: Actor, member: Principal) -> User:
     members.require_rank(actor, member.role)
     user = _person(member)
-    with all_tenants():
-        # A former membership counts: whoever holds the password could be invited back into it.
-        elsewhere = Principal.objects.filter(user=user).exclude(pk=member.pk).exists()
-    if elsewhere:
+    if user.is_operator:
+        raise forbidden("This is an operator's account, so only `xsession reset-password` can reset it.")
+    if members.belongs_elsewhere(member):
         raise Refusal(
             "belongs_elsewhere",
             "This account is also used in another tenant, so only the server's operator can reset its "
@@ -266,8 +293,13 @@ def _stamp(member: Principal) -> str:
     return f"{member.id.hex}{member.awaiting_link_since:%y%m%d%H%M%S%f}"
 
 
-def _url(signed: _Signed) -> str:
-    return f"{settings.XSESSION_PUBLIC_URL}/password/{_signer().sign_object(astuple(signed))}/"
+def _url(user: User, signed: _Signed) -> str:
+    token = _signer().sign_object(astuple(replace(signed, links_ended=_links_ended(user))))
+    return f"{settings.XSESSION_PUBLIC_URL}/password/{token}/"
+
+
+def _links_ended(user: User) -> str:
+    return f"{user.links_ended_at:%y%m%d%H%M%S%f}" if user.links_ended_at else ""
 
 
 def _fingerprint(user: User) -> str:

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
 from profiles.audit import log
 from profiles.tenants import attempts, members
@@ -24,10 +24,10 @@ FORMER_ACCOUNTS_TRIED = 3
 def accounts_to_try(email: str) -> list[User]:
     """The accounts of an address that a password is checked against, the newest first."""
     with all_tenants():
-        in_a_tenant = Exists(members.active_members().filter(user=OuterRef("pk")))
+        in_use = Q(Exists(members.active_members().filter(user=OuterRef("pk")))) | Q(is_operator=True)
         accounts = User.objects.filter(email=email).order_by("-created_at")
         # Each costs a slow hash, and an admin can leave any number of accounts behind.
-        return [*accounts.filter(in_a_tenant), *accounts.filter(~in_a_tenant)[:FORMER_ACCOUNTS_TRIED]]
+        return [*accounts.filter(in_use), *accounts.filter(~in_use)[:FORMER_ACCOUNTS_TRIED]]
 
 
 def set_checked_password(user: User, password: str, *, link_from: UUID | None = None) -> None:

@@ -1,4 +1,4 @@
-"""Which admins could be behind an account: those who lately invited it or had its password reset.
+"""Which admins could be behind an account: those who lately invited it, or changed its password or address.
 
 An admin can use the links that they make, so the rules that need two people ask here.
 """
@@ -34,16 +34,24 @@ def could_be_one_person(first_id: UUID, second_id: UUID) -> bool:
     return bool(_people_behind(first_id) & _people_behind(second_id))
 
 
-def reset_notices(user: User) -> list[str]:
-    """Tells the person of each admin's link that set their password lately, the latest first."""
+def changed_address_lately(user: User) -> bool:
+    """Whether a tenant gave the account its address so lately that the person may not have noticed yet."""
     with all_tenants():
-        return [_notice(reset) for reset in _recent_resets(user).order_by("-created_at")[:5]]
+        changes = _recent(user, Sponsorship.Kind.ADDRESS)
+        return changes.filter(created_at__gt=timezone.now() - COUNTS_FOR).exists()
+
+
+def reset_notices(user: User) -> list[str]:
+    """Tells the person of each time lately that an admin set their password or address, the latest first."""
+    with all_tenants():
+        changes = _recent(user, Sponsorship.Kind.PASSWORD, Sponsorship.Kind.ADDRESS)
+        return [_notice(change) for change in changes.order_by("-created_at")[:5]]
 
 
 def notice_for_replaced_password(user: User, password: str) -> str:
     """Tells someone who gives their former password why it no longer works. Empty for anyone else."""
     with all_tenants():
-        resets = _recent_resets(user).exclude(replaced_password="").order_by("created_at")
+        resets = _recent(user, Sponsorship.Kind.PASSWORD).exclude(replaced_password="").order_by("created_at")
         # Each check is a slow hash. The first is kept, so that resetting again cannot hide it.
         for reset in {resets.first(), resets.last()}:
             if reset and check_password(password, reset.replaced_password):
@@ -51,13 +59,18 @@ def notice_for_replaced_password(user: User, password: str) -> str:
     return ""
 
 
-def _recent_resets(user: User) -> QuerySet[Sponsorship]:
+def _recent(user: User, *kinds: str) -> QuerySet[Sponsorship]:
     return Sponsorship.objects.select_related("sponsor__user").filter(
-        member__user=user, kind=Sponsorship.Kind.PASSWORD, created_at__gt=timezone.now() - RESET_SHOWN_FOR
+        member__user=user, kind__in=kinds, created_at__gt=timezone.now() - RESET_SHOWN_FOR
     )
 
 
 def _notice(reset: Sponsorship) -> str:
+    if reset.kind == Sponsorship.Kind.ADDRESS:
+        return (
+            f"Your email address was changed on {reset.created_at:%Y-%m-%d at %H:%M} UTC by {reset.sponsor}. "
+            "If you did not expect that, tell another admin or the server's operator."
+        )
     return (
         f"Your password was set on {reset.created_at:%Y-%m-%d at %H:%M} UTC with a link made by "
         f"{reset.sponsor}. If you did not do that, tell another admin or the server's operator."
