@@ -4,6 +4,7 @@ import asyncio
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -29,6 +30,7 @@ from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 from profiles.tenants.models import Principal
 from profiles.tenants.scopes import ROLE_SCOPES, Scope
+from profiles.tenants.suspension import Suspended
 
 _settling: set[asyncio.Task[ModelCall]] = set()
 
@@ -121,8 +123,11 @@ async def embed_metered(
 
 
 def require_may_call(principal_id: UUID) -> None:
-    """Refuses someone who has been removed, or given a role that cannot chat."""
-    if not any(Scope.CONVERSATIONS_WRITE in ROLE_SCOPES[role] for (role,) in _active_role(principal_id)):
+    """Refuses someone who has been removed, or given a role that cannot chat, or whose tenant is suspended."""
+    found = _active_role(principal_id)
+    if any(suspended_at for _, suspended_at in found):
+        raise Suspended
+    if not any(Scope.CONVERSATIONS_WRITE in ROLE_SCOPES[role] for role, _ in found):
         raise Refusal("forbidden", "This member may no longer use models and tools here.", status=403)
 
 
@@ -195,8 +200,10 @@ def endpoint_of(profile: Profile, *, with_key: bool = True) -> Endpoint:
 
 
 @prepared.select
-def _active_role(principal_id: UUID) -> QuerySet[Principal, tuple[str]]:
-    return Principal.objects.filter(pk=principal_id, is_active=True).values_list("role")
+def _active_role(principal_id: UUID) -> QuerySet[Principal, tuple[str, datetime | None]]:
+    return Principal.objects.filter(pk=principal_id, is_active=True).values_list(
+        "role", "tenant__suspended_at"
+    )
 
 
 def _open(payer: Payer, profile: Profile, estimate: Callable[[], int]) -> tuple[Endpoint, ModelCall]:

@@ -22,6 +22,7 @@ from chat.notifications.mail import smtp_connection
 from profiles import keyring, sealed, storage
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants
+from profiles.tenants.suspension import NOT_SUSPENDED
 from xsession import environment
 from xsession.requirements import unmet_requirement
 
@@ -95,7 +96,8 @@ def workers() -> Findings:
     else:
         yield Finding("problem", "None is running. Start `xsession worker` with the same settings.")
     with all_tenants():
-        old = Job.objects.filter(lease=None, parked=False, created_at__lt=timezone.now() - LONG_WAIT).count()
+        waiting = Job.objects.filter(NOT_SUSPENDED, lease=None, parked=False)
+        old = waiting.filter(created_at__lt=timezone.now() - LONG_WAIT).count()
     if old:
         yield Finding(
             "warning",

@@ -21,6 +21,7 @@ from chat.jobs.kinds import KINDS
 from chat.models import Job
 from profiles.tenants.middleware import bearer_token
 from profiles.tenants.scoping import all_tenants
+from profiles.tenants.suspension import NOT_SUSPENDED
 
 COUNTERS = (
     ("turns", "Turns that ended.", "status", ("completed", "stopped", "failed", "interrupted")),
@@ -53,7 +54,7 @@ class _Installation(Collector):
 
 def _jobs() -> Iterator[Metric]:
     with all_tenants():
-        jobs = Job.objects.filter(parked=False)
+        jobs = Job.objects.filter(NOT_SUSPENDED, parked=False)
         waiting, running = jobs.filter(lease=None), jobs.exclude(lease=None)
         for name, meaning, found in (
             ("queue_depth", "Jobs that wait for a worker.", waiting),

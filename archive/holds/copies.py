@@ -22,6 +22,7 @@ from chat.models import Conversation, LogicalSession, Project, ProjectFile, Rule
 from profiles.audit import log
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants, tenant_scope
+from profiles.tenants.suspension import NOT_SUSPENDED
 
 GRACE = timedelta(days=7)
 """How long a lifted hold's copies stay, so that one lifted by mistake can be placed again."""
@@ -119,8 +120,12 @@ def too_young(noun: str, until: datetime) -> str:
 def release_all() -> None:
     """Removes, in every tenant, the copies and the holds' gateway records that nothing covers any longer."""
     with all_tenants():
-        tenants = KeptCopy.objects.values_list("tenant", flat=True).union(
-            GatewayRecord.objects.filter(for_hold=True).values_list("tenant", flat=True)
+        tenants = (
+            KeptCopy.objects.filter(NOT_SUSPENDED)
+            .values_list("tenant", flat=True)
+            .union(
+                GatewayRecord.objects.filter(NOT_SUSPENDED, for_hold=True).values_list("tenant", flat=True)
+            )
         )
         ids = list(tenants)
     for tenant_id in ids:

@@ -13,6 +13,7 @@ from archive.policies import policies
 from archive.retention.models import Policy
 from chat import runtime
 from profiles.tenants.scoping import all_tenants, tenant_scope
+from profiles.tenants.suspension import NOT_SUSPENDED
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ def run_due() -> None:
     began = datetime.fromtimestamp(time.time() // period * period, UTC)
     with all_tenants():
         due = Policy.objects.filter(enabled=True).exclude(last_run_at__gte=began)
-    for policy in due:
+    for policy in due.filter(NOT_SUSPENDED):
         with transaction.atomic():
             claimed = due.filter(pk=policy.pk).update(last_run_at=timezone.now())
         if claimed:

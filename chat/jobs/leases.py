@@ -7,12 +7,12 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Expression, QuerySet
+from django.db.models import Exists, Expression, OuterRef, QuerySet
 from django.db.models.functions import Now
 
 from chat import runtime
@@ -20,8 +20,9 @@ from chat.jobs.kinds import KINDS, Running, Save
 from chat.models import Conversation, Job
 from chat.models.locks import lock_conversation
 from profiles.tenants import prepared
-from profiles.tenants.models import Principal
+from profiles.tenants.models import Principal, Tenant
 from profiles.tenants.scoping import all_tenants
+from profiles.tenants.suspension import NOT_SUSPENDED
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -29,6 +30,11 @@ T = TypeVar("T")
 
 class LeaseLost(Exception):
     """The job was swept, or removed with its conversation."""
+
+
+class Renewed(NamedTuple):
+    stop_requested: bool
+    tenant_suspended: bool
 
 
 def from_now(seconds: float) -> Expression:
@@ -43,7 +49,9 @@ def _unclaimed(job_id: UUID) -> QuerySet[Job]:
     return Job.objects.filter(pk=job_id, lease=None, parked=False)
 
 
-_find = prepared.select(_unclaimed)
+@prepared.select
+def _find(job_id: UUID) -> QuerySet[Job]:
+    return _unclaimed(job_id).filter(NOT_SUSPENDED)
 
 
 @prepared.update
@@ -122,11 +130,14 @@ def release(jobs: Sequence[Job]) -> None:
         Job.objects.filter(lease__in=[job.lease for job in jobs]).update(due_at=Now())
 
 
-def renew(jobs: Sequence[Job], checkpoints: Mapping[UUID, Save]) -> dict[UUID, bool]:
-    """Renews a worker's leases in one transaction. Returns those held, and whether each should stop."""
+def renew(jobs: Sequence[Job], checkpoints: Mapping[UUID, Save]) -> dict[UUID, Renewed]:
+    """Renews a worker's leases in one transaction. Returns the jobs that it still holds."""
     with all_tenants(), transaction.atomic():
         ours = Job.objects.filter(lease__in=[job.lease for job in jobs])
-        kept = dict(ours.select_for_update().values_list("pk", "stop_requested"))
+        # With a join, PostgreSQL would lock the tenant's row too.
+        suspended = Exists(Tenant.objects.filter(pk=OuterRef("tenant"), suspended_at__isnull=False))
+        found = ours.select_for_update().values_list("pk", "stop_requested", suspended)
+        kept = {pk: Renewed(*flags) for pk, *flags in found}
         ours.update(due_at=lease_end())
         for job_id in kept.keys() & checkpoints.keys():
             checkpoints[job_id]()

@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
 from chat import metrics, runtime
@@ -13,6 +13,7 @@ from chat.jobs.kinds import KINDS
 from chat.models import Job
 from profiles.tenants import prepared
 from profiles.tenants.scoping import all_tenants, tenant_scope
+from profiles.tenants.suspension import NOT_SUSPENDED
 
 logger = logging.getLogger(__name__)
 SWEEP_SECONDS = 1
@@ -34,7 +35,8 @@ def make_all_due() -> None:
 
 @prepared.select
 def _any_due() -> QuerySet[Job, tuple[str]]:
-    return Job.objects.filter(due_at__lte=Now(), parked=False).values_list("kind")[:1]
+    due = Job.objects.filter(due_at__lte=Now(), parked=False)
+    return due.filter(NOT_SUSPENDED | Q(lease__isnull=False)).values_list("kind")[:1]
 
 
 def sweep() -> None:
@@ -52,7 +54,7 @@ def sweep() -> None:
                 with transaction.atomic():
                     Job.objects.filter(pk=job.pk, lease=job.lease).update(due_at=leases.lease_end())
     with all_tenants():
-        if waiting := list(due.filter(lease=None).order_by("created_at")[:1000]):
+        if waiting := list(due.filter(NOT_SUSPENDED, lease=None).order_by("created_at")[:1000]):
             with transaction.atomic():
                 unlocked = due.filter(pk__in=[job.pk for job in waiting], lease=None)
                 ids = list(unlocked.select_for_update(skip_locked=True).values_list("pk", flat=True))

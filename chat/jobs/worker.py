@@ -119,7 +119,11 @@ class Worker:
         for task, running in jobs.items():
             if running.job.id not in held:
                 task.cancel()
-            elif held[running.job.id]:
+            elif held[running.job.id].tenant_suspended:
+                # A model's call ends. A long job is handed back, and nobody claims it before the resumption.
+                running.stop.set()
+                running.leaving = True
+            elif held[running.job.id].stop_requested:
                 running.stop.set()
 
     def _on_broadcasts(self, broadcasts: list[bus.Broadcast]) -> None:

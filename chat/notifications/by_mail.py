@@ -20,6 +20,7 @@ from profiles.tenants.members import active_members
 from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
+from profiles.tenants.suspension import NOT_SUSPENDED
 
 CHECK_SECONDS = 2
 MOST_WAITING = 100
@@ -52,10 +53,10 @@ def choose(*, actor: Actor, wanted: Mapping[str, bool]) -> None:
 
 def mail_what_is_due() -> None:
     with all_tenants():
-        due = Notification.objects.filter(mail_at__isnull=False, mail_at__lte=timezone.now())
+        due = Notification.objects.filter(NOT_SUSPENDED, mail_at__isnull=False, mail_at__lte=timezone.now())
         if not due.exists():
             return
-        room = max(MOST_WAITING - Job.objects.filter(kind=mail.JOB, failures=0).count(), 0)
+        room = max(MOST_WAITING - Job.objects.filter(NOT_SUSPENDED, kind=mail.JOB, failures=0).count(), 0)
         recipients = list(due.values_list("tenant_id", "recipient_id").distinct()[:room])
     for tenant_id, recipient_id in recipients:
         with tenant_scope(tenant_id):

@@ -11,6 +11,7 @@ from chat import runtime
 from chat.jobs import periodic
 from chat.models import Notification
 from profiles.tenants.scoping import all_tenants
+from profiles.tenants.suspension import NOT_SUSPENDED
 
 KEPT_FOR = timedelta(days=90)
 """Longer than a month, so that a quota's warning is not given twice."""
@@ -20,7 +21,9 @@ BATCH = 500
 
 def prune() -> None:
     with all_tenants():
-        delete_in_batches(Notification.objects.filter(created_at__lt=timezone.now() - KEPT_FOR))
+        delete_in_batches(
+            Notification.objects.filter(NOT_SUSPENDED, created_at__lt=timezone.now() - KEPT_FOR)
+        )
 
 
 def delete_in_batches(rows: QuerySet[Any]) -> None:

@@ -20,6 +20,7 @@ from chat.search.excerpts import Pointer
 from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants, tenant_scope
+from profiles.tenants.suspension import NOT_SUSPENDED
 
 BATCH = 32
 BATCH_SECONDS = 120
@@ -56,7 +57,7 @@ async def fill() -> None:
 
 @prepared.select
 def _due(now: datetime) -> QuerySet[MemorySettings]:
-    due = MemorySettings.objects.filter(embed_at__lte=now, principal__is_active=True)
+    due = MemorySettings.objects.filter(NOT_SUSPENDED, embed_at__lte=now, principal__is_active=True)
     return due.exclude(embedding_profile=None).order_by("embed_at")
 
 

@@ -35,6 +35,16 @@ def stop_turn(*, actor: Actor, turn_id: UUID) -> Turn:
     return turn
 
 
+def stop_all_turns() -> None:
+    """Stops every turn, and every app's tool call, of the tenant in scope."""
+    jobs = Job.objects.filter(kind__in=(records.JOB, app_calls.JOB))
+    for conversation_id in set(jobs.values_list("conversation", flat=True)):
+        with transaction.atomic():
+            if conversation := lock_conversation(conversation_id):
+                for job in jobs.filter(conversation=conversation):
+                    _stop(conversation, job)
+
+
 def _stop(conversation: Conversation, job: Job) -> None:
     """Ends a waiting turn now. A running job is ended by its worker, which has the newest text."""
     if job.kind == records.JOB and not job.lease:

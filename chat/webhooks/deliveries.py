@@ -24,6 +24,7 @@ from chat.notifications.pruning import PRUNE_SECONDS, delete_in_batches
 from chat.webhooks import lapses
 from profiles.tenants import prepared
 from profiles.tenants.scoping import all_tenants, tenant_scope
+from profiles.tenants.suspension import NOT_SUSPENDED
 
 AT_ONCE = 8
 """For each webhook, in each process. Webhooks share no limit, so a slow one holds up only itself."""
@@ -63,7 +64,7 @@ def record_and_claim(ended: Sequence[Attempt], busy: Mapping[UUID, int]) -> list
 
 def prune() -> None:
     with all_tenants():
-        delete_in_batches(Delivery.objects.filter(created_at__lt=timezone.now() - KEPT_FOR))
+        delete_in_batches(Delivery.objects.filter(NOT_SUSPENDED, created_at__lt=timezone.now() - KEPT_FOR))
 
 
 def _due(now: datetime) -> QuerySet[Delivery]:
@@ -73,7 +74,7 @@ def _due(now: datetime) -> QuerySet[Delivery]:
 @prepared.select
 def _with_work(now: datetime) -> QuerySet[Webhook]:
     has_work = Exists(_due(now).filter(webhook=OuterRef("pk")))
-    return Webhook.objects.filter(has_work, enabled=True).select_related("owner")
+    return Webhook.objects.filter(has_work, NOT_SUSPENDED, enabled=True).select_related("owner")
 
 
 def _webhooks_with_work() -> list[Webhook]:

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from profiles.tenants.actor import Actor, actor_of
 from profiles.tenants.middleware import bearer_token
 from profiles.tenants.resources import challenge
+from profiles.tenants.suspension import Suspended, is_from_suspended
 
 
 class ActorAuthentication(authentication.SessionAuthentication):
@@ -16,6 +17,8 @@ class ActorAuthentication(authentication.SessionAuthentication):
         # DRF's request passes unknown attributes on to Django's.
         actor = actor_of(request)
         if actor is None:
+            if is_from_suspended(request):
+                raise Suspended
             if bearer_token(request) is not None:
                 raise exceptions.AuthenticationFailed("This token is unknown, expired or revoked.")
             return None

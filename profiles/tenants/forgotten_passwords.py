@@ -31,7 +31,8 @@ def mail_links(*, email: str, address: str) -> None:
     for user in passwords.accounts_to_try(email):
         if user.is_operator or sponsors.changed_address_lately(user):
             continue
-        if user.is_active and user.has_usable_password() and (memberships := members.memberships(user)):
+        memberships = [each for each in members.memberships(user) if not each.tenant.suspended_at]
+        if user.is_active and user.has_usable_password() and memberships:
             link = password_links.forgotten_password_link(user)
             letter = mails.forgotten_password(memberships, link, password_links.FORGOTTEN_LIFETIME)
             with transaction.atomic(), tenant_scope(memberships[0].tenant_id):

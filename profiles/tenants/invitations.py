@@ -16,6 +16,7 @@ from profiles.tenants.models import Invitation, Principal, Sponsorship, User
 from profiles.tenants.passwords import set_checked_password
 from profiles.tenants.scopes import Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
+from profiles.tenants.suspension import require_not_suspended
 from profiles.tenants.tokens import digest
 
 LIFETIME = timedelta(days=7)
@@ -83,6 +84,7 @@ def find_invitation(token: str) -> Invitation:
         raise Refusal(
             "bad_link", "This invitation has been used or has expired. Ask for a new one.", status=404
         )
+    require_not_suspended(invitation.tenant)
     return invitation
 
 

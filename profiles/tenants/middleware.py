@@ -8,6 +8,7 @@ from profiles.tenants.models import User
 from profiles.tenants.resources import TOKEN_ONLY, resource_at
 from profiles.tenants.scoping import tenant_scope
 from profiles.tenants.signin import actor_for_session
+from profiles.tenants.suspension import Suspended
 from profiles.tenants.tokens import actor_for_token
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -26,7 +27,7 @@ def bearer_token(request: HttpRequest) -> str | None:
 
 
 def identify(request: HttpRequest, *, tenant: str) -> Actor | None:
-    """The one way from a personal token, an OAuth token or a cookie to an actor."""
+    """The one way from a personal token, an OAuth token or a cookie to an actor. May raise `Suspended`."""
     secret, resource = bearer_token(request), resource_at(request.path_info)
     if secret is not None and resource:
         actor = actor_for_token(secret, address=client_address(request))
@@ -49,7 +50,11 @@ def enter_tenant(get_response: Handler) -> Handler:
         if not tenant and (request.path_info in LINKED_PAGES or request.path_info.startswith("/api/")):
             # A link from a download, a mail or the admin, like a socket, cannot carry a header.
             tenant = request.GET.get("tenant", "")
-        actor = identify(request, tenant=tenant)
+        try:
+            actor = identify(request, tenant=tenant)
+        except Suspended:
+            # It goes on with no actor: a person may still sign out, or join another tenant.
+            actor, request.tenant_suspended = None, True  # type: ignore[attr-defined]
         request.actor = actor  # type: ignore[attr-defined]
         if actor is None:
             return get_response(request)

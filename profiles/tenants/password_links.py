@@ -22,6 +22,7 @@ from profiles.tenants.models import Principal, Sponsorship, User
 from profiles.tenants.passwords import password_changed, set_checked_password
 from profiles.tenants.scopes import Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
+from profiles.tenants.suspension import require_not_suspended
 
 LINK_SECONDS = 3 * 24 * 3600
 FORGOTTEN_LIFETIME = timedelta(hours=1)
@@ -152,6 +153,8 @@ def find_link(token: str) -> Link:
     if not (signed.opens[0] in waiting if joining else signed.fingerprint == _fingerprint(user)):
         raise _dead()
     opens = [waiting[stamp] for stamp in signed.opens if stamp in waiting]
+    if joining:
+        require_not_suspended(opens[0].tenant)
     issuer = _issuer(signed, user) if signed.issuer else None
     return Link(user, issuer, opens, joining, signed.forgotten, signed.makes_operator)
 
@@ -244,6 +247,7 @@ def _issuer(signed: _Signed, user: User) -> Principal:
     if issuer is None or (issuer.user and signed.issuer_fingerprint not in ("", _fingerprint(issuer.user))):
         raise _dead()
     with tenant_scope(issuer.tenant_id):
+        require_not_suspended(issuer.tenant)
         member = members.active_members().filter(user=user).first()
         if member is None or (signed.made_with and revocation.is_revoked(signed.made_with)):
             raise _dead()

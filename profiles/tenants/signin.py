@@ -19,6 +19,7 @@ from profiles.tenants.client_address import client_address
 from profiles.tenants.errors import forbidden, not_found
 from profiles.tenants.members import memberships
 from profiles.tenants.models import Principal, User
+from profiles.tenants.suspension import require_not_suspended
 
 SESSION_TENANT = "tenant"
 SESSION_ENTERED = "tenants_entered"
@@ -34,6 +35,14 @@ def only_tenant(session: SessionBase) -> str:
 
 
 def reachable(user: User, session: SessionBase) -> list[Principal]:
+    return _not_suspended(_within_session(user, session))
+
+
+def _not_suspended(mine: list[Principal]) -> list[Principal]:
+    return [member for member in mine if not member.tenant.suspended_at]
+
+
+def _within_session(user: User, session: SessionBase) -> list[Principal]:
     return [member for member in memberships(user) if only_tenant(session) in ("", str(member.tenant_id))]
 
 
@@ -71,10 +80,11 @@ def sign_in_to_one_tenant(request: HttpRequest, user: User, tenant_id: UUID) -> 
 
 def actor_for_session(*, user: User, session: SessionBase, address: str, tenant: str = "") -> Actor | None:
     """Returns who the session acts as. `tenant` lets a tab stay in its tenant while another tab switches."""
-    mine = reachable(user, session)
+    mine = _within_session(user, session)
     member = _choose(mine, session, tenant)
-    if member is None or owed_step(user, session, mine):
+    if member is None or owed_step(user, session, _not_suspended(mine)):
         return None
+    require_not_suspended(member.tenant)
     actor = Actor(member, address)
     entered = session.get(SESSION_ENTERED, [])
     if str(member.tenant_id) not in entered:
@@ -88,9 +98,10 @@ def actor_for_session(*, user: User, session: SessionBase, address: str, tenant:
 @transaction.atomic
 def switch_tenant(*, request: HttpRequest, user: User, tenant: str) -> Principal:
     """Moves the session into a tenant: with an empty `tenant`, the one last used."""
-    member = _choose(reachable(user, request.session), request.session, tenant)
+    member = _choose(_within_session(user, request.session), request.session, tenant)
     if member is None:
         raise not_found("tenant")
+    require_not_suspended(member.tenant)
     request.session[SESSION_TENANT] = str(member.tenant_id)
     if actor_for_session(user=user, session=request.session, address=client_address(request)):
         member.entered_at = timezone.now()
@@ -99,6 +110,8 @@ def switch_tenant(*, request: HttpRequest, user: User, tenant: str) -> Principal
 
 
 def _choose(mine: list[Principal], session: SessionBase, tenant: str) -> Principal | None:
+    """A suspended tenant is chosen only by name, or if there is no other."""
+    mine = mine if tenant else _not_suspended(mine) or mine
     by_tenant = {str(member.tenant_id): member for member in mine}
     if tenant:
         return by_tenant.get(tenant.strip().lower())

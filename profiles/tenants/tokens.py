@@ -17,6 +17,7 @@ from profiles.tenants.errors import invalid, not_found
 from profiles.tenants.models import Principal, Token
 from profiles.tenants.scopes import ROLE_SCOPES, Scope
 from profiles.tenants.scoping import all_tenants
+from profiles.tenants.suspension import require_not_suspended
 
 LAST_USED_PRECISION = timedelta(minutes=5)
 
@@ -30,7 +31,7 @@ def digest(secret: str) -> str:
 def _usable(hashed: str, now: datetime) -> QuerySet[Token]:
     unexpired = Q(expires_at=None) | Q(expires_at__gt=now)
     usable = Token.objects.filter(unexpired, revoked_at=None, principal__is_active=True)
-    return usable.select_related("principal__user").filter(digest=hashed)
+    return usable.select_related("principal__user", "principal__tenant").filter(digest=hashed)
 
 
 def actor_for_token(secret: str, *, address: str) -> Actor | None:
@@ -39,6 +40,7 @@ def actor_for_token(secret: str, *, address: str) -> Actor | None:
         token = next(iter(_usable(digest(secret), now)), None)
         if token is None:
             return None
+        require_not_suspended(token.principal.tenant)
         if token.last_used_at is None or now - token.last_used_at > LAST_USED_PRECISION:
             with transaction.atomic():
                 Token.objects.filter(pk=token.pk).update(last_used_at=now)

@@ -7,11 +7,14 @@ from profiles.tenants.errors import Refusal
 from profiles.tenants.middleware import bearer_token
 from profiles.tenants.rate import count_request
 from profiles.tenants.resources import AGENT_SCOPES, challenge
+from profiles.tenants.suspension import Suspended, is_from_suspended
 
 
 def admit(request: HttpRequest, *, method: str, scope: str) -> Actor:
     actor = actor_of(request)
     if actor is None:
+        if is_from_suspended(request):
+            raise Suspended
         sent = bearer_token(request) is not None
         asked = challenge(request.path_info, error="invalid_token" * sent, scope=" ".join(AGENT_SCOPES))
         message = "This token is unknown, expired or revoked." if sent else "Send a token as the API key."

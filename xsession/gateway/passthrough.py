@@ -9,6 +9,7 @@ from chat import calls, runtime
 from chat.core.messages import Message, Request, ToolCall
 from chat.models import ModelCall
 from chat.provider.adapter import OnText
+from chat.stream import suspensions
 from chat.turns.gateway.client_files import in_file_thread
 from chat.turns.gateway.client_history import split_system
 from profiles.models import Profile
@@ -31,7 +32,7 @@ class PassThrough:
     async def __call__(self, on_text: OnText) -> Ending:
         request = self._as_sent() if goes_as_sent(self.request, self.profile) else await self._translated()
         payer, barred = calls.Payer(self.actor.principal.id, ModelCall.Purpose.TURN), asyncio.Event()
-        with tenant_scope(self.actor.tenant_id):
+        with tenant_scope(self.actor.tenant_id), suspensions.watching(self.actor.tenant_id, barred):
             watching = asyncio.create_task(self._watch_access(barred))
             try:
                 # A body of the client's making must teach nothing about a profile that others use.
@@ -40,6 +41,8 @@ class PassThrough:
                 )
             finally:
                 watching.cancel()
+            if not (called.reply or called.error):
+                await runtime.unlocked(calls.require_may_call, self.actor.principal.id)  # says why
         usage = usage_of(called.usage)
         if reply := called.reply:
             state = carried_state.pack(reply, str(self.profile.id))

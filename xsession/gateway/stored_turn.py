@@ -16,6 +16,7 @@ from chat.turns.gateway import marks
 from chat.turns.gateway.exchange import Exchange, StartedTurn
 from profiles.tenants.errors import not_found
 from profiles.tenants.scoping import tenant_scope
+from profiles.tenants.suspension import require_not_suspended
 from xsession.gateway import errors
 from xsession.gateway.answer import Ending, usage_of
 from xsession.server import draining
@@ -100,11 +101,11 @@ class _TurnViewer:
         return Ending(reason, usage_of(turn), tuple(theirs))
 
     def _read(self) -> tuple[Turn, list[Message], list[dict[str, Any]]]:
-        turn = Turn.objects.filter(
-            pk=self._started.turn_id, conversation__status=Conversation.Status.ACTIVE
-        ).first()
+        found = Turn.objects.filter(pk=self._started.turn_id, conversation__status=Conversation.Status.ACTIVE)
+        turn = found.select_related("tenant").first()
         if turn is None:
             raise not_found("conversation")
+        require_not_suspended(turn.tenant)
         if turn.status in Turn.LIVE:
             return turn, [], []
         later = Message.objects.filter(conversation_id=turn.conversation_id, seq__gt=self._started.after_seq)

@@ -15,6 +15,7 @@ from profiles.tenants import attempts, signin
 from profiles.tenants.client_address import address_to_limit, client_address
 from profiles.tenants.errors import Refusal
 from profiles.tenants.models import User
+from profiles.tenants.suspension import require_not_suspended
 from xsession.identity.pages import forms_may_leave, next_page, shows_refusal
 
 PENDING = "sso_link"
@@ -30,7 +31,7 @@ def choose(request: HttpRequest) -> HttpResponse:
     form = TeamForm(request.POST or None)
     if form.is_valid():
         try:
-            return _to_provider(request, providers.find_provider(form.cleaned_data["team"]))
+            return _to_provider(request, _provider_of(form.cleaned_data["team"]))
         except Refusal as refusal:
             form.add_error("team", refusal.message)
     return forms_may_leave(render(request, "identity/sso.html", {"form": form}))
@@ -39,13 +40,13 @@ def choose(request: HttpRequest) -> HttpResponse:
 @require_safe
 @shows_refusal
 def start(request: HttpRequest, team: str) -> HttpResponse:
-    return _to_provider(request, providers.find_provider(team))
+    return _to_provider(request, _provider_of(team))
 
 
 @require_safe
 @shows_refusal
 def callback(request: HttpRequest, team: str) -> HttpResponse:
-    provider = providers.find_provider(team)
+    provider = _provider_of(team)
     claims, next_url = protocol.finish(request, provider)
     arrival = arrivals.read_claims(provider, claims)
     try:
@@ -64,7 +65,7 @@ def callback(request: HttpRequest, team: str) -> HttpResponse:
 def link(request: HttpRequest) -> HttpResponse:
     """Ties an existing account to the provider, once it has signed in by itself, or makes a separate one."""
     team, fields, next_url, until = request.session.get(PENDING, ["", {}, "", 0])
-    provider = providers.find_provider(team) if until > time.time() else None
+    provider = _provider_of(team) if until > time.time() else None
     if provider is None or provider.issuer != fields["issuer"]:
         raise Refusal("sso_expired", "This sign-in is too old. Start again.")
     arrival = arrivals.Arrival(**fields)
@@ -85,6 +86,12 @@ def link(request: HttpRequest) -> HttpResponse:
     signin.switch_tenant(request=request, user=user, tenant=str(provider.tenant_id))
     messages.info(request, f"You can now enter {provider.tenant.name} by single sign-on.")
     return HttpResponseRedirect(next_url)
+
+
+def _provider_of(team: str) -> SignInProvider:
+    provider = providers.find_provider(team)
+    require_not_suspended(provider.tenant)
+    return provider
 
 
 def _proven(request: HttpRequest, arrival: arrivals.Arrival) -> User | None:

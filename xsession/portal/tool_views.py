@@ -22,14 +22,14 @@ def oauth_callback(request: HttpRequest) -> HttpResponse:
     if not settings.XSESSION_CHAT_ENABLED:
         raise Http404
     state, code, iss = (request.GET.get(name, "") for name in ("state", "code", "iss"))
-    # The flow belongs to the tenant that it was started in, whichever one another tab has switched to.
-    actor = actor_for_session(
-        user=cast(User, request.user),
-        session=request.session,
-        address=client_address(request),
-        tenant=grants.tenant_in(state),
-    )
     try:
+        # The flow belongs to the tenant that it was started in, whichever one another tab has switched to.
+        actor = actor_for_session(
+            user=cast(User, request.user),
+            session=request.session,
+            address=client_address(request),
+            tenant=grants.tenant_in(state),
+        )
         if actor is None:
             raise not_found("authorization")
         with tenant_scope(actor.tenant_id):

@@ -16,6 +16,7 @@ from profiles.tenants import accounts, signin, sponsors
 from profiles.tenants.actor import actor_of
 from profiles.tenants.errors import Refusal
 from profiles.tenants.models import User
+from profiles.tenants.suspension import Suspended, is_from_suspended
 
 RESETS_TOLD = "resets_told"
 
@@ -26,6 +27,8 @@ RESETS_TOLD = "resets_told"
 def shell(request: HttpRequest, id: object = None) -> HttpResponse:
     """Serves the empty page. The API decides who may read the thing that `id` names."""
     actor = actor_of(request)
+    if is_from_suspended(request):
+        return suspended(request)
     if actor is None:
         return render(request, "portal/no_membership.html", status=403)
     boot = {
@@ -53,6 +56,11 @@ def shell(request: HttpRequest, id: object = None) -> HttpResponse:
     return render(request, "portal/shell.html", {"boot": boot, "notices": notices})
 
 
+def suspended(request: HttpRequest) -> HttpResponse:
+    others = signin.reachable(cast(User, request.user), request.session)
+    return render(request, "portal/suspended.html", {"has_other_teams": bool(others)}, status=403)
+
+
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated and accounts.needs_setup():
@@ -75,6 +83,8 @@ def switch_tenant(request: HttpRequest) -> HttpResponse:
         signin.switch_tenant(
             request=request, user=cast(User, request.user), tenant=request.POST.get("tenant", "")
         )
+    except Suspended:
+        return suspended(request)
     except Refusal:
         raise Http404 from None
     return redirect("home")

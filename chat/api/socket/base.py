@@ -14,6 +14,7 @@ from django.utils import timezone
 from chat import runtime
 from chat.api.socket.viewer import encode
 from chat.models import Conversation
+from chat.stream import suspensions
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
 
@@ -82,6 +83,6 @@ async def next_check(actor: Actor, changed: asyncio.Event) -> None:
     """Waits until access must be proved again: something changed, the token expired, or time has passed."""
     expiry = actor.token.expires_at if actor.token else None
     left = (expiry - timezone.now()).total_seconds() if expiry else RECHECK_SECONDS
-    with contextlib.suppress(TimeoutError):
+    with contextlib.suppress(TimeoutError), suspensions.watching(actor.tenant_id, changed):
         await asyncio.wait_for(changed.wait(), min(left, RECHECK_SECONDS))
     changed.clear()

@@ -19,6 +19,7 @@ from profiles.tenants.models import Grant, Token
 from profiles.tenants.resources import resource_path
 from profiles.tenants.scopes import ROLE_SCOPES, Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
+from profiles.tenants.suspension import require_not_suspended
 from profiles.tenants.tokens import digest
 
 CONSENT_LIFETIME = timedelta(minutes=10)
@@ -52,10 +53,12 @@ def adopt(issued: ProtocolToken, *, grant_type: str, address: str) -> list[str]:
     """Moves allauth's new access token into its grant's tenant, and returns the scopes that it has."""
     which = Q(pk=issued.get_grant_id()) if issued.user_id else Q(principal__user=None)
     with all_tenants():
-        found = live_grants().select_for_update(of=("self",)).select_related("principal")
+        found = live_grants().select_for_update(of=("self",)).select_related("principal", "tenant")
         grant = found.filter(which, client_id=issued.client_id).first()
     if grant is None:
         raise Refusal("invalid_grant", "This grant has been revoked or has expired.")
+    # The caller's transaction is undone, so the refresh token is not spent.
+    require_not_suspended(grant.tenant)
     if grant.secret_revoked:
         raise Refusal("invalid_client", "This secret was revoked. An admin can make a new one.", status=401)
     scopes = sorted(

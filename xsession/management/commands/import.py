@@ -12,6 +12,7 @@ from profiles import sealed
 from profiles.tenants import accounts
 from profiles.tenants.actor import Actor
 from profiles.tenants.scoping import tenant_scope
+from profiles.tenants.suspension import require_not_suspended
 from xsession.management.base import OperatorCommand, path
 
 PROGRESS_SECONDS = 2
@@ -32,6 +33,7 @@ class Command(OperatorCommand):
         if settings.XSESSION_ENCRYPT_FILES and sealed.check_keys():
             self.stderr.write("Made the key file. Back it up: encrypted files are lost without it.")
         with tenant_scope(owner.tenant_id):
+            require_not_suspended(owner.tenant)
             try:
                 with options["file"].open("rb") as file:
                     job = start_import(actor=Actor(owner), name=options["file"].name, file=file)
