@@ -123,7 +123,7 @@ async def embed_metered(
 
 
 def require_may_call(principal_id: UUID) -> None:
-    """Refuses someone who has been removed, or given a role that cannot chat, or whose tenant is suspended."""
+    """Refuses someone who has been removed or given a role that cannot chat, and a suspended tenant."""
     found = _active_role(principal_id)
     if any(suspended_at for _, suspended_at in found):
         raise Suspended

@@ -7,10 +7,12 @@ With `XSESSION_ENCRYPT_FILES`, what is saved is encrypted. Whatever the setting,
 import errno
 import hashlib
 import logging
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO, cast
 
 from django.conf import settings
@@ -146,6 +148,14 @@ def read_start(name: str, size: int) -> bytes:
 def delete(name: str) -> None:
     with reporting():
         _backend().delete(name)
+
+
+def remove_empty_folders(folder: str) -> None:
+    """Removes a folder and those in it, as far as they hold no file. A bucket has none."""
+    if is_a_folder():
+        for path, _, _ in os.walk(_backend().path(folder), topdown=False):
+            with suppress(OSError):
+                Path(path).rmdir()
 
 
 def exists(name: str) -> bool:

@@ -19,6 +19,7 @@ usage: xsession COMMAND [--help]
   reset-second-factor
                    remove a second factor that was lost
   end-second-admin end a tenant's second-admin rule, when one admin is left
+  tenant           list, suspend, resume, rename, export or delete tenants
   token            print a new bearer token
   rotate-keys      re-encrypt the stored provider keys and files
   verify           check the archives, the audit log and the search index

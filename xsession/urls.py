@@ -35,5 +35,6 @@ if settings.XSESSION_CHAT_ENABLED:
     urlpatterns.append(path("", include("xsession.gateway.urls")))
 
 handler400 = "xsession.api.errors.bad_request"
+handler403 = "xsession.portal.views.forbidden"
 handler404 = "xsession.api.errors.page_not_found"
 handler500 = "xsession.api.errors.server_error"

@@ -1,5 +1,7 @@
 """Clearing the bytes that deleted rows leave behind: in the storage, the index and the database's files."""
 
+from collections.abc import Callable
+
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef
 
@@ -28,6 +30,11 @@ def scrub(run: Run) -> Steps:
     # The collection passes over a file that the storage will not delete. Here that is an error.
     for name in Blob.objects.filter(state=Blob.State.REMOVING).values_list("file", flat=True):
         storage.delete(name)
+    yield from scrub_database(if_too_large=lambda: run.note(needs_compaction=True))
+
+
+def scrub_database(*, if_too_large: Callable[[], object]) -> Steps:
+    """Rewrites the search index and, unless it is too large, SQLite's file."""
     last = Removal.objects.create().pk
     while upkeep.scrub() and Removal.objects.filter(pk__lte=last).exists():
         yield from pause()
@@ -36,7 +43,7 @@ def scrub(run: Run) -> Steps:
         if _bytes_in_use() <= MOST_COMPACTED_BYTES:
             _vacuum()
         else:
-            run.note(needs_compaction=True)
+            if_too_large()
         while not _empty_the_log():
             yield from pause()
 

@@ -28,15 +28,18 @@ from chat.models import (
     SessionReport,
 )
 from profiles import storage
+from profiles.audit import log
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
-from profiles.tenants.models import Principal
+from profiles.tenants.models import Principal, Tenant
 from profiles.tenants.scopes import Scope
 from profiles.tenants.scoping import tenant_scope
 
 FORMAT, VERSION = "xsession.export", 1
 MANIFEST = "xsession.json"
 TRIES = 3
+
+Files = Iterator[tuple[str, IO[bytes]]]
 
 
 def export_everything(*, actor: Actor, of_tenant: bool, reason: str = "") -> Iterator[bytes]:
@@ -50,7 +53,23 @@ def export_everything(*, actor: Actor, of_tenant: bool, reason: str = "") -> Ite
         ("tenant.exported", actor.principal.tenant) if of_tenant else ("member.exported", actor.principal)
     )
     actor.audit(action, target, reason=reason.strip(), conversations=len(manifest["conversations"]))
-    return zipped(_members(actor.principal, manifest))
+    return zipped(_members(actor.tenant_id, actor.principal, manifest, []))
+
+
+def files_of_tenant(tenant: Tenant, *, who: log.Who, reason: str, problems: list[str]) -> Files:
+    """The files of a tenant's export, for the operator. What cannot be read is added to `problems`."""
+    with tenant_scope(tenant.id):
+        manifest = _manifest(None)
+    count = len(manifest["conversations"])
+    log.record(
+        tenant_id=tenant.id,
+        who=who,
+        action="tenant.exported",
+        target=tenant,
+        reason=reason,
+        conversations=count,
+    )
+    return _members(tenant.id, None, manifest, problems)
 
 
 def _manifest(owner: Principal | None) -> dict[str, Any]:
@@ -88,7 +107,9 @@ def _manifest(owner: Principal | None) -> dict[str, Any]:
     }
 
 
-def _members(asker: Principal, manifest: dict[str, Any]) -> Iterator[tuple[str, IO[bytes]]]:
+def _members(
+    tenant_id: UUID, asker: Principal | None, manifest: dict[str, Any], problems: list[str]
+) -> Files:
     """Opens the ZIP's files one by one. Each is whole before it is added, or is named in MISSING.txt."""
     yield MANIFEST, io.BytesIO(json.dumps(manifest, ensure_ascii=False, indent=1, default=str).encode())
     wanted = [(str(entry["id"]), partial(_conversation, entry["id"])) for entry in manifest["conversations"]]
@@ -104,11 +125,10 @@ def _members(asker: Principal, manifest: dict[str, Any]) -> Iterator[tuple[str, 
         for name, author in [("sessions", None), ("reported_sessions", asker)]
         for session in manifest[name]
     )
-    problems = []
     for what, open_member in wanted:
         try:
             # The scope is never held across a `yield`, where it would leak to the reader.
-            with tenant_scope(asker.tenant_id):
+            with tenant_scope(tenant_id):
                 member = open_member()
         except Refusal as refusal:
             problems.append(f"{what}: {refusal.message}")
@@ -171,7 +191,7 @@ class _Outbox(io.RawIOBase):
         return taken
 
 
-def zipped(files: Iterator[tuple[str, IO[bytes]]]) -> Iterator[bytes]:
+def zipped(files: Files) -> Iterator[bytes]:
     outbox = _Outbox()
     with zipfile.ZipFile(outbox, "w") as bundle:
         for name, file in files:

@@ -13,6 +13,7 @@ from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
 from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Scope
+from profiles.tenants.suspension import require_not_deleting_now
 
 
 def holds_on(*, conversation_id: OuterRef, owner_id: OuterRef) -> QuerySet[Hold]:
@@ -39,6 +40,7 @@ def place_hold(
     if conversation_id and member_id:
         raise invalid("conversation", "A hold covers a member or a conversation. Place one hold for each.")
     lock_safeguard(actor.tenant_id)
+    require_not_deleting_now()
     kept = Conversation.objects.exclude(status=Conversation.Status.DELETING)
     if conversation_id and not kept.filter(pk=conversation_id).exists():
         raise not_found("conversation")

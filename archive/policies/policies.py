@@ -21,6 +21,7 @@ from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
 from profiles.tenants.models import Principal
 from profiles.tenants.scopes import Scope
+from profiles.tenants.suspension import require_not_deleting_now
 
 SPANS = ("archive_after_days", "review_after_days", "least_age_days")
 TERMS = ("name", "member_id", *SPANS, "enabled")
@@ -64,6 +65,7 @@ def to_review(policy: Policy) -> QuerySet[Archive]:
 def save_policy(*, actor: Actor, policy_id: UUID | None = None, **terms: Any) -> Policy:
     actor.require(Scope.TENANT_WRITE)
     lock_safeguard(actor.tenant_id)
+    require_not_deleting_now()
     policy = _lock_policy(policy_id) if policy_id else Policy(tenant_id=actor.tenant_id)
     before = {"before": _terms(policy)} if policy_id else {}
     for name in TERMS:

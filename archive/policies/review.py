@@ -9,11 +9,13 @@ from django.utils import timezone
 
 from archive.access import lock_for
 from archive.holds.deletion_requests import tell_of_outcome
+from archive.holds.safeguard import lock_safeguard
 from archive.models import Archive
 from archive.retention.models import Review
 from archive.services import restore_archive
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
+from profiles.tenants.suspension import require_not_deleting_now
 
 
 def due() -> Q:
@@ -27,6 +29,8 @@ def keep(*, actor: Actor, conversation_id: UUID, until: date, reason: str) -> No
     conversation = lock_for(actor=actor, conversation_id=conversation_id, reason=reason)
     if until <= timezone.localdate():
         raise invalid("until", "Choose a date after today.")
+    lock_safeguard(actor.tenant_id)
+    require_not_deleting_now()
     place = Review.objects.filter(conversation=conversation)
     tell_of_outcome(actor, conversation, "kept")
     if not place.update(keep_until=until, requested_by=None, requested_seq=None):

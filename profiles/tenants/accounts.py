@@ -5,9 +5,11 @@ from django.core import signing
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from profiles.audit import log
+from profiles.audit.models import Chain, Entry
 from profiles.tenants import members
 from profiles.tenants.errors import Refusal, invalid
 from profiles.tenants.models import Principal, Tenant, User
@@ -16,6 +18,7 @@ from profiles.tenants.scopes import Role
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
 SETUP_LINK_SECONDS = 24 * 3600
+TENANT_DELETED = "tenant.deleted"
 
 
 def clean_email(text: str) -> str:
@@ -72,6 +75,13 @@ def find_member(*, email: str, tenant: str) -> Principal:
     if member is None:
         raise Refusal("not_found", f"{email} is not a member of {tenant}. Run `xsession adduser` first.")
     return member
+
+
+def deleted_tenants() -> QuerySet[Entry]:
+    """All that is left of deleted tenants: a chain of one audit row each."""
+    with all_tenants():
+        short = Chain.objects.filter(seq=1).values("pk")
+        return Entry.objects.filter(tenant_id__in=short, action=TENANT_DELETED)
 
 
 def needs_setup() -> bool:
@@ -138,4 +148,5 @@ def _create_tenant(name: str, who: log.Who) -> Tenant:
 
 
 def _setup_signer() -> signing.TimestampSigner:
-    return signing.TimestampSigner(salt="xsession.setup", sep=".")
+    """Its salt changes with each deletion, or deleting the only tenant would revive the used link."""
+    return signing.TimestampSigner(salt=f"xsession.setup{deleted_tenants().count() or ''}", sep=".")

@@ -28,6 +28,11 @@ def require_not_deleting(tenant: Tenant) -> None:
         raise Refusal("tenant_deleting", f"The tenant {tenant.slug} is being deleted.", status=409)
 
 
+def require_not_deleting_now() -> None:
+    """Reads the tenant in scope afresh. Call it under a lock that the start of a deletion takes too."""
+    require_not_deleting(Tenant.objects.get())
+
+
 def is_from_suspended(request: HttpRequest) -> bool:
     """Whether the request has no actor only because its tenant is suspended."""
     return getattr(request, "tenant_suspended", False)

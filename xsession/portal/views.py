@@ -11,6 +11,7 @@ from django.templatetags.static import static
 from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST, require_safe
+from django.views.defaults import permission_denied
 
 from profiles.tenants import accounts, signin, sponsors
 from profiles.tenants.actor import actor_of
@@ -59,6 +60,10 @@ def shell(request: HttpRequest, id: object = None) -> HttpResponse:
 def suspended(request: HttpRequest) -> HttpResponse:
     others = signin.reachable(cast(User, request.user), request.session)
     return render(request, "portal/suspended.html", {"has_other_teams": bool(others)}, status=403)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return suspended(request) if is_from_suspended(request) else permission_denied(request, exception)
 
 
 @require_safe

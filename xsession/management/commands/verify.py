@@ -45,11 +45,15 @@ class Command(OperatorCommand):
     def _audit(self, heads: list[str]) -> Iterator[str]:
         with all_tenants():
             slugs = dict(Tenant.objects.values_list("id", "slug"))
+            deleting = set(Tenant.objects.exclude(deleting_since=None).values_list("id", flat=True))
         kept = {slug.strip(): hash for slug, _, hash in (head.partition("=") for head in heads)}
         for slug, hash in kept.items():
             if not hash or slug not in slugs.values():
                 raise CommandError(f"--head takes a tenant's slug and its hash, as SLUG=HASH, not {slug!r}.")
         for slug, id in sorted((slugs.get(id, str(id)), id) for id in {*slugs, *chained_tenants()}):
+            if id in deleting:
+                yield f"The deletion of {slug} has not ended. Run `xsession tenant delete {slug} --yes`."
+                continue
             verdict = verify_chain(id, kept_head=kept.get(slug, ""))
             if verdict.problem:
                 yield f"Audit log of {slug}: {verdict.problem}."
