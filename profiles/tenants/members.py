@@ -15,6 +15,7 @@ from profiles.tenants.errors import Refusal, forbidden, not_found
 from profiles.tenants.models import Invitation, Principal, Tenant, User
 from profiles.tenants.scopes import Role, Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
+from profiles.tenants.suspension import require_not_deleting
 
 _UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 """Control characters, and those that reorder the text around a name."""
@@ -90,7 +91,7 @@ def admit(
 ) -> Principal:
     """Makes the account a member. A former member gets the same principal back, with what it owns."""
     with tenant_scope(tenant.id):
-        revocation.lock_tenant()
+        require_not_deleting(revocation.lock_tenant())
         if active_members().filter(user__email=user.email).exists():
             raise Refusal("member_already", f"{user.email} is a member of this team already.", status=409)
         require_seat()
