@@ -14,5 +14,6 @@ class ChatConfig(AppConfig):
         from chat.notifications import by_mail, failed_jobs, pruning  # noqa: F401
         from chat.projects import reading  # noqa: F401
         from chat.search import catching_up, embedding_job, upkeep  # noqa: F401
+        from chat.sessions import services  # noqa: F401
         from chat.turns import loop, stop, titles  # noqa: F401
         from chat.webhooks import deliveries, lapses, outbox  # noqa: F401

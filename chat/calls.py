@@ -181,7 +181,7 @@ def profile_of(conversation: Conversation) -> Profile | None:
     if profile or conversation.acts_for_owner:
         return profile
     last = Turn.objects.filter(pk__in=[conversation.last_turn_id], principal_id=acting_id)
-    usable = usable_profiles(acting_id).order_by("-is_default", "-shared", "-created_at")
+    usable = usable_profiles(acting_id).order_by("-is_default", "-shared", "-for_groups", "-created_at")
     return usable.filter(pk__in=last.values("profile_id")).first() or usable.first()
 
 

@@ -1,14 +1,15 @@
 from django.db import models
 
 from profiles.sealed import SealedField
-from profiles.tenants.models import Principal, PublicRow
+from profiles.tenants.given_out import Givable
+from profiles.tenants.models import Group, TenantRow
 
 DEFAULT_WINDOW = 32_768
 SMALLEST_WINDOW = 2_048
 LARGEST_WINDOW = 1_000_000
 
 
-class Profile(PublicRow):
+class Profile(Givable):
     """A model at an endpoint, and the key to call it with."""
 
     class Protocol(models.TextChoices):
@@ -20,7 +21,6 @@ class Profile(PublicRow):
         CHAT = "chat"
         EMBEDDING = "embedding"
 
-    owner = models.ForeignKey(Principal, models.PROTECT, related_name="+")
     name = models.CharField(max_length=200)
     base_url = models.CharField(max_length=2000)
     model = models.CharField(max_length=200)
@@ -47,7 +47,7 @@ class Profile(PublicRow):
     reasoning_effort = models.CharField(max_length=32, blank=True)
     # Further members of each request's body.
     extra_fields = models.JSONField(default=dict, blank=True)
-    shared = models.BooleanField(default=False)
+    groups = models.ManyToManyField(Group, through="ProfileGroup", related_name="+")
     is_default = models.BooleanField(default=False)
     # What the endpoint was found to reject, so that later calls do not fail first.
     quirks = models.JSONField(default=list, editable=False)
@@ -66,3 +66,11 @@ class Profile(PublicRow):
 
     def __str__(self) -> str:
         return self.name
+
+
+class ProfileGroup(TenantRow):
+    profile = models.ForeignKey(Profile, models.CASCADE, related_name="+", db_index=False)
+    group = models.ForeignKey(Group, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["profile", "group"], name="one_profile_group")]

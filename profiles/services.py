@@ -12,16 +12,17 @@ from profiles.addresses import BadAddress, normalise_base_url, origin
 from profiles.guard import EndpointRefused
 from profiles.models import Profile
 from profiles.sealed import read_secret, store_secret
-from profiles.tenants import prepared
+from profiles.tenants import groups, prepared
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import forbidden, invalid, not_found
+from profiles.tenants.given_out import GIVEN_OUT, set_audience
 from profiles.tenants.models import Principal, Tenant
 from profiles.tenants.scopes import ROLE_SCOPES, Scope
 
 
 def visible_profiles(principal_id: UUID) -> QuerySet[Profile]:
-    """The principal's own profiles and the shared ones, of every kind."""
-    return Profile.objects.filter(Q(owner_id=principal_id) | Q(shared=True))
+    """The principal's own profiles and those given out to them, of every kind."""
+    return Profile.usable_by(principal_id)
 
 
 def usable_profiles(principal_id: UUID) -> QuerySet[Profile]:
@@ -51,11 +52,11 @@ def summary_profile_of(principal_id: UUID, profile: Profile) -> Profile:
 
 
 def may_edit(actor: Actor, profile: Profile) -> bool:
-    """A private profile is its owner's to change; a shared one, only a current admin's."""
+    """A private profile is its owner's to change; one that is given out, only a current admin's."""
     if Scope.PROFILES_WRITE not in actor.scopes:
         return False
     own = profile.owner_id == actor.principal.id
-    if not profile.shared:
+    if not profile.given_out:
         return own
     return Scope.TENANT_WRITE in actor.scopes or (own and _is_admin(actor.principal))
 
@@ -112,6 +113,7 @@ def create_profiles(*, actor: Actor, specs: Iterable[Mapping[str, Any]]) -> list
             name=profile.name,
             host=origin(profile.base_url),
             shared=profile.shared,
+            groups=groups.for_audit(profile),
         )
         profiles.append(profile)
     return profiles
@@ -128,6 +130,7 @@ def update_profile(*, actor: Actor, profile_id: UUID, changes: Mapping[str, Any]
             name=profile.name,
             host=origin(profile.base_url),
             shared=profile.shared,
+            groups=groups.for_audit(profile),
             fields=changed,
         )
     return profile
@@ -161,18 +164,14 @@ def _apply(actor: Actor, profile: Profile, values: Mapping[str, Any]) -> list[st
         values["base_url"] = checked_base_url(values["base_url"])
         if api_key is None:
             require_same_host(profile, values["base_url"])
+    audience = set_audience(actor, profile, values, "profile")
     changed = [name for name, value in values.items() if getattr(profile, name) != value]
     for name in changed:
         setattr(profile, name, values[name])
-    if "shared" in changed and profile.shared and Scope.TENANT_WRITE not in actor.scopes:
-        raise forbidden("Only an admin can share a profile with the tenant.")
-    if "shared" in changed and not profile.shared and not _is_admin(profile.owner):
-        # The team's key must not become the private key of someone who is an admin no longer.
-        profile.owner = actor.principal
-        changed.append("owner")
-    if {"summary_profile_id", "shared"} & set(changed):
-        _check_summary_profile(profile)
-    if {"kind", "shared"} & set(changed):
+    changed += audience
+    if audience or "summary_profile_id" in changed:
+        _check_summary_profile(actor, profile)
+    if audience or "kind" in changed:
         _drop_as_summary_profile(profile)
     if profile.web_search and profile.protocol == Profile.Protocol.CHAT:
         raise invalid("web_search", "The provider's web search needs the protocol responses or anthropic.")
@@ -200,14 +199,15 @@ def _apply(actor: Actor, profile: Profile, values: Mapping[str, Any]) -> list[st
     return changed
 
 
-def _check_summary_profile(profile: Profile) -> None:
+def _check_summary_profile(actor: Actor, profile: Profile) -> None:
     if profile.summary_profile_id is None:
         return
-    others = usable_profiles(profile.owner_id).exclude(pk=profile.pk)
+    chooser_id = actor.principal.id if profile.given_out else profile.owner_id
+    others = usable_profiles(chooser_id).exclude(pk=profile.pk)
     writer = others.filter(pk=profile.summary_profile_id).select_for_update(no_key=True).first()
     if writer is None:
         raise invalid("summary_profile", "Choose another chat model that you can use.")
-    if profile.shared and not writer.shared:
+    if profile.given_out and not writer.given_out:
         # Colleagues' histories would go to an address that one person controls.
         raise invalid("summary_profile", "A shared profile's summaries must be written by a shared one.")
 
@@ -217,5 +217,5 @@ def _drop_as_summary_profile(profile: Profile) -> None:
     naming = Profile.objects.filter(summary_profile_id=profile.pk)
     if profile.kind != Profile.Kind.CHAT:
         naming.update(summary_profile=None)
-    elif not profile.shared:
-        naming.exclude(owner_id=profile.owner_id, shared=False).update(summary_profile=None)
+    elif not profile.given_out:
+        naming.filter(GIVEN_OUT | ~Q(owner_id=profile.owner_id)).update(summary_profile=None)

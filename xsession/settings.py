@@ -250,6 +250,7 @@ SPECTACULAR_SETTINGS = {
         "OmissionKindEnum": "archive.models.Omission.Kind",
         "ImportStatusEnum": "archive.models.Import.Status",
         "ToolCallStatusEnum": "chat.models.ToolRun.Status",
+        "GroupSourceEnum": "profiles.tenants.models.Group.Source",
         "ProtocolEnum": "profiles.models.Profile.Protocol",
         "ProfileKindEnum": "profiles.models.Profile.Kind",
         "DeliveryStatusEnum": "chat.models.Delivery.Status",

@@ -29,7 +29,7 @@ from profiles.identity.models import Subject
 from profiles.identity.oauth import grants
 from profiles.models import Profile
 from profiles.tenants import members, revocation
-from profiles.tenants.models import Grant, Invitation, Principal, Sponsorship, Token, User
+from profiles.tenants.models import Grant, GroupMember, Invitation, Principal, Sponsorship, Token, User
 
 ERASED_NAME = "Erased member"
 SETTINGS: dict[Any, str] = {
@@ -41,6 +41,7 @@ SETTINGS: dict[Any, str] = {
     MemorySettings: "principal",
     Profile: "owner",
     Share: "principal",
+    GroupMember: "principal",
     Notification: "recipient",
     MailChoice: "member",
     Webhook: "member",

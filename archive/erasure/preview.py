@@ -28,6 +28,7 @@ from chat.models import (
 )
 from profiles.models import Profile
 from profiles.tenants.actor import Actor
+from profiles.tenants.given_out import GIVEN_OUT
 from profiles.tenants.models import Grant, Principal, Token
 from profiles.tenants.scopes import Role, Scope
 
@@ -172,12 +173,12 @@ def _effects(member_id: UUID) -> list[Note]:
         ),
         (
             "shared_profiles",
-            Profile.objects.filter(owner=member_id, shared=True),
+            Profile.objects.filter(GIVEN_OUT, owner=member_id),
             "Shared model profiles that go with their keys, so that the team needs others",
         ),
         (
             "shared_tool_servers",
-            ToolServer.objects.filter(owner=member_id, shared=True),
+            ToolServer.objects.filter(GIVEN_OUT, owner=member_id),
             "Shared tool servers that go",
         ),
     )

@@ -20,6 +20,7 @@ from chat.models import (
     SessionReport,
     Share,
 )
+from profiles.tenants.models import GroupMember
 
 
 @dataclass(frozen=True)
@@ -173,6 +174,7 @@ def _reach(
             (sessions, "creator"),
             (SessionReport.objects.filter(session__in=sessions), "author"),
             (writers, "principal"),
+            (GroupMember.objects.filter(group__in=writers.values("group")), "principal"),
         ]
     columns += [
         (conversations, "owner"),

@@ -23,10 +23,10 @@ from chat.files import attachments, blobs, extraction, for_model
 from chat.models import Attachment, Conversation
 from chat.tools.results import IMAGE_TYPES
 from profiles import storage
+from profiles.api.base import UUID_PATTERN
 from profiles.tenants.scopes import Scope
 
 KEY = OpenApiParameter("key", OpenApiTypes.UUID, "path")
-UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 TEXT_PAGE = 100_000
 
 

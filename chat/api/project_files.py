@@ -9,14 +9,14 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat.api.attachments import UUID_PATTERN, file_in, text_page
+from chat.api.attachments import file_in, text_page
 from chat.api.base import UPLOAD, AnyAccept, ChatViewSet
 from chat.api.serializers.files import FileTextQuerySerializer, FileTextSerializer
 from chat.models import ProjectFile
 from chat.projects import files as project_files
 from chat.projects.access import Right, access_project
 from profiles import storage
-from profiles.api.base import ChoiceField
+from profiles.api.base import UUID_PATTERN, ChoiceField
 
 FILE = OpenApiParameter("file", OpenApiTypes.UUID, "path")
 PATH = f"files/(?P<file>{UUID_PATTERN})"

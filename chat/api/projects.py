@@ -8,7 +8,6 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat.api.attachments import UUID_PATTERN
 from chat.api.base import ChatViewSet
 from chat.api.project_files import ProjectFileRoutes
 from chat.api.serializers.fields import TextField
@@ -16,6 +15,8 @@ from chat.api.shares import SHARE, ShareSerializer
 from chat.models import Project, Prompt
 from chat.projects import projects, prompts
 from chat.projects.access import Right, projects_of, with_file_counts
+from profiles.api.base import UUID_PATTERN
+from profiles.api.groups import GroupsField
 from profiles.tenants.errors import not_found
 
 LONGEST_PROMPT = 100_000
@@ -88,7 +89,7 @@ class ProjectViewSet(mixins.ListModelMixin, ProjectFileRoutes):
     @extend_schema(request=ShareSerializer, responses={201: ShareSerializer})
     @shares.mapping.post
     def share(self, request: Request, id: str) -> Response:
-        """Lets a member, or the tenant, use it (`read`) or edit it too (`write`)."""
+        """Lets a member, a group or the tenant use it (`read`) or edit it too (`write`)."""
         made = projects.share_project(
             actor=self.actor, project_id=self.object_id, **self.parse(ShareSerializer)
         )
@@ -106,6 +107,7 @@ class PromptSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=200)
     text = serializers.CharField(max_length=LONGEST_PROMPT, trim_whitespace=False)
     shared = serializers.BooleanField(required=False)
+    groups = GroupsField(help_text="The groups that may use it.")
     owner = serializers.UUIDField(source="owner_id", read_only=True)
     editable = serializers.SerializerMethodField()
     created_at = serializers.DateTimeField(read_only=True)
@@ -119,7 +121,7 @@ class PromptViewSet(mixins.ListModelMixin, ChatViewSet):
     queryset = Prompt.objects.none()
 
     def get_queryset(self) -> QuerySet[Prompt]:
-        return prompts.usable_prompts(self.actor)
+        return prompts.usable_prompts(self.actor).prefetch_related("groups")
 
     def create(self, request: Request) -> Response:
         prompt = prompts.save_prompt(actor=self.actor, prompt_id=None, values=self.parse(PromptSerializer))

@@ -8,7 +8,6 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat.api.attachments import UUID_PATTERN
 from chat.api.base import ChatViewSet
 from chat.api.serializers.conversations import ConversationSerializer
 from chat.api.serializers.sessions import SessionReportSerializer, SessionSerializer, StoredSessionSerializer
@@ -19,7 +18,7 @@ from chat.conversations.readers import seen_by
 from chat.models import Conversation, LogicalSession
 from chat.sessions import remote_state, services
 from chat.usage.report import total_of
-from profiles.api.base import ChoiceField
+from profiles.api.base import UUID_PATTERN, ChoiceField
 
 
 class RemoteStateSerializer(serializers.Serializer[remote_state.Report]):
@@ -143,7 +142,7 @@ class SessionViewSet(ChatViewSet):
     )
     @shares.mapping.post
     def share(self, request: Request, id: str) -> Response:
-        """Lets a member, or the tenant, read it or also write to it. Sharing again sets the access."""
+        """Lets a member, a group or the tenant read it, or write too. Sharing again sets the access."""
         made = services.share_session(actor=self.actor, session_id=id, **self.parse(SessionShareSerializer))
         return Response(SessionShareSerializer(made).data, status=201)
 

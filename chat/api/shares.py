@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID
 
 from drf_spectacular.types import OpenApiTypes
@@ -8,12 +9,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from chat.actions.conversations import share_conversation, unshare_conversation
-from chat.api.attachments import UUID_PATTERN
 from chat.api.base import ChatViewSet
 from chat.conversations import sharing
 from chat.conversations.access import access_conversation
 from chat.models import Share
-from profiles.api.base import ChoiceField
+from profiles.api.base import UUID_PATTERN, ChoiceField
 
 SHARE = OpenApiParameter("share", OpenApiTypes.UUID, "path")
 
@@ -21,10 +21,24 @@ SHARE = OpenApiParameter("share", OpenApiTypes.UUID, "path")
 class ShareSerializer(serializers.Serializer[Share]):
     id = serializers.UUIDField(read_only=True)
     member = serializers.UUIDField(
-        source="principal_id", allow_null=True, help_text="Null for the whole tenant."
+        source="principal_id",
+        allow_null=True,
+        required=False,
+        help_text="Null for a group or, if `group` is null too, the whole tenant.",
     )
+    group = serializers.UUIDField(source="group_id", allow_null=True, required=False)
     access = ChoiceField(Share.Access.choices, required=False, help_text="By default, read.")
     created_at = serializers.DateTimeField(read_only=True)
+
+    def validate(self, values: dict[str, Any]) -> dict[str, Any]:
+        if values.get("principal_id") and values.get("group_id"):
+            raise serializers.ValidationError({"group": "Give a member or a group, not both."})
+        # The whole tenant must be asked for: a `group` that is null by mistake does not mean it.
+        if "principal_id" not in values and not values.get("group_id"):
+            raise serializers.ValidationError(
+                {"member": "Give a member or a group. A member of null means the whole tenant."}
+            )
+        return {"principal_id": None, **values}
 
 
 class ShareRoutes(ChatViewSet):
@@ -37,7 +51,7 @@ class ShareRoutes(ChatViewSet):
     @extend_schema(request=ShareSerializer, responses={201: ShareSerializer})
     @shares.mapping.post
     def share(self, request: Request, id: str) -> Response:
-        """Lets a member, or the tenant, read it or also write in it. Sharing again sets the access."""
+        """Lets a member, a group or the tenant read it, or write too. Sharing again sets the access."""
         made = share_conversation(
             actor=self.actor, conversation_id=self.object_id, **self.parse(ShareSerializer)
         )

@@ -30,7 +30,7 @@ class ToolServerViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorV
     queryset = ToolServer.objects.none()
 
     def get_queryset(self) -> QuerySet[ToolServer]:
-        return servers.usable_servers(self.actor.principal.id)
+        return servers.usable_servers(self.actor.principal.id).prefetch_related("groups")
 
     @cached_property
     def connected(self) -> set[UUID]:

@@ -151,7 +151,7 @@ def require_writer(conversation: Conversation) -> None:
 
 
 def named_writers(conversation: Conversation) -> set[UUID]:
-    """Its owner, and those whom a share names as writers. A share with the whole tenant names nobody."""
+    """Its owner, and those whom a share names as writers. One with a group or the tenant names nobody."""
     shares = sharing.shares_opening(conversation).filter(access=Access.WRITE).exclude(principal=None)
     return {conversation.owner_id, *shares.values_list("principal_id", flat=True)}
 

@@ -53,11 +53,13 @@ NOT_CONTENT: dict[str, str] = {
     "chat.Source": "the search index, made from messages",
     "chat.Vector": "the search index, made from messages",
     "chat.MemorySettings": "a setting",
+    "chat.PromptGroup": "who has access",
     "chat.Quota": "a setting",
     "chat.Removal": "says that the index needs scrubbing",
     "chat.Share": "who has access",
     "chat.ToolLink": "a credential, and what a tool server lists",
     "chat.ToolServer": "a setting",
+    "chat.ToolServerGroup": "who has access",
     "chat.Turn": "the status of an answer",
 }
 """By label. Nothing in the apps of `profiles` is content: they hold people, credentials and settings."""

@@ -1,5 +1,6 @@
 """Who has been given access to what. Every decision on a share is made here, for any kind of object."""
 
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -9,9 +10,10 @@ from chat.models import Conversation, LogicalSession, Project, Share
 from chat.notifications import shares as share_notices
 from chat.stream import events
 from chat.stream.hub import recheck_session, recheck_sockets
+from profiles.tenants import groups
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid, not_found
-from profiles.tenants.models import Principal
+from profiles.tenants.models import Group, Principal
 
 Shareable = Conversation | LogicalSession | Project
 Access = Share.Access
@@ -27,8 +29,12 @@ access_rechecked = Signal()
 
 
 def granted_to(principal_id: UUID, access: Access = Access.READ) -> QuerySet[Share]:
-    """The shares that give a principal this access: its own and the tenant's. Writing includes reading."""
-    shares = Share.objects.filter(Q(principal_id=principal_id) | Q(principal=None))
+    """The shares that give a principal this access: its own, its groups' and the tenant's.
+
+    Writing includes reading. No share takes anything away, so the strongest one decides.
+    """
+    wider = Q(principal=None) & (Q(group=None) | Q(group__in=groups.groups_of(principal_id)))
+    shares = Share.objects.filter(Q(principal_id=principal_id) | wider)
     return shares if access == Access.READ else shares.filter(access=access)
 
 
@@ -50,11 +56,11 @@ def shares_opening(conversation: Conversation) -> QuerySet[Share]:
     return Share.objects.filter(opening)
 
 
-def writers_of(target: Shareable) -> set[UUID | None]:
-    """Whom its shares let write in conversations. None stands for the tenant."""
+def writers_of(target: Shareable) -> set[tuple[UUID | None, UUID | None]]:
+    """Whom its shares let write in conversations, each as a principal and a group."""
     shares = shares_of(target).filter(access=Access.WRITE)
     opening = shares.filter(conversations=True) if isinstance(target, LogicalSession) else shares
-    return set(opening.values_list("principal_id", flat=True))
+    return set(opening.values_list("principal_id", "group_id"))
 
 
 def grant(
@@ -62,10 +68,11 @@ def grant(
     actor: Actor,
     target: Shareable,
     principal_id: UUID | None,
+    group_id: UUID | None = None,
     access: str = Access.READ,
     conversations: bool | None = None,
 ) -> Share:
-    """Shares with one member or, with none, the tenant. The caller has locked the actor's own `target`.
+    """Shares with a member, a group or, with neither, the tenant. The caller has locked `target`.
 
     `conversations` is for a session. If it is left out, a share that exists keeps what it had.
     """
@@ -73,11 +80,17 @@ def grant(
     teammates = Principal.objects.filter(is_active=True).exclude(pk=actor.principal.id)
     if principal_id and not teammates.filter(pk=principal_id).exists():
         raise invalid("member", "No such teammate.")
+    if group_id and not Group.objects.filter(pk=group_id).exists():
+        raise invalid("group", "No such group.")
     wanted: dict[str, object] = {"access": access}
     if conversations is not None:
         wanted["conversations"] = conversations
     share, new = Share.objects.get_or_create(
-        tenant_id=actor.tenant_id, principal_id=principal_id, defaults=wanted, **{column: target}
+        tenant_id=actor.tenant_id,
+        principal_id=principal_id,
+        group_id=group_id,
+        defaults=wanted,
+        **{column: target},
     )
     if new or any(getattr(share, name) != value for name, value in wanted.items()):
         for name, value in wanted.items():
@@ -86,7 +99,7 @@ def grant(
         share_notices.tell(actor, target, share)
         if isinstance(target, LogicalSession):
             wanted["conversations"] = share.conversations
-        actor.audit(f"{column}.shared", target, member=principal_id or "tenant", **wanted)
+        actor.audit(f"{column}.shared", target, **_grantee(share), **wanted)
     return share
 
 
@@ -97,7 +110,12 @@ def revoke(*, actor: Actor, target: Shareable, share_id: UUID) -> None:
         raise not_found("share")
     share_notices.withdraw(target, share)
     share.delete()
-    actor.audit(f"{COLUMNS[type(target)]}.unshared", target, member=share.principal_id or "tenant")
+    actor.audit(f"{COLUMNS[type(target)]}.unshared", target, **_grantee(share))
+
+
+def _grantee(share: Share) -> dict[str, Any]:
+    """Whom a share is for, as the audit log says it."""
+    return {"group": share.group_id} if share.group_id else {"member": share.principal_id or "tenant"}
 
 
 def recheck(conversation: Conversation, *, writers_changed: bool = False) -> None:

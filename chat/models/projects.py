@@ -4,7 +4,7 @@ from django.db import models
 
 from chat.models.blobs import Blob
 from profiles.models import Profile
-from profiles.tenants.models import Principal, PublicRow
+from profiles.tenants.models import Group, Principal, PublicRow, TenantRow
 
 
 class Project(PublicRow):
@@ -58,3 +58,12 @@ class Prompt(PublicRow):
     name = models.CharField(max_length=200)
     text = models.TextField()
     shared = models.BooleanField(default=False)
+    groups = models.ManyToManyField(Group, through="PromptGroup", related_name="+")
+
+
+class PromptGroup(TenantRow):
+    prompt = models.ForeignKey(Prompt, models.CASCADE, related_name="+", db_index=False)
+    group = models.ForeignKey(Group, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["prompt", "group"], name="one_prompt_group")]

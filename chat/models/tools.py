@@ -1,21 +1,19 @@
 """Tool servers, each person's standing with one, and the record of every call."""
 
-from uuid import UUID
-
 from django.db import models
 
 from chat.models.conversations import Conversation, Message, Turn
 from profiles.sealed import SealedField
-from profiles.tenants.models import Principal, PublicRow
+from profiles.tenants.given_out import Givable
+from profiles.tenants.models import Group, Principal, PublicRow, TenantRow
 
 
-class ToolServer(PublicRow):
+class ToolServer(Givable):
     class Approval(models.TextChoices):
         ASK = "ask"
         WRITES = "writes"
         NEVER = "never"
 
-    owner = models.ForeignKey(Principal, models.PROTECT, related_name="+")
     name = models.CharField(max_length=200)
     url = models.CharField(max_length=2000)
     sealed_token = SealedField(blank=True, editable=False)
@@ -23,7 +21,7 @@ class ToolServer(PublicRow):
     oauth_client_id = models.CharField(max_length=500, blank=True)
     sealed_client_secret = SealedField(blank=True, editable=False)
     approval = models.CharField(max_length=16, choices=Approval, default=Approval.WRITES)
-    shared = models.BooleanField(default=False)
+    groups = models.ManyToManyField(Group, through="ToolServerGroup", related_name="+")
 
     class Meta:
         indexes = [models.Index(fields=["tenant", "shared"], name="tool_server_shared")]
@@ -31,9 +29,13 @@ class ToolServer(PublicRow):
     def __str__(self) -> str:
         return self.name
 
-    @classmethod
-    def usable_by(cls, principal_id: UUID) -> "models.QuerySet[ToolServer]":
-        return cls.objects.filter(models.Q(owner_id=principal_id) | models.Q(shared=True))
+
+class ToolServerGroup(TenantRow):
+    server = models.ForeignKey(ToolServer, models.CASCADE, related_name="+", db_index=False)
+    group = models.ForeignKey(Group, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["server", "group"], name="one_tool_server_group")]
 
 
 class ToolLink(PublicRow):

@@ -14,6 +14,7 @@ from django.utils import timezone
 from chat import bus
 from chat.models import Conversation, Notification
 from profiles.tenants.actor import access_changed
+from profiles.tenants.groups import members_of
 from profiles.tenants.models import Principal, PublicRow
 from profiles.tenants.scopes import Role
 
@@ -84,9 +85,11 @@ def admins() -> list[UUID]:
     return list(found.values_list("pk", flat=True))
 
 
-def people() -> list[UUID]:
-    """The tenant's members who can chat, without its services."""
+def people(group_id: UUID | None = None) -> list[UUID]:
+    """The members of the tenant, or of one group, who can chat. Services are left out."""
     found = Principal.objects.filter(is_active=True, user__isnull=False).exclude(role=Role.AUDITOR)
+    if group_id:
+        found = found.filter(pk__in=members_of(group_id))
     return list(found.values_list("pk", flat=True))
 
 

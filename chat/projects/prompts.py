@@ -1,4 +1,4 @@
-"""Saved prompts. Any member may share one with the tenant."""
+"""Saved prompts. Any member may share one with the tenant, or give it to groups."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,13 +9,15 @@ from django.db.models import Q, QuerySet
 
 from chat.conversations import inventory
 from chat.models import Prompt
+from profiles.tenants import groups
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import forbidden, not_found
 from profiles.tenants.scopes import Scope
 
 
 def usable_prompts(actor: Actor) -> QuerySet[Prompt]:
-    return Prompt.objects.filter(Q(owner=actor.principal) | Q(shared=True))
+    me = actor.principal.id
+    return Prompt.objects.filter(Q(owner_id=me) | Q(shared=True) | groups.given_to(me, Prompt))
 
 
 def may_edit(actor: Actor, prompt: Prompt) -> bool:
@@ -40,12 +42,14 @@ def save_prompt(*, actor: Actor, prompt_id: UUID | None, values: Mapping[str, An
     if prompt_id:
         prompt = access_prompt(actor=actor, prompt_id=prompt_id, to_edit=True)
     inventory.before_change(prompt, values)
-    was_shared = prompt.shared
-    for name, value in values.items():
-        setattr(prompt, name, value)
+    was_shared = _reaches_others(prompt)
+    for name in values.keys() - {"groups"}:
+        setattr(prompt, name, values[name])
     prompt.save()
-    if was_shared or prompt.shared:
-        actor.audit("prompt.changed", prompt, shared=prompt.shared)
+    if "groups" in values:
+        groups.give(prompt, values["groups"])
+    if was_shared or _reaches_others(prompt):
+        actor.audit("prompt.changed", prompt, shared=prompt.shared, groups=groups.for_audit(prompt))
     return prompt
 
 
@@ -53,6 +57,10 @@ def save_prompt(*, actor: Actor, prompt_id: UUID | None, values: Mapping[str, An
 def delete_prompt(*, actor: Actor, prompt_id: UUID) -> None:
     prompt = access_prompt(actor=actor, prompt_id=prompt_id, to_edit=True)
     inventory.before_delete(prompt)
-    if prompt.shared:
+    if _reaches_others(prompt):
         actor.audit("prompt.deleted", prompt)
     prompt.delete()
+
+
+def _reaches_others(prompt: Prompt) -> bool:
+    return prompt.shared or prompt.groups.exists()

@@ -7,7 +7,8 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import BooleanField, ExpressionWrapper, OuterRef, Q, QuerySet, Subquery
+from django.db.models import BooleanField, ExpressionWrapper, F, OuterRef, Q, QuerySet, Subquery
+from django.dispatch import receiver
 from django.utils import timezone
 
 from chat.conversations import inventory, readers, sharing
@@ -21,6 +22,7 @@ from chat.stream.hub import recheck_session
 from chat.webhooks import outbox
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, forbidden, not_found
+from profiles.tenants.groups import members_left
 from profiles.tenants.scopes import Scope
 
 
@@ -253,6 +255,19 @@ def unshare_session(*, actor: Actor, session_id: str, share_id: UUID) -> None:
         else:
             detach(conversation)
     recheck_session(session.id)
+
+
+@receiver(members_left)
+def _detach_former_group_members(principal_ids: set[UUID], **kwargs: Any) -> None:
+    """Detaches their conversations from the sessions that they had only through a group."""
+    attached = Conversation.objects.filter(owner__in=principal_ids, logical_session__isnull=False)
+    in_others = attached.exclude(logical_session__creator=F("owner"))
+    for owner, id, key in set(in_others.values_list("owner", "logical_session", "session_id")):
+        with transaction.atomic():
+            if (session := session_named(owner, key)) is None or session.id != id:
+                lost = Conversation.objects.filter(owner=owner, logical_session=id).order_by("pk")
+                for conversation in lost.select_for_update(no_key=True):
+                    detach(conversation)
 
 
 def _lock_attached(session: LogicalSession) -> list[Conversation]:

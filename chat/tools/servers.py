@@ -13,9 +13,11 @@ from chat.stream import events
 from profiles.addresses import BadAddress, normalise_base_url, origin
 from profiles.guard import EndpointRefused
 from profiles.sealed import store_secret
+from profiles.tenants import groups
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import forbidden, invalid, not_found
-from profiles.tenants.scopes import ROLE_SCOPES, Scope
+from profiles.tenants.given_out import set_audience
+from profiles.tenants.scopes import Scope
 
 SECRETS = {"token": "sealed_token", "oauth_client_secret": "sealed_client_secret"}
 
@@ -30,12 +32,14 @@ def chosen_servers(conversation: Conversation) -> list[ToolServer]:
         return []
     found = usable_servers(conversation.owner_id).filter(pk__in=conversation.tool_servers)
     if not conversation.acts_for_owner:
-        found = found.filter(shared=True)
+        found &= usable_servers(conversation.acting_id)
     return sorted(found, key=lambda server: conversation.tool_servers.index(str(server.id)))
 
 
 def check_choice(conversation: Conversation, server_ids: list[str]) -> None:
-    if usable_servers(conversation.owner_id).filter(pk__in=server_ids).count() != len(server_ids):
+    """Its owner may add only what they can use, and may keep what they had through a group."""
+    added = set(server_ids) - set(conversation.tool_servers)
+    if added and usable_servers(conversation.owner_id).filter(pk__in=added).count() != len(added):
         raise invalid("tool_servers", "No such tool server.")
 
 
@@ -43,7 +47,7 @@ def may_edit(actor: Actor, server: ToolServer) -> bool:
     if Scope.PROFILES_WRITE not in actor.scopes:
         return False
     # Colleagues send their text to a shared one, so having made it gives no say over it.
-    return Scope.TENANT_WRITE in actor.scopes if server.shared else server.owner_id == actor.principal.id
+    return Scope.TENANT_WRITE in actor.scopes if server.given_out else server.owner_id == actor.principal.id
 
 
 def access_server(*, actor: Actor, server_id: UUID, to_edit: bool = False) -> ToolServer:
@@ -69,10 +73,11 @@ def create_server(*, actor: Actor, values: Mapping[str, Any]) -> ToolServer:
 @transaction.atomic
 def update_server(*, actor: Actor, server_id: UUID, changes: Mapping[str, Any]) -> ToolServer:
     server = access_server(actor=actor, server_id=server_id, to_edit=True)
+    was_given_out = server.given_out
     if changed := _apply(actor, server, changes):
         server.save()
         links = ToolLink.objects.filter(server=server)
-        if "shared" in changed and not server.shared:
+        if was_given_out and not server.given_out:
             _unchoose(server, Conversation.objects.exclude(owner_id=server.owner_id))
             links.exclude(principal_id=server.owner_id).delete()
         # A grant is for one address, and must not be sent to another.
@@ -107,6 +112,7 @@ def _audit(actor: Actor, action: str, server: ToolServer, **details: object) -> 
         host=origin(server.url),
         approval=server.approval,
         shared=server.shared,
+        groups=groups.for_audit(server),
         **details,
     )
 
@@ -144,15 +150,10 @@ def _apply(actor: Actor, server: ToolServer, values: Mapping[str, Any]) -> list[
                 and origin(values["url"]) != origin(server.url)
             ):
                 raise invalid(name, "The host changed, so enter this again (or an empty one to remove it).")
+    audience = set_audience(actor, server, values, "tool server")
     changed = [name for name, value in values.items() if getattr(server, name) != value]
     for name in changed:
         setattr(server, name, values[name])
-    if "shared" in changed and server.shared and Scope.TENANT_WRITE not in actor.scopes:
-        raise forbidden("Only an admin can share a tool server with the tenant.")
-    if "shared" in changed and not server.shared and Scope.TENANT_WRITE not in ROLE_SCOPES[server.owner.role]:
-        # The team's token must not become the private token of someone who is an admin no longer.
-        server.owner = actor.principal
-        changed.append("owner")
     for name, secret in secrets.items():
         store_secret(server, SECRETS[name], secret)
-    return [*changed, *secrets]
+    return [*changed, *audience, *secrets]

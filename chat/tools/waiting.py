@@ -19,10 +19,13 @@ def ended(run: ToolRun) -> None:
 
 
 def _deciders(conversation: Conversation, run: ToolRun) -> set[UUID]:
-    """Whom to tell. A share with the whole tenant counts only if no person would be told otherwise."""
+    """Whom to tell. Groups, and after them the tenant, count only if no person would be told otherwise."""
     if run.turn_id is None:
         return {conversation.owner_id}
     named = access.named_writers(conversation) | {conversation.acting_id}
-    for_all = sharing.shares_opening(conversation).filter(principal=None, access=Share.Access.WRITE)
-    persons = Principal.objects.filter(pk__in=named, is_active=True, user__isnull=False)
-    return named | set(people()) if for_all.exists() and not persons.exists() else named
+    wider = sharing.shares_opening(conversation).filter(principal=None, access=Share.Access.WRITE)
+    groups = set(wider.values_list("group_id", flat=True))
+    if not groups or Principal.objects.filter(pk__in=named, is_active=True, user__isnull=False).exists():
+        return named
+    in_groups = {person for group_id in groups if group_id for person in people(group_id)}
+    return named | (in_groups or set(people() if None in groups else ()))

@@ -26,6 +26,8 @@ class LiveTurn:
     profile: Profile
     recalled: Recalled | None = None
     """None until recall has run. It is then the same for every step."""
+    lacks_servers: bool = False
+    """The conversation chose a tool server that whoever acts may not use now."""
 
     @property
     def job(self) -> Job:

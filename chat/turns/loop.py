@@ -85,6 +85,7 @@ async def _take_steps(live: LiveTurn) -> None:
 async def _list_tools(live: LiveTurn) -> None:
     await _go_on_or_leave(live)
     servers = await runtime.unlocked(chosen_servers, live.conversation)
+    live.lacks_servers = len(servers) < len(live.conversation.tool_servers)
     listing = remote.refresh_all(servers, live.job.principal_id, live.conversation.id)
     await runtime.unless(live.running.stop, listing)
 

@@ -13,6 +13,8 @@ from chat.turns.live_turn import LiveTurn
 from chat.turns.overflows import Overflows
 from chat.usage.allowance import require_allowance
 
+SERVER_UNAVAILABLE = "A tool server of this chat is no longer shared with you, so its tools were not offered."
+
 
 @dataclass(frozen=True)
 class NextRequest:
@@ -33,6 +35,9 @@ def build(live: LiveTurn, overflows: Overflows) -> NextRequest:
         refusal = admission.too_large(error, conversation, snapshot.pins_of(conversation), budget)
         raise ProviderError("context_overflow", refusal.message) from None
     notices = [overview.notice("quota_warning", warning)] if warning and not live.turn.steps else []
+    # A writer was told as the turn started.
+    if live.lacks_servers and conversation.acts_for_owner and not live.turn.steps:
+        notices.append(overview.notice("tool_server_unavailable", SERVER_UNAVAILABLE))
     return _finish(live, overflows, review, notices)
 
 

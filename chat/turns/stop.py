@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.dispatch import receiver
 
 from chat import calls
@@ -19,6 +19,7 @@ from chat.tools import runs
 from chat.turns import records, titles
 from profiles.tenants.actor import Actor, access_changed
 from profiles.tenants.errors import Refusal
+from profiles.tenants.groups import members_left
 from profiles.tenants.scoping import all_tenants
 
 CALLING_JOBS = (records.JOB, app_calls.JOB, compaction.JOB, titles.JOB)
@@ -60,6 +61,17 @@ def _stop_former_writers(conversation: Conversation, **kwargs: Any) -> None:
     for job in jobs.exclude(principal_id=conversation.owner_id):
         if not may_write(job.principal_id, conversation):
             _stop(conversation, job)
+
+
+@receiver(members_left)
+def _stop_former_group_members(principal_ids: set[UUID], **kwargs: Any) -> None:
+    """Ends their work in the conversations that they could write in only through a group."""
+    jobs = Job.objects.filter(principal__in=principal_ids, kind__in=CALLING_JOBS, conversation__isnull=False)
+    in_others = jobs.exclude(conversation__owner=F("principal"))
+    for conversation_id in set(in_others.values_list("conversation", flat=True)):
+        with transaction.atomic():
+            if conversation := lock_conversation(conversation_id):
+                _stop_former_writers(conversation)
 
 
 @receiver(access_changed)

@@ -18,6 +18,8 @@ from profiles.tenants.actor import Actor
 from profiles.tenants.errors import not_found
 from profiles.tenants.rate import count_request
 
+UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+
 
 class ActorViewSet(viewsets.GenericViewSet[Any]):
     """A safe method needs `read_scope` and any other `write_scope`; None asks for no scope."""

@@ -65,6 +65,15 @@ class NewInvitationSerializer(InvitationSerializer):
     mailed = serializers.BooleanField(help_text="Whether it is also mailed to the address.")
 
 
+def matching(found: QuerySet[Principal], words: str) -> QuerySet[Principal]:
+    """Those with each of the words in their name or address."""
+    for word in words.split()[:10]:
+        # SQLite's LIKE ignores the case of ASCII letters only.
+        named = Q(user__name__iregex=re.escape(word)) | Q(service_name__iregex=re.escape(word))
+        found = found.filter(named | Q(user__email__icontains=word))
+    return found
+
+
 class MemberViewSet(ActorViewSet):
     read_scope = Scope.MEMBERS_READ
     write_scope = Scope.TENANT_WRITE
@@ -82,10 +91,7 @@ class MemberViewSet(ActorViewSet):
             found = found.filter(is_active=True)
         else:
             found = members.active_members()
-        for word in wanted.validated_data.get("q", "").split()[:10]:
-            # SQLite's LIKE ignores the case of ASCII letters only.
-            named = Q(user__name__iregex=re.escape(word)) | Q(service_name__iregex=re.escape(word))
-            found = found.filter(named | Q(user__email__icontains=word))
+        found = matching(found, wanted.validated_data.get("q", ""))
         return self.page(found, MemberSerializer, ordering="-created_at")
 
     def retrieve(self, request: Request, id: str) -> Response:

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from profiles import services
 from profiles.addresses import suggested_protocol
 from profiles.api.base import ActorViewSet, ChoiceField
+from profiles.api.groups import GroupsField
 from profiles.models import LARGEST_WINDOW, SMALLEST_WINDOW, Profile
 from profiles.money import MoneyField
 from profiles.tenants.scopes import Scope
@@ -106,6 +107,10 @@ class ProfileSerializer(serializers.Serializer[Profile]):
     )
     extra_fields = serializers.DictField(required=False, help_text="Added to the body of every request.")
     shared = serializers.BooleanField(required=False)
+    groups = GroupsField(help_text="The groups that may use it. Only an admin sets them.")
+    given_out = serializers.BooleanField(
+        read_only=True, help_text="An admin gave it to the tenant or to groups. Otherwise it is personal."
+    )
     is_default = serializers.BooleanField(read_only=True)
     owner = serializers.UUIDField(source="owner_id", read_only=True)
     editable = serializers.SerializerMethodField()
@@ -159,6 +164,7 @@ class BulkSerializer(serializers.Serializer[Any]):
     protocol = ChoiceField(Profile.Protocol.choices, required=False)
     api_key = ApiKeyField()
     shared = serializers.BooleanField(required=False)
+    groups = GroupsField()
     models = serializers.ListField(child=BulkModelSerializer(), allow_empty=False, max_length=200)
 
 
@@ -174,9 +180,8 @@ class ProfileViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ActorView
     queryset = Profile.objects.none()
 
     def get_queryset(self) -> QuerySet[Profile]:
-        return services.visible_profiles(self.actor.principal.id).filter(
-            **self.parse_query(ProfileFilterSerializer)
-        )
+        visible = services.visible_profiles(self.actor.principal.id).prefetch_related("groups")
+        return visible.filter(**self.parse_query(ProfileFilterSerializer))
 
     def create(self, request: Request) -> Response:
         [profile] = services.create_profiles(actor=self.actor, specs=[self.parse(ProfileSerializer)])

@@ -20,6 +20,7 @@ CHANGE_BY_THEMSELVES = {
     "replaces",
     "editable",
     "deletable",
+    "member_count",
     "connected",
     "has_api_key",
     "has_token",

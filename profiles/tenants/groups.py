@@ -5,21 +5,63 @@ Call these in the tenant's scope, once the caller's right to do so is checked.
 
 import unicodedata
 from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from profiles.audit import log
 from profiles.tenants.actor import announce_access_change
 from profiles.tenants.errors import Refusal, invalid, not_found
 from profiles.tenants.models import Group, GroupMember, Principal
+from profiles.tenants.names import tidy_name
 from profiles.tenants.revocation import lock_tenant
+from profiles.tenants.scoping import tenant_scope
+
+LONGEST_NAME = 256
+
+members_left = Signal()
+"""Sent in the tenant's scope, after a commit that took `principal_ids` out of a group or deleted it."""
 
 
 def fold(name: str) -> str:
     """Returns a group's name as it is compared: without regard to case, spacing or Unicode form."""
-    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
+    return unicodedata.normalize("NFC", tidy_name(name)).casefold()
+
+
+def groups_of(principal_id: UUID) -> QuerySet[GroupMember, Any]:
+    """The ids of the principal's groups, as a subquery."""
+    return GroupMember.objects.filter(principal_id=principal_id).values("group")
+
+
+def members_of(group_id: UUID) -> QuerySet[GroupMember, Any]:
+    """The ids of the group's principals, as a subquery. Some may be inactive."""
+    return GroupMember.objects.filter(group_id=group_id).values("principal")
+
+
+def given_to(principal_id: UUID, model: Any) -> Q:
+    """A filter for the rows of a model with `groups` that one of the principal's groups was given."""
+    links = model.groups.through.objects.filter(group__in=groups_of(principal_id))
+    return Q(pk__in=links.values(model.groups.field.m2m_field_name()))
+
+
+def ids_given(row: Any) -> set[UUID]:
+    """The groups that a row with `groups` is given to."""
+    return set(row.groups.values_list("pk", flat=True))
+
+
+def for_audit(row: Any) -> list[str]:
+    return sorted(map(str, ids_given(row)))
+
+
+def give(row: Any, group_ids: Collection[UUID]) -> None:
+    """Gives a row with `groups` to these groups, and to no others."""
+    if unknown := set(group_ids) - set(Group.objects.filter(pk__in=group_ids).values_list("pk", flat=True)):
+        raise invalid("groups", f"No such group: {min(unknown)}.")
+    row.groups.set(group_ids, through_defaults={"tenant_id": row.tenant_id})
 
 
 @transaction.atomic
@@ -59,8 +101,7 @@ def change_members(
         GroupMember(tenant_id=group.tenant_id, group=group, principal_id=each) for each in added
     )
     rows.filter(principal__in=removed).delete()
-    for principal_id in removed:
-        announce_access_change(principal_id)
+    _announce_leaving(group, removed)
     group.updated_at = timezone.now()
     group.save(update_fields=["updated_at"])
     _record(
@@ -72,16 +113,41 @@ def change_members(
 def delete_group(*, group: Group, who: log.Who) -> None:
     """Deletes the group, and takes back what it was given. Its members keep what they own."""
     lock_tenant()
-    for principal_id in GroupMember.objects.filter(group=group).values_list("principal_id", flat=True):
-        announce_access_change(principal_id)
+    _announce_leaving(group, set(members_of(group.id).values_list("principal_id", flat=True)))
+    # Its shares go before the audit chain is locked, in the order that revoking one takes.
+    Group.objects.filter(pk=group.pk).delete()
     _record(group, "group.deleted", who)
-    group.delete()
+
+
+@transaction.atomic
+def leave_groups(*, member: Principal, who: log.Who) -> None:
+    """Takes a removed member out of their groups, so that an invitation does not bring those back.
+
+    A SCIM group keeps them: its provider sends only changes, and would not add them again.
+    """
+    theirs = Group.objects.filter(pk__in=groups_of(member.id)).exclude(source=Group.Source.SCIM)
+    for group in theirs.order_by("pk"):
+        change_members(group=group, who=who, remove=[member.id])
+
+
+def _announce_leaving(group: Group, principal_ids: set[UUID]) -> None:
+    def send() -> None:
+        with tenant_scope(group.tenant_id):
+            members_left.send(Group, principal_ids=principal_ids)
+
+    for principal_id in principal_ids:
+        announce_access_change(principal_id)
+    if principal_ids:
+        # After the commit, so that someone who is moved from one group to another loses nothing.
+        transaction.on_commit(send)
 
 
 def _set_name(group: Group, name: str) -> None:
-    group.name, group.folded_name = " ".join(name.split()), fold(name)
+    group.name, group.folded_name = tidy_name(name), fold(name)
     if not group.name:
         raise invalid("name", "A group needs a name.")
+    if len(group.name) > LONGEST_NAME or len(group.folded_name) > 3 * LONGEST_NAME:
+        raise invalid("name", f"A group's name has at most {LONGEST_NAME} characters.")
     if Group.objects.filter(folded_name=group.folded_name).exclude(pk=group.pk).exists():
         raise Refusal("name_taken", f"There is a group named {group.name} already.", status=409)
 

@@ -1,6 +1,5 @@
 """Who belongs to a tenant, and in which role."""
 
-import re
 from typing import Any
 from uuid import UUID
 
@@ -9,16 +8,14 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from profiles.audit import log
-from profiles.tenants import revocation
+from profiles.tenants import groups, revocation
 from profiles.tenants.actor import Actor, announce_access_change
 from profiles.tenants.errors import Refusal, forbidden, not_found
 from profiles.tenants.models import Invitation, Principal, Tenant, User
+from profiles.tenants.names import tidy_name
 from profiles.tenants.scopes import Role, Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
 from profiles.tenants.suspension import require_not_deleting
-
-_UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
-"""Control characters, and those that reorder the text around a name."""
 
 
 def active_members() -> QuerySet[Principal]:
@@ -55,7 +52,7 @@ def set_own_name(*, actor: Actor, name: str) -> None:
         raise forbidden("An admin names a service.")
     if actor.token:
         actor.require(Scope.TOKENS_WRITE)
-    if (name := " ".join(_UNSEEN.sub(" ", name).split())) != user.name:
+    if (name := tidy_name(name)) != user.name:
         user.name = name
         user.save(update_fields=["name"])
         record_everywhere(user, "member.renamed", actor.who)
@@ -149,6 +146,7 @@ def remove_member(*, actor: Actor, member_id: UUID) -> None:
     require_rank(actor, member.role)
     _keep_an_owner(member)
     deactivate(member)
+    groups.leave_groups(member=member, who=actor.who)
     counts: dict[str, Any] = revocation.revoke_all(member, who=actor.who)
     actor.audit("member.removed", member, email=str(member), **counts)
 

@@ -22,6 +22,7 @@ from chat.api.turns import TurnViewSet
 from chat.api.usage import QuotaViewSet, UsageViewSet
 from chat.api.webhooks import WebhookViewSet
 from profiles.api.audit import AuditViewSet
+from profiles.api.groups import GroupViewSet
 from profiles.api.oauth import GrantViewSet, ServiceViewSet
 from profiles.api.people import InvitationViewSet, MemberViewSet
 from profiles.api.signin import ProviderViewSet, SignInViewSet
@@ -34,6 +35,7 @@ from xsession.api.sessions import SessionViewSet
 
 router = SimpleRouter()
 router.register("members", MemberViewSet, "member")
+router.register("groups", GroupViewSet, "group")
 router.register("invitations", InvitationViewSet, "invitation")
 router.register("tokens", TokenViewSet, "token")
 router.register("audit", AuditViewSet, "audit")

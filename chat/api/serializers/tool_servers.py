@@ -12,6 +12,7 @@ from chat.tools import servers
 from chat.tools.arguments import parse_arguments
 from chat.tools.catalogue import Entry
 from profiles.api.base import ChoiceField
+from profiles.api.groups import GroupsField
 from profiles.api.profiles import ApiKeyField
 
 
@@ -23,6 +24,10 @@ class ToolServerSerializer(serializers.Serializer[ToolServer]):
     has_token = serializers.SerializerMethodField()
     approval = ChoiceField(ToolServer.Approval.choices, required=False)
     shared = serializers.BooleanField(required=False)
+    groups = GroupsField(help_text="The groups that may use it. Only an admin sets them.")
+    given_out = serializers.BooleanField(
+        read_only=True, help_text="An admin gave it to the tenant or to groups. Otherwise it is personal."
+    )
     oauth_client_id = serializers.CharField(
         max_length=500,
         allow_blank=True,

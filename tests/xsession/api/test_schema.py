@@ -45,6 +45,7 @@ def rows_of_each_kind(api, model):
         "tool-calls": api.all(path + "tool-calls/")[0]["id"],
         "summaries": api.post(path + "compact/", external=True)["id"],
         "profiles": api.profile(model, name="Spare")["id"],
+        "groups": api.post("groups/", name="G")["id"],
         "projects": api.post("projects/", name="P")["id"],
         "prompts": api.post("prompts/", name="P", text="Review")["id"],
         "tool-servers": api.post("tool-servers/", name="T", url=f"{model.url}/mcp")["id"],
