@@ -44,6 +44,8 @@ export interface Schemas {
   Gate: Gate;
   Grant: Grant;
   GrantableRoleEnum: "admin" | "auditor" | "member";
+  Group: Group;
+  GroupSourceEnum: "admin" | "sso" | "scim";
   Hit: Hit;
   Hold: Hold;
   Import: Import;
@@ -660,6 +662,15 @@ export interface Grant {
   expires_at: string | null;
   created_at: string;
 }
+export interface Group {
+  id: string;
+  name: string;
+  source: "admin" | "sso" | "scim";
+  external_id: string;
+  member_count: number;
+  created_at: string;
+  updated_at: string;
+}
 export interface Hit {
   created_at: string;
   snippet: string;
@@ -968,6 +979,11 @@ export interface Profile {
     [k: string]: unknown;
   };
   shared: boolean;
+  /**
+   * @maxItems 100
+   */
+  groups: string[];
+  given_out: boolean;
   is_default: boolean;
   owner: string;
   editable: boolean;
@@ -1017,6 +1033,10 @@ export interface Prompt {
   name: string;
   text: string;
   shared: boolean;
+  /**
+   * @maxItems 100
+   */
+  groups: string[];
   owner: string;
   editable: boolean;
   created_at: string;
@@ -1175,6 +1195,7 @@ export interface SessionReport {
 export interface SessionShare {
   id: string;
   member: string | null;
+  group: string | null;
   access: "read" | "write";
   created_at: string;
   conversations: boolean;
@@ -1194,6 +1215,7 @@ export interface SessionUsage {
 export interface Share {
   id: string;
   member: string | null;
+  group: string | null;
   access: "read" | "write";
   created_at: string;
 }
@@ -1288,6 +1310,11 @@ export interface ToolServer {
   has_token: boolean;
   approval: "ask" | "writes" | "never";
   shared: boolean;
+  /**
+   * @maxItems 100
+   */
+  groups: string[];
+  given_out: boolean;
   oauth_client_id: string;
   connected: boolean;
   owner: string;
