@@ -15,7 +15,8 @@ from contextlib import closing, contextmanager, suppress
 from uuid import UUID
 
 from django.conf import settings
-from django.db import IntegrityError, connection, transaction
+from django.core.exceptions import SynchronousOnlyOperation
+from django.db import DatabaseError, IntegrityError, OperationalError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -110,8 +111,8 @@ def _delete(tenant_id: UUID) -> Generator[None, None, None]:
         while _being_deleted().filter(pk=tenant_id).exists():
             try:
                 yield from _remove_everything(tenant_id)
-            except IntegrityError:
-                # Work that was under way at the start has stored a row since.
+            except (IntegrityError, OperationalError):
+                # Work that was under way at the start has stored a row since, or won a deadlock.
                 if (conflicts := conflicts + 1) > MOST_CONFLICTS:
                     raise
 
@@ -167,7 +168,9 @@ def _alone() -> Iterator[bool]:
             yield ours
         finally:
             if ours:
-                _ask("SELECT pg_advisory_unlock(hashtext(%s))")
+                # It raises when the connection is lost, or the server is ending. Either frees the lock.
+                with suppress(DatabaseError, SynchronousOnlyOperation):
+                    _ask("SELECT pg_advisory_unlock(hashtext(%s))")
         return
     # Read-only, so that it still serves the server if root's command made it.
     file, ours = os.open(settings.XSESSION_DATA_DIR / LOCK, os.O_RDONLY | os.O_CREAT, 0o644), False

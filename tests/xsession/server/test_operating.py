@@ -150,6 +150,11 @@ def test_archives_and_imports_go_through_s3(new_stack, model, tmp_path):
         api.delete(f"conversations/{conversation}/")
         wait_until(lambda: not objects())
 
+        api.call("POST", f"conversations/{api.conversation()}/attachments/", files={"file": ("b", "Text")})
+        assert objects()
+        stack.command("tenant", "delete", api.tenant, "--yes")
+        assert not objects()
+
 
 @pytest.mark.scaled_out
 def test_a_team_moves_from_sqlite_to_postgresql(postgres, model, tmp_path):
