@@ -15,7 +15,7 @@ class ArchiveConfig(AppConfig):
         from archive.moves import archiving, purging, restoring  # noqa: F401
         from archive.policies import tasks as scheduled  # noqa: F401
         from archive.retention.models import GatewayRecord, KeptCopy
-        from archive.tenancy import deletion  # noqa: F401
+        from archive.tenancy import caps, deletion  # noqa: F401
         from chat.conversations import inventory
 
         inventory.register(Archive, owner="owner", fields="file folded_title", dated=False)

@@ -26,6 +26,7 @@ from chat.models import Attachment, Conversation, Job, Message, Rule, Summary, T
 from chat.models.locks import lock_conversation
 from chat.search.choices import settings_of
 from chat.sessions.services import attach
+from chat.usage import storage_cap
 from profiles.services import default_profile, usable_profiles
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
@@ -46,6 +47,7 @@ def fork_conversation(*, actor: Actor, conversation_id: UUID, through_seq: int |
         last = _last_message(source, through_seq)
         if source.owner_id != actor.principal.id and last and not last.on_path:
             raise invalid("through_seq", f"This conversation has no finished message {through_seq}.")
+        storage_cap.require_room(actor.tenant_id)
         fork = _begun(actor, source, last)
         # If this process dies, the job falls to a worker, which removes the half that was written.
         job = steps.lease_now(steps.DELETION, fork)

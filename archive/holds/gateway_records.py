@@ -54,8 +54,10 @@ def record_for(actor: Actor, *, route: str, model: str) -> GatewayRecord | None:
 def store_request(record: GatewayRecord, *, body: bytes, text: str) -> None:
     """Saves the record. If this raises, the model must not be called."""
     with (
-        blobs.reserved(record.tenant_id, io.BytesIO(body)) as record.original,
-        blobs.reserved(record.tenant_id, io.BytesIO(text.encode(errors="replace"))) as record.extracted,
+        blobs.reserved(record.tenant_id, io.BytesIO(body), capped=False) as record.original,
+        blobs.reserved(
+            record.tenant_id, io.BytesIO(text.encode(errors="replace")), capped=False
+        ) as record.extracted,
         transaction.atomic(),
     ):
         record.save(force_insert=True)

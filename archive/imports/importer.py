@@ -18,6 +18,7 @@ from chat import runtime
 from chat.jobs import leases, queue, steps
 from chat.models import Job
 from chat.notifications.notify import Kind, notify
+from chat.usage import storage_cap
 from profiles import storage
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
@@ -34,7 +35,7 @@ UNKNOWN = (
     "as it was downloaded."
 )
 STAYS_ARCHIVED = "It has grown, but is archived. Restore it, and import the file again."
-NOT_THE_FILES_FAULT = {"disk_full", "storage_error", "interrupted"}
+NOT_THE_FILES_FAULT = {"disk_full", "storage_error", "interrupted", storage_cap.FULL}
 ODD_SHAPE = (TypeError, AttributeError, KeyError, RecursionError)
 
 
@@ -150,6 +151,7 @@ class _Importer:
                 yield
 
     def _store(self, item: unpacking.Item) -> None:
+        storage_cap.require_room(self._record.tenant_id)
         owner = self._record.owner
         if isinstance(item, unpacking.Theirs):
             their_conversations.store(owner, item.read(item.item), self._members, self._add)

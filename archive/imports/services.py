@@ -1,5 +1,6 @@
 """Starts an import, and finds a person's own."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import IO
@@ -12,6 +13,7 @@ from archive.imports import importer, zip_members
 from archive.models import Import, Omission
 from chat.files.extraction import tidy_name
 from chat.jobs import queue
+from chat.usage import storage_cap
 from profiles import storage
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, not_found
@@ -46,6 +48,7 @@ def start_import(*, actor: Actor, name: str, file: IO[bytes]) -> Import:
         message = f"{MOST_WAITING} of your imports are running. Wait for one to end."
         raise Refusal("rate_limited", message, status=429, headers={"Retry-After": "5"})
     zip_members.check_size(file)
+    storage_cap.require_room(actor.tenant_id, file.seek(0, io.SEEK_END))
     record = Import(
         tenant_id=actor.tenant_id,
         owner=actor.principal,

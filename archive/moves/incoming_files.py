@@ -26,7 +26,8 @@ class IncomingFiles:
 
     SECTIONS = (ATTACHMENTS, ATTACHMENT_PARTS)
 
-    def __init__(self) -> None:
+    def __init__(self, *, capped: bool = True) -> None:
+        self._capped = capped
         self._attachments: list[tuple[Values, Place]] = []
         self._parts: defaultdict[UUID, dict[int, Place]] = defaultdict(dict)
 
@@ -72,7 +73,9 @@ class IncomingFiles:
         pointers = {}
         for name, pieces in places.items():
             with self._joined(pieces) as content:
-                pointers[name] = held.enter_context(blobs.reserved(tenant_id, content)).id
+                pointers[name] = held.enter_context(
+                    blobs.reserved(tenant_id, content, capped=self._capped)
+                ).id
         return pointers
 
     def _keep(self, data: bytes) -> Place:

@@ -23,6 +23,7 @@ from chat.jobs import leases, queue
 from chat.models import Attachment, Conversation, Job, Message, Rule, Turn
 from chat.sessions.services import attach
 from chat.tools.servers import chosen_servers
+from chat.usage import storage_cap
 from profiles.audit import log
 from profiles.services import default_profile, usable_profiles
 from profiles.tenants.actor import Actor
@@ -56,6 +57,7 @@ def recover_conversation(
     actor.require(Scope.CONVERSATIONS_WRITE)
     if profile_id and not usable_profiles(actor.principal.id).filter(pk=profile_id).exists():
         raise invalid("profile", "No such profile.")
+    storage_cap.require_room(actor.tenant_id)
     source = Source(file)
     [original] = [values for section, values in source if section is CONVERSATION]
     conversation = Conversation(tenant_id=actor.tenant_id, owner=actor.principal)

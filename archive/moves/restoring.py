@@ -37,7 +37,7 @@ def _clear(job: Job) -> Steps:
 
 def _copy(job: Job, archive: Archive) -> Steps:
     document.check_size(archive.unpacked_size)
-    with fetch(archive) as file, IncomingFiles() as files:
+    with fetch(archive) as file, IncomingFiles(capped=False) as files:
         yield from _clear(job)
         messages = 0
         for section, batch in rows.batched(document.read(file)):

@@ -19,6 +19,7 @@ from chat.files import blobs
 from chat.index import writer
 from chat.jobs import leases
 from chat.models import Conversation, Event, Job, Mark
+from chat.usage import storage_cap
 
 ROWS = 200
 CHARACTERS = 400_000
@@ -95,6 +96,10 @@ def write(conversation: Conversation, section: Section, rows: list[Any]) -> None
     section.model.objects.bulk_create(rows)
     if section is MESSAGES:
         writer.index_messages(conversation, rows)
+        # Imports and forks bring text faster than it is measured.
+        storage_cap.count(
+            conversation.tenant_id, sum(len((row.content + row.reasoning).encode()) for row in rows)
+        )
 
 
 def remove(job: Job, *, keep_events: bool = False) -> Iterator[float]:

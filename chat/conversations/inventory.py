@@ -57,6 +57,7 @@ NOT_CONTENT: dict[str, str] = {
     "chat.Quota": "a setting",
     "chat.Removal": "says that the index needs scrubbing",
     "chat.Share": "who has access",
+    "chat.StorageCount": "a sum of sizes",
     "chat.ToolLink": "a credential, and what a tool server lists",
     "chat.ToolServer": "a setting",
     "chat.ToolServerGroup": "who has access",

@@ -22,6 +22,7 @@ from django.utils import timezone
 from chat import runtime
 from chat.jobs import periodic
 from chat.models import Blob, BlobReservation
+from chat.usage import storage_cap
 from profiles import encrypted, storage
 from profiles.backup_lock import backup_is_running
 from profiles.tenants.errors import Refusal
@@ -40,12 +41,16 @@ def stored_blobs() -> QuerySet[Blob]:
     return Blob.objects.filter(state=Blob.State.STORED)
 
 
-def reserve(tenant_id: UUID, content: IO[bytes]) -> BlobReservation:
-    """Stores the content unless the tenant has it, and keeps it for an hour at most."""
+def reserve(tenant_id: UUID, content: IO[bytes], *, capped: bool = True) -> BlobReservation:
+    """Stores the content unless the tenant has it, and keeps it for an hour at most.
+
+    The cap on storage may refuse it. What must be kept even so, such as a restored file, is not `capped`.
+    """
     sha256, size = storage.checksum(content)
     with transaction.atomic():
         blob = _locked(stored_blobs().filter(tenant_id=tenant_id, sha256=sha256)).first()
         if blob is None:
+            (storage_cap.take_room if capped else storage_cap.count)(tenant_id, size)
             blob = Blob(tenant_id=tenant_id, sha256=sha256, size=size)
             blob.file = f"{tenant_id}/{FOLDER}/{sha256}.{blob.id.hex[:12]}"
             blob.save(force_insert=True)
@@ -65,9 +70,9 @@ def reserve(tenant_id: UUID, content: IO[bytes]) -> BlobReservation:
 
 
 @contextmanager
-def reserved(tenant_id: UUID, content: IO[bytes]) -> Iterator[Blob]:
+def reserved(tenant_id: UUID, content: IO[bytes], *, capped: bool = True) -> Iterator[Blob]:
     """`reserve` and `release` around a block."""
-    reservation = reserve(tenant_id, content)
+    reservation = reserve(tenant_id, content, capped=capped)
     try:
         yield reservation.blob
     finally:
@@ -224,7 +229,8 @@ def _remove(id: UUID) -> None:
     if not backup_is_running():
         storage.delete(blob.file)
         with transaction.atomic():
-            Blob.objects.filter(pk=id).delete()
+            if Blob.objects.filter(pk=id).delete()[0]:
+                storage_cap.count(blob.tenant_id, -blob.size)
 
 
 @contextmanager

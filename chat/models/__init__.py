@@ -22,7 +22,7 @@ from chat.models.sessions import LogicalSession, SessionReport
 from chat.models.shares import Share
 from chat.models.summaries import Summary
 from chat.models.tools import ToolLink, ToolRun, ToolServer
-from chat.models.usage import Meter, ModelCall, Quota
+from chat.models.usage import Meter, ModelCall, Quota, StorageCount
 from chat.models.webhooks import Delivery, Webhook
 
 __all__ = [
@@ -58,6 +58,7 @@ __all__ = [
     "Share",
     "Sketch",
     "Source",
+    "StorageCount",
     "Summary",
     "ToolLink",
     "ToolRun",

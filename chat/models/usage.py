@@ -56,6 +56,15 @@ class Meter(TenantRow):
         constraints = [models.UniqueConstraint(fields=["tenant", "month", "principal"], name="one_meter")]
 
 
+class StorageCount(TenantRow):
+    """What a tenant with a cap on storage stores. `chat/usage/storage_cap.py` keeps it."""
+
+    bytes = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant"], name="one_storage_count")]
+
+
 class Quota(TenantRow):
     """A null is no limit. A principal's own quota takes the place of the one for `MEMBERS`."""
 

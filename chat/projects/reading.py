@@ -46,7 +46,10 @@ def _read(job: Job, file: ProjectFile) -> None:
         with leases.held(job):
             _waiting(file.project_id).filter(pk=file.pk).update(status=Status.FAILED, error=found)
         return
-    with blobs.reserved(file.tenant_id, io.BytesIO(found.text.encode())) as text, leases.held(job):
+    with (
+        blobs.reserved(file.tenant_id, io.BytesIO(found.text.encode()), capped=False) as text,
+        leases.held(job),
+    ):
         access.lock(file.project_id)
         # It may have been removed or replaced meanwhile.
         if _waiting(file.project_id).filter(pk=file.pk).exists():

@@ -8,6 +8,7 @@ from archive.api.erasure import ErasureViewSet
 from archive.api.exports import ExportViewSet
 from archive.api.imports import ImportViewSet
 from archive.api.retention import HoldViewSet, PolicyViewSet, SecondAdminViewSet
+from chat.api.caps import CapsViewSet
 from chat.api.context import SummaryViewSet
 from chat.api.inbox.views import MailChoicesViewSet, NotificationViewSet
 from chat.api.memory import MemoryViewSet
@@ -72,6 +73,7 @@ urlpatterns = [
     path("sign-in/sso/", ProviderViewSet.as_view({"put": "update", "delete": "destroy"}), name="sign-in-sso"),
     path("second-admin/", SecondAdminViewSet.as_view({"get": "retrieve"}), name="second-admin"),
     path("usage/", UsageViewSet.as_view({"get": "retrieve"}), name="usage"),
+    path("usage/caps/", CapsViewSet.as_view({"get": "retrieve"}), name="usage-caps"),
     path("usage/export/", UsageViewSet.as_view({"get": "export"}), name="usage-export"),
     path("usage/allowance/", UsageViewSet.as_view({"get": "allowance"}), name="usage-allowance"),
     path(

@@ -22,12 +22,14 @@ from profiles.money import from_nanos, plain
 from profiles.tenants.accounts import deleted_tenants
 from profiles.tenants.models import Tenant
 from profiles.tenants.scoping import tenant_scope
+from xsession.management import tenant_caps
 from xsession.management.base import OperatorCommand, path
 
 ACTIONS = {
     "suspend": "end its sign-ins, tokens, sockets and turns; nothing is deleted",
     "resume": "end a suspension; the same sign-ins and tokens work again",
     "rename": "change its slug and its name",
+    "cap": "show or set its caps on storage, members and spending",
     "export": "write its content and its audit log to a ZIP file",
     "delete": "show what would go or, with --yes, delete it for good",
 }
@@ -39,7 +41,7 @@ LABELS = {
 
 
 class Command(OperatorCommand):
-    help = "Lists tenants, and suspends, resumes, renames, exports or deletes one. It works while serving."
+    help = "Lists tenants, and suspends, resumes, renames, caps, exports or deletes one, even while serving."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.set_defaults(action="list", json=False, deleted=False)
@@ -57,6 +59,7 @@ class Command(OperatorCommand):
         parsers["rename"].add_argument("new", nargs="?", metavar="NEW", help="the name, which gives the slug")
         parsers["rename"].add_argument("--name", help="the name alone")
         parsers["rename"].add_argument("--slug", dest="new_slug", metavar="SLUG", help="the slug alone")
+        tenant_caps.add_arguments(parsers["cap"])
         parsers["export"].add_argument(
             "target",
             nargs="?",
@@ -112,6 +115,10 @@ class Command(OperatorCommand):
         with tenant_scope(tenant.id):
             if renamed.slug != tenant.slug and SignInProvider.objects.exists():
                 self._say(f"Its single sign-on fails until the provider allows {callback_url(renamed)}")
+
+    def _cap(self, tenant: Tenant, options: dict[str, Any]) -> None:
+        for line in tenant_caps.run(tenant, options):
+            self._say(line)
 
     def _export(self, tenant: Tenant, options: dict[str, Any]) -> None:
         target: Path = options["target"]

@@ -5,6 +5,7 @@ ROUTES = [
     Route("usage", "GET", anyone(), scopes="profiles:read"),
     Route("usage-export", "GET", anyone(), scopes="profiles:read"),
     Route("usage-allowance", "GET", anyone(), scopes="profiles:read"),
+    Route("usage-caps", "GET", admins(auditor=200), scopes="audit:read"),
     Route("quota-list", "GET", admins(auditor=200), scopes="audit:read"),
     Route("quota-detail", "PATCH", admins(outsider=404), member, {"tokens": 5}, scopes="tenant:write"),
     Route("quota-detail", "DELETE", admins(204, outsider=404), member, scopes="tenant:write"),

@@ -19,6 +19,8 @@ export interface Schemas {
   BlankEnum: "";
   BulkFailure: BulkFailure;
   BulkOutcome: BulkOutcome;
+  Cap: Cap;
+  Caps: Caps;
   Case: Case;
   CaseContext: CaseContext;
   CaseEntry: CaseEntry;
@@ -354,6 +356,16 @@ export interface BulkFailure {
 export interface BulkOutcome {
   done: string[];
   failed: BulkFailure[];
+}
+export interface Cap {
+  measure: string;
+  limit: string;
+  used: string;
+  percent: number;
+}
+export interface Caps {
+  currency: string;
+  caps: Cap[];
 }
 export interface Case {
   id: string;

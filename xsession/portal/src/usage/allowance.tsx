@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { api } from "../api/client";
 import type { Allowance, Limit } from "../api/types";
+import { may } from "../state/session";
 import { count } from "../ui/format";
 import { Notice } from "../ui/states";
 import { money } from "./amounts";
@@ -35,16 +36,32 @@ function Gauge({ limit, currency }: { limit: Limit; currency: string }) {
   const name = `${limit.subject === "member" ? "Your" : "The team’s"} ${limit.measure}${capped}`;
   const amount = (value: string) =>
     limit.measure === "cost" ? money(value, currency) : count(Number(value));
-  const tone = limit.percent >= 100 ? "error" : limit.percent >= 80 ? "warning" : "";
+  return (
+    <GaugeLine name={name} used={amount(limit.used)} limit={amount(limit.limit)} percent={limit.percent} />
+  );
+}
+
+export function GaugeLine({
+  name,
+  used,
+  limit,
+  percent,
+}: {
+  name: string;
+  used: string;
+  limit: string;
+  percent: number;
+}) {
+  const tone = percent >= 100 ? "error" : percent >= 80 ? "warning" : "";
   return (
     <li class="usage-line">
       <span>{name}</span>
       <span class="usage-number">
-        {amount(limit.used)} of {amount(limit.limit)}
+        {used} of {limit}
       </span>
-      <span class="usage-number hint">{count(limit.percent)}%</span>
+      <span class="usage-number hint">{count(percent)}%</span>
       <span class={`usage-bar ${tone}`}>
-        <i style={{ width: `${Math.min(100, limit.percent)}%` }} />
+        <i style={{ width: `${Math.min(100, percent)}%` }} />
       </span>
     </li>
   );
@@ -52,12 +69,14 @@ function Gauge({ limit, currency }: { limit: Limit; currency: string }) {
 
 export function Gauges() {
   const now = allowance.value;
-  if (!now?.limits.length) return null;
+  // Whoever may read the team's caps gets them in a card of their own.
+  const limits = now?.limits.filter((limit) => limit.subject !== "cap" || !may("audit:read"));
+  if (!now || !limits?.length) return null;
   return (
     <section class="card padded" aria-label="Your quotas this month">
       <h3>Your quotas this month</h3>
       <ul>
-        {now.limits.map((limit) => (
+        {limits.map((limit) => (
           <Gauge key={limit.subject + limit.measure} limit={limit} currency={now.currency} />
         ))}
       </ul>

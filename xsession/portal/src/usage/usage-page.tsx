@@ -9,6 +9,7 @@ import { count } from "../ui/format";
 import { Empty, LoadFailure, Skeleton } from "../ui/states";
 import { Gauges, loadAllowance } from "./allowance";
 import { costText, tokensText } from "./amounts";
+import { TeamCaps } from "./caps";
 import { Breakdown, DayChart, type Measure } from "./charts";
 import { Quotas } from "./quotas";
 import { Ratings } from "./ratings";
@@ -111,6 +112,7 @@ export function Usage() {
       </Heading>
       <div class="usage">
         <Gauges />
+        {everyone && <TeamCaps />}
         <div class="usage-choices">
           <select aria-label="Month" onChange={(event) => setPeriod(event.currentTarget.value)}>
             {periods.map((month) => (
