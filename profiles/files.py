@@ -3,16 +3,17 @@
 import contextlib
 import os
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 
-def write_private(path: Path, text: str, *, replace: bool) -> None:
+def write_private(path: Path, content: str | Iterable[bytes], *, replace: bool) -> None:
     """Write with mode 0600, whole or not at all. Without `replace`, the first of two writers wins."""
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     draft = Path(name)
     try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
+        with os.fdopen(descriptor, "wb") as file:
+            file.writelines([content.encode()] if isinstance(content, str) else content)
             file.flush()
             os.fsync(descriptor)
         if replace:

@@ -74,6 +74,7 @@ class TenantAdminSite(admin.AdminSite):
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         from profiles.admin.base import acting, may_manage
+        from profiles.tenants.operators import operator_of
         from profiles.tenants.scopes import ROLE_SCOPES, Scope
         from profiles.tenants.signin import reachable
 
@@ -83,6 +84,7 @@ class TenantAdminSite(admin.AdminSite):
             "is_popup": False,
             "me": me,
             "may_manage": may_manage(request),
+            "is_operator": operator_of(request) is not None,
             "other_tenants": [
                 each.tenant
                 for each in reachable(cast(Any, request.user), request.session)
@@ -104,9 +106,13 @@ class TenantAdminSite(admin.AdminSite):
         """Sends a visitor to the portal's sign-in, so that there is one set of checks and limits."""
         from django.contrib.auth.views import redirect_to_login
 
+        from profiles.tenants.operators import operator_of
+
         if not request.user.is_authenticated:
             return redirect_to_login(request.GET.get("next", "/admin/"))
         if not self.has_permission(request):
+            if operator_of(request):
+                return redirect("operator:tenants")
             raise PermissionDenied
         return redirect("admin:index")
 

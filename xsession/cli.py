@@ -15,6 +15,8 @@ usage: xsession COMMAND [--help]
   serve            migrate the database and serve
   worker           run turns and other jobs, when scaled out
   adduser          add a person to a tenant, and print a set-password link
+  change-email     change the address with which a person signs in
+  operator         name the accounts that manage tenants in the admin
   reset-password   print a set-password link
   reset-second-factor
                    remove a second factor that was lost

@@ -14,6 +14,7 @@ urlpatterns = [
     re_path(r"^livez/?$", livez, name="livez"),
     re_path(r"^metrics/?$", scrape, name="metrics"),
     path("api/v1/", include("xsession.api.urls")),
+    path("admin/operator/", include("archive.admin.operator.urls")),
     path("admin/", admin.site.urls),
     # Not all of allauth's routes: sign-up is closed, and its password reset knows one account for an address.
     path(

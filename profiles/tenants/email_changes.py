@@ -15,6 +15,8 @@ from profiles.tenants.models import Invitation, Principal, Sponsorship, Token, U
 from profiles.tenants.scopes import Role
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
+HAS_ACCOUNT = "address_has_account"
+
 
 @transaction.atomic
 def change_for_operator(*, user: User, email: str, who: log.Who, despite_other_account: bool = False) -> User:
@@ -25,7 +27,7 @@ def change_for_operator(*, user: User, email: str, who: log.Who, despite_other_a
     places = _lock_places(user, email)
     if accounts.has_account(email) and not despite_other_account:
         message = f"Another account has the address {email}. The two would stay apart."
-        raise Refusal("address_has_account", message, status=409)
+        raise Refusal(HAS_ACCOUNT, message, status=409)
     _change(user, email, places, who, by="the server's operator")
     return user
 

@@ -24,6 +24,10 @@ class OperatorCommand(BaseCommand):
     def prepare(self) -> None:
         prepare_database()
 
+    def note(self, text: str) -> None:
+        """Tells the person something on stderr, where it does not disturb a script that reads the output."""
+        self.stderr.write(text, style_func=str)
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             self.prepare()

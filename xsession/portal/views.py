@@ -17,6 +17,7 @@ from profiles.tenants import accounts, signin, sponsors
 from profiles.tenants.actor import actor_of
 from profiles.tenants.errors import Refusal
 from profiles.tenants.models import User
+from profiles.tenants.operators import operator_of
 from profiles.tenants.suspension import Suspended, is_from_suspended
 
 RESETS_TOLD = "resets_told"
@@ -28,6 +29,8 @@ RESETS_TOLD = "resets_told"
 def shell(request: HttpRequest, id: object = None) -> HttpResponse:
     """Serves the empty page. The API decides who may read the thing that `id` names."""
     actor = actor_of(request)
+    if actor is None and not request.GET and operator_of(request):
+        return redirect("operator:tenants")
     if is_from_suspended(request):
         return suspended(request)
     if actor is None:
@@ -40,6 +43,7 @@ def shell(request: HttpRequest, id: object = None) -> HttpResponse:
         "mathsStyles": static("portal/dist/maths.css"),
         "csrfCookie": settings.CSRF_COOKIE_NAME,
         "news": " ".join(str(message) for message in messages.get_messages(request)),
+        "operatorPages": reverse("operator:tenants") if operator_of(request) else "",
         "urls": {
             "signIn": reverse("account_login"),
             "signOut": reverse("account_logout"),

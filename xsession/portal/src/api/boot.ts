@@ -9,6 +9,8 @@ interface Boot {
   csrfCookie: string;
   /** What the previous page has to say, such as that a password was changed. */
   news: string;
+  /** The address of the operator's pages, for an operator. */
+  operatorPages: string;
   urls: Record<"signIn" | "signOut" | "changePassword" | "switchTenant" | "admin" | "apiDocs", string>;
 }
 

@@ -6,6 +6,7 @@ import {
   LogOut,
   Monitor,
   Moon,
+  ServerCog,
   Sun,
   UserRoundPen,
   Users,
@@ -54,6 +55,11 @@ export function AccountMenu() {
       {boot.chat && (
         <MenuItem icon={Command} onSelect={openPalette}>
           Commands and shortcuts
+        </MenuItem>
+      )}
+      {boot.operatorPages && (
+        <MenuItem icon={ServerCog} href={boot.operatorPages}>
+          Manage tenants
         </MenuItem>
       )}
       <MenuItem icon={BookOpen} href={boot.urls.apiDocs}>
