@@ -147,7 +147,7 @@ def test_an_export_that_lacks_a_part_fails(chat, files, tmp_path):
 def test_without_yes_nothing_changes(chat):
     before = every_row()
     shown = " ".join(run("tenant", "delete", "acme").split())
-    assert "5 members 5 accounts that are in no other tenant 1 conversations" in shown
+    assert "members 5 accounts in no other tenant 5 conversations 1" in shown
     assert shown.endswith("Nothing was changed. Add --yes to delete it for good.")
     assert every_row() == before
 

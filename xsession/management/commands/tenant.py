@@ -34,7 +34,7 @@ ACTIONS = {
     "delete": "show what would go or, with --yes, delete it for good",
 }
 LABELS = {
-    "accounts": "accounts that are in no other tenant",
+    "accounts": "accounts in no other tenant",
     "messages": "messages outside archives",
     "files": "stored files",
 }
@@ -155,7 +155,7 @@ class Command(OperatorCommand):
         self._say(f"Deleting {tenant.slug} ({tenant.name}) removes {_size(overview.stored_bytes)}, in:")
         for name, count in preview.counts.items():
             if count or name == "conversations":
-                self._say(f"{count:>12,}  {LABELS.get(name, name.replace('_', ' '))}")
+                self._say(f"  {LABELS.get(name, name.replace('_', ' ')):<28}{count:>12,}")
         if not options["yes"]:
             for stop in preview.stops:
                 self._say(f"It cannot be deleted now. {stop.message}")
