@@ -12,6 +12,7 @@ import os
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
@@ -56,6 +57,7 @@ def begin_deletion(*, tenant_id: UUID, who: log.Who, reason: str = "") -> None:
         if tenant.deleting_since:
             return
         lock_safeguard(tenant_id)
+        details: dict[str, Any]
         if stops := preview.stops():
             holds = [stop.hold.id for stop in stops if stop.hold]
             action, details = "tenant.deletion_blocked", {"code": stops[0].code, "holds": holds}

@@ -19,7 +19,7 @@ from profiles.tenants.scoping import tenant_scope
 
 STARTED = "tenant.deletion_started"
 """The one audit row that stays to the end, since the operator's record is made from it."""
-FIRST = (Job, MemorySettings, Attachment, ProjectFile, Backlog, IndexedFile)
+FIRST: Sequence[type[Model]] = (Job, MemorySettings, Attachment, ProjectFile, Backlog, IndexedFile)
 """Without these, no worker and no indexer writes for the tenant."""
 IDS_A_READ = 20_000
 MOST_ROWS = 400
