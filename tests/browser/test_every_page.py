@@ -25,6 +25,7 @@ FORMS = {
     "/settings/prompts/": "New prompt",
     "/settings/rules/": "New rule",
     "/settings/members/": "Invite",
+    "/settings/groups/": "New group",
     "/settings/tokens/": "New token",
     "/settings/apps/": "New service",
     "/settings/webhooks/": "New webhook",
@@ -65,7 +66,7 @@ def furnished(stack, api, model):
     profile = api.profile(model, name=LONG, model=LONG)["id"]
     project = api.post("projects/", name=LONG, rules=[LONG])["id"]
     api.call("POST", f"projects/{project}/files/", files={"file": (f"{LONG}.txt", b"Docker is out.")})
-    api.post("prompts/", name=LONG, text=LONG)
+    api.post("prompts/", name=LONG, text=LONG, groups=[api.post("groups/", name=LONG)["id"]])
     api.post("personal-rules/", text=LONG)
     api.post("tokens/", name=LONG, scopes=["conversations:read"])
     api.post("services/", name=LONG, role="member", scopes=["conversations:read"])

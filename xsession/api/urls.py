@@ -23,13 +23,13 @@ from chat.api.turns import TurnViewSet
 from chat.api.usage import QuotaViewSet, UsageViewSet
 from chat.api.webhooks import WebhookViewSet
 from profiles.api.audit import AuditViewSet
-from profiles.api.groups import GroupViewSet
 from profiles.api.oauth import GrantViewSet, ServiceViewSet
 from profiles.api.people import InvitationViewSet, MemberViewSet
 from profiles.api.signin import ProviderViewSet, SignInViewSet
 from profiles.api.tokens import TokenViewSet
 from xsession.api.conversations import ConversationViewSet
 from xsession.api.docs import DocsView, FrameSchemaView, SchemaView
+from xsession.api.groups import GroupViewSet
 from xsession.api.me import MeViewSet, TenantViewSet
 from xsession.api.profiles import ProfileViewSet
 from xsession.api.sessions import SessionViewSet

@@ -138,6 +138,25 @@ def test_a_groups_share_is_never_the_tenants(team, legal, kind):
     assert rows(team.owner, f"{path}shares/") == []
 
 
+def test_an_admin_sees_what_a_group_was_given_and_none_of_its_members_text(team, legal):
+    for kind in GIVABLE:
+        make(team.admin, kind, groups=[legal])
+    make(team.teammate, "prompts", name="Merger", text="Merger", groups=[legal])
+    for kind in ("conversations", *SHAREABLE):
+        team.teammate.create(f"{make(team.teammate, kind)}shares/", group=legal)
+
+    given = call(team.admin, "get", f"groups/{legal}/given/").json()["given"]
+
+    assert {each["kind"]: (each["count"], *each["names"]) for each in given} == {
+        "profile": (1, "Model"),
+        "tool_server": (1, "Tools"),
+        "prompt": (1,),
+        "project": (1,),
+        "session": (1,),
+        "conversation": (2,),
+    }
+
+
 def test_a_share_needs_exactly_one_grantee(team, legal):
     path = make(team.owner, "conversations")
     foreign = team.outsider.create("groups/", name="Legal")["id"]

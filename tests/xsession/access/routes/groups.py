@@ -1,4 +1,4 @@
-from tests.xsession.access.table import Route, admins, anyone
+from tests.xsession.access.table import Route, admins, anyone, page
 
 READ, WRITE = "members:read", "tenant:write"
 
@@ -24,4 +24,6 @@ ROUTES = [
     Route("group-members", "GET", anyone(outsider=404), group, scopes=READ),
     Route("group-members", "POST", admins(201, outsider=404), group, teammate, scopes=WRITE),
     Route("group-remove-member", "DELETE", admins(204, outsider=404), its_member, scopes=WRITE),
+    Route("group-given", "GET", admins(outsider=404), group, scopes=f"{READ} {WRITE}"),
+    Route("settings-groups", "GET", page(), cookie_only=True),
 ]

@@ -26,7 +26,8 @@ import { projects } from "./state";
 function Sharing({ project }: { project: Project }) {
   const model = profileById(project.profile);
   const servers = toolServers.rows.value?.filter(({ id }) => project.tool_servers.includes(id)) ?? [];
-  const own = [...(model ? [model] : []), ...servers].filter(({ shared }) => !shared);
+  const limited = [...(model ? [model] : []), ...servers].filter(({ shared }) => !shared);
+  const [own, ofGroups] = [limited.filter((row) => !row.given_out), limited.filter((row) => row.given_out)];
   return (
     <div class="form">
       <p class="hint">
@@ -37,6 +38,9 @@ function Sharing({ project }: { project: Project }) {
         <Notice>
           Only you can use {own.map(({ name }) => name).join(", ")}. Sharing lends no key or token.
         </Notice>
+      )}
+      {ofGroups.length > 0 && (
+        <Notice>Only some groups can use {ofGroups.map(({ name }) => name).join(", ")}.</Notice>
       )}
       <Grantees address={`projects/${project.id}/`} writable />
     </div>
@@ -54,9 +58,11 @@ function Standing({ project }: { project: Project }) {
         Shared by <bdi>{memberName(project.owner)}</bdi>. Your chats are private.
       </>
     );
-  if (given.some(({ member }) => member === null))
+  if (given.some(({ member, group }) => !member && !group))
     return <>Shared with everyone in {me.value.tenant.name}.</>;
-  return <>{given.length ? `Shared with ${plural(given.length, "teammate")}.` : "Not shared."}</>;
+  const groups = given.filter(({ group }) => group).length;
+  const parts = [groups && plural(groups, "group"), given.length - groups && plural(given.length - groups, "teammate")];
+  return <>{given.length ? `Shared with ${parts.filter(Boolean).join(" and ")}.` : "Not shared."}</>;
 }
 
 function Instructions({ project }: { project: Project }) {

@@ -7,6 +7,7 @@ import { useAction } from "../ui/action";
 import { Chooser } from "../ui/chooser";
 import { closeDialog, confirmThen, DialogActions, openDialog } from "../ui/dialogs";
 import { Check, Field, Form, FormError, Submit, text } from "../ui/forms";
+import { chosenGroups, GroupsField, SharedTag } from "../ui/group-list";
 import { Menu, MenuItem } from "../ui/menu";
 import { Empty, Gradually, Loaded } from "../ui/states";
 import { prompts } from "./state";
@@ -14,7 +15,7 @@ import { prompts } from "./state";
 function PromptForm({ prompt }: { prompt: Partial<Prompt> }) {
   const action = useAction();
   const submit = async (data: FormData) => {
-    const fields = { name: text(data, "name"), text: data.get("text"), shared: data.has("shared") };
+    const fields = { name: text(data, "name"), text: data.get("text"), shared: data.has("shared"), groups: chosenGroups(data) };
     await (prompt.id ? api.patch(`prompts/${prompt.id}/`, fields) : api.post("prompts/", fields));
     await prompts.load();
     closeDialog();
@@ -28,6 +29,7 @@ function PromptForm({ prompt }: { prompt: Partial<Prompt> }) {
         {(control) => <textarea {...control} required rows={7} dir="auto" defaultValue={prompt.text} />}
       </Field>
       <Check name="shared" label="Share with the team" on={prompt.shared} />
+      <GroupsField chosen={prompt.groups} />
       <FormError error={action.error} />
       <DialogActions>
         <Submit action={action}>Save</Submit>
@@ -69,7 +71,7 @@ function PromptRow({ prompt }: { prompt: Prompt }) {
     <Row
       lead={<NotebookText />}
       title={prompt.name}
-      tags={prompt.shared && <span class="tag">Shared</span>}
+      tags={<SharedTag row={prompt} />}
       detail={<bdi>{prompt.text.slice(0, 160)}</bdi>}
     >
       {prompt.editable && (

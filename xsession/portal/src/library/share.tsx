@@ -1,13 +1,15 @@
 import { Users } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { Conversation, Share } from "../api/types";
+import type { Conversation, Group, Share } from "../api/types";
+import { groupName, groupSize, groups } from "../state/groups";
 import { Listing } from "../state/listing";
 import { memberById, memberName } from "../state/members";
 import { me } from "../state/session";
 import { CopyButton } from "../ui/copy";
 import { openDialog } from "../ui/dialogs";
 import { Switch } from "../ui/forms";
+import { GroupList } from "../ui/group-list";
 import { MemberList } from "../ui/member-list";
 import { Loaded } from "../ui/states";
 
@@ -35,25 +37,32 @@ export function SharedChip({ conversation }: { conversation: Conversation }) {
   );
 }
 
-/** A switch for the tenant and for each teammate. With `writable`, a second one lets them write too. */
+type Grantee = Partial<Pick<Share, "member" | "group">>;
+
+/** The id of a member or a group, or null for the whole tenant. */
+const idOf = ({ member, group }: Grantee) => member ?? group ?? null;
+
+/** A switch for the tenant, each group and each teammate. With `writable`, a second one lets them write too. */
 export function Grantees({ address, writable }: { address: string; writable?: boolean }) {
   const { url, shares } = sharesOf(address);
-  // Those who have it come first, since the list of members is paged. A row never moves as it is switched.
-  const [first] = useState(new Set<string>());
+  // Those who have it come first, since the lists are paged. A row never moves as it is switched.
+  const [first] = useState(new Map<string, Share>());
   const [switched] = useState(new Set<string | null>());
-  for (const { member } of shares.rows.value ?? []) if (member && !switched.has(member)) first.add(member);
-  const row = (member: string | null, label: string, hint?: string) => {
-    const share = shares.rows.value?.find((each) => each.member === member);
+  for (const share of shares.rows.value ?? []) {
+    const id = idOf(share);
+    if (id && !switched.has(id)) first.set(id, share);
+  }
+  const row = (to: Grantee, label: string, hint?: string) => {
+    const share = shares.rows.value?.find((each) => idOf(each) === idOf(to));
     const set = () => {
-      switched.add(member);
-      return (share ? api.delete(`${url}${share.id}/`) : api.post(url, { member })).then(shares.load);
+      switched.add(idOf(to));
+      return (share ? api.delete(`${url}${share.id}/`) : api.post(url, to)).then(shares.load);
     };
     const setChats = (conversations: boolean) =>
-      api.post(url, { member, access: share?.access, conversations }).then(shares.load);
-    const setWrite = (on: boolean) =>
-      api.post(url, { member, access: on ? "write" : "read" }).then(shares.load);
+      api.post(url, { ...to, access: share?.access, conversations }).then(shares.load);
+    const setWrite = (on: boolean) => api.post(url, { ...to, access: on ? "write" : "read" }).then(shares.load);
     return (
-      <div key={member} class="grantee">
+      <div key={idOf(to)} class="grantee">
         <Switch label={label} hint={hint} on={!!share} set={set} />
         {share && "conversations" in share && (
           <Switch label="Chats" on={!!share.conversations} set={setChats} />
@@ -62,17 +71,26 @@ export function Grantees({ address, writable }: { address: string; writable?: bo
       </div>
     );
   };
+  const groupRow = (id: string, group?: Group) =>
+    row({ group: id }, group?.name ?? groupName(id), group && `Group of ${groupSize(group)}`);
   return (
     <Loaded from={shares}>
       {() => (
         <div class="picker">
-          {row(null, `Everyone in ${me.value.tenant.name}`)}
-          {[...first].map((id) => row(id, memberName(id), memberById(id)?.name && memberById(id)?.email))}
+          {row({ member: null }, `Everyone in ${me.value.tenant.name}`)}
+          {[...first].map(([id, { group }]) =>
+            group
+              ? groupRow(id, groups.get(id))
+              : row({ member: id }, memberName(id), memberById(id)?.name && memberById(id)?.email),
+          )}
+          <GroupList>
+            {(rows) => rows.filter(({ id }) => !first.has(id)).map((group) => groupRow(group.id, group))}
+          </GroupList>
           <MemberList>
             {(rows) =>
               rows
                 .filter(({ id }) => id !== me.value.id && !first.has(id))
-                .map(({ id, name, email }) => row(id, name || email, name && email))
+                .map(({ id, name, email }) => row({ member: id }, name || email, name && email))
             }
           </MemberList>
         </div>

@@ -8,6 +8,7 @@ import { useAction } from "../ui/action";
 import { closeDialog } from "../ui/dialogs";
 import { plural, windowSize } from "../ui/format";
 import { Check, Field, Form, FormError, Submit, text, wholeNumber } from "../ui/forms";
+import { chosenGroups, GroupsField } from "../ui/group-list";
 import { Notice } from "../ui/states";
 import { toast } from "../ui/toasts";
 import { ProtocolFields } from "./protocol-fields";
@@ -135,6 +136,7 @@ export function ConnectForm() {
       base_url: url,
       api_key: text(data, "api_key"),
       shared,
+      groups: chosenGroups(data),
       protocol: kind === "chat" ? protocol : undefined,
       models: ids.map((model) => ({ model, kind, context_window: window(model) })),
     });
@@ -237,6 +239,7 @@ export function ConnectForm() {
           hint="Everyone can chat with it. Nobody can read the key."
         />
       )}
+      {isAdmin.value && <GroupsField />}
       <FormError error={saving.error} shown={["base_url", "api_key"]} />
       <div class="actions">
         <Submit action={saving}>{chosen.length > 1 ? `Add ${chosen.length} models` : "Add model"}</Submit>

@@ -6,6 +6,7 @@ import { byName, embeddingProfiles, profiles } from "../state/profiles";
 import { isAdmin, loadMe, may } from "../state/session";
 import { confirmThen, openDialog } from "../ui/dialogs";
 import { windowSize } from "../ui/format";
+import { SharedTag } from "../ui/group-list";
 import { Menu, MenuItem } from "../ui/menu";
 import { Empty, Loaded } from "../ui/states";
 import { toastError } from "../ui/toasts";
@@ -47,7 +48,7 @@ function ModelRow({ profile }: { profile: Profile }) {
   const tags = (
     <>
       {profile.is_default && <span class="tag accent">Team default</span>}
-      {profile.shared && !profile.is_default && <span class="tag">Shared</span>}
+      {!profile.is_default && <SharedTag row={profile} />}
       {profile.kind === "embedding" && <span class="tag">Embeddings</span>}
     </>
   );
@@ -82,7 +83,7 @@ export function Models() {
   return (
     <>
       <Heading title="Models" action={may("profiles:write") && add}>
-        Your own models, and those shared with the team. A chat can switch between them at any turn.
+        Your own models, and those shared with the team or your groups. A chat can switch between them at any turn.
       </Heading>
       <Loaded from={profiles}>
         {(rows) =>

@@ -8,6 +8,7 @@ import { useAction } from "../ui/action";
 import { closeDialog, DialogActions } from "../ui/dialogs";
 import { count } from "../ui/format";
 import { Check, Field, Form, FormError, Submit, text, wholeNumber } from "../ui/forms";
+import { chosenGroups, GroupsField } from "../ui/group-list";
 import { Notice } from "../ui/states";
 import { PRICES, PriceFields, pricesOf } from "../usage/prices";
 import { KEY_INPUT, URL_INPUT } from "./connect-form";
@@ -105,6 +106,7 @@ export function ProfileForm({ profile }: { profile: Profile }) {
       ...pricesOf(data),
       name: text(data, "name"),
       shared: isAdmin.value ? data.has("shared") : undefined,
+      groups: isAdmin.value ? chosenGroups(data) : undefined,
     });
     await Promise.all([profiles.load(), embeddingProfiles.load(), loadMe()]);
     closeDialog();
@@ -205,6 +207,7 @@ export function ProfileForm({ profile }: { profile: Profile }) {
         </>
       )}
       {isAdmin.value && <Check name="shared" label="Share with the team" on={profile.shared} />}
+      {isAdmin.value && <GroupsField chosen={profile.groups} />}
       {profile.has_api_key && <Check name="remove_key" label="Remove the stored key" />}
       <FormError error={saving.error} shown={SHOWN} />
       <DialogActions>

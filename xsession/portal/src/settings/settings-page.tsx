@@ -7,6 +7,7 @@ import { ToolServers } from "../tools/servers-page";
 import { Usage } from "../usage/usage-page";
 import { Apps } from "./apps";
 import { Data } from "./data";
+import { Groups } from "./groups";
 import { Members } from "./members";
 import { MemoryPage } from "./memory";
 import { Models } from "./models";
@@ -32,6 +33,7 @@ export const SETTINGS: Section[] = [
       ]
     : []),
   { href: "/settings/members/", label: "Team", Body: Members },
+  { href: "/settings/groups/", label: "Groups", Body: Groups },
   { href: "/settings/usage/", label: "Usage", Body: Usage },
   { href: "/settings/tokens/", label: "API tokens", Body: Tokens },
   { href: "/settings/apps/", label: "Apps", Body: Apps },

@@ -70,6 +70,17 @@ function Picker({ chosen, choose, toolkit }: Props) {
           })
         }
       </Loaded>
+      {tool_servers
+        .filter((id) => toolServers.rows.value?.every((server) => server.id !== id))
+        .map((id) => (
+          <Switch
+            key={id}
+            label="A server that is no longer shared with you"
+            hint="Its tools are not offered."
+            on
+            set={(on) => set(id, on)}
+          />
+        ))}
       <Switch
         label="Sessions and past chats"
         hint="Built in. The model can start and report on logical sessions, and search the chats that you can read."

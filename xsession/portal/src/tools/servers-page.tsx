@@ -12,6 +12,7 @@ import { confirmThen, DialogActions, openDialog } from "../ui/dialogs";
 import { Fold } from "../ui/fold";
 import { plural } from "../ui/format";
 import { Check, Field, Form, FormError, Submit, text } from "../ui/forms";
+import { chosenGroups, GroupsField, SharedTag } from "../ui/group-list";
 import { Menu, MenuItem } from "../ui/menu";
 import { Empty, Loaded, LoadFailure, Notice, Skeleton } from "../ui/states";
 import { toast, toastError } from "../ui/toasts";
@@ -71,6 +72,7 @@ function ServerForm({ server }: { server?: ToolServer }) {
       oauth_client_id: data.has("oauth_client_id") ? text(data, "oauth_client_id") : undefined,
       oauth_client_secret: text(data, "oauth_client_secret") || undefined,
       shared: isAdmin.value ? data.has("shared") : undefined,
+      groups: isAdmin.value ? chosenGroups(data) : undefined,
     };
     const saved = await (server
       ? api.patch<ToolServer>(`tool-servers/${server.id}/`, fields)
@@ -119,6 +121,7 @@ function ServerForm({ server }: { server?: ToolServer }) {
         </div>
       </Fold>
       {isAdmin.value && <Check name="shared" label="Share with the team" on={server?.shared} />}
+      {isAdmin.value && <GroupsField chosen={server?.groups} />}
       {server?.has_token && <Check name="remove_token" label="Remove the stored token" />}
       <FormError error={error} shown={["name", "url", "token", "approval"]} />
       <DialogActions>
@@ -139,7 +142,7 @@ function ServerRow({ server }: { server: ToolServer }) {
     });
   const tags = (
     <>
-      {server.shared && <span class="tag">Shared</span>}
+      <SharedTag row={server} />
       {server.connected && <span class="tag accent">Signed in</span>}
     </>
   );

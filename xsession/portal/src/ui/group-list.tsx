@@ -8,12 +8,14 @@ import { SearchedList } from "./searched-list";
 
 /** The team's groups, a page at a time, under a field that searches them. With none, it shows `empty`. */
 export function GroupList(props: {
+  /** By default few, for a dialog. */
+  pageSize?: number;
   empty?: ComponentChildren;
   version?: unknown;
   children(rows: Group[], reload: () => Promise<void>): ComponentChildren;
 }) {
   return (
-    <SearchedList<Group> path="groups/?" label="Find a group" noMatch="No group has that name." {...props} />
+    <SearchedList<Group> path={`groups/?page_size=${props.pageSize ?? 10}&`} label="Find a group" noMatch="No group has that name." {...props} />
   );
 }
 
@@ -51,6 +53,14 @@ export function GroupsField({ chosen = [], hint }: { chosen?: string[]; hint?: s
       </div>
     </Fieldset>
   );
+}
+
+/** The tag of a model, tool server or prompt that others have. */
+export function SharedTag({ row }: { row: { shared: boolean; groups: string[]; given_out?: boolean } }) {
+  const [first, ...more] = row.groups;
+  if (row.shared) return <span class="tag">Shared</span>;
+  if (!first) return row.given_out ? <span class="tag">Admins only</span> : null;
+  return <bdi class="tag group-tag">{more.length ? `${row.groups.length} groups` : groupName(first)}</bdi>;
 }
 
 export const chosenGroups = (data: FormData): string[] => data.getAll("groups").map(String);
