@@ -44,6 +44,8 @@ export interface Schemas {
   FileHit: FileHit;
   FileText: FileText;
   Gate: Gate;
+  Given: Given;
+  GivenKind: GivenKind;
   Grant: Grant;
   GrantableRoleEnum: "admin" | "auditor" | "member";
   Group: Group;
@@ -664,6 +666,14 @@ export interface FileText {
   text: string;
   next_offset: number | null;
   warnings: string[];
+}
+export interface Given {
+  given: GivenKind[];
+}
+export interface GivenKind {
+  kind: string;
+  count: number;
+  names: string[];
 }
 export interface Grant {
   id: string;

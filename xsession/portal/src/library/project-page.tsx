@@ -61,7 +61,10 @@ function Standing({ project }: { project: Project }) {
   if (given.some(({ member, group }) => !member && !group))
     return <>Shared with everyone in {me.value.tenant.name}.</>;
   const groups = given.filter(({ group }) => group).length;
-  const parts = [groups && plural(groups, "group"), given.length - groups && plural(given.length - groups, "teammate")];
+  const parts = [
+    groups && plural(groups, "group"),
+    given.length - groups && plural(given.length - groups, "teammate"),
+  ];
   return <>{given.length ? `Shared with ${parts.filter(Boolean).join(" and ")}.` : "Not shared."}</>;
 }
 

@@ -15,7 +15,12 @@ import { prompts } from "./state";
 function PromptForm({ prompt }: { prompt: Partial<Prompt> }) {
   const action = useAction();
   const submit = async (data: FormData) => {
-    const fields = { name: text(data, "name"), text: data.get("text"), shared: data.has("shared"), groups: chosenGroups(data) };
+    const fields = {
+      name: text(data, "name"),
+      text: data.get("text"),
+      shared: data.has("shared"),
+      groups: chosenGroups(data),
+    };
     await (prompt.id ? api.patch(`prompts/${prompt.id}/`, fields) : api.post("prompts/", fields));
     await prompts.load();
     closeDialog();

@@ -60,7 +60,8 @@ export function Grantees({ address, writable }: { address: string; writable?: bo
     };
     const setChats = (conversations: boolean) =>
       api.post(url, { ...to, access: share?.access, conversations }).then(shares.load);
-    const setWrite = (on: boolean) => api.post(url, { ...to, access: on ? "write" : "read" }).then(shares.load);
+    const setWrite = (on: boolean) =>
+      api.post(url, { ...to, access: on ? "write" : "read" }).then(shares.load);
     return (
       <div key={idOf(to)} class="grantee">
         <Switch label={label} hint={hint} on={!!share} set={set} />

@@ -37,7 +37,10 @@ function GroupForm({ group }: { group?: Group }) {
       {!group && (
         <Field label="Its members are kept by" name="source">
           {(control) => (
-            <select {...control} onChange={(event) => setSource(event.currentTarget.value as Group["source"])}>
+            <select
+              {...control}
+              onChange={(event) => setSource(event.currentTarget.value as Group["source"])}
+            >
               <option value="admin">Admins</option>
               <option value="sso">Single sign-on</option>
             </select>
@@ -87,7 +90,12 @@ function GroupRow({ group }: { group: Group }) {
       tags={group.source !== "admin" && <span class="tag">{KEEPERS[group.source]}</span>}
       detail={groupSize(group)}
     >
-      <button type="button" class="button small" aria-label={`Open ${group.name}`} onClick={() => showGroup(group)}>
+      <button
+        type="button"
+        class="button small"
+        aria-label={`Open ${group.name}`}
+        onClick={() => showGroup(group)}
+      >
         Open
       </button>
       {isAdmin.value && (

@@ -83,7 +83,8 @@ export function Models() {
   return (
     <>
       <Heading title="Models" action={may("profiles:write") && add}>
-        Your own models, and those shared with the team or your groups. A chat can switch between them at any turn.
+        Your own models, and those shared with the team or your groups. A chat can switch between them at any
+        turn.
       </Heading>
       <Loaded from={profiles}>
         {(rows) =>

@@ -15,7 +15,12 @@ export function GroupList(props: {
   children(rows: Group[], reload: () => Promise<void>): ComponentChildren;
 }) {
   return (
-    <SearchedList<Group> path={`groups/?page_size=${props.pageSize ?? 10}&`} label="Find a group" noMatch="No group has that name." {...props} />
+    <SearchedList<Group>
+      path={`groups/?page_size=${props.pageSize ?? 10}&`}
+      label="Find a group"
+      noMatch="No group has that name."
+      {...props}
+    />
   );
 }
 
@@ -31,7 +36,9 @@ export function GroupsField({ chosen = [], hint }: { chosen?: string[]; hint?: s
       <input
         type="checkbox"
         checked={ticked.includes(id)}
-        onChange={() => setTicked(ticked.includes(id) ? ticked.filter((each) => each !== id) : [...ticked, id])}
+        onChange={() =>
+          setTicked(ticked.includes(id) ? ticked.filter((each) => each !== id) : [...ticked, id])
+        }
       />
       <span>
         <bdi>{name}</bdi>

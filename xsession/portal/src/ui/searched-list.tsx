@@ -25,7 +25,10 @@ export function SearchedList<T>(props: {
     const timer = setTimeout(() => setWords(typed?.trim() ?? ""), PAUSE);
     return () => clearTimeout(timer);
   }, [typed]);
-  const pages = useMemo(() => new Pages<T>(`${props.path}q=${encodeURIComponent(words)}`), [props.path, words]);
+  const pages = useMemo(
+    () => new Pages<T>(`${props.path}q=${encodeURIComponent(words)}`),
+    [props.path, words],
+  );
   useEffect(() => void (props.version && pages.load()), [props.version]);
   const nothing = words ? (
     <p class="hint" role="status">
