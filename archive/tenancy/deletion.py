@@ -9,6 +9,7 @@ import fcntl
 import json
 import logging
 import os
+import shutil
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -24,7 +25,7 @@ from django.utils import timezone
 from archive.erasure.run import pause
 from archive.erasure.scrubbing import scrub_database
 from archive.holds.safeguard import lock_safeguard
-from archive.tenancy import people, preview, services, tables
+from archive.tenancy import people, preview, server_exports, services, tables
 from chat import runtime
 from chat.index.engines import empty_the_log
 from chat.jobs import periodic
@@ -92,6 +93,18 @@ async def finish_all() -> None:
             await asyncio.sleep(REST_AFTER_ERROR_SECONDS)
 
 
+def remove_exports_of_deleted() -> None:
+    """Removes the exports that a deletion could not reach, because it ran on another machine."""
+    for tenant_id in list(deleted_tenants().values_list("tenant_id", flat=True)):
+        _remove_exports(tenant_id)
+
+
+def _remove_exports(tenant_id: UUID) -> None:
+    if exports := server_exports.exports_of(tenant_id):
+        with storage.reporting(), suppress(FileNotFoundError):
+            shutil.rmtree(exports[0].path.parent)
+
+
 def _being_deleted() -> QuerySet[Tenant]:
     with all_tenants():
         return Tenant.objects.exclude(deleting_since=None)
@@ -130,6 +143,7 @@ def _remove_everything(tenant_id: UUID) -> Steps:
         storage.delete(name)
         yield
     storage.remove_empty_folders(str(tenant_id))
+    _remove_exports(tenant_id)
     too_large: list[bool] = []
     if not tables.any_left(tenant_id):
         yield from scrub_database(if_too_large=lambda: too_large.append(True))
@@ -192,3 +206,4 @@ def _ask(sql: str) -> bool:
 
 
 periodic.register(finish_all, seconds=CHECK_SECONDS)
+periodic.register(lambda: _thread(remove_exports_of_deleted), seconds=60)

@@ -13,6 +13,7 @@ from archive.holds.stops import Stop, newest, stops_for_member, too_young_stop
 from archive.models import Archive
 from archive.retention.models import GatewayRecord, Hold, KeptCopy, Policy, Review
 from archive.tenancy.people import accounts_only_in
+from archive.tenancy.server_exports import exports_of
 from chat.conversations import inventory
 from chat.models import Blob, Conversation, LogicalSession, Message, Project, Prompt, ToolServer, Webhook
 from profiles.audit.models import Entry
@@ -51,7 +52,8 @@ def preview_deletion(tenant_id: UUID) -> Preview:
             "gateway_records": GatewayRecord.objects,
             "audit_rows": Entry.objects,
         }
-        return Preview({name: found.count() for name, found in rows.items()}, stops())
+        counts = {name: found.count() for name, found in rows.items()}
+        return Preview(counts | {"exports_on_the_server": len(exports_of(tenant_id))}, stops())
 
 
 def stops() -> list[Stop]:

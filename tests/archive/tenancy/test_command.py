@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from archive.holds.holds import place_hold
 from archive.retention.models import Policy, Review
-from archive.tenancy import deletion, tables
+from archive.tenancy import deletion, server_exports, tables
 from chat.models import Conversation, Message, Meter, Quota
 from chat.usage.meter import month_of
 from profiles import storage
@@ -229,6 +229,20 @@ def test_a_row_that_arrives_late_goes_too_and_files_wait_for_a_backup(chat, team
     monkeypatch.setattr("archive.tenancy.tables.MOST_ROWS", 2)
     run("tenant", "delete", "acme", "--yes")
     assert (answers, Quota.objects.count(), list(storage.names())) == ([], 0, [])
+
+
+def test_exports_in_the_data_folder_are_shown_and_go(chat, team, no_scrub, settings, tmp_path):
+    settings.XSESSION_DATA_DIR = tmp_path
+    ours, theirs = (
+        server_exports.write_export(tenant=each.principal.tenant, who=OPERATOR)[0]
+        for each in (team.owner, team.outsider)
+    )
+    assert "exports on the server 1" in " ".join(run("tenant", "delete", "acme", "--yes").split())
+    assert not ours.parent.exists()
+    # As on a machine where the deletion did not run.
+    ours.mkdir(parents=True)
+    deletion.remove_exports_of_deleted()
+    assert list((tmp_path / "exports").iterdir()) == [theirs.parent]
 
 
 def test_deleting_the_only_tenant_does_not_revive_the_setup_link(db, files, no_scrub):

@@ -167,7 +167,7 @@ class Command(OperatorCommand):
         deletion.begin_deletion(tenant_id=tenant.id, who=OPERATOR, reason=options["reason"])
         self.stdout.flush()
         record = deletion.finish_deletion(tenant.id)
-        self._say(f"{tenant.slug} is deleted. Earlier backups and exports still hold it.")
+        self._say(f"{tenant.slug} is deleted. Backups, and exports that are kept elsewhere, still hold it.")
         if json.loads(record.details)["needs_compaction"]:
             self._say("The database is too large to rewrite now. `xsession compact` clears the last traces.")
         elif connection.vendor == "postgresql":
