@@ -186,7 +186,9 @@ def change_address(request: HttpRequest, who: Who) -> HttpResponse:
         "The person keeps their password and all that they own, in each of their tenants. Whoever reads the "
         "new mailbox may be able to reset the password, so be sure of who is asking."
     )
-    return _ask(request, None, "Change an address", forms.AddressForm, act, explanation=explanation)
+    return _ask(
+        request, None, "Change an address", forms.AddressForm, act, explanation=explanation, submit="Change"
+    )
 
 
 def _ask(
