@@ -25,6 +25,7 @@ export function TeamCaps() {
   return (
     <section class="card padded" aria-label="The team’s caps">
       <h3>The team’s caps</h3>
+      <p class="hint">Only the server’s operator can change these.</p>
       <ul>
         {found.caps.map((cap) => (
           <GaugeLine
@@ -36,7 +37,6 @@ export function TeamCaps() {
           />
         ))}
       </ul>
-      <p class="hint">Only the server’s operator can change these.</p>
     </section>
   );
 }
