@@ -25,7 +25,14 @@ from chat.usage.allowance import require_allowance
 from chat.usage.low_quota import warn_if_low
 from profiles.guard import guarded_session
 from profiles.models import Profile
-from profiles.services import api_key_of, embedding_profiles, usable_profile, usable_profiles
+from profiles.services import (
+    api_key_of,
+    embedding_profiles,
+    first_allowed,
+    require_allowed,
+    usable_profile,
+    usable_profiles,
+)
 from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
 from profiles.tenants.models import Principal
@@ -182,7 +189,7 @@ def profile_of(conversation: Conversation) -> Profile | None:
         return profile
     last = Turn.objects.filter(pk__in=[conversation.last_turn_id], principal_id=acting_id)
     usable = usable_profiles(acting_id).order_by("-is_default", "-shared", "-for_groups", "-created_at")
-    return usable.filter(pk__in=last.values("profile_id")).first() or usable.first()
+    return first_allowed(usable.filter(pk__in=last.values("profile_id"))) or first_allowed(usable)
 
 
 def endpoint_of(profile: Profile, *, with_key: bool = True) -> Endpoint:
@@ -208,10 +215,10 @@ def _active_role(principal_id: UUID) -> QuerySet[Principal, tuple[str, datetime 
 
 def _open(payer: Payer, profile: Profile, estimate: Callable[[], int]) -> tuple[Endpoint, ModelCall]:
     require_may_call(payer.principal_id)
-    if payer.purpose != ModelCall.Purpose.EMBEDDING:
-        profile_for(payer.principal_id, profile.id)
-    elif not embedding_profiles(payer.principal_id).filter(pk=profile.id).exists():
-        raise Refusal("no_profile", "The embedding model was deleted, or is shared no longer.", status=409)
+    stored = _as_stored(payer, profile)
+    # A turn keeps the address that it started with, so that is the one to check.
+    stored.base_url = profile.base_url
+    require_allowed(payer.principal_id, stored, stored.tenant)
     allowance = require_allowance(payer.principal_id)
     endpoint = endpoint_of(profile)
     call = meter.open_call(
@@ -225,6 +232,15 @@ def _open(payer: Payer, profile: Profile, estimate: Callable[[], int]) -> tuple[
     )
     call.has_quota = bool(allowance.limits)
     return endpoint, call
+
+
+def _as_stored(payer: Payer, profile: Profile) -> Profile:
+    """Reads the profile and its tenant afresh, and refuses one that the payer may no longer use."""
+    if payer.purpose != ModelCall.Purpose.EMBEDDING:
+        return profile_for(payer.principal_id, profile.id)
+    for stored in embedding_profiles(payer.principal_id).filter(pk=profile.id).select_related("tenant"):
+        return stored
+    raise Refusal("no_profile", "The embedding model was deleted, or is shared no longer.", status=409)
 
 
 def _settle_anyway(*settled: Any) -> asyncio.Task[ModelCall]:

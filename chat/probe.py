@@ -8,7 +8,7 @@ from chat import runtime
 from chat.calls import adapter
 from chat.core.messages import Message, Request
 from chat.provider import Endpoint, ModelInfo, ProviderError
-from profiles import services
+from profiles import services, tenant_policy
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scopes import Scope
@@ -31,6 +31,7 @@ def probe(
     """Returns the cleaned URL and its models. With `model`, also asks that one for a few tokens."""
     actor.require(Scope.PROFILES_WRITE)
     base_url = services.checked_base_url(base_url)
+    tenant_policy.require_may_set_up(actor, url=base_url)
     if api_key is None and profile:
         stored = services.access_profile(actor=actor, profile_id=profile)
         protocol, kind = protocol or stored.protocol, kind or stored.kind

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from profiles import tenant_policy
 from profiles.addresses import BadAddress, normalise_base_url, origin
 from profiles.guard import EndpointRefused
 from profiles.models import Profile
@@ -36,19 +37,48 @@ def embedding_profiles(principal_id: UUID) -> QuerySet[Profile]:
 
 @prepared.select
 def usable_profile(principal_id: UUID, profile_id: UUID) -> QuerySet[Profile]:
-    return usable_profiles(principal_id).filter(pk=profile_id)
+    return usable_profiles(principal_id).filter(pk=profile_id).select_related("tenant")
+
+
+def why_blocked(profile: Profile, tenant: Tenant) -> str:
+    """Says why the tenant's policy lets nothing be sent to the profile. Empty if it is allowed."""
+    if not tenant.personal_profiles and not profile.given_out:
+        return tenant_policy.NO_PERSONAL_PROFILES
+    return tenant_policy.why_host_is_blocked(tenant, profile.base_url)
+
+
+def first_allowed(profiles: QuerySet[Profile]) -> Profile | None:
+    """The first that the policy allows. If there is none, the first, so that its user is told why."""
+    found = profiles.select_related("tenant")
+    first = found.first()
+    if first is None or not why_blocked(first, first.tenant):
+        return first
+    return next((each for each in found if not why_blocked(each, each.tenant)), first)
+
+
+def require_allowed(principal_id: UUID, profile: Profile, tenant: Tenant) -> None:
+    """Refuses a profile that the policy blocks, and names one of its kind that the principal can use."""
+    if not (reason := why_blocked(profile, tenant)):
+        return
+    others = visible_profiles(principal_id).filter(kind=profile.kind).order_by("-is_default", "-created_at")
+    offer = next((each for each in others if not why_blocked(each, tenant)), None)
+    advice = f"You can use {offer.name} instead." if offer else "Ask an admin to share an allowed model."
+    raise tenant_policy.blocked(
+        f"{profile.name} is blocked. {reason} {advice}", allowed_profile=offer and str(offer.id)
+    )
 
 
 def default_profile(principal_id: UUID) -> Profile | None:
-    """The tenant's default, or else the newest that this principal may use."""
-    return usable_profiles(principal_id).order_by("-is_default", "-created_at").first()
+    """The tenant's default, or else the newest that this principal may use. An allowed one comes first."""
+    return first_allowed(usable_profiles(principal_id).order_by("-is_default", "-created_at"))
 
 
 def summary_profile_of(principal_id: UUID, profile: Profile) -> Profile:
     """The profile that writes summaries and titles for `profile`: the one that it names, or else itself."""
     if profile.summary_profile_id is None:
         return profile
-    return usable_profiles(principal_id).filter(pk=profile.summary_profile_id).first() or profile
+    named = usable_profile(principal_id, profile.summary_profile_id)
+    return next((writer for writer in named if not why_blocked(writer, writer.tenant)), profile)
 
 
 def may_edit(actor: Actor, profile: Profile) -> bool:
@@ -166,6 +196,7 @@ def _apply(actor: Actor, profile: Profile, values: Mapping[str, Any]) -> list[st
             require_same_host(profile, values["base_url"])
     audience = set_audience(actor, profile, values, "profile")
     changed = [name for name, value in values.items() if getattr(profile, name) != value]
+    tenant_policy.require_may_set_up(actor, url=values["base_url"] if "base_url" in changed else None)
     for name in changed:
         setattr(profile, name, values[name])
     changed += audience

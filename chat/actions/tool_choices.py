@@ -12,6 +12,7 @@ from chat.conversations.access import access_conversation, lock_active_conversat
 from chat.models import Conversation, ToolLink
 from chat.stream import events
 from chat.tools import catalogue, remote
+from chat.tools.app_hosts import keep_allowed_sources
 from chat.tools.catalogue import Entry
 from chat.tools.links import links_of
 from chat.tools.servers import access_server, chosen_servers
@@ -90,7 +91,9 @@ def read_resource(*, actor: Actor, conversation_id: UUID, server: UUID, uri: str
     actor.require(Scope.CONVERSATIONS_WRITE)
     conversation = access_conversation(actor=actor, conversation_id=conversation_id)
     source = remote.Remote(_link(conversation, server).server, actor.principal.id, conversation.id)
-    return remote.wait_for(actor.tenant_id, source.read_resource(uri))
+    resource = remote.wait_for(actor.tenant_id, source.read_resource(uri))
+    keep_allowed_sources(resource, actor.principal.tenant.allowed_hosts)
+    return resource
 
 
 def _link(conversation: Conversation, server_id: UUID) -> ToolLink:

@@ -16,11 +16,12 @@ from chat.core.pace import Pace
 from chat.core.tokens import estimate_request
 from chat.jobs import leases, queue
 from chat.jobs.kinds import Kind, Running, register
-from chat.models import Conversation, Job, ModelCall, Summary
+from chat.models import Conversation, Job, ModelCall, Summary, Turn
 from chat.provider import ContextOverflow, ProviderError, Reply
 from chat.provider.quirks import NO_JSON_FORMAT
 from profiles.models import Profile
-from profiles.services import summary_profile_of
+from profiles.services import summary_profile_of, usable_profile, why_blocked
+from profiles.tenant_policy import BLOCKED
 from profiles.tenants.errors import Refusal
 
 # A turn may be waiting for this work, so it must not queue behind an archive's.
@@ -67,7 +68,18 @@ def profiles_for(conversation: Conversation) -> tuple[Profile, Profile]:
     """The conversation's profile, and the one that writes its summaries and its title."""
     if (own := calls.profile_of(conversation)) is None:
         raise calls.no_profile()
+    if why_blocked(own, own.tenant):
+        own = _last_used(conversation) or own
     return own, summary_profile_of(conversation.acting_id, own)
+
+
+def _last_used(conversation: Conversation) -> Profile | None:
+    """The last turn's profile. Someone may name an allowed one for each turn, and leave a blocked one set."""
+    last = Turn.objects.filter(
+        pk__in=[conversation.last_turn_id], principal_id=conversation.acting_id
+    ).first()
+    found = usable_profile(conversation.acting_id, last.profile_id) if last and last.profile_id else []
+    return next(iter(found), None)
 
 
 def _fold_of(conversation: Conversation, summary: Summary, own: Profile, writer: Profile) -> Fold:
@@ -145,7 +157,9 @@ def _drop_stale(conversation: Conversation, job: Job, summary: Summary) -> None:
 
 def _give_up(conversation: Conversation, job: Job, summary: Summary, code: str, message: str) -> None:
     compaction.fail(conversation, summary, code, message)
-    compaction.back_off(conversation)
+    # No model was asked, and an allowed one must not have to wait, or go without the summary.
+    if code != BLOCKED:
+        compaction.back_off(conversation)
     queue.finish(job)
 
 

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from chat.models import Conversation, MemorySettings
-from profiles.services import embedding_profiles
+from profiles.services import embedding_profiles, require_allowed
 from profiles.tenants import prepared
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid
@@ -38,6 +38,8 @@ def change_settings(*, actor: Actor, changes: Mapping[str, Any]) -> MemorySettin
         profile = embedding_profiles(actor.principal.id).filter(pk=profile_id).first()
         if profile_id and profile is None:
             raise invalid("embedding_profile", "No such profile of the kind `embedding`.")
+        if profile and profile.id != chosen.embedding_profile_id:
+            require_allowed(actor.principal.id, profile, actor.principal.tenant)
         chosen.embedding_profile, chosen.embedding_url = profile, profile.base_url if profile else ""
         chosen.embedding_error, chosen.embedding_failures, chosen.embed_at = "", 0, timezone.now()
     chosen.save()

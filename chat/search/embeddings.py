@@ -19,7 +19,7 @@ from chat.models import Conversation, MemorySettings, ModelCall
 from chat.provider import ContextOverflow, ProviderError
 from chat.search.choices import settings_of
 from profiles.models import Profile
-from profiles.services import embedding_profiles
+from profiles.services import embedding_profiles, why_blocked
 from profiles.tenants.errors import Refusal
 
 QUESTION_SECONDS = 1.0
@@ -55,9 +55,12 @@ def model_of(chosen: MemorySettings) -> tuple[Model | None, str]:
     """The model that may be used, or else why the chosen one may not."""
     if chosen.embedding_profile_id is None:
         return None, ""
-    profile = embedding_profiles(chosen.principal_id).filter(pk=chosen.embedding_profile_id).first()
+    found = embedding_profiles(chosen.principal_id).filter(pk=chosen.embedding_profile_id)
+    profile = found.select_related("tenant").first()
     if profile is None or profile.base_url != chosen.embedding_url:
         return None, MOVED if profile else GONE
+    if reason := why_blocked(profile, profile.tenant):
+        return None, f"{reason} Choose another."
     return Model(chosen.principal_id, profile), ""
 
 

@@ -13,7 +13,7 @@ from chat import calls
 from chat.models import ToolLink, ToolServer
 from chat.tools import client, links, remote
 from chat.tools.problems import ToolProblem
-from chat.tools.servers import access_server
+from chat.tools.servers import access_server, require_allowed
 from profiles.guard import EndpointRefused
 from profiles.sealed import read_secret
 from profiles.tenants.actor import Actor
@@ -28,6 +28,7 @@ def start_connecting(*, actor: Actor, server_id: UUID) -> str:
     """Returns the address to send the person's browser to."""
     actor.require(Scope.PROFILES_WRITE)
     server = access_server(actor=actor, server_id=server_id)
+    require_allowed(server)
     state = f"{actor.tenant_id}.{secrets.token_urlsafe(32)}"
     address, flow = remote.wait_for(actor.tenant_id, _begin(actor, server, state))
     try:
@@ -62,6 +63,7 @@ def finish_connecting(*, actor: Actor, state: str, code: str, iss: str = "") -> 
     if not code:
         raise Refusal("oauth_denied", "Access was not granted, so the server is not connected.")
     server = access_server(actor=actor, server_id=link.server_id)
+    require_allowed(server)
     grant = remote.wait_for(actor.tenant_id, _finish(flow, code, iss))
     with transaction.atomic():
         # A change of the server's address removes its links, and this flow was for the old one.

@@ -1,3 +1,4 @@
+from profiles.tenant_policy import BLOCKED
 from profiles.tenants.errors import Refusal
 
 UNREACHABLE = "tool_server_unreachable"
@@ -11,7 +12,7 @@ class ToolProblem(Refusal):
     """An exchange with a tool server that went wrong. Its message is fit for the user."""
 
     def __init__(self, code: str, message: str, *, turned_away: bool = False, challenge: str = "") -> None:
-        super().__init__(code, message)
+        super().__init__(code, message, status=403 if code == BLOCKED else 400)
         self.turned_away = turned_away
         """It is certain that the server did not act on the request."""
         self.challenge = challenge

@@ -18,6 +18,7 @@ from chat.models import ToolServer
 from chat.tools import client, credentials, links
 from chat.tools.problems import TOO_LARGE, UNAUTHORIZED, UNREACHABLE, ToolProblem
 from chat.tools.results import Result
+from chat.tools.servers import require_allowed
 from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import tenant_scope
 
@@ -58,9 +59,10 @@ class Remote:
             await self.ready(listing=True)
 
     async def ready(self, *, listing: bool = False) -> None:
-        """Proves the connection, so that a server that is away is found out before a call is sent."""
+        """Checks the policy and proves the connection, before anything is sent. Every call follows it."""
         await client.load()
         try:
+            await runtime.unlocked(require_allowed, self.server)
             async with _in_time():
                 listed = await self._authorized(listing)
             if listed:

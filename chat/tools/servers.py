@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from chat.models import Conversation, Project, ToolLink, ToolServer
 from chat.stream import events
+from profiles import tenant_policy
 from profiles.addresses import BadAddress, normalise_base_url, origin
 from profiles.guard import EndpointRefused
 from profiles.sealed import store_secret
@@ -17,6 +18,7 @@ from profiles.tenants import groups
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import forbidden, invalid, not_found
 from profiles.tenants.given_out import set_audience
+from profiles.tenants.models import Tenant
 from profiles.tenants.scopes import Scope
 
 SECRETS = {"token": "sealed_token", "oauth_client_secret": "sealed_client_secret"}
@@ -41,6 +43,19 @@ def check_choice(conversation: Conversation, server_ids: list[str]) -> None:
     added = set(server_ids) - set(conversation.tool_servers)
     if added and usable_servers(conversation.owner_id).filter(pk__in=added).count() != len(added):
         raise invalid("tool_servers", "No such tool server.")
+
+
+def why_blocked(server: ToolServer, tenant: Tenant) -> str:
+    """Says why the tenant's policy lets nothing be sent to the server. Empty if it is allowed."""
+    if not tenant.personal_tool_servers and not server.given_out:
+        return tenant_policy.NO_PERSONAL_SERVERS
+    return tenant_policy.why_host_is_blocked(tenant, server.url)
+
+
+def require_allowed(server: ToolServer) -> None:
+    """Reads the policy afresh, and refuses a server that it blocks."""
+    if reason := why_blocked(server, Tenant.objects.get()):
+        raise tenant_policy.blocked(reason)
 
 
 def may_edit(actor: Actor, server: ToolServer) -> bool:
@@ -152,6 +167,7 @@ def _apply(actor: Actor, server: ToolServer, values: Mapping[str, Any]) -> list[
                 raise invalid(name, "The host changed, so enter this again (or an empty one to remove it).")
     audience = set_audience(actor, server, values, "tool server")
     changed = [name for name, value in values.items() if getattr(server, name) != value]
+    tenant_policy.require_may_set_up(actor, servers=True, url=values["url"] if "url" in changed else None)
     for name in changed:
         setattr(server, name, values[name])
     for name, secret in secrets.items():

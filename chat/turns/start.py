@@ -21,7 +21,7 @@ from chat.models import Conversation, Message, Turn
 from chat.turns import records, writers
 from chat.usage.allowance import require_allowance
 from profiles.models import Profile
-from profiles.services import usable_profiles
+from profiles.services import require_allowed, usable_profiles
 from profiles.tenants import prepared
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid
@@ -110,6 +110,7 @@ def _start(actor: Actor, conversation_id: UUID, asked: _Asked) -> Turn:
     if asked.content is None and not asked.redo:
         asked = _resumed(conversation, asked)
     profile = _profile(conversation, asked)
+    require_allowed(actor.principal.id, profile, profile.tenant)
     require_allowance(actor.principal.id)
     message = None if asked.content is None else _question(actor, conversation, profile, asked)
     notices = writers.notices_for(conversation, profile, named=bool(asked.profile_id))

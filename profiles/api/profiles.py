@@ -114,6 +114,7 @@ class ProfileSerializer(serializers.Serializer[Profile]):
     is_default = serializers.BooleanField(read_only=True)
     owner = serializers.UUIDField(source="owner_id", read_only=True)
     editable = serializers.SerializerMethodField()
+    blocked = serializers.SerializerMethodField(help_text="Why the tenant's policy blocks it, or null.")
     created_at = serializers.DateTimeField(read_only=True)
 
     def validate_temperature(self, temperature: float | None) -> float | None:
@@ -147,6 +148,9 @@ class ProfileSerializer(serializers.Serializer[Profile]):
 
     def get_has_api_key(self, profile: Profile) -> bool:
         return bool(profile.sealed_key)
+
+    def get_blocked(self, profile: Profile) -> str | None:
+        return services.why_blocked(profile, self.context["view"].actor.principal.tenant) or None
 
     def get_editable(self, profile: Profile) -> bool:
         return services.may_edit(self.context["view"].actor, profile)

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from archive.holds.gateway_records import records_all, set_record_gateway
+from profiles import tenant_policy
 from profiles.api.base import ActorViewSet
 from profiles.models import Profile
 from profiles.services import set_default_profile
@@ -17,6 +18,7 @@ from profiles.tenants.models import Tenant
 from profiles.tenants.scopes import Role, Scope
 from profiles.tenants.signin import reachable
 from profiles.tenants.sponsors import reset_notices
+from xsession.api.policy import TenantPolicySerializer
 
 
 class TenantNameSerializer(serializers.Serializer[Any]):
@@ -25,7 +27,7 @@ class TenantNameSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=150)
 
 
-class TenantSerializer(TenantNameSerializer):
+class TenantSerializer(TenantNameSerializer, TenantPolicySerializer):
     default_profile = serializers.UUIDField(allow_null=True)
     record_gateway = serializers.BooleanField(help_text="Whether gateway calls with no session are recorded.")
 
@@ -49,7 +51,7 @@ class OwnNameSerializer(serializers.Serializer[Any]):
 
 def _tenant() -> dict[str, Any]:
     default = Profile.objects.filter(is_default=True).values_list("pk", flat=True).first()
-    named = Tenant.objects.values("id", "slug", "name").get()
+    named = Tenant.objects.values("id", "slug", "name", *tenant_policy.FIELDS).get()
     return {**named, "default_profile": default, "record_gateway": records_all()}
 
 
@@ -98,6 +100,8 @@ class TenantViewSet(ActorViewSet):
         with transaction.atomic():
             if "record_gateway" in changes:
                 set_record_gateway(actor=self.actor, on=changes["record_gateway"])
+            if changes.keys() & tenant_policy.FIELDS:
+                tenant_policy.set_policy(actor=self.actor, changes=changes)
             if "default_profile" in changes:
                 set_default_profile(actor=self.actor, profile_id=changes["default_profile"])
             if "name" in changes:

@@ -31,6 +31,7 @@ from xsession.api.conversations import ConversationViewSet
 from xsession.api.docs import DocsView, FrameSchemaView, SchemaView
 from xsession.api.groups import GroupViewSet
 from xsession.api.me import MeViewSet, TenantViewSet
+from xsession.api.policy import TenantPolicyViewSet
 from xsession.api.profiles import ProfileViewSet
 from xsession.api.sessions import SessionViewSet
 
@@ -69,6 +70,11 @@ if settings.XSESSION_CHAT_ENABLED:
 urlpatterns = [
     path("me/", MeViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="me"),
     path("tenant/", TenantViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="tenant"),
+    path(
+        "tenant/policy-preview/",
+        TenantPolicyViewSet.as_view({"post": "preview"}),
+        name="tenant-policy-preview",
+    ),
     path("sign-in/", SignInViewSet.as_view({"get": "retrieve", "patch": "partial_update"}), name="sign-in"),
     path("sign-in/sso/", ProviderViewSet.as_view({"put": "update", "delete": "destroy"}), name="sign-in-sso"),
     path("second-admin/", SecondAdminViewSet.as_view({"get": "retrieve"}), name="second-admin"),

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import HttpRequest, JsonResponse
 
+from profiles.tenant_policy import BLOCKED
 from profiles.tenants.errors import Refusal
 
 TOO_LONG = (400, "context_length_exceeded")
@@ -21,6 +22,7 @@ RENAMED = {
 # The provider's own 401 and 404 are about the profile, not about the caller's token or request.
 PROVIDER_STATUS = {
     "request_rejected": 400,
+    BLOCKED: 403,
     "provider_timeout": 504,
     "provider_unavailable": 503,
     "interrupted": 503,

@@ -28,6 +28,7 @@ urlpatterns = [
     path("settings/models/", views.shell, name="settings-models"),
     path("settings/members/", views.shell, name="settings-members"),
     path("settings/groups/", views.shell, name="settings-groups"),
+    path("settings/policy/", views.shell, name="settings-policy"),
     path("settings/usage/", views.shell, name="settings-usage"),
     path("settings/tokens/", views.shell, name="settings-tokens"),
     path("settings/apps/", views.shell, name="settings-apps"),

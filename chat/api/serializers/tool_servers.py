@@ -38,6 +38,7 @@ class ToolServerSerializer(serializers.Serializer[ToolServer]):
     connected = serializers.SerializerMethodField(help_text="The caller has an OAuth grant for it.")
     owner = serializers.UUIDField(source="owner_id", read_only=True)
     editable = serializers.SerializerMethodField()
+    blocked = serializers.SerializerMethodField(help_text="Why the tenant's policy blocks it, or null.")
     created_at = serializers.DateTimeField(read_only=True)
 
     def get_has_token(self, server: ToolServer) -> bool:
@@ -45,6 +46,9 @@ class ToolServerSerializer(serializers.Serializer[ToolServer]):
 
     def get_connected(self, server: ToolServer) -> bool:
         return server.id in self.context["view"].connected
+
+    def get_blocked(self, server: ToolServer) -> str | None:
+        return servers.why_blocked(server, self.context["view"].actor.principal.tenant) or None
 
     def get_editable(self, server: ToolServer) -> bool:
         return servers.may_edit(self.context["view"].actor, server)

@@ -2,6 +2,7 @@ import { UserRoundPen } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { profileById } from "../state/profiles";
+import { BLOCKED } from "./blocked-model";
 import { Composer, focusComposer } from "./composer";
 import { ModelSwitcher } from "./options";
 import type { Thread } from "./thread";
@@ -15,6 +16,11 @@ export function ChatComposer({ thread, ownersTools }: { thread: Thread; ownersTo
   const toggle = () => {
     setMyself(!myself);
     focusComposer();
+  };
+  const model = {
+    chosen: mine ? thread.conversation.value?.profile : usable,
+    choose: mine ? (profile: string) => thread.change({ profile }) : setProfile,
+    told: thread.turn.value?.error?.code === BLOCKED,
   };
   const tools = (
     <>
@@ -38,8 +44,9 @@ export function ChatComposer({ thread, ownersTools }: { thread: Thread; ownersTo
     <Composer
       draft={thread.id}
       send={
-        myself ? thread.answer : (content, files) => thread.send(content, files, mine ? undefined : profile)
+        myself ? thread.answer : (content, files, now) => thread.send(content, files, mine ? undefined : (now ?? profile))
       }
+      model={myself ? undefined : model}
       stop={thread.live.value ? thread.stop : undefined}
       placeholder={myself ? "Write your answer…" : undefined}
       tools={tools}

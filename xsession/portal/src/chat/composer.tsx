@@ -1,8 +1,9 @@
 import { ArrowUp, NotebookText, Paperclip, Plus, Save, Square } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { choosePrompt, editPrompt } from "../library/prompts-page";
 import { prompts } from "../library/state";
+import { profileById, profiles } from "../state/profiles";
 import { remembered } from "../state/session";
 import { useAction } from "../ui/action";
 import { useDrop, useFilePicker } from "../ui/files";
@@ -11,6 +12,7 @@ import { Menu, MenuItem } from "../ui/menu";
 import { Notice } from "../ui/states";
 import { QuotaWarning } from "../usage/allowance";
 import { PendingFiles, usePendingFiles } from "./attachments";
+import { BLOCKED, BlockedModel } from "./blocked-model";
 
 // With an on-screen keyboard Enter is the only way to a new line, and focus would cover half the page.
 const touch = matchMedia("(pointer: coarse)");
@@ -23,7 +25,10 @@ export const isSendKey = (event: KeyboardEvent): boolean =>
 export function Composer(props: {
   /** Names the draft that this browser keeps. */
   draft: string;
-  send(content: string, files: File[]): Promise<unknown>;
+  /** `profile` is a model that was chosen with this very click. */
+  send(content: string, files: File[], profile?: string): Promise<unknown>;
+  /** The model that will answer. With `told`, the page says already that the policy blocks it. */
+  model?: { chosen?: string | null; choose(id: string): unknown; told?: boolean };
   /** Given while an answer is being written. */
   stop?(): void;
   tools: ComponentChildren;
@@ -72,17 +77,29 @@ export function Composer(props: {
     attach([...pasted.files]);
   };
 
+  // The text leaves the box only once the server has it, and what was typed meanwhile stays.
+  const deliver = async (profile?: string) => {
+    await props.send(text, files, profile);
+    setFiles((now) => now.filter((file) => !files.includes(file)));
+    const now = input.current?.value ?? text;
+    write(now.startsWith(text) ? now.slice(text.length) : now);
+  };
+
   const submit = (event: Event) => {
     event.preventDefault();
-    if (props.stop || empty) return;
-    // The text leaves the box only once the server has it, and what was typed meanwhile stays.
-    void sending.run(async () => {
-      await props.send(text, files);
-      setFiles((now) => now.filter((file) => !files.includes(file)));
-      const now = input.current?.value ?? text;
-      write(now.startsWith(text) ? now.slice(text.length) : now);
-    });
+    if (!props.stop && !empty) void sending.run(deliver);
   };
+
+  const model = profileById(props.model?.chosen);
+  const refused = sending.error?.code === BLOCKED;
+  useEffect(() => void (refused && profiles.load()), [refused]);
+  const sends = !empty && !props.stop;
+  const goOnWith = ({ id }: { id: string }) =>
+    sending.run(async () => {
+      await props.model?.choose(id);
+      focusComposer();
+      if (sends) await deliver(id);
+    });
 
   const onKeyDown = (event: KeyboardEvent) => {
     if (isSendKey(event)) submit(event);
@@ -100,7 +117,12 @@ export function Composer(props: {
           This browser could not keep your files. Attach again: <bdi>{lost}</bdi>
         </Notice>
       )}
-      <FormError error={sending.error} />
+      {model?.blocked && !(props.model?.told && empty) && (
+        <BlockedModel verb={sends ? "Send with" : "Use"} busy={sending.busy} choose={goOnWith}>
+          <bdi>{model.name}</bdi> is blocked. {model.blocked}
+        </BlockedModel>
+      )}
+      <FormError error={refused && model?.blocked ? null : sending.error} />
       <form class={dropping ? "composer dropping" : "composer"} onSubmit={submit}>
         {picker.input}
         <PendingFiles

@@ -104,7 +104,7 @@ function Versions({ message, thread }: Props) {
 }
 
 function OtherModels({ message, thread }: Props) {
-  const choices = byName(profiles.rows.value ?? []);
+  const choices = byName(profiles.rows.value ?? []).filter(({ blocked }) => !blocked);
   if (choices.length < 2) return null;
   return (
     <Menu label="Regenerate with another model" trigger={<Shuffle />}>

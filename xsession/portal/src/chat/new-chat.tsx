@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { ShieldCheck } from "lucide-preact";
+import { Box, ShieldCheck } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { boot, inAdmin } from "../api/boot";
 import { api, asApiError } from "../api/client";
@@ -10,7 +10,7 @@ import { conversations } from "../state/conversations";
 import { loadMemorySettings, memorySettings } from "../state/memory-choice";
 import { preferredProfile, profileById, profiles } from "../state/profiles";
 import { navigate, path } from "../state/router";
-import { may, me, remembered } from "../state/session";
+import { may, mayAdd, me, remembered } from "../state/session";
 import { type ToolChoice, ToolsButton } from "../tools/picker";
 import { toolServers } from "../tools/toolkit";
 import { Empty, Loaded } from "../ui/states";
@@ -22,6 +22,13 @@ import { ReasoningEffort } from "./reasoning-effort";
 import { postTurn } from "./turns";
 
 function FirstRun() {
+  if (!mayAdd("personal_profiles")) {
+    return (
+      <Empty icon={Box} title="No model is shared with you yet">
+        <p>This team’s policy does not allow personal models. Ask an admin to share one.</p>
+      </Empty>
+    );
+  }
   return (
     <div class="page scrolls">
       <div class="column narrow">
@@ -65,10 +72,10 @@ export function Starter({ project }: { project?: Project }) {
     remembered.set("new-prompt", value);
   };
 
-  const send = async (content: string, files: File[]) => {
+  const send = async (content: string, files: File[], now = profile) => {
     const from = path.value;
     const fields = {
-      profile,
+      profile: now,
       project: project?.id,
       system_prompt: prompt,
       reasoning_effort: effort,
@@ -113,7 +120,7 @@ export function Starter({ project }: { project?: Project }) {
       />
     </>
   );
-  return <Composer draft={project?.id ?? "new"} send={send} tools={tools} />;
+  return <Composer draft={project?.id ?? "new"} send={send} model={{ chosen: profile, choose: setChosen }} tools={tools} />;
 }
 
 function Opening() {

@@ -25,10 +25,12 @@ export function ModelSwitcher({ chosen, choose }: { chosen?: string | null; choo
         <MenuItem
           key={profile.id}
           checked={profile.id === chosen}
+          disabled={!!profile.blocked}
           detail={[
             profile.model !== profile.name && profile.model,
             `${windowSize(profile.context_window)} window`,
             profile.is_default && "team default",
+            profile.blocked && "blocked by the policy",
           ]
             .filter(Boolean)
             .join(" · ")}

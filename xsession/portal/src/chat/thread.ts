@@ -182,8 +182,8 @@ export class Thread {
     await this.send(content);
   }
 
-  /** Finishes the last turn, or tries it again, with the model that it asked. */
-  readonly resume = () => this.ask(`${this.url}continue/`);
+  /** Finishes the last turn, or tries it again, by default with the model that it asked. */
+  readonly resume = (profile?: string) => this.ask(`${this.url}continue/`, { profile });
 
   readonly edit = (id: string, content: string) => this.ask(`messages/${id}/edit/`, { content });
 

@@ -1,7 +1,10 @@
-import type { Turn } from "../api/types";
+import { useEffect } from "preact/hooks";
+import type { Profile, Turn } from "../api/types";
+import { profileById, profiles } from "../state/profiles";
 import { useAction } from "../ui/action";
 import { FormError } from "../ui/forms";
 import { Notice } from "../ui/states";
+import { BLOCKED, BlockedModel } from "./blocked-model";
 import { focusComposer } from "./composer";
 import type { Thread } from "./thread";
 
@@ -43,6 +46,8 @@ function ending(turn: Turn, several: boolean): Ending | undefined {
 export function TurnStatus({ thread }: { thread: Thread }) {
   const action = useAction();
   const turn = thread.turn.value;
+  const refused = turn?.error?.code === BLOCKED || action.error?.code === BLOCKED;
+  useEffect(() => void (refused && profiles.load()), [refused, turn?.id]);
   if (!turn) return null;
   if (thread.live.value) {
     const calling = [...thread.toolkit.runs.value.values()].some((run) => run.message && !run.ended_at);
@@ -73,6 +78,27 @@ export function TurnStatus({ thread }: { thread: Thread }) {
       <p class="visually-hidden" role="status">
         The answer is complete.
       </p>
+    );
+  }
+  const model = profileById(turn.profile);
+  if (refused && model?.blocked) {
+    const goOnWith = async ({ id }: Profile) => {
+      if (thread.mine.value && profileById(thread.conversation.value?.profile)?.blocked) {
+        await thread.change({ profile: id });
+      }
+      await thread.resume(id);
+    };
+    return (
+      <div class="turn-status">
+        <BlockedModel
+          verb="Continue with"
+          busy={action.busy}
+          choose={(profile) => action.run(() => goOnWith(profile)).then(focusComposer)}
+        >
+          <bdi>{model.name}</bdi> is blocked. {model.blocked}
+        </BlockedModel>
+        <FormError error={action.error?.code === BLOCKED ? null : action.error} />
+      </div>
     );
   }
   const resume = () => action.run(thread.resume).then(focusComposer);

@@ -237,6 +237,7 @@ export function ConnectForm() {
           name="shared"
           label="Share with the team"
           hint="Everyone can chat with it. Nobody can read the key."
+          on={!me.value.tenant.personal_profiles}
         />
       )}
       {isAdmin.value && <GroupsField />}

@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import { api } from "../api/client";
 import type { Profile } from "../api/types";
 import { byName, embeddingProfiles, profiles } from "../state/profiles";
-import { isAdmin, loadMe, may } from "../state/session";
+import { isAdmin, loadMe, mayAdd } from "../state/session";
 import { confirmThen, openDialog } from "../ui/dialogs";
 import { windowSize } from "../ui/format";
 import { SharedTag } from "../ui/group-list";
@@ -50,6 +50,7 @@ function ModelRow({ profile }: { profile: Profile }) {
       {profile.is_default && <span class="tag accent">Team default</span>}
       {!profile.is_default && <SharedTag row={profile} />}
       {profile.kind === "embedding" && <span class="tag">Embeddings</span>}
+      {profile.blocked && <span class="tag">Blocked</span>}
     </>
   );
   const detail = [
@@ -59,6 +60,7 @@ function ModelRow({ profile }: { profile: Profile }) {
     profile.kind === "chat" && `${windowSize(profile.observed_window ?? profile.context_window)} window`,
     profile.has_api_key ? "key stored" : "no key",
     profile.suggested_protocol && `works better with ${PROTOCOLS[profile.suggested_protocol]}`,
+    profile.blocked,
   ];
   return (
     <Row lead={<Box />} title={profile.name} tags={tags} detail={detail.filter(Boolean).join(" · ")}>
@@ -82,7 +84,7 @@ export function Models() {
   );
   return (
     <>
-      <Heading title="Models" action={may("profiles:write") && add}>
+      <Heading title="Models" action={mayAdd("personal_profiles") && add}>
         Your own models, and those shared with the team or your groups. A chat can switch between them at any
         turn.
       </Heading>

@@ -12,6 +12,7 @@ import { Members } from "./members";
 import { MemoryPage } from "./memory";
 import { Models } from "./models";
 import { PersonalRules } from "./personal-rules";
+import { PolicyPage } from "./policy";
 import { SignIn } from "./sign-in";
 import { Tokens } from "./tokens";
 import { Webhooks } from "./webhooks";
@@ -34,6 +35,7 @@ export const SETTINGS: Section[] = [
     : []),
   { href: "/settings/members/", label: "Team", Body: Members },
   { href: "/settings/groups/", label: "Groups", Body: Groups },
+  { href: "/settings/policy/", label: "Policy", Body: PolicyPage },
   { href: "/settings/usage/", label: "Usage", Body: Usage },
   { href: "/settings/tokens/", label: "API tokens", Body: Tokens },
   { href: "/settings/apps/", label: "Apps", Body: Apps },

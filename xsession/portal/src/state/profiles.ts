@@ -11,8 +11,10 @@ export const profileById = (id: string | null | undefined): Profile | undefined 
 
 export const byName = (rows: Profile[]): Profile[] => rows.toSorted((a, b) => a.name.localeCompare(b.name));
 
-/** The model that a new chat starts with: the last one chosen here, then the team's default. */
-export const preferredProfile = (): Profile | undefined =>
-  profileById(remembered.get("profile")) ??
-  profiles.rows.value?.find((profile) => profile.is_default) ??
-  profiles.rows.value?.at(-1);
+/** The model that a new chat starts with: the last one chosen here, then the team's default. Allowed ones first. */
+export function preferredProfile(): Profile | undefined {
+  const rows = profiles.rows.value ?? [];
+  const last = profileById(remembered.get("profile"));
+  const ranked = [last, rows.find((profile) => profile.is_default), ...rows.toReversed()].filter(Boolean);
+  return ranked.find((profile) => !profile?.blocked) ?? ranked[0];
+}

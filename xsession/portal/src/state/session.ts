@@ -10,6 +10,10 @@ export const isAdmin = computed(() => me.value.role === "owner" || me.value.role
 
 export const may = (scope: string): boolean => me.value.scopes.includes(scope);
 
+/** Whether this person may add a model or a tool server. Under a policy against personal ones, only an admin may. */
+export const mayAdd = (personal: "personal_profiles" | "personal_tool_servers"): boolean =>
+  may("profiles:write") && (isAdmin.value || me.value.tenant[personal]);
+
 export async function loadMe(): Promise<void> {
   try {
     me.value = await api.get<Me>("me/");

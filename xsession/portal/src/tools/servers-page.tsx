@@ -6,7 +6,7 @@ import { KEY_INPUT, URL_INPUT } from "../settings/connect-form";
 import { Heading, Row } from "../settings/layout";
 import { useFetched } from "../state/fetched";
 import { navigate, path, query } from "../state/router";
-import { isAdmin, may } from "../state/session";
+import { isAdmin, mayAdd } from "../state/session";
 import { useAction } from "../ui/action";
 import { confirmThen, DialogActions, openDialog } from "../ui/dialogs";
 import { Fold } from "../ui/fold";
@@ -144,6 +144,7 @@ function ServerRow({ server }: { server: ToolServer }) {
     <>
       <SharedTag row={server} />
       {server.connected && <span class="tag accent">Signed in</span>}
+      {server.blocked && <span class="tag">Blocked</span>}
     </>
   );
   return (
@@ -151,7 +152,7 @@ function ServerRow({ server }: { server: ToolServer }) {
       lead={<Wrench />}
       title={server.name}
       tags={tags}
-      detail={`${server.url.split("/")[2]} · ${APPROVALS[server.approval]}`}
+      detail={`${server.url.split("/")[2]} · ${server.blocked ?? APPROVALS[server.approval]}`}
     >
       <Menu label={`Actions for ${server.name}`} trigger={<Ellipsis />}>
         <MenuItem icon={List} onSelect={() => showTools(server)}>
@@ -205,7 +206,7 @@ export function ToolServers() {
   );
   return (
     <>
-      <Heading title="Tool servers" action={may("profiles:write") && add}>
+      <Heading title="Tool servers" action={mayAdd("personal_tool_servers") && add}>
         MCP servers that your chats can work through. A call is never sent twice, even across a crash.
       </Heading>
       <Loaded from={toolServers}>
