@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db import transaction
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -7,7 +8,7 @@ from rest_framework.response import Response
 from profiles.api.base import ActorViewSet, ChoiceField
 from profiles.identity import second_factor
 from profiles.identity.models import SignInProvider
-from profiles.identity.sso import protocol, providers
+from profiles.identity.sso import protocol, providers, requirement
 from profiles.identity.sso.arrivals import MAPPED_ROLES
 from profiles.tenants.models import Tenant
 from profiles.tenants.scopes import Scope
@@ -55,6 +56,10 @@ class ProviderSerializer(serializers.Serializer[SignInProvider]):
 
 class SignInSerializer(serializers.Serializer[Any]):
     require_second_factor = serializers.BooleanField()
+    require_sso = serializers.BooleanField(help_text="Only an owner's password then opens the tenant.")
+    owners_with_password = serializers.IntegerField(
+        read_only=True, help_text="How many can enter while the provider is down."
+    )
     sso = ProviderSerializer(read_only=True, allow_null=True)
     sso_url = serializers.CharField(read_only=True, help_text="Where members start single sign-on.")
     redirect_uri = serializers.CharField(read_only=True, help_text="To register at the provider.")
@@ -70,6 +75,8 @@ class SignInViewSet(ActorViewSet):
         tenant = Tenant.objects.get()
         state = {
             "require_second_factor": tenant.require_second_factor,
+            "require_sso": tenant.require_sso,
+            "owners_with_password": requirement.owners_with_password().count(),
             "sso": SignInProvider.objects.first(),
             "sso_url": protocol.sign_in_url(tenant),
             "redirect_uri": protocol.callback_url(tenant),
@@ -77,9 +84,12 @@ class SignInViewSet(ActorViewSet):
         return Response(SignInSerializer(state).data)
 
     def partial_update(self, request: Request) -> Response:
-        required = self.parse(SignInSerializer, partial=True).get("require_second_factor")
-        if required is not None:
-            second_factor.set_requirement(actor=self.actor, required=required)
+        changes = self.parse(SignInSerializer, partial=True)
+        with transaction.atomic():
+            if "require_second_factor" in changes:
+                second_factor.set_requirement(actor=self.actor, required=changes["require_second_factor"])
+            if "require_sso" in changes:
+                requirement.set_requirement(actor=self.actor, required=changes["require_sso"])
         return self.retrieve(request)
 
 

@@ -18,12 +18,14 @@ from profiles.tenants.actor import Actor, announce_access_change
 from profiles.tenants.client_address import client_address
 from profiles.tenants.errors import forbidden, not_found
 from profiles.tenants.members import memberships
-from profiles.tenants.models import Principal, User
+from profiles.tenants.models import Principal, Tenant, User
+from profiles.tenants.scopes import Role
 from profiles.tenants.suspension import require_not_suspended
 
 SESSION_TENANT = "tenant"
 SESSION_ENTERED = "tenants_entered"
 SESSION_ONLY_TENANT = "only_tenant"
+SESSION_BYPASSED = "sso_bypassed"
 SESSION_SECOND_FACTOR = "second_factor"
 # Groups are read only at sign-in, so this is how long a change at the provider can go unseen.
 SSO_LIFETIME = timedelta(hours=24)
@@ -43,7 +45,20 @@ def _not_suspended(mine: list[Principal]) -> list[Principal]:
 
 
 def _within_session(user: User, session: SessionBase) -> list[Principal]:
-    return [member for member in memberships(user) if only_tenant(session) in ("", str(member.tenant_id))]
+    if tenant := only_tenant(session):
+        return [member for member in memberships(user) if str(member.tenant_id) == tenant]
+    return [member for member in memberships(user) if not needs_sso(member.tenant, member.role)]
+
+
+def needs_sso(tenant: Tenant, role: str) -> bool:
+    """Whether a password does not open the tenant. An owner's does, for when the provider is down."""
+    return tenant.require_sso and role != Role.OWNER
+
+
+def closed_to_password(user: User, session: SessionBase) -> list[Tenant]:
+    """The person's tenants that a session begun with a password lacks, since they require single sign-on."""
+    mine = [] if only_tenant(session) else _not_suspended(memberships(user))
+    return [member.tenant for member in mine if needs_sso(member.tenant, member.role)]
 
 
 def require_password_sign_in(session: SessionBase) -> None:
@@ -86,13 +101,19 @@ def actor_for_session(*, user: User, session: SessionBase, address: str, tenant:
         return None
     require_not_suspended(member.tenant)
     actor = Actor(member, address)
-    entered = session.get(SESSION_ENTERED, [])
-    if str(member.tenant_id) not in entered:
-        # However a session reaches a tenant, that tenant's log shows the sign-in.
-        actor.audit("member.signed_in", member)
-        session[SESSION_ENTERED] = [*entered, str(member.tenant_id)]
-        session.save()
+    # However a session reaches a tenant, that tenant's log shows the sign-in.
+    _audit_once(actor, "member.signed_in", session, SESSION_ENTERED)
+    if member.tenant.require_sso and not only_tenant(session):
+        _audit_once(actor, "sso.bypassed", session, SESSION_BYPASSED)
     return actor
+
+
+def _audit_once(actor: Actor, action: str, session: SessionBase, key: str) -> None:
+    """Records the action once for each session and tenant."""
+    if str(actor.tenant_id) not in (recorded := session.get(key, [])):
+        actor.audit(action, actor.principal)
+        session[key] = [*recorded, str(actor.tenant_id)]
+        session.save()
 
 
 @transaction.atomic
@@ -125,6 +146,7 @@ def _factor_stamp(user: User) -> str:
 @receiver(user_logged_in)
 def _signed_in(request: HttpRequest, user: User, **kwargs: Any) -> None:
     request.session.pop(SESSION_ENTERED, None)
+    request.session.pop(SESSION_BYPASSED, None)
     request.session.pop(SESSION_SECOND_FACTOR, None)
     request.session[SESSION_ONLY_TENANT] = getattr(request, "only_tenant", "")
     if reachable(user, request.session):

@@ -16,7 +16,7 @@ from profiles.services import set_default_profile
 from profiles.tenants.members import rename_tenant, set_own_name
 from profiles.tenants.models import Tenant
 from profiles.tenants.scopes import Role, Scope
-from profiles.tenants.signin import reachable
+from profiles.tenants.signin import closed_to_password, reachable
 from profiles.tenants.sponsors import reset_notices
 from xsession.api.policy import TenantPolicySerializer
 
@@ -40,6 +40,7 @@ class MeSerializer(serializers.Serializer[Any]):
     scopes = serializers.ListField(child=serializers.CharField())
     tenant = TenantSerializer()
     tenants = TenantNameSerializer(many=True, help_text="For a token, only its own tenant.")
+    sso_tenants = TenantNameSerializer(many=True, help_text="Those that a password sign-in does not open.")
     notices = serializers.ListField(
         child=serializers.CharField(), help_text="Each admin's link that set the password in 30 days."
     )
@@ -75,6 +76,7 @@ class MeViewSet(ActorViewSet):
             "scopes": sorted(self.actor.scopes),
             "tenant": tenant,
             "tenants": tenants,
+            "sso_tenants": closed_to_password(user, request.session) if user and not self.actor.token else [],
             "notices": reset_notices(user) if user else [],
         }
         return Response(MeSerializer(me).data)

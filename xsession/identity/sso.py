@@ -57,8 +57,7 @@ def callback(request: HttpRequest, team: str) -> HttpResponse:
         until = time.time() + PENDING_SECONDS
         request.session[PENDING] = [provider.tenant.slug, asdict(arrival), next_url, until]
         return redirect("sso-link")
-    signin.sign_in_to_one_tenant(request, user, provider.tenant_id)
-    return HttpResponseRedirect(next_url)
+    return _sign_in(request, user, provider, arrival, next_url)
 
 
 @shows_refusal
@@ -74,8 +73,7 @@ def link(request: HttpRequest) -> HttpResponse:
         user = arrivals.admit(
             provider=provider, arrival=arrival, address=client_address(request), separate=True
         )
-        signin.sign_in_to_one_tenant(request, user, provider.tenant_id)
-        return HttpResponseRedirect(next_url)
+        return _sign_in(request, user, provider, arrival, next_url)
     if user is None or request.method != "POST":
         context = {"provider": provider, "arrival": arrival, "proven": user}
         return render(
@@ -83,8 +81,26 @@ def link(request: HttpRequest) -> HttpResponse:
         )
     arrivals.admit(provider=provider, arrival=arrival, address=client_address(request), proven=user)
     del request.session[PENDING]
+    if provider.tenant.require_sso:
+        return _sign_in(request, user, provider, arrival, next_url)
     signin.switch_tenant(request=request, user=user, tenant=str(provider.tenant_id))
     messages.info(request, f"You can now enter {provider.tenant.name} by single sign-on.")
+    return _go_on(request, provider, arrival, next_url)
+
+
+def _sign_in(
+    request: HttpRequest, user: User, provider: SignInProvider, arrival: arrivals.Arrival, next_url: str
+) -> HttpResponse:
+    signin.sign_in_to_one_tenant(request, user, provider.tenant_id)
+    return _go_on(request, provider, arrival, next_url)
+
+
+def _go_on(
+    request: HttpRequest, provider: SignInProvider, arrival: arrivals.Arrival, next_url: str
+) -> HttpResponse:
+    if arrivals.misses_groups(provider, arrival):
+        context = {"advice": arrivals.TOO_MANY_GROUPS, "next": next_url}
+        return render(request, "identity/groups_left_out.html", context)
     return HttpResponseRedirect(next_url)
 
 

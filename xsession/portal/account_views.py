@@ -14,7 +14,7 @@ from chat import runtime
 from profiles.tenants import accounts, forgotten_passwords, invitations, password_links, signin
 from profiles.tenants.client_address import address_to_limit, client_address
 from profiles.tenants.errors import Refusal
-from profiles.tenants.models import Principal, User
+from profiles.tenants.models import User
 from profiles.tenants.password_checks import remember_browser
 from xsession.portal.forms import ForgottenPasswordForm, JoinForm, PasswordForm, SetupForm
 
@@ -55,6 +55,8 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     invited = invitations.find_invitation(token)
     address = client_address(request)
+    if signin.needs_sso(invited.tenant, invited.role):
+        return render(request, "portal/invitation.html", {"invitation": invited, "by_sso": True})
 
     def join(data: dict[str, Any]) -> User:
         name, password = data["name"], data["password"]
@@ -68,7 +70,8 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     user = _signed_in_as(request, invited.email)
     if user and request.method == "POST":
         signin.require_password_sign_in(request.session)
-        return _enter(request, user, invitations.join_as_signed_in(token=token, user=user, address=address))
+        invitations.join_as_signed_in(token=token, user=user, address=address)
+        return _enter(request, user, str(invited.tenant_id))
     return render(request, "portal/invitation.html", {"invitation": invited, "invitee": user})
 
 
@@ -79,7 +82,7 @@ def set_password(request: HttpRequest, token: str) -> HttpResponse:
     if user and request.method == "POST" and "password" not in request.POST:
         signin.require_password_sign_in(request.session)
         member = password_links.join_as_signed_in(token=token, user=user, address=address)
-        return _enter(request, user, member)
+        return _enter(request, user, str(member.tenant_id))
 
     def save(data: dict[str, Any]) -> User:
         return password_links.set_password_by_link(token=token, password=data["password"], address=address)
@@ -125,8 +128,11 @@ def _signed_in_as(request: HttpRequest, email: str) -> User | None:
     return None
 
 
-def _enter(request: HttpRequest, user: User, member: Principal) -> HttpResponse:
-    signin.switch_tenant(request=request, user=user, tenant=str(member.tenant_id))
+def _enter(request: HttpRequest, user: User, tenant: str) -> HttpResponse:
+    """Opens the tenant or, if it requires single sign-on, the page that says so."""
+    if tenant in (str(each.id) for each in signin.closed_to_password(user, request.session)):
+        return redirect(f"/?tenant={tenant}")
+    signin.switch_tenant(request=request, user=user, tenant=tenant)
     return redirect("home")
 
 
@@ -147,7 +153,5 @@ def _form_then_sign_in(
             form.refuse(refusal)
         else:
             auth.login(request, user)
-            if enter:
-                signin.switch_tenant(request=request, user=user, tenant=enter)
-            return remember_browser(redirect("home"), user)
+            return remember_browser(_enter(request, user, enter) if enter else redirect("home"), user)
     return render(request, template, {"form": form, **context})

@@ -20,6 +20,7 @@ from profiles.tenants.errors import Refusal
 from profiles.tenants.models import Tenant
 
 DISCOVERY_PATH = "/.well-known/openid-configuration"
+GOOGLE = "https://accounts.google.com"
 DISCOVERY_SECONDS = 600
 CLOCK_SKEW_SECONDS = 60
 ALGORITHMS = [f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)] + ["EdDSA"]
@@ -130,6 +131,8 @@ def _redeem(
 
 def _verified(id_token: str, provider: SignInProvider, metadata: dict[str, Any]) -> dict[str, Any]:
     published = _fetch(metadata["jwks_uri"], "key set")
+    # Google's tokens name it with or without the scheme.
+    issuers = [metadata["issuer"], *([GOOGLE.partition("://")[2]] if provider.issuer == GOOGLE else [])]
     try:
         key_id = jwt.get_unverified_header(id_token).get("kid")
         keys = [key for key in jwt.PyJWKSet.from_dict(published).keys if key.public_key_use != "enc"]
@@ -139,7 +142,7 @@ def _verified(id_token: str, provider: SignInProvider, metadata: dict[str, Any])
             key.key,
             algorithms=ALGORITHMS,
             audience=provider.client_id,
-            issuer=metadata["issuer"],
+            issuer=issuers,
             leeway=CLOCK_SKEW_SECONDS,
             options={"require": ["exp", "sub"]},
         )

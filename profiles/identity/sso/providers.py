@@ -8,7 +8,7 @@ from django.db import transaction
 from profiles.addresses import BadAddress, normalise_base_url
 from profiles.identity.fetch import FetchFailed
 from profiles.identity.models import SignInProvider
-from profiles.identity.sso import protocol
+from profiles.identity.sso import protocol, requirement
 from profiles.sealed import store_secret
 from profiles.tenants import accounts
 from profiles.tenants.actor import Actor
@@ -48,6 +48,11 @@ def save_provider(*, actor: Actor, fields: Mapping[str, Any]) -> SignInProvider:
     with transaction.atomic():
         tenant = Tenant.objects.select_for_update(no_key=True).get()
         provider = SignInProvider.objects.first() or SignInProvider(tenant=tenant)
+        if tenant.require_sso and provider.issuer != changes["issuer"]:
+            message = (
+                "Nobody is known at another issuer yet. Make single sign-on optional before you change it."
+            )
+            raise invalid("issuer", message)
         # Otherwise an admin could read the secret, by pointing it at a server of their own.
         if secret is None and provider.sealed_secret and provider.issuer != changes["issuer"]:
             raise invalid("client_secret", "The issuer changed, so enter the client secret again.")
@@ -63,8 +68,11 @@ def save_provider(*, actor: Actor, fields: Mapping[str, Any]) -> SignInProvider:
 
 @transaction.atomic
 def remove_provider(*, actor: Actor) -> None:
-    """Removes the provider. Its subjects stay, so that the same issuer lets the same people in again."""
-    actor.require(Scope.TENANT_WRITE)
+    """Removes the provider, and the requirement to use it.
+
+    Its subjects stay, so that the same issuer lets the same people in again.
+    """
+    requirement.set_requirement(actor=actor, required=False)
     provider = SignInProvider.objects.first()
     if provider is None:
         raise not_found("provider")

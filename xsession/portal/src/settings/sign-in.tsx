@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { ShieldCheck, Users } from "lucide-preact";
+import { KeyRound, ShieldCheck, Users } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { type ApiError, api, asApiError, request } from "../api/client";
 import type { SignIn as SignInPolicy } from "../api/types";
@@ -63,7 +63,7 @@ function ProviderForm({ sso, sso_url, redirect_uri }: SignInPolicy) {
   const remove = () =>
     confirmThen({
       title: "Turn off single sign-on?",
-      text: "People who have no password will need a password link from an admin.",
+      text: "Passwords then work for everyone. People who have no password will need a password link from an admin.",
       verb: "Turn off",
       run: () => api.delete("sign-in/sso/").then(load),
     });
@@ -117,7 +117,7 @@ function ProviderForm({ sso, sso_url, redirect_uri }: SignInPolicy) {
           "Email domains",
           "domains",
           sso?.domains.join(", "),
-          "Only these are let in; * is any. With none, a newcomer needs a group or an invitation.",
+          "Only these are let in; * is any. For Google, give the Workspace’s domain. With none, a newcomer needs a group or an invitation.",
         )}
       </div>
       {sso && <Address label="Sign-in link, for your members" url={sso_url} />}
@@ -151,6 +151,34 @@ function Requirement({ require_second_factor: on }: SignInPolicy) {
   );
 }
 
+function SsoRequirement({ require_sso: on, owners_with_password }: SignInPolicy) {
+  const set = () => api.patch("sign-in/", { require_sso: !on }).then(load);
+  const ask = () =>
+    confirmThen({
+      title: "Require single sign-on?",
+      text: "Everyone but an owner who signed in with a password must sign in again, through the provider. Tokens and apps keep working.",
+      verb: "Require it",
+      run: set,
+    });
+  const required = owners_with_password
+    ? "If the provider is down, an owner can still enter with a password. That is audited."
+    : "No owner has a password, so nobody can enter if the provider is down.";
+  return (
+    <ul class="card">
+      <Row
+        lead={<KeyRound />}
+        title="Single sign-on only"
+        tags={on && <span class="tag">Required</span>}
+        detail={on ? required : "A password still works for whoever has one."}
+      >
+        <button type="button" class="button small" onClick={on ? () => set().catch(toastError) : ask}>
+          {on ? "Allow passwords" : "Require"}
+        </button>
+      </Row>
+    </ul>
+  );
+}
+
 export function SignIn() {
   useEffect(() => void (isAdmin.value && load()), []);
   const current = isAdmin.value && policy.value;
@@ -176,6 +204,7 @@ export function SignIn() {
             Through any OpenID Connect provider. It opens this team and no other.
           </Heading>
           {failure.value && <LoadFailure error={failure.value} retry={load} />}
+          {current && current.sso && <SsoRequirement {...current} />}
           {current ? <ProviderForm key={!current.sso} {...current} /> : !failure.value && <Skeleton />}
         </>
       )}

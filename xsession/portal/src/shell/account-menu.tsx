@@ -27,7 +27,7 @@ const THEMES = [
 ] as const;
 
 export function AccountMenu() {
-  const { name, email, tenant, tenants } = me.value;
+  const { name, email, tenant, tenants, sso_tenants } = me.value;
   const trigger = (
     <>
       <span class="avatar" data-initial={initial(name || email)} />
@@ -42,10 +42,15 @@ export function AccountMenu() {
   );
   return (
     <Menu label={`Account: ${name || email}, ${tenant.name}`} class="account" trigger={trigger}>
-      {tenants.length > 1 && (
+      {tenants.length + sso_tenants.length > 1 && (
         <>
           {tenants.map(({ id, name }) => (
             <MenuItem key={id} icon={Users} checked={id === tenant.id} onSelect={() => switchTenant(id)}>
+              {name}
+            </MenuItem>
+          ))}
+          {sso_tenants.map(({ id, name, slug }) => (
+            <MenuItem key={id} icon={Users} detail="By single sign-on" href={`/sso/${slug}/`}>
               {name}
             </MenuItem>
           ))}

@@ -1,0 +1,140 @@
+"""Google's `hd`, Entra ID's left-out groups, the groups that the claim keeps, and members from SCIM."""
+
+import jwt
+import pytest
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from profiles.identity.sso import protocol
+from profiles.tenants.models import Group, GroupMember
+from tests.xsession.identity import test_sso
+from tests.xsession.identity.people import Browser, audited
+from tests.xsession.identity.test_sso import LINK, refused
+
+acme, server = test_sso.acme, test_sso.server
+
+OVERAGES = [{"_claim_names": {"groups": "src1"}, "_claim_sources": {"src1": {}}}, {"hasgroups": True}]
+
+
+def groups_of(team, member):
+    with team.admin.scope():
+        return sorted(GroupMember.objects.filter(principal=member).values_list("group__name", flat=True))
+
+
+def test_with_google_the_domain_is_that_of_the_hd_claim(acme, monkeypatch):
+    monkeypatch.setattr(protocol, "GOOGLE", acme.provider.url)
+    acme.configure(domains=["example.com"], default_role="member")
+    assert refused(acme.arrive(email_verified=True), "is a private Google account")
+    assert refused(acme.arrive(hd="example.org"), "Google accounts of example.org")
+    assert acme.arrive(email="new@brand.example", hd="Example.com")[0].me()
+    acme.configure(domains=["*"])
+    assert acme.arrive(subject="sub-2", email="private@example.net")[0].me()
+
+
+def test_another_providers_hd_claim_counts_for_nothing(acme):
+    acme.configure(domains=["example.com"])
+    assert refused(acme.arrive(email="new@example.org", hd="example.com"), "addresses at example.org")
+
+
+def test_only_google_may_leave_the_scheme_out_of_its_tokens(acme, monkeypatch):
+    key = ec.generate_private_key(ec.SECP256R1())
+    keys = {"keys": [jwt.algorithms.ECAlgorithm.to_jwk(key.public_key(), as_dict=True)]}
+
+    def signed_again(body):
+        claims = jwt.decode(body["id_token"], options={"verify_signature": False})
+        token = jwt.encode(claims | {"iss": f"127.0.0.1:{acme.provider.port}"}, key, "ES256")
+        return body | {"id_token": token}
+
+    acme.provider.rewrite |= {"/oauth2/token": signed_again, "/jwks": lambda _: keys}
+    assert refused(acme.arrive(), "Invalid issuer")
+    monkeypatch.setattr(protocol, "GOOGLE", acme.provider.url)
+    assert acme.arrive()[0].me()
+
+
+@pytest.mark.parametrize("overage", OVERAGES)
+def test_groups_that_were_left_out_change_no_role_and_no_group(team, acme, overage):
+    acme.configure(default_role="member")
+    member = acme.arrive(groups=["ops"])[0].me()["id"]
+    browser, response = acme.arrive(start="/sso/acme/?next=/chats/", groups=None, **overage)
+    assert "you are in too many" in response.text
+    assert 'href="/chats/"' in response.text
+    assert (browser.me()["role"], groups_of(team, member)) == ("admin", ["ops"])
+    assert "sso.groups_left_out" in audited(team.admin)
+
+    browser, response = acme.arrive(groups=None)
+    assert (response.url, browser.me()["role"], groups_of(team, member)) == ("/", "member", [])
+
+
+def test_a_newcomer_whose_groups_were_left_out_needs_an_invitation(team, acme):
+    assert refused(acme.arrive(groups=None, **OVERAGES[0]), "you are in too many")
+    team.admin.create("invitations/", email="new@example.com", role="auditor")
+    assert acme.arrive(groups=None, **OVERAGES[0])[0].me()["role"] == "auditor"
+
+
+def test_app_roles_do_not_mind_left_out_groups(acme):
+    acme.configure(groups_claim="roles")
+    browser, response = acme.arrive(groups=None, roles=["ops"], **OVERAGES[0])
+    assert (response.url, browser.me()["role"]) == ("/", "admin")
+    assert refused(acme.arrive(groups=None, **OVERAGES[0] | OVERAGES[1]), "no group or invitation")
+
+
+def test_the_claim_keeps_its_own_groups_and_no_others(team, acme):
+    member = acme.arrive()[0].me()["id"]
+    team.admin.create("groups/", name="Legal", source="sso", external_id="7C1E-AB")
+    team.admin.create("groups/", name="Sales")
+    team.admin.create("groups/", name="By hand", members=[member])
+
+    acme.arrive(groups=["STAFF", "7c1e-ab", "sales", "x" * 300, "a\x00b", " "])
+    assert groups_of(team, member) == ["By hand", "Legal", "sales (single sign-on)", "staff"]
+    acme.arrive(groups=["staff", "Sales"])
+    assert groups_of(team, member) == ["By hand", "sales (single sign-on)", "staff"]
+    with team.admin.scope():
+        assert Group.objects.count() == 5
+
+
+class Directory:
+    def __init__(self, team):
+        self.api = team.admin.api
+
+    def add(self, email="new@example.com", **attributes):
+        body = {"schemas": ["urn:ietf:params:scim:schemas:core:2.0:User"], "userName": email, **attributes}
+        response = self.api.post("/scim/v2/Users", body)
+        assert response.status_code == 201, response.text
+        return response.json()["id"]
+
+    def set_active(self, member, active):
+        body = {
+            "schemas": ["urn:ietf:params:scim:api:messages:2.0:PatchOp"],
+            "Operations": [{"op": "replace", "path": "active", "value": active}],
+        }
+        assert self.api.patch(f"/scim/v2/Users/{member}", body).status_code in (200, 204)
+
+
+@pytest.mark.parametrize("email", ["New@Example.com", "outsider@example.com"])
+def test_a_provisioned_member_arrives_in_their_membership(team, acme, email):
+    member = Directory(team).add(email)
+    me = acme.arrive(email=email, groups=[])[0].me()
+    assert (me["id"], me["role"], len(me["tenants"])) == (member, "member", 1)
+    assert acme.arrive(email=email, groups=["ops"])[0].me()["role"] == "admin"
+    assert acme.arrive(email=email, groups=[])[0].me()["role"] == "member"
+    assert acme.arrive(subject="sub-2", email=email)[1].url == LINK
+
+
+def test_an_account_in_use_needs_its_proof_though_scim_knows_it(team, acme):
+    Directory(team).add(team.member.email)
+    browser, response = acme.arrive(email=team.member.email)
+    assert (response.url, browser.me()) == (LINK, None)
+
+
+@pytest.mark.parametrize("has_arrived", [True, False])
+def test_a_member_whom_scim_deactivated_stays_out_until_scim_says_otherwise(team, acme, has_arrived):
+    directory = Directory(team)
+    acme.configure(default_role="member", domains=["*"])
+    member = directory.add()
+    browser = acme.arrive()[0] if has_arrived else Browser()
+    directory.set_active(member, False)
+    assert browser.me() is None
+    assert refused(acme.arrive(), "You were deactivated")
+    team.admin.create("invitations/", email="new@example.com")
+    assert refused(acme.arrive(), "You were deactivated")
+    directory.set_active(member, True)
+    assert acme.arrive()[0].me()["id"] == member
