@@ -120,7 +120,11 @@ def test_what_is_given_to_a_group_is_not_personal(team):
     conversation = member.conversation(profile=member.post("profiles/", **PROFILE)["id"])
     policy = {"personal_profiles": False, "personal_tool_servers": False}
     preview = admin.post("tenant/policy-preview/", **policy)
-    assert [preview[name] for name in ("profile_count", "tool_server_count", "members_without_model")] == [1, 0, 1]
+    assert [preview[name] for name in ("profile_count", "tool_server_count", "members_without_model")] == [
+        1,
+        0,
+        1,
+    ]
 
     admin.patch("tenant/", **policy)
     turns = f"conversations/{conversation}/turns/"

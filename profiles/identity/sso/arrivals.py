@@ -71,7 +71,8 @@ def admit(
     """Lets the person into the provider's tenant, and returns their account.
 
     If their address has an account that the subject is not tied to, they must either have signed in to it
-    with its password (`proven`), or have asked for a `separate` one. An unused account from SCIM needs neither.
+    with its password (`proven`), or have asked for a `separate` one. An unused account from SCIM needs
+    neither.
     """
     with tenant_scope(provider.tenant_id):
         tenant = revocation.lock_tenant()
@@ -203,7 +204,8 @@ def _groups(claims: dict[str, Any], claim: str) -> list[str] | None:
     left_out = isinstance(elsewhere, dict) and claim in elsewhere
     if not value and (left_out or (claim == "groups" and str(claims.get("hasgroups")).lower() == "true")):
         return None
-    return [str(group).strip() for group in (value if isinstance(value, list | dict) else [value]) if group]
+    listed = value if isinstance(value, list | dict) else [value]
+    return [name for group in listed if group and (name := str(group).strip())]
 
 
 def _refusal(message: str) -> Refusal:

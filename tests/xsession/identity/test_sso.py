@@ -64,7 +64,8 @@ def test_a_newcomer_gets_the_role_of_their_groups_at_each_sign_in(team, acme):
     assert response.url == "/settings/tokens/"
     first = browser.me()
     assert (first["email"], first["name"], first["role"]) == ("new@example.com", "N", "member")
-    assert audited(team.admin)[-4:] == ["member.added", "sso.linked", "sso.accepted", "member.signed_in"]
+    actions = [action for action in audited(team.admin) if not action.startswith("group.")]
+    assert actions[-4:] == ["member.added", "sso.linked", "sso.accepted", "member.signed_in"]
     assert 0 < browser.session.get_expiry_age() <= 24 * 3600
 
     again = acme.arrive(groups=["staff", "OPS"], email="renamed@example.com")[0].me()

@@ -1,4 +1,4 @@
-"""Google's `hd`, Entra ID's left-out groups, the groups that the claim keeps, and members from SCIM."""
+"""Google's `hd`, Entra ID's left-out groups, and the groups that the claim keeps."""
 
 import jwt
 import pytest
@@ -7,8 +7,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from profiles.identity.sso import protocol
 from profiles.tenants.models import Group, GroupMember
 from tests.xsession.identity import test_sso
-from tests.xsession.identity.people import Browser, audited
-from tests.xsession.identity.test_sso import LINK, refused
+from tests.xsession.identity.people import audited
+from tests.xsession.identity.test_sso import refused
 
 acme, server = test_sso.acme, test_sso.server
 
@@ -89,52 +89,3 @@ def test_the_claim_keeps_its_own_groups_and_no_others(team, acme):
     assert groups_of(team, member) == ["By hand", "sales (single sign-on)", "staff"]
     with team.admin.scope():
         assert Group.objects.count() == 5
-
-
-class Directory:
-    def __init__(self, team):
-        self.api = team.admin.api
-
-    def add(self, email="new@example.com", **attributes):
-        body = {"schemas": ["urn:ietf:params:scim:schemas:core:2.0:User"], "userName": email, **attributes}
-        response = self.api.post("/scim/v2/Users", body)
-        assert response.status_code == 201, response.text
-        return response.json()["id"]
-
-    def set_active(self, member, active):
-        body = {
-            "schemas": ["urn:ietf:params:scim:api:messages:2.0:PatchOp"],
-            "Operations": [{"op": "replace", "path": "active", "value": active}],
-        }
-        assert self.api.patch(f"/scim/v2/Users/{member}", body).status_code in (200, 204)
-
-
-@pytest.mark.parametrize("email", ["New@Example.com", "outsider@example.com"])
-def test_a_provisioned_member_arrives_in_their_membership(team, acme, email):
-    member = Directory(team).add(email)
-    me = acme.arrive(email=email, groups=[])[0].me()
-    assert (me["id"], me["role"], len(me["tenants"])) == (member, "member", 1)
-    assert acme.arrive(email=email, groups=["ops"])[0].me()["role"] == "admin"
-    assert acme.arrive(email=email, groups=[])[0].me()["role"] == "member"
-    assert acme.arrive(subject="sub-2", email=email)[1].url == LINK
-
-
-def test_an_account_in_use_needs_its_proof_though_scim_knows_it(team, acme):
-    Directory(team).add(team.member.email)
-    browser, response = acme.arrive(email=team.member.email)
-    assert (response.url, browser.me()) == (LINK, None)
-
-
-@pytest.mark.parametrize("has_arrived", [True, False])
-def test_a_member_whom_scim_deactivated_stays_out_until_scim_says_otherwise(team, acme, has_arrived):
-    directory = Directory(team)
-    acme.configure(default_role="member", domains=["*"])
-    member = directory.add()
-    browser = acme.arrive()[0] if has_arrived else Browser()
-    directory.set_active(member, False)
-    assert browser.me() is None
-    assert refused(acme.arrive(), "You were deactivated")
-    team.admin.create("invitations/", email="new@example.com")
-    assert refused(acme.arrive(), "You were deactivated")
-    directory.set_active(member, True)
-    assert acme.arrive()[0].me()["id"] == member

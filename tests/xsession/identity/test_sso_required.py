@@ -71,7 +71,8 @@ def test_each_page_sends_a_password_session_to_the_provider(team, required):
     browser = Browser().sign_in(team.admin)
     app = browser.post("/oauth/api/register", {"redirect_uris": ["http://127.0.0.1/back"]}).json()
     consent = f"/oauth/authorize?response_type=code&client_id={app['client_id']}&code_challenge={'a' * 43}"
-    for page in ("/", "/settings/tokens/", "/admin/", f"{consent}&code_challenge_method=S256"):
+    back = "redirect_uri=http://127.0.0.1/back&scope=conversations:read"
+    for page in ("/", "/settings/tokens/", "/admin/", f"{consent}&code_challenge_method=S256&{back}"):
         response = browser.get(page, follow=True)
         assert (response.status_code, "/sso/acme/?next=/" in response.text) == (403, True), page
     assert browser.post("/api/v1/tokens/", {"name": "New"}).status_code == 401

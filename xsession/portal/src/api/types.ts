@@ -148,11 +148,13 @@ export interface Schemas {
   SessionUsage: SessionUsage;
   Share: Share;
   SignIn: SignIn;
+  Stopped: Stopped;
   Summary: Summary;
   SummaryStatusEnum: "preparing" | "prepared" | "committed" | "rejected" | "failed";
   Sums: Sums;
   Tenant: Tenant;
   TenantName: TenantName;
+  TenantPolicyPreview: TenantPolicyPreview;
   Thresholds: Thresholds;
   Token: Token;
   Tool: Tool;
@@ -828,12 +830,19 @@ export interface Me {
   scopes: string[];
   tenant: Tenant;
   tenants: TenantName[];
+  sso_tenants: TenantName[];
   notices: string[];
 }
 export interface Tenant {
   id: string;
   slug: string;
   name: string;
+  personal_profiles: boolean;
+  personal_tool_servers: boolean;
+  /**
+   * @maxItems 200
+   */
+  allowed_hosts: string[];
   default_profile: string | null;
   record_gateway: boolean;
 }
@@ -1009,6 +1018,7 @@ export interface Profile {
   is_default: boolean;
   owner: string;
   editable: boolean;
+  blocked: string | null;
   created_at: string;
 }
 export interface Project {
@@ -1243,9 +1253,21 @@ export interface Share {
 }
 export interface SignIn {
   require_second_factor: boolean;
+  require_sso: boolean;
+  owners_with_password: number;
   sso: Provider | null;
   sso_url: string;
   redirect_uri: string;
+}
+export interface Stopped {
+  id: string;
+  name: string;
+  host: string;
+  owner: string;
+  owner_name: string;
+  given_out: boolean;
+  reason: string;
+  conversations: number | null;
 }
 export interface Sums {
   calls: number;
@@ -1257,6 +1279,14 @@ export interface Sums {
   estimated_tokens: number;
   unpriced_tokens: number;
   cost: string;
+}
+export interface TenantPolicyPreview {
+  profiles: Stopped[];
+  profile_count: number;
+  tool_servers: Stopped[];
+  tool_server_count: number;
+  conversation_count: number;
+  members_without_model: number;
 }
 export interface Token {
   id: string;
@@ -1341,6 +1371,7 @@ export interface ToolServer {
   connected: boolean;
   owner: string;
   editable: boolean;
+  blocked: string | null;
   created_at: string;
 }
 export interface Unread {

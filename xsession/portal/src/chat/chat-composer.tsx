@@ -44,7 +44,9 @@ export function ChatComposer({ thread, ownersTools }: { thread: Thread; ownersTo
     <Composer
       draft={thread.id}
       send={
-        myself ? thread.answer : (content, files, now) => thread.send(content, files, mine ? undefined : (now ?? profile))
+        myself
+          ? thread.answer
+          : (content, files, now) => thread.send(content, files, mine ? undefined : (now ?? profile))
       }
       model={myself ? undefined : model}
       stop={thread.live.value ? thread.stop : undefined}

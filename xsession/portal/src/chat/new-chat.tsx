@@ -120,7 +120,14 @@ export function Starter({ project }: { project?: Project }) {
       />
     </>
   );
-  return <Composer draft={project?.id ?? "new"} send={send} model={{ chosen: profile, choose: setChosen }} tools={tools} />;
+  return (
+    <Composer
+      draft={project?.id ?? "new"}
+      send={send}
+      model={{ chosen: profile, choose: setChosen }}
+      tools={tools}
+    />
+  );
 }
 
 function Opening() {

@@ -181,7 +181,7 @@ function SsoRequirement({ require_sso: on, owners_with_password }: SignInPolicy)
 
 export function SignIn() {
   useEffect(() => void (isAdmin.value && load()), []);
-  const current = isAdmin.value && policy.value;
+  const current = isAdmin.value ? policy.value : null;
   return (
     <>
       {me.value.notices.map((notice) => (
@@ -204,7 +204,7 @@ export function SignIn() {
             Through any OpenID Connect provider. It opens this team and no other.
           </Heading>
           {failure.value && <LoadFailure error={failure.value} retry={load} />}
-          {current && current.sso && <SsoRequirement {...current} />}
+          {current?.sso && <SsoRequirement {...current} />}
           {current ? <ProviderForm key={!current.sso} {...current} /> : !failure.value && <Skeleton />}
         </>
       )}
