@@ -162,7 +162,7 @@ def delete(request: HttpRequest, who: Who, tenant: Tenant) -> HttpResponse:
         act,
         template="delete",
         then=reverse("operator:tenants"),
-        explanation="This cannot be undone. Earlier backups and exports still hold the tenant.",
+        explanation="This cannot be undone. Its exports on the server go too: copy one elsewhere to keep it.",
         stops=preview.stops,
         counts=[(name.replace("_", " "), count) for name, count in preview.counts.items() if count],
         submit="" if preview.stops else "Delete for good",
