@@ -47,7 +47,9 @@ class Profile(Givable):
     reasoning_effort = models.CharField(max_length=32, blank=True)
     # Further members of each request's body.
     extra_fields = models.JSONField(default=dict, blank=True)
-    groups = models.ManyToManyField(Group, through="ProfileGroup", related_name="+")
+    groups: "models.ManyToManyField[Group, ProfileGroup]" = models.ManyToManyField(
+        Group, through="ProfileGroup", related_name="+"
+    )
     is_default = models.BooleanField(default=False)
     # What the endpoint was found to reject, so that later calls do not fail first.
     quirks = models.JSONField(default=list, editable=False)

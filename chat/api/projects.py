@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from chat.api.base import ChatViewSet
 from chat.api.project_files import ProjectFileRoutes
 from chat.api.serializers.fields import TextField
-from chat.api.shares import SHARE, ShareSerializer
+from chat.api.shares import SHARE, NewShareSerializer, ShareSerializer
 from chat.models import Project, Prompt
 from chat.projects import projects, prompts
 from chat.projects.access import Right, projects_of, with_file_counts
@@ -86,12 +86,12 @@ class ProjectViewSet(mixins.ListModelMixin, ProjectFileRoutes):
         found = projects.shares_of_project(actor=self.actor, project_id=self.object_id)
         return self.page(found, ShareSerializer, ordering="-created_at")
 
-    @extend_schema(request=ShareSerializer, responses={201: ShareSerializer})
+    @extend_schema(request=NewShareSerializer, responses={201: ShareSerializer})
     @shares.mapping.post
     def share(self, request: Request, id: str) -> Response:
         """Lets a member, a group or the tenant use it (`read`) or edit it too (`write`)."""
         made = projects.share_project(
-            actor=self.actor, project_id=self.object_id, **self.parse(ShareSerializer)
+            actor=self.actor, project_id=self.object_id, **self.parse(NewShareSerializer)
         )
         return Response(ShareSerializer(made).data, status=201)
 

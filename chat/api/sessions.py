@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from chat.api.base import ChatViewSet
 from chat.api.serializers.conversations import ConversationSerializer
 from chat.api.serializers.sessions import SessionReportSerializer, SessionSerializer, StoredSessionSerializer
-from chat.api.shares import SHARE, ShareSerializer
+from chat.api.shares import SHARE, NewShareSerializer, ShareSerializer
 from chat.api.usage import SumsSerializer
 from chat.conversations import sharing
 from chat.conversations.readers import seen_by
@@ -47,6 +47,10 @@ class SessionShareSerializer(ShareSerializer):
     conversations = serializers.BooleanField(
         required=False, help_text="By default it gives the same access to your conversations in the session."
     )
+
+
+class NewSessionShareSerializer(NewShareSerializer, SessionShareSerializer):
+    pass
 
 
 class SessionUsageSerializer(SumsSerializer):
@@ -138,12 +142,14 @@ class SessionViewSet(ChatViewSet):
         return self.page(found, SessionShareSerializer, ordering="-created_at")
 
     @extend_schema(
-        parameters=[SESSION_ID], request=SessionShareSerializer, responses={201: SessionShareSerializer}
+        parameters=[SESSION_ID], request=NewSessionShareSerializer, responses={201: SessionShareSerializer}
     )
     @shares.mapping.post
     def share(self, request: Request, id: str) -> Response:
         """Lets a member, a group or the tenant read it, or write too. Sharing again sets the access."""
-        made = services.share_session(actor=self.actor, session_id=id, **self.parse(SessionShareSerializer))
+        made = services.share_session(
+            actor=self.actor, session_id=id, **self.parse(NewSessionShareSerializer)
+        )
         return Response(SessionShareSerializer(made).data, status=201)
 
     @extend_schema(parameters=[SESSION_ID, SHARE], responses={204: None})

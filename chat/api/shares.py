@@ -21,14 +21,17 @@ SHARE = OpenApiParameter("share", OpenApiTypes.UUID, "path")
 class ShareSerializer(serializers.Serializer[Share]):
     id = serializers.UUIDField(read_only=True)
     member = serializers.UUIDField(
-        source="principal_id",
-        allow_null=True,
-        required=False,
-        help_text="Null for a group or, if `group` is null too, the whole tenant.",
+        source="principal_id", allow_null=True, help_text="With no `group`, null means the whole tenant."
     )
     group = serializers.UUIDField(source="group_id", allow_null=True, required=False)
     access = ChoiceField(Share.Access.choices, required=False, help_text="By default, read.")
     created_at = serializers.DateTimeField(read_only=True)
+
+
+class NewShareSerializer(ShareSerializer):
+    member = serializers.UUIDField(
+        source="principal_id", allow_null=True, required=False, help_text="Null for the whole tenant."
+    )
 
     def validate(self, values: dict[str, Any]) -> dict[str, Any]:
         if values.get("principal_id") and values.get("group_id"):
@@ -48,12 +51,12 @@ class ShareRoutes(ChatViewSet):
         found = sharing.shares_of(access_conversation(actor=self.actor, conversation_id=self.object_id))
         return self.page(found, ShareSerializer, ordering="-created_at")
 
-    @extend_schema(request=ShareSerializer, responses={201: ShareSerializer})
+    @extend_schema(request=NewShareSerializer, responses={201: ShareSerializer})
     @shares.mapping.post
     def share(self, request: Request, id: str) -> Response:
         """Lets a member, a group or the tenant read it, or write too. Sharing again sets the access."""
         made = share_conversation(
-            actor=self.actor, conversation_id=self.object_id, **self.parse(ShareSerializer)
+            actor=self.actor, conversation_id=self.object_id, **self.parse(NewShareSerializer)
         )
         return Response(ShareSerializer(made).data, status=201)
 

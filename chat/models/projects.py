@@ -58,7 +58,9 @@ class Prompt(PublicRow):
     name = models.CharField(max_length=200)
     text = models.TextField()
     shared = models.BooleanField(default=False)
-    groups = models.ManyToManyField(Group, through="PromptGroup", related_name="+")
+    groups: "models.ManyToManyField[Group, PromptGroup]" = models.ManyToManyField(
+        Group, through="PromptGroup", related_name="+"
+    )
 
 
 class PromptGroup(TenantRow):

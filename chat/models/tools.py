@@ -21,7 +21,9 @@ class ToolServer(Givable):
     oauth_client_id = models.CharField(max_length=500, blank=True)
     sealed_client_secret = SealedField(blank=True, editable=False)
     approval = models.CharField(max_length=16, choices=Approval, default=Approval.WRITES)
-    groups = models.ManyToManyField(Group, through="ToolServerGroup", related_name="+")
+    groups: "models.ManyToManyField[Group, ToolServerGroup]" = models.ManyToManyField(
+        Group, through="ToolServerGroup", related_name="+"
+    )
 
     class Meta:
         indexes = [models.Index(fields=["tenant", "shared"], name="tool_server_shared")]

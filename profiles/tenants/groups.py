@@ -152,5 +152,5 @@ def _set_name(group: Group, name: str) -> None:
         raise Refusal("name_taken", f"There is a group named {group.name} already.", status=409)
 
 
-def _record(group: Group, action: str, who: log.Who, **details: object) -> None:
+def _record(group: Group, action: str, who: log.Who, **details: Any) -> None:
     log.record(tenant_id=group.tenant_id, who=who, action=action, target=group, name=group.name, **details)

@@ -54,6 +54,8 @@ class GroupViewSet(groups.GroupViewSet):
         found = []
         for kind, rows in _given(access_group(self.object_id)).items():
             if count := rows.count():
-                names = rows.order_by("name").values_list("name", flat=True) if kind in NAMED else []
-                found.append({"kind": kind, "count": count, "names": names[:MOST_NAMED]})
+                names = (
+                    rows.order_by("name").values_list("name", flat=True)[:MOST_NAMED] if kind in NAMED else []
+                )
+                found.append({"kind": kind, "count": count, "names": names})
         return Response(GivenSerializer({"given": found}).data)

@@ -92,7 +92,9 @@ export function Composer(props: {
 
   const model = profileById(props.model?.chosen);
   const refused = sending.error?.code === BLOCKED;
-  useEffect(() => void (refused && profiles.load()), [refused]);
+  // The model was blocked, or taken away, after the list was read.
+  const outdated = refused || sending.error?.code === "no_profile";
+  useEffect(() => void (outdated && profiles.load()), [outdated]);
   const sends = !empty && !props.stop;
   const goOnWith = ({ id }: { id: string }) =>
     sending.run(async () => {
