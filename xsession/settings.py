@@ -144,6 +144,7 @@ INSTALLED_APPS = [
     "profiles.tenants",
     "profiles",
     "profiles.identity",
+    "profiles.scim",
     "chat",
     "archive",
     "archive.retention",

@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.urls import include, path, re_path
 
 from profiles.identity.sso.providers import any_provider
+from profiles.scim.view import scim
 from xsession.health import healthz, livez
 from xsession.identity.pages import password_change
 from xsession.metrics import scrape
@@ -14,6 +15,7 @@ urlpatterns = [
     re_path(r"^livez/?$", livez, name="livez"),
     re_path(r"^metrics/?$", scrape, name="metrics"),
     path("api/v1/", include("xsession.api.urls")),
+    re_path(r"^scim/v2(?:/(?P<path>.*))?$", scim, name="scim"),
     path("admin/operator/", include("archive.admin.operator.urls")),
     path("admin/", admin.site.urls),
     # Not all of allauth's routes: sign-up is closed, and its password reset knows one account for an address.

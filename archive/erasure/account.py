@@ -28,6 +28,7 @@ from profiles.audit.log import Who
 from profiles.identity.models import Subject
 from profiles.identity.oauth import grants
 from profiles.models import Profile
+from profiles.scim.models import ScimUser
 from profiles.tenants import members, revocation
 from profiles.tenants.models import Grant, GroupMember, Invitation, Principal, Sponsorship, Token, User
 
@@ -36,6 +37,7 @@ SETTINGS: dict[Any, str] = {
     Token: "principal",
     Grant: "principal",
     Subject: "principal",
+    ScimUser: "principal",
     ToolLink: "principal",
     ToolServer: "owner",
     MemorySettings: "principal",

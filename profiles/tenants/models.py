@@ -91,6 +91,8 @@ class Principal(PublicRow):
     awaiting_link_since = models.DateTimeField(null=True)
     # When a link last ended what an earlier password had made. Older ties to a provider are void.
     reset_at = models.DateTimeField(null=True)
+    # Browsers that signed in before this cannot enter. SCIM sets it when it gives a membership back.
+    sessions_ended_at = models.DateTimeField(null=True)
     # The default for its new conversations. A service that relays strangers' words may turn it off.
     find_rules = models.BooleanField(default=True)
     # A service's own limit, in the place of XSESSION_TURNS_PER_USER.

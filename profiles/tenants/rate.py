@@ -13,12 +13,12 @@ from profiles.tenants.errors import Refusal
 logger = logging.getLogger(__name__)
 
 
-def count_request(actor: Actor) -> None:
+def count_request(actor: Actor, *, counter: str = "rate") -> None:
     limit = settings.XSESSION_REQUESTS_PER_MINUTE
     if not limit:
         return
     # The minute starts with the principal's first request, so a burst is never split over two.
-    key = f"rate:{actor.principal.id}"
+    key = f"{counter}:{actor.principal.id}"
     try:
         cache.add(key, int(time.time()) + 60, timeout=60)
         ends = cache.get(key, 0)

@@ -6,8 +6,9 @@ from django.conf import settings
 
 from profiles.tenants.scopes import Scope
 
-TOKEN_PATHS = {"/api/v1": ("/api/", "/ws/"), "/v1": ("/v1/",), "/mcp": ("/mcp/",)}
-TOKEN_ONLY = ("/v1", "/mcp")
+SCIM = "/scim/v2"
+TOKEN_PATHS = {"/api/v1": ("/api/", "/ws/"), "/v1": ("/v1/",), "/mcp": ("/mcp/",), SCIM: (f"{SCIM}/",)}
+TOKEN_ONLY = ("/v1", "/mcp", SCIM)
 """These take no cookie, so their views need no CSRF check."""
 METADATA_PATH = "/.well-known/oauth-protected-resource"
 AGENT_SCOPES = (Scope.CONVERSATIONS_READ, Scope.CONVERSATIONS_WRITE, Scope.PROFILES_READ)

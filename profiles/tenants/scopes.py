@@ -21,6 +21,7 @@ class Scope(models.TextChoices):
     TENANT_WRITE = "tenant:write"
     AUDIT_READ = "audit:read"
     CASES_READ = "cases:read"
+    SCIM = "scim"
 
 
 _EVERYONE = frozenset(
@@ -44,5 +45,6 @@ DESCRIPTIONS: dict[str, str] = {
     Scope.TENANT_WRITE: "Manage the team, its members and its settings",
     Scope.AUDIT_READ: "Read the team's audit log",
     Scope.CASES_READ: "Open cases, which search and export everyone's conversations and files",
+    Scope.SCIM: "Add, change and deactivate the team's members and groups, by SCIM",
 }
 """As the consent page puts each scope."""

@@ -23,6 +23,7 @@ from profiles.tenants.scopes import Role
 from profiles.tenants.suspension import require_not_suspended
 
 SESSION_TENANT = "tenant"
+SESSION_BEGAN = "began"
 SESSION_ENTERED = "tenants_entered"
 SESSION_ONLY_TENANT = "only_tenant"
 SESSION_BYPASSED = "sso_bypassed"
@@ -45,9 +46,15 @@ def _not_suspended(mine: list[Principal]) -> list[Principal]:
 
 
 def _within_session(user: User, session: SessionBase) -> list[Principal]:
+    mine = [member for member in memberships(user) if not _has_ended(session, member)]
     if tenant := only_tenant(session):
-        return [member for member in memberships(user) if str(member.tenant_id) == tenant]
-    return [member for member in memberships(user) if not needs_sso(member.tenant, member.role)]
+        return [member for member in mine if str(member.tenant_id) == tenant]
+    return [member for member in mine if not needs_sso(member.tenant, member.role)]
+
+
+def _has_ended(session: SessionBase, member: Principal) -> bool:
+    began: float = session.get(SESSION_BEGAN, 0)
+    return member.sessions_ended_at is not None and began < member.sessions_ended_at.timestamp()
 
 
 def needs_sso(tenant: Tenant, role: str) -> bool:
@@ -145,6 +152,7 @@ def _factor_stamp(user: User) -> str:
 
 @receiver(user_logged_in)
 def _signed_in(request: HttpRequest, user: User, **kwargs: Any) -> None:
+    request.session[SESSION_BEGAN] = timezone.now().timestamp()
     request.session.pop(SESSION_ENTERED, None)
     request.session.pop(SESSION_BYPASSED, None)
     request.session.pop(SESSION_SECOND_FACTOR, None)

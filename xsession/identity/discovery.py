@@ -5,7 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 
 from profiles.identity.oauth import clients
-from profiles.tenants.resources import AGENT_SCOPES, TOKEN_ONLY, TOKEN_PATHS
+from profiles.tenants.resources import AGENT_SCOPES, SCIM, TOKEN_PATHS
 from profiles.tenants.scopes import Scope
 
 ENDPOINTS = {
@@ -15,6 +15,7 @@ ENDPOINTS = {
     "registration_endpoint": "oauth-register",
     "device_authorization_endpoint": "oauth-device-code",
 }
+SCOPES_OF_RESOURCES = {"/v1": AGENT_SCOPES, "/mcp": AGENT_SCOPES, SCIM: (Scope.SCIM,)}
 
 
 def authorization_server(request: HttpRequest) -> HttpResponse:
@@ -42,7 +43,7 @@ def protected_resource(request: HttpRequest, path: str) -> HttpResponse:
             "resource": settings.XSESSION_PUBLIC_URL + path,
             "resource_name": "xsession",
             "authorization_servers": [settings.XSESSION_PUBLIC_URL],
-            "scopes_supported": AGENT_SCOPES if path in TOKEN_ONLY else Scope.values,
+            "scopes_supported": SCOPES_OF_RESOURCES.get(path, Scope.values),
             "bearer_methods_supported": ["header"],
         }
     )

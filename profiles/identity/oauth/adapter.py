@@ -18,5 +18,6 @@ class Adapter(DefaultOIDCAdapter):  # type: ignore[misc]
     def validate_resource_uris(self, *, uris: list[str], **kwargs: Any) -> None:
         if any(resource_path(uri) is None for uri in uris):
             raise ValidationError(
-                f"The resource must be {settings.XSESSION_PUBLIC_URL}, alone or with /api/v1, /v1 or /mcp."
+                f"The resource must be {settings.XSESSION_PUBLIC_URL}, "
+                "alone or with /api/v1, /v1, /mcp or /scim/v2."
             )

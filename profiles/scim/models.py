@@ -1,0 +1,32 @@
+from django.db import models
+from django.utils import timezone
+
+from profiles.tenants.models import Principal, TenantRow
+
+LONGEST_VALUE = 512
+
+
+class ScimUser(TenantRow):
+    """What the identity provider has said about a member. One that it has never written has no row."""
+
+    principal = models.OneToOneField(Principal, models.PROTECT, primary_key=True, related_name="scim")
+    attributes = models.JSONField(default=dict)
+    # SCIM ended the membership, and may therefore give it back with its role.
+    deactivated = models.BooleanField(default=False)
+    # After a DELETE, SCIM no longer shows the member.
+    deleted = models.BooleanField(default=False)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+
+class ScimValue(TenantRow):
+    """One value of a user's attributes, in the form in which filters compare it."""
+
+    user = models.ForeignKey(ScimUser, models.CASCADE, related_name="+")
+    attribute = models.CharField(max_length=128)
+    value = models.CharField(max_length=LONGEST_VALUE)
+    # Of an entry in a list, such as one of `emails`.
+    type = models.CharField(max_length=LONGEST_VALUE, blank=True)
+    primary = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "attribute", "value"], name="scim_users_by_value")]
