@@ -121,7 +121,7 @@ def delete_group(*, group: Group, who: log.Who) -> None:
 
 @transaction.atomic
 def leave_groups(*, member: Principal, who: log.Who) -> None:
-    """Takes a removed member out of their groups, so that an invitation does not bring those back.
+    """Takes a former member out of their groups, so that coming back does not bring those with it.
 
     A SCIM group keeps them: its provider sends only changes, and would not add them again.
     """

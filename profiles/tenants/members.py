@@ -93,10 +93,13 @@ def admit(
             raise Refusal("member_already", f"{user.email} is a member of this team already.", status=409)
         require_seat()
         since = timezone.now() if awaiting_link else None
-        member, _ = Principal.objects.update_or_create(
+        member, new = Principal.objects.update_or_create(
             tenant=tenant, user=user, defaults={"role": role, "is_active": True, "awaiting_link_since": since}
         )
         Invitation.objects.filter(email=user.email).delete()
+        if not new:
+            # Someone whom SCIM deactivated is still in their groups.
+            groups.leave_groups(member=member, who=who)
     details |= {"email": user.email, "role": role}
     log.record(tenant_id=tenant.id, who=who, action="member.added", target=member, **details)
     return member

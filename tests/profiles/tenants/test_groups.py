@@ -102,13 +102,18 @@ def test_another_claim_value_empties_the_group(team):
     assert (changed["external_id"], changed["member_count"]) == ("y", 0)
 
 
-def test_a_member_who_is_removed_and_invited_again_has_only_their_scim_groups(team):
+@pytest.mark.parametrize("removed", [True, False], ids=["removed", "deactivated"])
+def test_a_member_who_comes_back_has_only_their_scim_groups(team, removed):
     person = team.member
     own = team.admin.create("groups/", name="Legal", members=[person.principal.id])["id"]
     kept_by("sso", person)
     scim = kept_by("scim", person)
 
-    team.admin.api.delete(f"/api/v1/members/{person.principal.id}/")
+    if removed:
+        team.admin.api.delete(f"/api/v1/members/{person.principal.id}/")
+    else:
+        with person.scope():
+            members.deactivate(person.principal)
     assert inside(team.admin, scim) == set()
     assert team.admin.api.post(f"{GROUPS}{own}/members/", {"member": person.principal.id}).status_code == 400
     members.admit(tenant=person.principal.tenant, user=person.user, role="member", who=OPERATOR)
