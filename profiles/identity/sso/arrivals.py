@@ -11,6 +11,7 @@ from django.utils import timezone
 from profiles.audit import log
 from profiles.identity.models import SignInProvider, Subject
 from profiles.identity.sso import claimed_groups, protocol
+from profiles.scim.models import ScimUser
 from profiles.tenants import accounts, members, revocation, sponsors
 from profiles.tenants.errors import Refusal
 from profiles.tenants.models import Invitation, Principal, Sponsorship, Token, User
@@ -148,10 +149,9 @@ def _check_domain(provider: SignInProvider, claims: dict[str, Any], email: str) 
         raise _refusal(f"This team does not take Google accounts of {domain[:253]}.")
 
 
-def _scim_record(member: Principal | None) -> Any:
+def _scim_record(member: Principal | None) -> ScimUser | None:
     """What SCIM has said about the member, unless it has deleted them since."""
-    record = getattr(member, "scim", None)
-    return None if record is None or record.deleted else record
+    return ScimUser.objects.filter(principal=member, deleted=False).first() if member else None
 
 
 def _is_unclaimed(member: Principal) -> bool:
