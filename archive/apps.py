@@ -13,6 +13,7 @@ class ArchiveConfig(AppConfig):
         from archive.imports import importer  # noqa: F401
         from archive.models import Archive, Import, Omission
         from archive.moves import archiving, purging, restoring  # noqa: F401
+        from archive.policies import departures  # noqa: F401
         from archive.policies import tasks as scheduled  # noqa: F401
         from archive.retention.models import GatewayRecord, KeptCopy
         from archive.tenancy import caps, deletion  # noqa: F401
@@ -26,6 +27,8 @@ class ArchiveConfig(AppConfig):
             GatewayRecord, owner="owner", fields="original extracted content reasoning tool_calls"
         )
         inventory.NOT_CONTENT["retention.Authorship"] = "the ids of a conversation and of a member"
+        inventory.NOT_CONTENT["retention.FormerOwner"] = "the ids of what was handed over, and of a member"
+        inventory.NOT_CONTENT["retention.GroupDeparture"] = "the ids of a policy and of a member"
         inventory.register(Hit, owner="owner", fields="name snippet", dated=False)
         inventory.NOT_CONTENT["cases.Case"] = "an admin's terms for a search"
         inventory.NOT_CONTENT["cases.SigningKey"] = "a credential"

@@ -150,6 +150,7 @@ INSTALLED_APPS = [
     "archive.retention",
     "archive.cases",
     "archive.erasure",
+    "archive.offboarding",
     "xsession.portal",
     "xsession",
 ]

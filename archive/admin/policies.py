@@ -1,9 +1,10 @@
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Sum
+from django.db.models import Count, OuterRef, QuerySet, Subquery, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
@@ -16,8 +17,10 @@ from profiles.admin.base import ReadOnlyAdmin, acting, may_manage
 from profiles.admin.forms import PlainForm, ask, row_action
 from profiles.admin.member_choices import MemberField
 from profiles.tenants.actor import Actor
+from profiles.tenants.models import Group
 
 PREVIEW_ROWS = 10
+DELETED_GROUP = "A deleted group"
 
 
 class PolicyForm(PlainForm):
@@ -54,9 +57,24 @@ class PolicyForm(PlainForm):
             typing_help="A member's email address or a service's name. Leave it empty for everyone.",
             required=False,
         )
-        self.order_fields(["name", "member_id"])
+        groups = dict(Group.objects.order_by("folded_name").values_list("pk", "name"))
+        if present := self.initial.get("group_id"):
+            # Without it, saving the form would widen a deleted group's policy to everyone.
+            groups.setdefault(present, DELETED_GROUP)
+        if groups or self.data.get("group_id"):
+            self.fields["group_id"] = forms.TypedChoiceField(
+                label="Only the group",
+                choices=[("", "No group"), *groups.items()],
+                coerce=UUID,
+                empty_value=None,
+                required=False,
+                help_text="Its least age goes on covering someone who leaves it, for that many days.",
+            )
+        self.order_fields(["name", "member_id", "group_id"])
 
     def clean(self) -> None:
+        if self.cleaned_data.get("member_id") and self.cleaned_data.get("group_id"):
+            self.add_error("group_id", policies.MEMBER_OR_GROUP)
         if all(self.cleaned_data.get(name) is None for name in policies.SPANS) and not self.errors:
             raise forms.ValidationError(policies.NO_SPAN)
 
@@ -101,6 +119,11 @@ class PolicyAdmin(ReadOnlyAdmin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return may_manage(request)
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        name = Subquery(Group.objects.filter(pk=OuterRef("group_id")).values("name"))
+        rows: QuerySet[Any] = super().get_queryset(request).annotate(group_name=name)
+        return rows
+
     def get_urls(self) -> list[URLPattern]:
         edit = self.admin_site.admin_view(self.edit_view)
         return [path("<str:object_id>/edit/", edit, name="retention_policy_edit"), *super().get_urls()]
@@ -142,6 +165,8 @@ class PolicyAdmin(ReadOnlyAdmin):
         return super().change_view(request, object_id, form_url, context)
 
     def covers(self, policy: Policy) -> str:
+        if policy.group_id:
+            return f"The group {name}" if (name := vars(policy)["group_name"]) else DELETED_GROUP
         return str(policy.member or "Everyone")
 
     def archives_after(self, policy: Policy) -> str:

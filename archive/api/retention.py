@@ -48,7 +48,13 @@ class PolicySerializer(serializers.Serializer[Policy]):
     id = serializers.UUIDField(read_only=True)
     name = serializers.CharField(max_length=100)
     member = serializers.UUIDField(
-        source="member_id", required=False, allow_null=True, help_text="Null covers everyone."
+        source="member_id",
+        required=False,
+        allow_null=True,
+        help_text="With no `group`, null covers everyone.",
+    )
+    group = serializers.UUIDField(
+        source="group_id", required=False, allow_null=True, help_text="It stays set if the group is deleted."
     )
     archive_after_days = _days(1, "Since the last message or restore.")
     review_after_days = _days(0, "Since it was archived.")

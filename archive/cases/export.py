@@ -143,8 +143,7 @@ class Export:
         whole = (
             subject.kind == "conversation"
             or why == _PROJECT
-            or not self._members
-            or owner_id in self._members
+            or subjects.is_owned_by(self._members, subject, owner_id)
         )
 
         def add(items: Iterator[Entry | Piece]) -> None:

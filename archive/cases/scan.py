@@ -19,7 +19,7 @@ from archive.cases.words import Words
 from archive.erasure import job as erasure
 from archive.erasure.run import pause
 from archive.holds.safeguard import lock_safeguard
-from archive.retention.models import KeptCopy
+from archive.retention.models import FormerOwner, KeptCopy
 from chat.conversations import inventory
 from chat.jobs import leases, queue, steps
 from chat.models import Conversation, Job, ProjectFile, SessionReport
@@ -109,7 +109,7 @@ class Scan:
             self.paused_at = time.monotonic()
 
     def _candidates(self, kind: str) -> QuerySet[Any]:
-        """The rows of a kind that the case's people own, or may have written in."""
+        """The rows of a kind that the case's people own, have had handed over, or may have written in."""
         model = KeptCopy if kind == KEPT else MODELS[kind]
         found: QuerySet[Any] = model.objects.all()
         if not self.members:
@@ -123,6 +123,9 @@ class Scan:
             KEPT: Q(author_id__in=self.members),
         }
         owns = Q(**{f"{inventory.CONTENT[model].owner}__in": self.members})
+        handed_over = FormerOwner.objects.filter(member__in=self.members).values("object_id")
+        for column in ("object_id", "conversation", "project_id") if kind == KEPT else ("pk",):
+            owns |= Q(**{f"{column}__in": handed_over})
         return found.filter(owns | wrote_in.get(kind, Q()))
 
     def _search(self, kind: str, row: Any) -> Generator[None, None, Found]:
@@ -147,7 +150,7 @@ class Scan:
         self, subject: Subject, owner_id: UUID, entries: Iterator[Entry]
     ) -> Generator[None, None, Found]:
         found = Found()
-        everyones = not self.members or owner_id in self.members
+        everyones = subjects.is_owned_by(self.members, subject, owner_id)
         # Files, rules and tool calls come before their message, which tells their place and their author.
         waiting: dict[UUID, list[Hit]] = {}
         for entry in entries:

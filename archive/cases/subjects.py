@@ -17,6 +17,7 @@ from archive.cases.entries import FILES, KINDS, MODELS, Entry, Piece, add_text, 
 from archive.exports import whole
 from archive.format import document
 from archive.format.content import ATTACHMENT_PARTS, ATTACHMENTS, MESSAGES, MOVED
+from archive.holds.stops import former_owners
 from archive.models import Archive
 from archive.moves import rows
 from archive.moves.fetching import fetch
@@ -42,6 +43,11 @@ IN_CONVERSATIONS = [model._meta.label for model in (Conversation, *(section.mode
 class Subject:
     kind: str
     id: UUID
+
+
+def is_owned_by(members: set[UUID], subject: Subject, owner_id: UUID | None) -> bool:
+    """Whether one of a case's members owns it, or did until it was handed over. No members means everyone."""
+    return not members or owner_id in members or bool(members & former_owners([subject.id]))
 
 
 def in_batches(found: QuerySet[Any], after: UUID | None = None) -> Iterator[Any]:

@@ -16,6 +16,7 @@ from chat.jobs import leases
 from chat.jobs.steps import Steps
 from chat.models import Conversation, Job
 from chat.models.locks import lock_conversation
+from profiles.tenants.models import Group
 
 PAUSE_SECONDS = 0.1
 
@@ -62,8 +63,10 @@ def pause() -> Steps:
 
 
 def _rules_in_force() -> tuple[set[object], ...]:
+    least_ages = Policy.objects.filter(least_age_days__gt=0)
     return (
         set(Hold.objects.filter(lifted_at=None).values_list("pk")),
-        set(Policy.objects.filter(least_age_days__gt=0).values_list("member", "least_age_days")),
+        set(least_ages.values_list("member", "group_id", "least_age_days")),
+        set(Group.objects.filter(pk__in=least_ages.values("group_id")).values_list("pk", "updated_at")),
         set(Review.objects.exclude(keep_until=None).values_list("pk", "keep_until")),
     )

@@ -1,5 +1,6 @@
 """Keeps what a change or a deletion would lose, while a legal hold or a least age covers it."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
@@ -38,7 +39,7 @@ def _keep(row: Any, fields: list[str] | None, **kwargs: Any) -> None:
     if (fields is None and isinstance(row, Conversation | Rule)) or not stops.anything_is_kept():
         return
     copy = _placed(row)
-    reach = _reach(*(getattr(copy, name) for name in PLACE))
+    reach = _reach([row.pk], *(getattr(copy, name) for name in PLACE))
     held = reach.holds().exists()
     if not (held or reach.least_age()):
         return
@@ -82,6 +83,7 @@ def _placed(row: Any) -> KeptCopy:
 
 
 def _reach(
+    object_ids: Iterable[Any],
     owner_id: UUID,
     author_id: UUID | None = None,
     conversation_id: UUID | None = None,
@@ -89,7 +91,7 @@ def _reach(
     session_id: UUID | None = None,
 ) -> stops.Reach:
     return stops.reach_of(
-        people={owner_id, author_id},
+        people={owner_id, author_id, *stops.former_owners(object_ids)},
         conversation_id=conversation_id,
         project_id=project_id,
         session_id=session_id,
@@ -156,7 +158,7 @@ def _release(tenant_id: UUID, rows: QuerySet[Any], place: tuple[Any, ...]) -> No
 
 
 def _free(rows: QuerySet[Any], place: tuple[Any, ...]) -> list[UUID]:
-    reach, now = _reach(*place), timezone.now()
+    reach, now = _reach(rows.values("object_id") if rows.model is KeptCopy else [], *place), timezone.now()
     if reach.holds(lifted_since=now - GRACE).exists():
         return []
     old = rows.filter(created_at__lte=now - (reach.least_age() or timedelta()))

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from archive.holds.safeguard import lock_safeguard, require_second
-from archive.retention.models import Authorship, Hold, KeptCopy
+from archive.retention.models import Authorship, FormerOwner, Hold, KeptCopy
 from chat.models import Conversation, Message, Rating
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
@@ -22,6 +22,7 @@ def holds_on(*, conversation_id: OuterRef, owner_id: OuterRef) -> QuerySet[Hold]
     wrote = (
         Exists(Message.objects.filter(within, conversation__several_authors=True, author_id=member))
         | Exists(Authorship.objects.filter(within, member=member))
+        | Exists(FormerOwner.objects.filter(object_id=OuterRef(conversation_id), member=member))
         | Exists(Rating.objects.filter(within, principal=member).exclude(comment=""))
         | Exists(KeptCopy.objects.filter(within, owner=member))
     )

@@ -1,14 +1,15 @@
 """What stops content from being deleted: a legal hold, a policy's least age, or a keep-until date."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Max, Q, QuerySet
+from django.db.models import BooleanField, Exists, ExpressionWrapper, Max, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from archive.retention.models import Authorship, Hold, KeptCopy, Policy, Review
+from archive.retention.models import Authorship, FormerOwner, GroupDeparture, Hold, KeptCopy, Policy, Review
 from chat.conversations import inventory
 from chat.models import (
     Conversation,
@@ -16,6 +17,7 @@ from chat.models import (
     Message,
     Project,
     ProjectFile,
+    Prompt,
     Rating,
     SessionReport,
     Share,
@@ -39,10 +41,25 @@ class Reach:
         )
 
     def least_age(self) -> timedelta | None:
-        """The longest that a policy sets, be it scheduled or paused."""
-        policies = Policy.objects.filter(Q(member=None) | Q(member__in=self.people))
-        days = policies.aggregate(days=Max("least_age_days"))["days"]
-        return timedelta(days=days) if days else None
+        """The longest that a policy sets, be it scheduled or paused.
+
+        A group's goes on covering someone who has left, until all that they wrote in the group has that age.
+        """
+        in_group = GroupMember.objects.filter(group=OuterRef("group_id"), principal__in=self.people)
+        departures = GroupDeparture.objects.filter(policy=OuterRef("pk"), member__in=self.people)
+        covers = Q(member=None, group_id=None) | Q(member__in=self.people) | Q(Exists(in_group))
+        # One query, so that someone who leaves meanwhile is seen as one or the other.
+        policies = Policy.objects.filter(least_age_days__gt=0).values_list(
+            "least_age_days",
+            ExpressionWrapper(covers, BooleanField()),
+            Subquery(departures.order_by("-created_at").values("created_at")[:1]),
+        )
+        now = timezone.now()
+        ages = ((timedelta(days=days or 0), covered, left_at) for days, covered, left_at in policies)
+        return max(
+            (age for age, covered, left_at in ages if covered or (left_at and left_at + age > now)),
+            default=None,
+        )
 
     def too_young_until(self, written_at: datetime | None) -> datetime | None:
         """When content that was written then reaches the least age, or None if it has."""
@@ -88,6 +105,11 @@ def reach_of_conversation(conversation: Conversation) -> Reach:
     return reach_of(people={conversation.owner_id}, conversation_id=conversation.id)
 
 
+def former_owners(ids: Iterable[Any]) -> set[UUID]:
+    """Those from whom an admin handed over any of these rows. What covers them still covers the rows."""
+    return set(FormerOwner.objects.filter(object_id__in=ids).values_list("member", flat=True))
+
+
 def last_written(conversation: Conversation) -> datetime:
     """When it last gained a message, or a copy of something that was changed in it."""
     copied = newest((KeptCopy.objects.filter(conversation=conversation), "created_at"))
@@ -110,7 +132,7 @@ def stops_for_member(member_id: UUID) -> list[Stop]:
     uploaded_to = ProjectFile.objects.filter(uploader=member_id).values("project")
     reported_on = SessionReport.objects.filter(author=member_id).values("session")
     reach = _reach(
-        {member_id},
+        {member_id, *former_owners(Prompt.objects.filter(owner=member_id).values("pk"))},
         conversations,
         Project.objects.filter(Q(owner=member_id) | Q(pk__in=uploaded_to)),
         LogicalSession.objects.filter(Q(creator=member_id) | Q(pk__in=reported_on)),
@@ -175,9 +197,12 @@ def _reach(
             (SessionReport.objects.filter(session__in=sessions), "author"),
             (writers, "principal"),
             (GroupMember.objects.filter(group__in=writers.values("group")), "principal"),
+            (FormerOwner.objects.filter(object_id__in=projects.values("pk")), "member"),
+            (FormerOwner.objects.filter(object_id__in=sessions.values("pk")), "member"),
         ]
     columns += [
         (conversations, "owner"),
+        (FormerOwner.objects.filter(object_id__in=conversations.values("pk")), "member"),
         (Message.objects.filter(conversation__in=conversations.filter(several_authors=True)), "author_id"),
         (Authorship.objects.filter(conversation__in=conversations), "member"),
         (Rating.objects.filter(conversation__in=conversations).exclude(comment=""), "principal"),

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from archive.holds.safeguard import lock_safeguard
 from archive.models import Archive
-from archive.retention.models import Policy, Review
+from archive.retention.models import GroupDeparture, Policy, Review
 from archive.services import POLICY, archive_by_policy
 from chat.models import Conversation, Job
 from chat.models.locks import lock_conversation
@@ -19,13 +19,15 @@ from chat.notifications.notify import Kind, admins, notify
 from profiles.audit import log
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
-from profiles.tenants.models import Principal
+from profiles.tenants.groups import members_of
+from profiles.tenants.models import Group, Principal
 from profiles.tenants.scopes import Scope
 from profiles.tenants.suspension import require_not_deleting_now
 
 SPANS = ("archive_after_days", "review_after_days", "least_age_days")
-TERMS = ("name", "member_id", *SPANS, "enabled")
+TERMS = ("name", "member_id", "group_id", *SPANS, "enabled")
 NO_SPAN = "Give at least one of the three numbers of days."
+MEMBER_OR_GROUP = "A policy covers a member or a group. Add one policy for each."
 MOST_DAYS = 36_500
 MOST_MOVING = 200
 """A run starts no more archives than this many in a tenant, so that a first run cannot swamp the workers."""
@@ -68,12 +70,19 @@ def save_policy(*, actor: Actor, policy_id: UUID | None = None, **terms: Any) ->
     require_not_deleting_now()
     policy = _lock_policy(policy_id) if policy_id else Policy(tenant_id=actor.tenant_id)
     before = {"before": _terms(policy)} if policy_id else {}
+    group_before = policy.group_id
     for name in TERMS:
         setattr(policy, name, terms.get(name, getattr(policy, name)))
     if all(getattr(policy, name) is None for name in SPANS):
         raise Refusal("invalid", NO_SPAN)
     if policy.member_id and not Principal.objects.filter(pk=policy.member_id).exists():
         raise invalid("member", "No such member.")
+    if policy.member_id and policy.group_id:
+        raise invalid("group", MEMBER_OR_GROUP)
+    if policy.group_id != group_before:
+        if policy.group_id and not Group.objects.filter(pk=policy.group_id).exists():
+            raise invalid("group", "No such group.")
+        GroupDeparture.objects.filter(policy=policy.pk).delete()
     policy.save()
     actor.audit("policy.changed" if policy_id else "policy.created", policy, **before, after=_terms(policy))
     return policy
@@ -137,6 +146,8 @@ def _queue(policy: Policy, conversation_id: UUID) -> bool:
 
 
 def _covered(policy: Policy) -> Q:
+    if policy.group_id:
+        return Q(owner__in=members_of(policy.group_id))
     return Q(owner_id=policy.member_id) if policy.member_id else Q()
 
 

@@ -12,8 +12,10 @@ class Policy(PublicRow):
     """It archives, queues for review, and can set a least age. Nothing in it can delete."""
 
     name = models.CharField(max_length=100)
-    # Without one, it covers everyone.
+    # With neither a member nor a group, it covers everyone.
     member = models.ForeignKey(Principal, models.PROTECT, null=True, related_name="+", db_index=False)
+    # A plain id that outlives the group, so that deleting the group cannot widen the policy to everyone.
+    group_id = models.UUIDField(null=True, db_index=True)
     archive_after_days = models.PositiveIntegerField(null=True)
     review_after_days = models.PositiveIntegerField(null=True)
     # Nothing that it covers is deleted before it is this old.
@@ -26,6 +28,16 @@ class Policy(PublicRow):
 
     def __str__(self) -> str:
         return self.name
+
+
+class GroupDeparture(PublicRow):
+    """When a member last left a policy's group. The policy's least age covers them for that long again."""
+
+    policy = models.ForeignKey(Policy, models.CASCADE, related_name="+", db_index=False)
+    member = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["policy", "member"], name="one_group_departure")]
 
 
 class Hold(PublicRow):
@@ -148,3 +160,14 @@ class Authorship(PublicRow):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["conversation", "member"], name="one_authorship")]
+
+
+class FormerOwner(PublicRow):
+    """Says whose something was until an admin handed it over, so that holds and cases still find it."""
+
+    # The plain id of a conversation, a project, a session, a prompt, a profile or a tool server.
+    object_id = models.UUIDField()
+    member = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["object_id", "member"], name="one_former_owner")]

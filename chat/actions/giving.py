@@ -53,7 +53,7 @@ owner_changed = Signal()
 def offer(*, actor: Actor, conversation_id: UUID, principal_id: UUID) -> Conversation:
     """Offers it to a member, who can read it from now on. It takes the place of an earlier offer."""
     conversation = lock_active_conversation(actor=actor, conversation_id=conversation_id)
-    if principal_id == actor.principal.id or not _may_chat(principal_id):
+    if principal_id == actor.principal.id or not may_chat(principal_id):
         raise invalid("member", "No such teammate, or their role does not let them chat.")
     _require_not_accepted(conversation)
     owner_changing.send(Conversation, conversation=conversation)
@@ -84,14 +84,14 @@ def accept(*, actor: Actor, conversation_id: UUID) -> None:
         return
     queue.require_free_slot(conversation)
     owner_changing.send(Conversation, conversation=conversation)
-    _end_other_work(conversation)
+    end_other_work(conversation)
     settle(Kind.OFFERED, conversation)
     conversation.acting_as = actor.principal.id
     queue.enqueue(kind=JOB, subject_id=conversation.id, conversation=conversation, holds_slot=True)
     actor.audit("conversation.offer_accepted", conversation)
 
 
-def _may_chat(principal_id: UUID) -> bool:
+def may_chat(principal_id: UUID) -> bool:
     try:
         require_may_call(principal_id)
     except Refusal:
@@ -123,7 +123,7 @@ def _set_offer(conversation: Conversation, principal_id: UUID | None) -> None:
     sharing.recheck(conversation)
 
 
-def _end_other_work(conversation: Conversation) -> None:
+def end_other_work(conversation: Conversation) -> None:
     """Ends the titles, summaries and apps' calls that run beside the slot, on the giver's keys."""
     compaction.cancel_pending(conversation)
     for job in Job.objects.filter(conversation=conversation, holds_slot=False):
@@ -133,12 +133,27 @@ def _end_other_work(conversation: Conversation) -> None:
     runs.close(conversation, runs.open_runs(conversation), "The conversation was given away.")
 
 
-def _hand_over(job: Job) -> steps.Steps:
-    """Each step can be repeated, so a worker that takes over starts again from the top."""
+def _carry_out_offer(job: Job) -> steps.Steps:
+    giver_id = Conversation.objects.get(pk=job.subject_id).owner_id
+
+    def audit(conversation: Conversation) -> None:
+        Actor(job.principal).audit("conversation.given", conversation, giver=giver_id)
+
+    yield from hand_over(job, call_off=_call_off_if_refused, done=audit)
+
+
+def hand_over(
+    job: Job, *, call_off: Callable[[Job, Conversation], bool], done: Callable[[Conversation], None]
+) -> steps.Steps:
+    """Gives the job's conversation to the job's principal. A worker that takes over starts from the top.
+
+    `call_off` is asked first and last, and says whether it has ended the job. `done` runs in the
+    transaction that changes the owner.
+    """
     with leases.fenced(job) as conversation:
-        if _call_off_if_refused(job, conversation):
+        if call_off(job, conversation):
             return
-    seen = as_seen_by(job.principal_id, Conversation.objects.filter(pk=job.subject_id)).get()
+    seen = as_seen_by(job.principal_id, Conversation.objects.filter(pk=conversation.id)).get()
     mask, giver = readers.Mask(seen), seen.owner
     yield from _rewrite(job, Message, lambda row: _cleared_message(row, mask))
     yield from _rewrite(job, ToolRun, lambda row: _cleared_run(row, mask, giver))
@@ -150,9 +165,10 @@ def _hand_over(job: Job) -> steps.Steps:
                 break
         yield
     with leases.fenced(job) as conversation:
-        if not _call_off_if_refused(job, conversation):
+        if not call_off(job, conversation):
             queue.finish(job)
             _change_owner(conversation, job.principal, mask)
+            done(conversation)
 
 
 def _call_off_if_refused(job: Job, conversation: Conversation) -> bool:
@@ -171,7 +187,7 @@ def _call_off_if_refused(job: Job, conversation: Conversation) -> bool:
 
 def _rewrite(job: Job, model: Any, cleared: Callable[[Any], dict[str, Any]]) -> steps.Steps:
     """Gives each of the conversation's rows the values that `cleared` returns for it."""
-    all_rows: QuerySet[Any] = model.objects.filter(conversation_id=job.subject_id)
+    all_rows: QuerySet[Any] = model.objects.filter(conversation_id=job.conversation_id)
     ids = list(all_rows.values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
         changed = []
@@ -211,7 +227,7 @@ def _cleared_summary(summary: Summary, mask: readers.Mask) -> dict[str, Any]:
 
 def _change_owner(conversation: Conversation, taker: Principal, mask: readers.Mask) -> None:
     giver = conversation.owner
-    _end_other_work(conversation)
+    end_other_work(conversation)
     _sign(conversation, giver)
     unsent = Attachment.objects.filter(conversation=conversation, message=None)
     for attachment in unsent:
@@ -222,6 +238,7 @@ def _change_owner(conversation: Conversation, taker: Principal, mask: readers.Ma
     inventory.before_change(conversation, masked | {"project_id": project.id if project else None})
     Mark.objects.filter(conversation=conversation).delete()
     sharing.shares_of(conversation).delete()
+    settle(Kind.OFFERED, conversation)
     ratings.withdraw_sent(taker, conversation)
 
     conversation.owner, conversation.offered_to, conversation.acting_as = taker, None, None
@@ -253,7 +270,6 @@ def _change_owner(conversation: Conversation, taker: Principal, mask: readers.Ma
     index_afresh(conversation)
     sharing.recheck(conversation)
     owner_changed.send(Conversation, conversation=conversation)
-    Actor(taker).audit("conversation.given", conversation, giver=giver.id)
 
 
 def _sign(conversation: Conversation, giver: Principal) -> None:
@@ -272,4 +288,4 @@ def index_afresh(conversation: Conversation) -> None:
         backlog.add(source, 1, conversation.last_seq)
 
 
-steps.register(JOB, _hand_over)
+steps.register(JOB, _carry_out_offer)

@@ -16,7 +16,7 @@ from chat.models import Quota
 from chat.sessions.audit_ids import rows_named
 from chat.usage import quotas, report
 from chat.usage.allowance import Allowance, Limit, allowance_of
-from profiles.api.base import ActorViewSet
+from profiles.api.base import ActorViewSet, ChoiceField
 from profiles.money import NanosField, from_nanos, plain
 from profiles.tenants.scopes import Scope
 
@@ -25,7 +25,7 @@ SUBJECT = OpenApiParameter(
     "id",
     str,
     "path",
-    description="`tenant`, `members` (the default for each), or a member's or service's id.",
+    description="`tenant`, `members` (the default for each), or the id of a member, a service or a group.",
 )
 
 
@@ -54,11 +54,18 @@ class PeriodSerializer(serializers.Serializer[Any]):
 
 
 class UsageFilter(PeriodSerializer):
+    group = serializers.UUIDField(
+        required=False, help_text="Only its present members. It needs `audit:read`."
+    )
     session_id = SessionIdField(help_text="Only this session's calls. The period is then a year by default.")
 
     def first_day(self, given: dict[str, Any], until: date) -> date:
         year_before = date.fromordinal(max(until.toordinal() - LONGEST_DAYS + 1, 1))
         return year_before if given.get("session_id") else super().first_day(given, until)
+
+
+class UsageExportFilter(UsageFilter):
+    by = ChoiceField(["member", "group"], required=False, help_text="`group` needs `audit:read`.")
 
 
 class SumsSerializer(serializers.Serializer[Any]):
@@ -85,12 +92,20 @@ class UsageReportSerializer(serializers.Serializer[Any]):
     total = SumsSerializer()
     days = UsageGroupSerializer(many=True)
     members = UsageGroupSerializer(many=True)
+    groups = UsageGroupSerializer(
+        many=True,
+        help_text="By present members, who count in each of their groups. Empty without `audit:read`.",
+    )
     profiles = UsageGroupSerializer(many=True)
     purposes = UsageGroupSerializer(many=True)
 
 
 class LimitSerializer(serializers.Serializer[Limit]):
-    subject = serializers.CharField(help_text="`member`, `tenant`, or `cap` for the operator's limit.")
+    subject = serializers.CharField(
+        help_text="`member`, `group`, `tenant`, or `cap` for the operator's limit."
+    )
+    group = serializers.UUIDField(allow_null=True)
+    group_name = serializers.CharField(allow_blank=True)
     measure = serializers.SerializerMethodField(help_text="`tokens` or `cost`.")
     limit = serializers.SerializerMethodField()
     used = serializers.SerializerMethodField()
@@ -122,6 +137,9 @@ class AllowanceSerializer(serializers.Serializer[Allowance]):
 
 class QuotaSerializer(serializers.Serializer[Quota]):
     id = serializers.CharField(source="subject", read_only=True)
+    group = serializers.UUIDField(
+        source="group_id", read_only=True, allow_null=True, help_text="The `id` again, if it is a group's."
+    )
     tokens = serializers.IntegerField(min_value=0, max_value=10**15, allow_null=True, required=False)
     cost = NanosField(source="cost_nanos", allow_null=True, required=False)
 
@@ -132,17 +150,21 @@ class UsageViewSet(ActorViewSet):
     @extend_schema(parameters=[UsageFilter], responses=UsageReportSerializer)
     def retrieve(self, request: Request) -> Response:
         """Your own usage or, with `audit:read`, the tenant's."""
-        period, lines = self._lines()
+        period = self.parse_query(UsageFilter)
+        lines = self._lines(period)
         found = report.overview(lines, since=period["since"], until=period["until"])
         return Response(UsageReportSerializer(found).data)
 
-    @extend_schema(parameters=[UsageFilter], responses={(200, "text/csv"): OpenApiTypes.STR})
+    @extend_schema(parameters=[UsageExportFilter], responses={(200, "text/csv"): OpenApiTypes.STR})
     def export(self, request: Request) -> HttpResponse:
-        """One line for each day, member, profile and purpose."""
-        period, lines = self._lines()
-        name = f"usage-{period['since']}-{period['until']}.csv"
+        """One line for each day, member or group, profile and purpose."""
+        period = self.parse_query(UsageExportFilter)
+        if by_group := period.pop("by", "") == "group":
+            self.actor.require(Scope.AUDIT_READ)
+        lines = self._lines(period)
+        name = f"usage-{'by-group-' * by_group}{period['since']}-{period['until']}.csv"
         return HttpResponse(
-            report.as_csv(lines),
+            report.as_csv_by_group(lines) if by_group else report.as_csv(lines),
             content_type="text/csv; charset=utf-8",
             headers={"Content-Disposition": content_disposition_header(True, name)},
         )
@@ -152,11 +174,10 @@ class UsageViewSet(ActorViewSet):
         """The quotas that apply to you, and how much of each is used this month."""
         return Response(AllowanceSerializer(allowance_of(self.actor.principal.id)).data)
 
-    def _lines(self) -> tuple[dict[str, Any], list[report.Line]]:
-        period = self.parse_query(UsageFilter)
+    def _lines(self, period: dict[str, Any]) -> list[report.Line]:
         if session_id := period.pop("session_id", ""):
             period["sessions"] = rows_named(session_id)
-        return period, report.usage_lines(actor=self.actor, **period)
+        return report.usage_lines(actor=self.actor, **period)
 
 
 class QuotaViewSet(ActorViewSet):

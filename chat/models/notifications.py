@@ -13,6 +13,8 @@ class Notification(PublicRow):
         CALL_WAITING = "tool_call.waiting"
         SHARED = "share.created"
         OFFERED = "conversation.offered"
+        HANDED_OVER = "offboarding.handed_over"
+        HANDOVER_REQUESTED = "offboarding.requested"
         DELETION_REQUESTED = "deletion.requested"
         DELETION_DECIDED = "deletion.decided"
         REVIEW_QUEUED = "review.queued"

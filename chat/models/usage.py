@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from profiles.tenants.models import Principal, PublicRow, TenantRow
+from profiles.tenants.models import Group, Principal, PublicRow, TenantRow
 
 
 class ModelCall(PublicRow):
@@ -66,13 +66,17 @@ class StorageCount(TenantRow):
 
 
 class Quota(TenantRow):
-    """A null is no limit. A principal's own quota takes the place of the one for `MEMBERS`."""
+    """A null is no limit. A principal's own quota takes the place of the one for `MEMBERS`.
+
+    A group's is one pool for its members, and applies besides those.
+    """
 
     TENANT = "tenant"
     MEMBERS = "members"
 
-    # One of the two above, or a principal's id.
+    # One of the two above, or the id of a principal or of `group`.
     subject = models.CharField(max_length=36)
+    group = models.ForeignKey(Group, models.CASCADE, null=True, related_name="+")
     tokens = models.PositiveBigIntegerField(null=True)
     cost_nanos = models.PositiveBigIntegerField(null=True)
 

@@ -1,5 +1,6 @@
 """What a notification says, and where it leads. The inbox and the mail use the same sentences."""
 
+from typing import Any
 from urllib.parse import quote
 
 from django.conf import settings
@@ -8,19 +9,36 @@ from chat.models import Notification
 
 Kind = Notification.Kind
 
-FOR_ADMINS = frozenset({Kind.DELETION_REQUESTED, Kind.REVIEW_QUEUED, Kind.WEBHOOK_FAILING})
+FOR_ADMINS = frozenset(
+    {Kind.DELETION_REQUESTED, Kind.HANDOVER_REQUESTED, Kind.REVIEW_QUEUED, Kind.WEBHOOK_FAILING}
+)
 LABELS = {
     Kind.CALL_WAITING: "A tool call waits for approval",
     Kind.SHARED: "Something is shared with me",
     Kind.OFFERED: "A conversation is offered to me",
+    Kind.HANDED_OVER: "An admin hands things over to me, or mine to someone",
     Kind.DELETION_DECIDED: "My deletion request is decided",
     Kind.QUOTA: "A quota nears its end",
     Kind.JOB_FAILED: "Work of mine failed",
     Kind.DELETION_REQUESTED: "Someone asks for a deletion",
+    Kind.HANDOVER_REQUESTED: "Someone asks to hand over a member's conversations",
     Kind.REVIEW_QUEUED: "The review queue grew",
     Kind.WEBHOOK_FAILING: "A webhook is failing",
 }
-_NOUNS = {"logicalsession": "session", "project": "project", "erasure": "member's account and content"}
+_NOUNS = {
+    "logicalsession": "session",
+    "project": "project",
+    "group": "group",
+    "erasure": "member's account and content",
+}
+_HANDED = {
+    "conversations": "conversation",
+    "projects": "project",
+    "sessions": "session",
+    "prompts": "prompt",
+    "profiles": "model profile",
+    "tool_servers": "tool server",
+}
 _OUTCOMES = {"deleted": "approved", "kept": "turned down", "restored": "ended by a restore"}
 FAILURES = {
     "turn": "An answer in {} was cut short. The text so far is kept.",
@@ -29,6 +47,8 @@ FAILURES = {
     "restore": "Restoring {} failed.",
     "deletion": "Deleting {} failed.",
     "handover": "Handing over {} failed.",
+    "offboarding": "A hand-over of a member's things left some of them behind.",
+    "offboarding_handover": "Handing over {} failed.",
     "read_project_files": "A project's files could not be read.",
     "import": "An import failed.",
     "erasure": "An erasure could not be finished.",
@@ -49,6 +69,12 @@ def sentence(notification: Notification, name: str = "") -> str:
             return f"{who} shared {subject} with you, to {said.get('access', 'read')}."
         case Kind.OFFERED:
             return f"{who} offered you {subject}."
+        case Kind.HANDED_OVER if said["role"] == "giver":
+            return f"{who} handed your things to another member: {_handed(said)}."
+        case Kind.HANDED_OVER:
+            return f"{who} handed you what {name or 'another member'} owned: {_handed(said)}."
+        case Kind.HANDOVER_REQUESTED:
+            return f"{who} asked to hand over a member's conversations, which needs a second admin."
         case Kind.DELETION_REQUESTED:
             return f"{who} asked to delete {subject}, which needs a second admin."
         case Kind.DELETION_DECIDED if said["outcome"] == "lapsed":
@@ -61,8 +87,10 @@ def sentence(notification: Notification, name: str = "") -> str:
             state = "used up" if said["percent"] >= 100 else f"{said['percent']}% used"
             return f"Your team's monthly cap, which the server's operator sets, is {state}."
         case Kind.QUOTA:
-            whose = {"tenant": "Your team's", "member": "Your", "service": f"{who}'s"}[said["whose"]]
             state = "used up" if said["percent"] >= 100 else f"{said['percent']}% used"
+            if said["whose"] == "group":
+                return f"The monthly quota of {subject} is {state}."
+            whose = {"tenant": "Your team's", "member": "Your", "service": f"{who}'s"}[said["whose"]]
             return f"{whose} monthly quota is {state}."
         case Kind.JOB_FAILED:
             other = "Work on {} failed." if notification.conversation_id else "Work in the background failed."
@@ -75,6 +103,10 @@ def sentence(notification: Notification, name: str = "") -> str:
 def path_of(notification: Notification, *, session_id: str = "") -> str:
     """The portal's page for it. A session's needs the id, which only a reader is given."""
     match notification.kind, notification.subject_type:
+        case Kind.HANDED_OVER, _:
+            return ""
+        case _, "offboarding":
+            return f"/admin/offboarding/offboarding/{notification.subject_id}/change/"
         case _, "erasure":
             return "/admin/erasure/erasure/"
         case Kind.DELETION_REQUESTED | Kind.REVIEW_QUEUED, _:
@@ -92,6 +124,14 @@ def path_of(notification: Notification, *, session_id: str = "") -> str:
     if notification.conversation_id and not settings.XSESSION_CHAT_ENABLED:
         return "/archives/"
     return f"/c/{notification.conversation_id}/" if notification.conversation_id else ""
+
+
+def _handed(counts: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{count:,} {noun}{'s' * (count != 1)}"
+        for part, noun in _HANDED.items()
+        if (count := counts.get(part))
+    )
 
 
 def _name_of_actor(notification: Notification) -> str:

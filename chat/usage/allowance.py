@@ -1,9 +1,10 @@
 """May this principal call a model now? One query without a quota, and two with, however long the history."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time, timedelta
-from typing import Literal
+from typing import Literal, get_args
 from uuid import UUID
 
 from django.conf import settings
@@ -15,11 +16,14 @@ from chat.usage.meter import month_of
 from profiles.money import from_nanos, plain
 from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
+from profiles.tenants.groups import groups_of, members_of
 from profiles.tenants.models import Tenant
 
 WARN_PERCENT = 80
 State = Literal["ok", "warning", "exceeded"]
-Subject = Literal["member", "tenant", "cap"]
+Subject = Literal["cap", "member", "group", "tenant"]
+ORDER = get_args(Subject)
+"""Of limits that are equally near their end."""
 CAP = "cap"
 """The operator's limit on the whole tenant. It is no `Quota` row, so no route of the tenant's reaches it."""
 
@@ -31,6 +35,8 @@ class Limit:
     """`tokens` or `cost_nanos`."""
     limit: int
     used: int
+    group: UUID | None = None
+    group_name: str = ""
 
     @property
     def percent(self) -> int:
@@ -61,6 +67,10 @@ class Allowance:
         whose = "Your" if nearest.subject == "member" else "Your team's"
         kind, who = ("cap", "the server's operator") if nearest.subject == CAP else ("quota", "an admin")
         quota = f"{whose} monthly {kind} of {nearest.amount(nearest.limit)}"
+        if nearest.group:
+            quota = (
+                f"The monthly quota of {nearest.amount(nearest.limit)} for your group “{nearest.group_name}”"
+            )
         resets = f"It resets on 1 {self.resets_at:%B %Y} at 00:00 UTC"
         if self.state == "warning":
             return f"{quota} is {nearest.percent}% used. {resets}."
@@ -83,38 +93,50 @@ def require_allowance(principal_id: UUID) -> Allowance:
 
 
 @prepared.select
-def _quotas(member: str) -> QuerySet[Quota, tuple[str, int | None, int | None]]:
-    quotas = Quota.objects.filter(subject__in=[Quota.TENANT, Quota.MEMBERS, member])
+def _quotas(member: str, member_id: UUID) -> QuerySet[Quota, tuple[str, int | None, int | None, str | None]]:
+    """Each with the name of its group, if it is a group's."""
+    applying = Q(subject__in=[Quota.TENANT, Quota.MEMBERS, member]) | Q(group__in=groups_of(member_id))
+    quotas = Quota.objects.filter(applying).values_list("subject", "tokens", "cost_nanos", "group__name")
     capped = Tenant.objects.exclude(token_cap=None, cost_cap_nanos=None)
-    return quotas.values_list("subject", "tokens", "cost_nanos").union(
-        capped.values_list(Value(CAP), "token_cap", "cost_cap_nanos"), all=True
-    )
+    return quotas.union(capped.values_list(Value(CAP), "token_cap", "cost_cap_nanos", Value("")), all=True)
 
 
 def allowance_of(principal_id: UUID) -> Allowance:
     month = month_of(timezone.now())
     resets_at = datetime.combine((month + timedelta(days=31)).replace(day=1), time(), UTC)
-    quotas = {
-        subject: Quota(tokens=tokens, cost_nanos=cost) for subject, tokens, cost in _quotas(str(principal_id))
-    }
-    if not quotas:
+    if not (wanted := list(_unmeasured(principal_id))):
         return Allowance([], resets_at)
-    meters, own = Meter.objects.filter(month=month), Q(principal_id=principal_id)
-    used = (meters if quotas.keys() & {Quota.TENANT, CAP} else meters.filter(own)).aggregate(
-        tenant_tokens=Sum("tokens", default=0),
-        tenant_cost_nanos=Sum("cost_nanos", default=0),
-        member_tokens=Sum("tokens", filter=own, default=0),
-        member_cost_nanos=Sum("cost_nanos", filter=own, default=0),
-    )
-    applying: dict[Subject, Quota | None] = {
-        "cap": quotas.get(CAP),
-        "member": quotas.get(str(principal_id)) or quotas.get(Quota.MEMBERS),
-        "tenant": quotas.get(Quota.TENANT),
+    meters = Meter.objects.filter(month=month)
+    if all(limit.subject == "member" for limit, _ in wanted):
+        meters = meters.filter(principal_id=principal_id)
+    sums = {
+        f"used_{number}": Sum(limit.measure, filter=counted, default=0)
+        for number, (limit, counted) in enumerate(wanted)
     }
-    limits = [
-        Limit(subject, measure, limit, used[f"{'tenant' if subject == CAP else subject}_{measure}"])
-        for subject, quota in applying.items()
-        for measure in ("tokens", "cost_nanos")
-        if quota and (limit := getattr(quota, measure)) is not None
-    ]
-    return Allowance(sorted(limits, key=lambda limit: -limit.percent), resets_at)
+    used = meters.aggregate(**sums)
+    limits = [replace(limit, used=used[name]) for (limit, _), name in zip(wanted, sums, strict=True)]
+    return Allowance(
+        sorted(limits, key=lambda limit: (-limit.percent, ORDER.index(limit.subject))), resets_at
+    )
+
+
+def _unmeasured(principal_id: UUID) -> Iterator[tuple[Limit, Q | None]]:
+    """The limits that apply, each with a filter for the meters that count against it. None is all."""
+    member = str(principal_id)
+    quotas = {row[0]: row[1:] for row in _quotas(member, principal_id)}
+    if member in quotas:
+        quotas.pop(Quota.MEMBERS, None)
+    for subject, (tokens, cost_nanos, group_name) in quotas.items():
+        for measure, most in (("tokens", tokens), ("cost_nanos", cost_nanos)):
+            if most is None:
+                continue
+            if group_name:
+                group_id = UUID(subject)
+                yield (
+                    Limit("group", measure, most, 0, group_id, group_name),
+                    Q(principal__in=members_of(group_id)),
+                )
+            elif subject in (CAP, Quota.TENANT):
+                yield Limit("cap" if subject == CAP else "tenant", measure, most, 0), None
+            else:
+                yield Limit("member", measure, most, 0), Q(principal_id=principal_id)

@@ -10,7 +10,7 @@ from chat.models import Quota
 from profiles.money import from_nanos, plain
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import not_found
-from profiles.tenants.models import Principal, Tenant
+from profiles.tenants.models import Group, Principal, Tenant
 from profiles.tenants.scopes import Scope
 
 
@@ -40,17 +40,18 @@ def remove_quota(*, actor: Actor, subject: str) -> None:
         actor.audit("quota.removed", target, subject=quota.subject, before=_limits(quota))
 
 
-def _locked(actor: Actor, subject: str) -> tuple[Quota, Tenant | Principal]:
+def _locked(actor: Actor, subject: str) -> tuple[Quota, Tenant | Principal | Group]:
     actor.require(Scope.TENANT_WRITE)
-    target: Tenant | Principal = Tenant.objects.select_for_update(no_key=True).get()
+    target: Tenant | Principal | Group = Tenant.objects.select_for_update(no_key=True).get()
     if (subject := subject.strip().lower()) not in {Quota.TENANT, Quota.MEMBERS}:
         try:
-            target = Principal.objects.get(pk=UUID(subject))
+            target = Group.objects.filter(pk=UUID(subject)).first() or Principal.objects.get(pk=UUID(subject))
         except (ValueError, Principal.DoesNotExist):
-            raise not_found("member") from None
+            raise not_found("member or group") from None
         subject = str(target.id)
     found = Quota.objects.filter(subject=subject).first()
-    return found or Quota(tenant_id=actor.tenant_id, subject=subject), target
+    group = target if isinstance(target, Group) else None
+    return found or Quota(tenant_id=actor.tenant_id, subject=subject, group=group), target
 
 
 def _limits(quota: Quota) -> dict[str, int | str | None]:

@@ -1,7 +1,7 @@
-"""A period's usage, added up by day, member, profile and purpose."""
+"""A period's usage, added up by day, member, group, profile and purpose."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
@@ -16,7 +16,9 @@ from profiles.audit.export import csv_file
 from profiles.models import Profile
 from profiles.money import from_nanos
 from profiles.tenants.actor import Actor
-from profiles.tenants.models import Principal
+from profiles.tenants.errors import invalid
+from profiles.tenants.groups import members_of
+from profiles.tenants.models import Group, GroupMember, Principal
 from profiles.tenants.scopes import Scope
 
 COUNTS = ("calls", "prompt_tokens", "completion_tokens", "estimated_tokens", "unpriced_tokens")
@@ -35,6 +37,8 @@ class Line:
     model: str
     purpose: str
     sums: dict[str, int]
+    groups: Sequence[tuple[UUID, str]]
+    """The id and name of each group that the member is in now. Empty unless the reader sees everyone's."""
 
 
 def usage_lines(
@@ -43,19 +47,24 @@ def usage_lines(
     since: date,
     until: date,
     member: UUID | None = None,
+    group: UUID | None = None,
     sessions: Collection[str] | None = None,
 ) -> list[Line]:
     """The usage from `since` through `until`: one's own, or for an admin or auditor the tenant's."""
     actor.require(Scope.PROFILES_READ)
     if member is None and Scope.AUDIT_READ not in actor.scopes:
         member = actor.principal.id
-    if member != actor.principal.id:
+    if group or member != actor.principal.id:
         actor.require(Scope.AUDIT_READ)
     calls = ModelCall.objects.filter(
         created_at__range=(datetime.combine(since, time.min, UTC), datetime.combine(until, time.max, UTC))
     )
     if sessions is not None:
         calls = calls.filter(logical_session_id__in=sessions)
+    if group:
+        if not Group.objects.filter(pk=group).exists():
+            raise invalid("group", "No such group.")
+        calls = calls.filter(principal__in=members_of(group))
     # Both databases write a time as text in UTC, and Django's own date function runs in Python on SQLite.
     day = Left(Cast("created_at", CharField()), 10)
     rows = list(
@@ -66,6 +75,7 @@ def usage_lines(
     )
     people = Principal.objects.select_related("user").in_bulk({row["principal_id"] for row in rows})
     profiles = Profile.objects.only("name").in_bulk({row["profile_id"] for row in rows})
+    groups = _groups_by_member(people, only=group) if Scope.AUDIT_READ in actor.scopes else {}
     return [
         Line(
             day=row["day"],
@@ -76,9 +86,18 @@ def usage_lines(
             model=row["model"],
             purpose=row["purpose"],
             sums={name: row[f"sum_{name}"] for name in SUMS},
+            groups=groups.get(row["principal_id"], ()),
         )
         for row in rows
     ]
+
+
+def _groups_by_member(people: Collection[UUID], *, only: UUID | None) -> dict[UUID, list[tuple[UUID, str]]]:
+    rows = GroupMember.objects.filter(Q(group=only) if only else Q(), principal__in=list(people))
+    found = defaultdict(list)
+    for member_id, id, name in rows.values_list("principal", "group", "group__name"):
+        found[member_id].append((id, name))
+    return found
 
 
 def total_of(calls: QuerySet[ModelCall]) -> dict[str, Any]:
@@ -97,40 +116,55 @@ def _sums() -> dict[str, Any]:
 
 
 def overview(lines: Sequence[Line], *, since: date, until: date) -> dict[str, Any]:
-    def add_up(key: Callable[[Line], tuple[object, str]]) -> list[dict[str, Any]]:
+    def add_up(keys: Callable[[Line], Iterable[tuple[object, str]]]) -> list[dict[str, Any]]:
         sums: defaultdict[object, Counter[str]] = defaultdict(Counter)
         names = {}
         for line in lines:
-            id, names[id] = key(line)
-            sums[id].update(line.sums)
+            for id, name in keys(line):
+                names[id] = name
+                sums[id].update(line.sums)
         groups: list[dict[str, Any]] = [{"id": id, "name": names[id], **sums[id]} for id in sums]
         return sorted(groups, key=lambda group: -group["prompt_tokens"] - group["completion_tokens"])
 
     nothing = dict.fromkeys(SUMS, 0)
-    busy = {group["id"]: group for group in add_up(lambda line: (line.day, line.day))}
+    busy = {group["id"]: group for group in add_up(lambda line: [(line.day, line.day)])}
     days = (str(since + timedelta(days=number)) for number in range((until - since).days + 1))
     return {
         "since": since,
         "until": until,
         "currency": settings.XSESSION_CURRENCY,
-        "total": next(iter(add_up(lambda line: ("", ""))), nothing),
+        "total": next(iter(add_up(lambda line: [("", "")])), nothing),
         "days": [busy.get(day, {"id": day, "name": day, **nothing}) for day in days],
-        "members": add_up(lambda line: (line.member_id, line.member)),
-        "profiles": add_up(lambda line: (line.profile_id, line.profile)),
-        "purposes": add_up(lambda line: (line.purpose, line.purpose)),
+        "members": add_up(lambda line: [(line.member_id, line.member)]),
+        "groups": add_up(lambda line: line.groups),
+        "profiles": add_up(lambda line: [(line.profile_id, line.profile)]),
+        "purposes": add_up(lambda line: [(line.purpose, line.purpose)]),
     }
 
 
 def as_csv(lines: Sequence[Line]) -> Iterator[str]:
     names = ("day", "member", "profile", "model", "purpose")
+    return _csv(names, (([getattr(line, name) for name in names], line.sums) for line in lines))
+
+
+def as_csv_by_group(lines: Sequence[Line]) -> Iterator[str]:
+    """Someone in several groups counts in each, and someone in none under an empty name."""
+    sums: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    for line in lines:
+        for name in [name for _, name in line.groups] or [""]:
+            sums[line.day, name, line.profile, line.model, line.purpose].update(line.sums)
+    return _csv(("day", "group", "profile", "model", "purpose"), sorted(sums.items()))
+
+
+def _csv(names: Sequence[str], lines: Iterable[tuple[Sequence[str], Mapping[str, int]]]) -> Iterator[str]:
     rows = (
         [
-            *(getattr(line, name) for name in names),
-            *(line.sums[name] for name in COUNTS),
-            from_nanos(line.sums["cost_nanos"]),
+            *labels,
+            *(sums[name] for name in COUNTS),
+            from_nanos(sums["cost_nanos"]),
             settings.XSESSION_CURRENCY,
-            *(line.sums[name] for name in PARTS),
+            *(sums[name] for name in PARTS),
         ]
-        for line in lines
+        for labels, sums in lines
     )
     return csv_file((*names, *COUNTS, "cost", "currency", *PARTS), [rows])

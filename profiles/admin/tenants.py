@@ -37,9 +37,9 @@ class MemberAdmin(ReadOnlyAdmin):
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         member = self.row(request, object_id)
-        links = (
-            [("Erasure", reverse("admin:erasure_erasure_member", args=[member.pk]))] if member.user else []
-        )
+        links = [("Offboarding", reverse("admin:offboarding_offboarding_member", args=[member.pk]))]
+        if member.user:
+            links.append(("Erasure", reverse("admin:erasure_erasure_member", args=[member.pk])))
         return super().change_view(request, object_id, form_url, {"links": links})
 
 

@@ -42,6 +42,9 @@ class MemberFilter(serializers.Serializer[Any]):
         help_text="Only these, who may also be services or former members.",
     )
     services = serializers.BooleanField(required=False, help_text="True lists the services too.")
+    former = serializers.BooleanField(
+        required=False, help_text="True lists those who have left instead. It needs `audit:read`."
+    )
 
 
 class LinkSerializer(serializers.Serializer[Any]):
@@ -87,6 +90,9 @@ class MemberViewSet(ActorViewSet):
         found = Principal.objects.select_related("user")
         if ids := wanted.validated_data.get("id"):
             found = found.filter(pk__in=ids)
+        elif wanted.validated_data.get("former"):
+            self.actor.require(Scope.AUDIT_READ)
+            found = found.filter(is_active=False, user__isnull=False)
         elif wanted.validated_data.get("services"):
             found = found.filter(is_active=True)
         else:

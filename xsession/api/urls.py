@@ -7,6 +7,7 @@ from archive.api.cases import CaseViewSet
 from archive.api.erasure import ErasureViewSet
 from archive.api.exports import ExportViewSet
 from archive.api.imports import ImportViewSet
+from archive.api.offboarding import OffboardingViewSet
 from archive.api.retention import HoldViewSet, PolicyViewSet, SecondAdminViewSet
 from chat.api.caps import CapsViewSet
 from chat.api.context import SummaryViewSet
@@ -91,6 +92,11 @@ urlpatterns = [
         "members/<str:id>/erase/",
         ErasureViewSet.as_view({"get": "retrieve", "post": "create", "delete": "destroy"}),
         name="member-erase",
+    ),
+    path(
+        "members/<str:id>/offboarding/",
+        OffboardingViewSet.as_view({"get": "retrieve", "post": "create", "delete": "destroy"}),
+        name="member-offboarding",
     ),
     path("export/", ExportViewSet.as_view({"get": "export"}), name="export"),
     path("schema/", SchemaView.as_view(), name="schema"),

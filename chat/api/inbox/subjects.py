@@ -5,10 +5,12 @@ from typing import Any
 from uuid import UUID
 
 from chat.conversations import access, project_access, readers
+from chat.conversations.authors import name_of
 from chat.models import Conversation, Notification
 from chat.notifications import wording
 from chat.sessions.services import known_sessions
 from profiles.tenants.actor import Actor
+from profiles.tenants.models import Group, Principal
 
 
 def shown(actor: Actor, notifications: Sequence[Notification]) -> list[dict[str, Any]]:
@@ -29,6 +31,11 @@ def shown(actor: Actor, notifications: Sequence[Notification]) -> list[dict[str,
         .filter(pk__in=ids("project"))
         .values_list("pk", "name")
     )
+    givers = {each.details["giver"] for each in notifications if each.kind == wording.Kind.HANDED_OVER}
+    names = {
+        str(each.id): name_of(each) for each in Principal.objects.filter(pk__in=givers).select_related("user")
+    }
+    groups = dict(Group.objects.filter(pk__in=ids("group")).values_list("pk", "name"))
 
     def show(row: Notification) -> dict[str, Any]:
         conversation = conversations.get(row.conversation_id) if row.conversation_id else None
@@ -36,6 +43,9 @@ def shown(actor: Actor, notifications: Sequence[Notification]) -> list[dict[str,
         name = _title(actor, conversation) if conversation else projects.get(row.subject_id, "")
         if session:
             name = session.label or session.key
+        if row.kind == wording.Kind.HANDED_OVER:
+            name = names[row.details["giver"]]
+        name = groups.get(row.subject_id, name)
         is_gone = (row.conversation_id and not conversation) or (
             row.subject_type == "project" and row.subject_id not in projects
         )

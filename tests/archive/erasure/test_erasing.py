@@ -40,7 +40,9 @@ KEPT = {
         erasure.Erasure.member erasure.Erasure.requested_by retention.Authorship.member
         retention.Hold.lift_requested_by retention.Hold.lifted_by retention.Hold.member
         retention.Hold.placed_by retention.Policy.member retention.Review.requested_by
-        retention.Safeguard.end_requested_by
+        retention.Safeguard.end_requested_by retention.FormerOwner.member retention.GroupDeparture.member
+        offboarding.Offboarding.member offboarding.Offboarding.receiver
+        offboarding.Offboarding.requested_by offboarding.Offboarding.approved_by
         tenants.Sponsorship.member tenants.Sponsorship.sponsor""",
     "ends with their access": "chat.Conversation.offered_to chat.Job.principal tenants.Invitation.invited_by",
 }

@@ -59,11 +59,17 @@ def test_a_warning_comes_first_then_a_refusal_that_says_when_it_resets(team, pro
 
 
 def test_a_tenants_cost_quota_counts_all_of_its_members_and_no_one_else(team, profile):
-    assert limit(team, " Tenant", cost="$1.50") == {"id": "tenant", "tokens": None, "cost": "1.5"}
+    assert limit(team, " Tenant", cost="$1.50") == {
+        "id": "tenant",
+        "group": None,
+        "tokens": None,
+        "cost": "1.5",
+    }
     spend(team.outsider, team.outsider.profile(input_price="1000"), 5000)
     spend(team.member, profile, 1000)
     assert allowance(team.owner)["limits"] == [
         {"subject": "tenant", "measure": "cost", "limit": "1.5", "used": "1", "percent": 66}
+        | {"group": None, "group_name": ""}
     ]
     spend(team.teammate, profile, 500)
     assert "Your team's monthly quota of 1.5 USD is used up" in send(team.owner).json()["message"]

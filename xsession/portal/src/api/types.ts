@@ -50,12 +50,14 @@ export interface Schemas {
   GrantableRoleEnum: "admin" | "auditor" | "member";
   Group: Group;
   GroupSourceEnum: "admin" | "sso" | "scim";
+  HandOverEnum: "projects" | "profiles" | "tool_servers" | "prompts" | "sessions" | "conversations";
   Hit: Hit;
   Hold: Hold;
   Import: Import;
   ImportProblem: ImportProblem;
   ImportStatusEnum: "running" | "completed" | "failed";
   Invitation: Invitation;
+  Leaver: Leaver;
   LevelEnum: "green" | "yellow" | "red";
   Limit: Limit;
   Link: Link;
@@ -78,6 +80,8 @@ export interface Schemas {
     | "tool_call.waiting"
     | "share.created"
     | "conversation.offered"
+    | "offboarding.handed_over"
+    | "offboarding.requested"
     | "deletion.requested"
     | "deletion.decided"
     | "review.queued"
@@ -85,6 +89,7 @@ export interface Schemas {
     | "job.failed"
     | "webhook.failing";
   NullEnum: null;
+  Offboarding: Offboarding;
   OfferedModel: OfferedModel;
   Omission: Omission;
   OmissionKindEnum:
@@ -98,6 +103,7 @@ export interface Schemas {
     | "problem";
   Omitted: Omitted;
   OriginEnum: "automatic" | "manual" | "external" | "correction";
+  Owned: Owned;
   Parts: Parts;
   PathMessage: PathMessage;
   PendingAttachment: PendingAttachment;
@@ -137,7 +143,8 @@ export interface Schemas {
     | "members:read"
     | "tenant:write"
     | "audit:read"
-    | "cases:read";
+    | "cases:read"
+    | "scim";
   SecondAdmin: SecondAdmin;
   SentRating: SentRating;
   Service: Service;
@@ -196,6 +203,8 @@ export interface Allowance {
 }
 export interface Limit {
   subject: string;
+  group: string | null;
+  group_name: string;
   measure: string;
   limit: string;
   used: string;
@@ -772,6 +781,39 @@ export interface Invitation {
   expires_at: string;
   created_at: string;
 }
+export interface Leaver {
+  member: string;
+  active: boolean;
+  owns: Owned[];
+  second_admin: boolean;
+  offboarding: Offboarding | null;
+}
+export interface Owned {
+  kind: string;
+  label: string;
+  count: number;
+  part: string | null;
+  names: string[];
+  note: string;
+}
+export interface Offboarding {
+  id: string;
+  member: string;
+  to: string;
+  hand_over: string[];
+  status: string;
+  problem: string;
+  handed: {
+    [k: string]: number;
+  };
+  skipped: {
+    [k: string]: number;
+  };
+  requested_by: string;
+  approved_by: string | null;
+  created_at: string;
+  ended_at: string | null;
+}
 export interface Link {
   link: string;
 }
@@ -898,6 +940,7 @@ export interface NewToken {
     | "tenant:write"
     | "audit:read"
     | "cases:read"
+    | "scim"
   )[];
   expires_at: string | null;
   last_used_at: string | null;
@@ -910,6 +953,8 @@ export interface Notification {
     | "tool_call.waiting"
     | "share.created"
     | "conversation.offered"
+    | "offboarding.handed_over"
+    | "offboarding.requested"
     | "deletion.requested"
     | "deletion.decided"
     | "review.queued"
@@ -967,6 +1012,7 @@ export interface Policy {
   id: string;
   name: string;
   member: string | null;
+  group: string | null;
   archive_after_days: number | null;
   review_after_days: number | null;
   least_age_days: number | null;
@@ -1095,6 +1141,7 @@ export interface Provider {
 }
 export interface Quota {
   id: string;
+  group: string | null;
   tokens: number | null;
   cost: string | null;
 }
@@ -1185,6 +1232,7 @@ export interface Service {
     | "tenant:write"
     | "audit:read"
     | "cases:read"
+    | "scim"
   )[];
   secret_revoked: boolean;
   find_rules: boolean;
@@ -1208,6 +1256,7 @@ export interface ServiceSecret {
     | "tenant:write"
     | "audit:read"
     | "cases:read"
+    | "scim"
   )[];
   secret_revoked: boolean;
   find_rules: boolean;
@@ -1303,6 +1352,7 @@ export interface Token {
     | "tenant:write"
     | "audit:read"
     | "cases:read"
+    | "scim"
   )[];
   expires_at: string | null;
   last_used_at: string | null;
@@ -1397,6 +1447,7 @@ export interface UsageReport {
   total: Sums;
   days: UsageGroup[];
   members: UsageGroup[];
+  groups: UsageGroup[];
   profiles: UsageGroup[];
   purposes: UsageGroup[];
 }

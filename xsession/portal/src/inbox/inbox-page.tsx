@@ -31,6 +31,8 @@ const ICONS: Record<Notification["kind"], LucideIcon> = {
   "tool_call.waiting": Wrench,
   "share.created": Share2,
   "conversation.offered": Gift,
+  "offboarding.handed_over": Gift,
+  "offboarding.requested": ListChecks,
   "deletion.requested": Trash2,
   "deletion.decided": Trash2,
   "review.queued": ListChecks,

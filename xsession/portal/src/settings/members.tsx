@@ -1,5 +1,5 @@
-import { ChevronDown, KeyRound, UserMinus } from "lucide-preact";
-import { boot } from "../api/boot";
+import { ChevronDown, Gift, KeyRound, UserMinus } from "lucide-preact";
+import { boot, inAdmin } from "../api/boot";
 import { api } from "../api/client";
 import type { Link, Member, Profile, SecondAdmin } from "../api/types";
 import { byName, profiles } from "../state/profiles";
@@ -79,6 +79,9 @@ function Manage({ member, reload }: Props) {
           {boot.mail ? "Mail a password link" : "Make a password link"}
         </MenuItem>
       )}
+      <MenuItem icon={Gift} href={inAdmin(`/admin/offboarding/offboarding/member/${member.id}/`)}>
+        Offboard, and hand over their work
+      </MenuItem>
       <MenuItem icon={UserMinus} danger onSelect={() => remove().catch(toastError)}>
         {myself ? "Leave the team" : "Remove from the team"}
       </MenuItem>

@@ -33,7 +33,8 @@ export function QuotaWarning({ busy, hidden }: { busy: boolean; hidden: boolean 
 
 function Gauge({ limit, currency }: { limit: Limit; currency: string }) {
   const capped = limit.subject === "cap" ? ", capped by the operator" : "";
-  const name = `${limit.subject === "member" ? "Your" : "The team’s"} ${limit.measure}${capped}`;
+  const whose = limit.subject === "member" ? "Your" : "The team’s";
+  const name = limit.group ? `${limit.group_name}: ${limit.measure}` : `${whose} ${limit.measure}${capped}`;
   const amount = (value: string) =>
     limit.measure === "cost" ? money(value, currency) : count(Number(value));
   return (
@@ -55,7 +56,7 @@ export function GaugeLine({
   const tone = percent >= 100 ? "error" : percent >= 80 ? "warning" : "";
   return (
     <li class="usage-line">
-      <span>{name}</span>
+      <bdi>{name}</bdi>
       <span class="usage-number">
         {used} of {limit}
       </span>
@@ -77,7 +78,7 @@ export function Gauges() {
       <h3>Your quotas this month</h3>
       <ul>
         {limits.map((limit) => (
-          <Gauge key={limit.subject + limit.measure} limit={limit} currency={now.currency} />
+          <Gauge key={(limit.group ?? limit.subject) + limit.measure} limit={limit} currency={now.currency} />
         ))}
       </ul>
     </section>

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { UsageGroup, UsageReport } from "../api/types";
 import { capitalised, plural } from "../ui/format";
@@ -63,9 +64,10 @@ export function DayChart({ report, measure }: { report: UsageReport; measure: Me
 
 export function Breakdown(props: {
   report: UsageReport;
-  of: "members" | "profiles" | "purposes";
+  of: "members" | "groups" | "profiles" | "purposes";
   title: string;
   measure: Measure;
+  children?: ComponentChildren;
 }) {
   const { report, measure } = props;
   const groups = [...report[props.of]].sort((a, b) => size(b, measure) - size(a, measure));
@@ -89,6 +91,7 @@ export function Breakdown(props: {
           </ul>
         )}
       </Gradually>
+      {props.children}
     </section>
   );
 }

@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { ApiError, api } from "../api/client";
 import type { Quota } from "../api/types";
 import { Heading, Row } from "../settings/layout";
+import { groupName } from "../state/groups";
 import { Listing } from "../state/listing";
 import { memberById } from "../state/members";
 import { isAdmin } from "../state/session";
@@ -10,6 +11,7 @@ import { useAction } from "../ui/action";
 import { closeDialog, DialogActions, openDialog } from "../ui/dialogs";
 import { count, initial } from "../ui/format";
 import { Field, Fieldset, Form, FormError, Submit, text, wholeNumber } from "../ui/forms";
+import { GroupList } from "../ui/group-list";
 import { MemberList } from "../ui/member-list";
 import { Gradually, Loaded } from "../ui/states";
 import { toastError } from "../ui/toasts";
@@ -26,13 +28,45 @@ const reload = () => Promise.all([quotas.load(), loadAllowance()]);
 const quotaOf = (id?: string) => quotas.rows.value?.find((quota) => quota.id === id);
 const currency = () => allowance.value?.currency ?? "";
 
-/** With no `id`, it asks which member. */
-function QuotaForm({ id }: { id?: string }) {
+const choice = (name: string, id: string, label: string) => (
+  <label key={id} class="check">
+    <input type="radio" name={name} value={id} required />
+    <bdi>{label}</bdi>
+  </label>
+);
+
+function WhichMember() {
+  return (
+    <Fieldset legend="Member" name="member" hint="This takes the place of the quota for each member.">
+      <div class="picker">
+        <MemberList services>
+          {(rows) => rows.map((member) => choice("member", member.id, member.email || member.name))}
+        </MemberList>
+      </div>
+    </Fieldset>
+  );
+}
+
+function WhichGroup() {
+  return (
+    <Fieldset legend="Group" name="group" hint="Its members share this amount. Their other quotas apply too.">
+      <div class="picker">
+        <GroupList empty={<p class="hint">The team has no groups yet.</p>}>
+          {(rows) => rows.map((group) => choice("group", group.id, group.name))}
+        </GroupList>
+      </div>
+    </Fieldset>
+  );
+}
+
+/** With no `id`, it asks which member or group. */
+function QuotaForm({ id, forGroup }: { id?: string; forGroup?: boolean }) {
   const action = useAction();
   const quota = quotaOf(id);
   const submit = async (data: FormData) => {
-    const subject = id ?? text(data, "member");
-    if (!subject) throw new ApiError(400, "invalid", "", { member: "Choose a member." });
+    const kind = forGroup ? "group" : "member";
+    const subject = id ?? text(data, kind);
+    if (!subject) throw new ApiError(400, "invalid", "", { [kind]: `Choose a ${kind}.` });
     await api.patch(`quotas/${subject}/`, {
       tokens: wholeNumber(data, "tokens"),
       cost: text(data, "cost") || null,
@@ -42,22 +76,7 @@ function QuotaForm({ id }: { id?: string }) {
   };
   return (
     <Form action={action} submit={submit}>
-      {!id && (
-        <Fieldset legend="Member" name="member" hint="This takes the place of the quota for each member.">
-          <div class="picker">
-            <MemberList services>
-              {(rows) =>
-                rows.map((member) => (
-                  <label key={member.id} class="check">
-                    <input type="radio" name="member" value={member.id} required />
-                    <span>{member.email || member.name}</span>
-                  </label>
-                ))
-              }
-            </MemberList>
-          </div>
-        </Fieldset>
-      )}
+      {!id && (forGroup ? <WhichGroup /> : <WhichMember />)}
       <div class="pair">
         <Field
           label="Tokens a month"
@@ -112,10 +131,20 @@ function MemberQuota({ id }: { id: string }) {
 
 export function Quotas() {
   const add = isAdmin.value && (
-    <button type="button" class="button" onClick={() => openDialog("A member’s own quota", <QuotaForm />)}>
-      <Plus />
-      Quota for one member
-    </button>
+    <div class="actions">
+      <button type="button" class="button" onClick={() => openDialog("A member’s own quota", <QuotaForm />)}>
+        <Plus />
+        Quota for one member
+      </button>
+      <button
+        type="button"
+        class="button"
+        onClick={() => openDialog("A group’s quota", <QuotaForm forGroup />)}
+      >
+        <Plus />
+        Quota for a group
+      </button>
+    </div>
   );
   return (
     <>
@@ -130,9 +159,19 @@ export function Quotas() {
                 {SHARED.map((row) => (
                   <QuotaRow key={row.id} {...row} />
                 ))}
-                {shown.map(({ id }) => (
-                  <MemberQuota key={id} id={id} />
-                ))}
+                {shown.map(({ id, group }) =>
+                  group ? (
+                    <QuotaRow
+                      key={id}
+                      id={id}
+                      title={`${groupName(id)}, together`}
+                      lead={<Users />}
+                      removable
+                    />
+                  ) : (
+                    <MemberQuota key={id} id={id} />
+                  ),
+                )}
               </ul>
             )}
           </Gradually>

@@ -74,6 +74,21 @@ function Figures({ report, measure }: { report: UsageReport; measure: Measure })
         )}
       </section>
       {may("audit:read") && <Breakdown report={report} measure={measure} of="members" title="By member" />}
+      {report.groups.length > 0 && (
+        <Breakdown report={report} measure={measure} of="groups" title="By group">
+          <p class="hint">
+            A group’s figure is that of its present members. Someone in several counts in each.
+          </p>
+          <button
+            type="button"
+            class="button small"
+            onClick={() => download(`usage/export/?by=group&since=${report.since}&until=${report.until}`)}
+          >
+            <Download />
+            CSV by group
+          </button>
+        </Breakdown>
+      )}
       <Breakdown report={report} measure={measure} of="profiles" title="By model" />
       <Breakdown report={report} measure={measure} of="purposes" title="By purpose" />
     </>

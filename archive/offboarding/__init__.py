@@ -1,0 +1,1 @@
+"""Showing what a leaver owns, and handing it to someone else."""
