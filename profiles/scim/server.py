@@ -14,6 +14,7 @@ from scim2_models import (
 from scim2_server.handler import ScimHandler
 from scim2_server.requests import ScimRequest
 from scim2_server.responses import ScimResponse
+from scim2_server.routing import RESERVED_NAMES
 from scim2_server.service import SEARCH_REQUEST_PARAMETERS, ScimService
 from scim2_server.storage import ScimStorage, SearchPage
 
@@ -25,6 +26,7 @@ from profiles.tenants.errors import Refusal
 LONGEST_FILTER = 2000
 MOST_OPERATIONS = {"User": 100, "Group": 1000}
 PARAMETERS = {name.lower(): name for name in SEARCH_REQUEST_PARAMETERS}
+ENDPOINTS = {name.lower(): name for name in RESERVED_NAMES}
 
 
 def answer(
@@ -33,6 +35,8 @@ def answer(
     query = {PARAMETERS[name.lower()]: value for name, value in query.items() if name.lower() in PARAMETERS}
     # A blank filter is refused, since the provider would take the whole list for matches.
     query = {name: value for name, value in query.items() if value.strip() or name == "filter"}
+    endpoint, slash, rest = path.partition("/")
+    path = ENDPOINTS.get(endpoint.lower(), endpoint) + slash + rest
     try:
         request = ScimRequest(method, base_url, path, query, body=_clean(body))
         response = Handler(SERVICE, Storage(actor)).handle(request)

@@ -88,7 +88,7 @@ def _apply(actor: Actor, member: Principal, attributes: dict[str, Any], *, delet
     before, active = directory.attributes_of(member), attributes.get("active", member.is_active)
     record = directory.record_of(member) or ScimUser(tenant_id=member.tenant_id, principal=member)
     if active:
-        # The account of someone who is deactivated is left alone, so that nothing can refuse a deactivation.
+        # The account of someone who is deactivated is left alone, so that a taken address cannot stop that.
         _update_account(actor, member, attributes, before if member.is_active else {})
     if active and not member.is_active:
         keeps_role = record.deactivated and member.role != Role.OWNER

@@ -51,6 +51,7 @@ def shell(request: HttpRequest, id: object = None) -> HttpResponse:
             "switchTenant": reverse("switch-tenant"),
             "admin": reverse("admin:index"),
             "apiDocs": "/api/v1/docs/",
+            "scim": settings.XSESSION_PUBLIC_URL + reverse("scim"),
         },
     }
     notices = []

@@ -1,3 +1,6 @@
+import shlex
+import subprocess
+
 import httpx2
 import pytest
 from scim2_client.engines.httpx2 import SyncSCIMClient
@@ -7,8 +10,10 @@ from websockets.exceptions import ConnectionClosed
 from tests.profiles.scim.provider import op, patch_of
 from tests.support.client import Client
 from tests.support.model import Say
+from tests.support.needs import need
 from tests.support.team import PASSWORD
 from tests.xsession.access.test_socket import opens
+from tests.xsession.test_docs import example
 
 
 def for_scim(owner):
@@ -68,3 +73,14 @@ def test_a_token_for_scim_opens_no_socket(api):
     idp, conversation = for_scim(api), api.conversation()
     assert not opens(idp, conversation)
     assert not opens(idp, api.post("sessions/")["id"], socket="session_socket")
+
+
+@pytest.mark.one_process
+def test_the_example_runs_as_written(stack):
+    need("jq"), need("curl")
+    owner = stack.client()
+    text = example("scim.md", "sh").replace("you@example.com", owner.email).replace("acme", owner.tenant)
+    script = f'xsession() {{ {shlex.join(stack.program)} "$@"; }}\n{text}'
+    environment = stack.env | {"XSESSION": stack.url, "NO_PROXY": "127.0.0.1"}
+    printed = subprocess.check_output(["bash", "-e", "-c", script], env=environment, text=True, timeout=90)
+    assert printed.strip() == "false"

@@ -114,6 +114,7 @@ def test_filters_find_provisioned_and_earlier_members_alike(team, idp):
     }.items():
         assert idp.find("Users", filter) == found, filter
     assert idp.get("users/", FILTER='userName eq "off"', aadOptscim062020="")["totalResults"] == 1
+    assert idp.get("schemas") == idp.get("Schemas/")
     for filter in ("", "userName eq", 'nothing eq "a"', 'addresses.country eq "a"', 'title eq "\\u0000"'):
         assert refusal(idp.send("GET", "Users", filter=filter)) == (400, "invalidFilter"), filter
 
@@ -152,7 +153,7 @@ def test_a_name_or_an_address_is_one_users(team, idp):
     assert idp.user("CORP\\member", emails=work_email("member@example.com")) == str(team.member.principal.id)
 
 
-def test_nothing_else_in_a_request_can_refuse_a_deactivation(team, idp):
+def test_a_taken_address_does_not_stop_a_deactivation(team, idp):
     body = {"schemas": [USER], "userName": "x", "emails": work_email(team.admin.email), "active": False}
     idp.call("PUT", f"Users/{team.member.principal.id}", body)
     assert team.member.api.get("/api/v1/me/").status_code == 401

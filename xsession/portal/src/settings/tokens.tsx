@@ -3,13 +3,14 @@ import { boot } from "../api/boot";
 import { api } from "../api/client";
 import type { NewToken, Token } from "../api/types";
 import { Pages } from "../state/pages";
-import { me } from "../state/session";
+import { may, me } from "../state/session";
 import { useAction } from "../ui/action";
 import { confirmThen, DialogActions, openDialog, showSecret } from "../ui/dialogs";
 import { day } from "../ui/format";
 import { Check, Field, Fieldset, Form, FormError, Submit, text } from "../ui/forms";
 import { Empty, Paged } from "../ui/states";
 import { Heading, Row } from "./layout";
+import { Scim } from "./scim";
 
 const tokens = new Pages<Token>("tokens/");
 const LIFETIMES = [
@@ -132,6 +133,7 @@ export function Tokens() {
           )
         }
       </Paged>
+      {may("scim") && <Scim onMade={tokens.load} />}
     </>
   );
 }
