@@ -8,6 +8,8 @@ from pydantic import Field, model_validator
 
 LARGEST_PAGE = 200
 
+UserReference = scim.Reference["User"]  # type: ignore[type-arg]
+
 
 def fold(text: str) -> str:
     """Returns text as it is compared where letter case does not count."""
@@ -24,7 +26,7 @@ class Manager(scim.ComplexAttribute):
     value: Annotated[str | None, scim.CaseExact.true] = None
     """The id of the user's manager."""
 
-    ref: scim.Reference["User"] | None = Field(None, serialization_alias="$ref", validation_alias="$ref")
+    ref: UserReference | None = Field(None, serialization_alias="$ref", validation_alias="$ref")
     """The URI of the user's manager."""
 
     @model_validator(mode="before")
@@ -53,7 +55,7 @@ class Member(scim.ComplexAttribute):
     value: Annotated[str | None, scim.Mutability.immutable, scim.CaseExact.true] = None
     """The user's id."""
 
-    ref: Annotated[scim.Reference["User"] | None, scim.Mutability.immutable] = Field(
+    ref: Annotated[UserReference | None, scim.Mutability.immutable] = Field(
         None, serialization_alias="$ref", validation_alias="$ref"
     )
     """The user's URI."""

@@ -11,7 +11,10 @@ interface Boot {
   news: string;
   /** The address of the operator's pages, for an operator. */
   operatorPages: string;
-  urls: Record<"signIn" | "signOut" | "changePassword" | "switchTenant" | "admin" | "apiDocs" | "scim", string>;
+  urls: Record<
+    "signIn" | "signOut" | "changePassword" | "switchTenant" | "admin" | "apiDocs" | "scim",
+    string
+  >;
 }
 
 export const boot: Boot = JSON.parse(document.getElementById("boot")?.textContent ?? "");
