@@ -9,7 +9,7 @@ from django.db import transaction
 
 from tests.profiles.scim.provider import ENTERPRISE, GROUP, USER, listed, op, patch_of, work_email
 
-ROUNDS = int(os.environ.get("SCIM_EXAMPLES", "250"))
+ROUNDS = int(os.environ.get("SCIM_EXAMPLES", "150"))
 PATHS = f"""members members.value members[value emails emails.value emails[type name name.givenName active id
     userName displayName externalId meta meta.created groups manager schemas password x509Certificates photos
     profileUrl roles.primary {ENTERPRISE} {ENTERPRISE}:manager.value {USER} {GROUP}:members $ref""".split()

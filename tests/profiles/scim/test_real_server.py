@@ -20,11 +20,25 @@ def for_scim(owner):
     return Client(owner.url, owner.post("tokens/", name="SCIM", scopes=["scim"])["token"])
 
 
+class QuickClient(SyncSCIMClient):
+    """After each check the tester deletes all that it ever made. The server need say "gone" only once."""
+
+    def __init__(self, http):
+        super().__init__(http)
+        self.gone = {}
+
+    def request(self, method, url, **options):
+        response = self.gone.get((method, url)) or super().request(method, url, **options)
+        if (method, response.status_code) == ("DELETE", 404):
+            self.gone[method, url] = response
+        return response
+
+
 @pytest.mark.one_process
 def test_scim2_tester_finds_no_fault(stack):
     headers = {"Authorization": f"Bearer {for_scim(stack.client()).token}"}
     with httpx2.Client(base_url=f"{stack.url}/scim/v2", headers=headers, timeout=60, trust_env=False) as http:
-        results = check_server(SyncSCIMClient(http), seed=1)
+        results = check_server(QuickClient(http), seed=1)
     passing = (Status.SUCCESS, Status.COMPLIANT, Status.ACCEPTABLE)
     assert [(each.status, each.title, each.reason) for each in results if each.status not in passing] == []
     assert {"User", "Group"} <= {each.resource_type for each in results}

@@ -29,7 +29,7 @@ export function Scim({ onMade }: { onMade: () => void }) {
       <Form action={action} submit={submit} class="form card padded">
         <fieldset class="field">
           <legend>SCIM address</legend>
-          <div class="secret">
+          <div class="copyable">
             <code>{boot.urls.scim}</code>
             <CopyButton label="Copy: SCIM address" text={() => boot.urls.scim} />
           </div>
