@@ -89,6 +89,8 @@ def test_a_deactivated_user_keeps_their_groups_and_a_deleted_one_starts_again(id
     group = idp.group("Sales", user)
     idp.set_active(user, False)
     assert idp.members(group) == {user}
+    idp.set_active(user, True)
+    assert idp.members(group) == {user}
     idp.call("DELETE", f"Users/{user}")
     idp.patch(f"Groups/{group}", op("add", "members", listed(user)))
     assert idp.members(group) == set()
