@@ -11,7 +11,7 @@ from django.utils import timezone
 from archive.cases.models import Case
 from archive.holds.stops import Stop, newest, stops_for_member, too_young_stop
 from archive.models import Archive
-from archive.retention.models import GatewayRecord, Hold, KeptCopy, Policy, Review
+from archive.retention.models import GatewayRecord, GroupDeparture, Hold, KeptCopy, Policy, Review
 from archive.tenancy.people import accounts_only_in
 from archive.tenancy.server_exports import exports_of
 from chat.conversations import inventory
@@ -19,7 +19,7 @@ from chat.models import Blob, Conversation, LogicalSession, Message, Project, Pr
 from profiles.audit.models import Entry
 from profiles.models import Profile
 from profiles.tenants.members import active_members
-from profiles.tenants.models import Token
+from profiles.tenants.models import GroupMember, Token
 from profiles.tenants.scoping import tenant_scope
 
 TOO_YOUNG = "least_age"
@@ -69,12 +69,18 @@ def stops() -> list[Stop]:
 
 def _least_age_stops() -> list[Stop]:
     policies = Policy.objects.filter(least_age_days__gt=0)
-    if days := policies.filter(member=None).aggregate(days=Max("least_age_days"))["days"]:
+    if days := policies.filter(member=None, group_id=None).aggregate(days=Max("least_age_days"))["days"]:
         dated = (model._default_manager.all() for model, kind in inventory.CONTENT.items() if kind.dated)
         written = newest(
             (Conversation.objects.all(), "updated_at"), *((rows, "created_at") for rows in dated)
         )
         if written and (until := written + timedelta(days=days)) > timezone.now():
             return [too_young_stop(until)]
-    covered = set(policies.exclude(member=None).values_list("member", flat=True))
+    covered = {
+        *policies.exclude(member=None).values_list("member", flat=True),
+        *GroupMember.objects.filter(group__in=policies.values("group_id")).values_list(
+            "principal", flat=True
+        ),
+        *GroupDeparture.objects.filter(policy__in=policies).values_list("member", flat=True),
+    }
     return [stop for member in covered for stop in stops_for_member(member) if stop.code == TOO_YOUNG]

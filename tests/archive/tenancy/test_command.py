@@ -21,7 +21,7 @@ from profiles.audit.log import OPERATOR
 from profiles.audit.models import Chain
 from profiles.tenants import accounts
 from profiles.tenants.errors import Refusal
-from profiles.tenants.models import Grant, Tenant, User
+from profiles.tenants.models import Grant, Group, GroupMember, Tenant, User
 from profiles.tenants.scoping import all_tenants
 from tests.archive.sample import Chat
 from tests.support import moves
@@ -178,6 +178,15 @@ def test_content_past_its_least_age_does_not(team):
         Conversation.objects.filter(pk=chat).update(created_at=long_ago, updated_at=long_ago)
         Policy.objects.create(tenant_id=team.owner.tenant_id, least_age_days=30)
     assert "Add --yes" in run("tenant", "delete", "acme")
+
+
+def test_a_groups_least_age_covers_only_its_members(chat, team):
+    tenant = {"tenant_id": team.owner.tenant_id}
+    group = Group.objects.create(**tenant, name="Legal", folded_name="legal")
+    Policy.objects.create(**tenant, least_age_days=30, group_id=group.id)
+    assert "Add --yes" in run("tenant", "delete", "acme")
+    GroupMember.objects.create(**tenant, group=group, principal=team.member.principal)
+    assert "least age" in run("tenant", "delete", "acme")
 
 
 def test_once_begun_it_cannot_be_held_or_taken_back(team, tmp_path):
