@@ -9,7 +9,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat.models import Prompt, Share, ToolServer
+from archive.retention.models import Policy
+from chat.models import Prompt, Quota, Share, ToolServer
 from profiles.api import groups
 from profiles.models import Profile
 from profiles.tenants.group_admin import access_group
@@ -17,7 +18,7 @@ from profiles.tenants.models import Group
 from profiles.tenants.scopes import Scope
 
 MOST_NAMED = 20
-NAMED = ("profile", "tool_server")
+NAMED = ("profile", "tool_server", "policy")
 """The kinds that admins manage. The names of the others are members' text, which an admin does not see."""
 
 
@@ -42,6 +43,8 @@ def _given(group: Group) -> dict[str, QuerySet[Any]]:
         "project": shares.exclude(project=None),
         "session": shares.exclude(session=None),
         "conversation": shares.exclude(conversation=None),
+        "quota": Quota.objects.filter(group=group),
+        "policy": Policy.objects.filter(group_id=group.id),
     }
 
 

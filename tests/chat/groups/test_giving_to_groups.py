@@ -144,6 +144,8 @@ def test_an_admin_sees_what_a_group_was_given_and_none_of_its_members_text(team,
     make(team.teammate, "prompts", name="Merger", text="Merger", groups=[legal])
     for kind in ("conversations", *SHAREABLE):
         team.teammate.create(f"{make(team.teammate, kind)}shares/", group=legal)
+    call(team.admin, "patch", f"quotas/{legal}/", tokens=1000)
+    team.admin.create("policies/", name="Keep", group=legal, least_age_days=30)
 
     given = call(team.admin, "get", f"groups/{legal}/given/").json()["given"]
 
@@ -154,6 +156,8 @@ def test_an_admin_sees_what_a_group_was_given_and_none_of_its_members_text(team,
         "project": (1,),
         "session": (1,),
         "conversation": (2,),
+        "quota": (1,),
+        "policy": (1, "Keep"),
     }
 
 

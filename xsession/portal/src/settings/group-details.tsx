@@ -15,7 +15,7 @@ import { SearchedList } from "../ui/searched-list";
 import { Loaded, LoadFailure, Notice, Skeleton } from "../ui/states";
 
 export const KEEPERS = { sso: "Single sign-on", scim: "SCIM" };
-const NOUNS: Record<string, string> = { profile: "model", conversation: "chat" };
+const NOUNS: Record<string, string> = { profile: "model", conversation: "chat", policy: "retention policy" };
 
 /** Counts the changes to groups, so that their list is read again. */
 export const version = signal(0);
@@ -32,7 +32,7 @@ export function GivenList({ group }: { group: Group }) {
       <ul>
         {value.given.map(({ kind, count, names }) => (
           <li key={kind}>
-            {plural(count, NOUNS[kind] ?? kind.replaceAll("_", " "))}
+            {plural(count, NOUNS[kind] ?? kind.replaceAll("_", " ")).replace(/ys$/, "ies")}
             {names.map((name, at) => (
               <span key={at}>
                 {at ? ", " : ": "}

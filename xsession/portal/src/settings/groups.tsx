@@ -67,7 +67,7 @@ function Deletion({ group }: { group: Group }) {
     <Form action={action} submit={submit}>
       <p>
         Its members lose at once what they have only through it, and keep their own chats.
-        {group.source === "scim" && " The identity provider may make it again, with nothing given."}
+        {group.source !== "admin" && " The identity provider may make it again, with nothing given."}
       </p>
       <GivenList group={group} />
       <FormError error={action.error} />
