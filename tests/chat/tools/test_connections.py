@@ -21,6 +21,7 @@ async def reach(server, monkeypatch):
     row, ids = ToolServer(url=server.url), (uuid.uuid4(), uuid.uuid4())
     monkeypatch.setattr(credentials, "token_for", nothing)
     monkeypatch.setattr(remote.Remote, "_note", nothing)
+    monkeypatch.setattr(remote, "require_allowed", lambda server: None)
     async with guarded_session(Policy.parse(server.origin)) as session:
         monkeypatch.setattr(remote.calls, "session", lambda: session)
         yield lambda: remote.Remote(row, *ids)

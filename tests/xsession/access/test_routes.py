@@ -38,8 +38,9 @@ def test_every_route_is_in_the_table():
 
 @pytest.mark.parametrize("route", ROUTES, ids=str)
 def test_access(team, route, monkeypatch, postgres):
-    # It writes on another thread, which would wait for this test's transaction.
+    # These run on another thread, which would wait for this test's transaction, or miss its rows.
     monkeypatch.setattr("chat.tools.links.note", lambda *args, **seen: None)
+    monkeypatch.setattr("chat.tools.remote.require_allowed", lambda server: None)
     arguments = route.make(team)
     url = reverse(route.name, kwargs=arguments) + (f"?{route.query}" if route.query else "")
 
