@@ -19,6 +19,8 @@ NOT_DELETED = Q(is_active=True) | Q(scim=None) | Q(scim__deleted=False)
 EXACT = ("externalid", f"{ENTERPRISE}:manager.value".lower())
 """The attributes whose letter case counts."""
 NOT_INDEXED = ("addresses", "x509certificates", "password", "schemas", "meta.location", "meta.version")
+NO_NAME = "-"
+"""Stands for a given or family name that an account lacks. Okta requires both of every user."""
 
 
 def people() -> QuerySet[Principal]:
@@ -51,14 +53,15 @@ def attributes_of(member: Principal) -> dict[str, Any]:
         return attributes | {"active": member.is_active} if "active" in attributes else attributes
     assert member.user is not None
     email, name = member.user.email, member.user.name
+    given, _, family = name.rpartition(" ") if " " in name else (name, "", "")
+    parts = {"givenName": given or NO_NAME, "familyName": family or NO_NAME}
     attributes = {
         "userName": email,
+        "name": parts,
         "active": member.is_active,
         "emails": [{"value": email, "type": "work", "primary": True}],
     }
     if name:
-        given, _, family = name.rpartition(" ")
-        parts = {"givenName": given, "familyName": family} if given else {"givenName": name}
         attributes |= {"displayName": name, "name": {"formatted": name, **parts}}
     return attributes
 

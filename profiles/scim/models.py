@@ -1,6 +1,10 @@
+from typing import Any
+
 from django.db import models
+from django.dispatch import receiver
 from django.utils import timezone
 
+from profiles.tenants.members import came_back
 from profiles.tenants.models import Principal, TenantRow
 
 LONGEST_VALUE = 512
@@ -11,7 +15,7 @@ class ScimUser(TenantRow):
 
     principal = models.OneToOneField(Principal, models.PROTECT, primary_key=True, related_name="scim")
     attributes = models.JSONField(default=dict)
-    # SCIM ended the membership, and may therefore give it back with its role.
+    # The member is inactive by SCIM's word and not by an admin's, so SCIM may undo that.
     deactivated = models.BooleanField(default=False)
     # After a DELETE, SCIM no longer shows the member.
     deleted = models.BooleanField(default=False)
@@ -30,3 +34,9 @@ class ScimValue(TenantRow):
 
     class Meta:
         indexes = [models.Index(fields=["tenant", "attribute", "value"], name="scim_users_by_value")]
+
+
+@receiver(came_back)
+def _end_deactivation(member: Principal, **kwargs: Any) -> None:
+    """An invitation ends it too, or SCIM could later undo an admin's removal."""
+    ScimUser.objects.filter(principal=member).update(deactivated=False)

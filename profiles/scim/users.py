@@ -15,7 +15,7 @@ from profiles.scim.models import ScimUser
 from profiles.tenants import accounts, email_changes, groups, members, revocation, sponsors
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, forbidden, invalid
-from profiles.tenants.models import Group, GroupMember, Principal, Sponsorship, User
+from profiles.tenants.models import Group, GroupMember, Invitation, Principal, Sponsorship, User
 from profiles.tenants.names import tidy_name
 from profiles.tenants.scopes import Role
 
@@ -48,8 +48,8 @@ def create_user(*, actor: Actor, resource: Any) -> Principal:
     user = accounts.create_user(email=address, name=_name(attributes))
     member = Principal.objects.create(tenant=tenant, user=user, role=Role.MEMBER, is_active=False)
     if attributes["active"]:
-        _activate(actor, member, Role.MEMBER)
-    _store(ScimUser(tenant=tenant, principal=member), attributes)
+        _activate(actor, member, as_before=False)
+    _store(ScimUser(tenant=tenant, principal=member, deactivated=not member.is_active), attributes)
     audit(actor, "scim.user_created", member, email=user.email, active=member.is_active)
     return member
 
@@ -87,12 +87,13 @@ def _lock(actor: Actor, user_id: str) -> Principal:
 def _apply(actor: Actor, member: Principal, attributes: dict[str, Any], *, deleted: bool = False) -> None:
     before, active = directory.attributes_of(member), attributes.get("active", member.is_active)
     record = directory.record_of(member) or ScimUser(tenant_id=member.tenant_id, principal=member)
+    if active and not (member.is_active or record.deactivated):
+        _require_invitation(member)
     if active:
         # The account of someone who is deactivated is left alone, so that a taken address cannot stop that.
         _update_account(actor, member, attributes, before if member.is_active else {})
     if active and not member.is_active:
-        keeps_role = record.deactivated and member.role != Role.OWNER
-        _activate(actor, member, member.role if keeps_role else Role.MEMBER)
+        _activate(actor, member, as_before=record.deactivated and not record.deleted)
         record.deactivated = False
     elif member.is_active and not active:
         members.deactivate(member)
@@ -107,14 +108,25 @@ def _apply(actor: Actor, member: Principal, attributes: dict[str, Any], *, delet
     audit(actor, action, member, email=str(member), attributes=changed)
 
 
-def _activate(actor: Actor, member: Principal, role: str) -> None:
+def _require_invitation(member: Principal) -> None:
+    """Keeps out someone whom an admin removed: providers repeat `active: true` in routine updates."""
+    if not Invitation.objects.filter(email=str(member), expires_at__gt=timezone.now()).exists():
+        raise forbidden(
+            f"An admin removed {member} from the team. Have an admin invite them again, or unassign them."
+        )
+
+
+def _activate(actor: Actor, member: Principal, *, as_before: bool) -> None:
+    """Admits the person as a plain member or, `as_before`, with the role and the groups that they had."""
     assert member.user is not None
+    role = member.role if as_before else Role.MEMBER
     members.admit(
         tenant=member.tenant,
         user=member.user,
         role=role,
         who=who_of(actor),
         awaiting_link=member.awaiting_link_since is not None,
+        keep_groups=as_before,
         via_token=actor.token_id,
     )
     Principal.objects.filter(pk=member.pk).update(sessions_ended_at=timezone.now())
@@ -125,14 +137,25 @@ def _activate(actor: Actor, member: Principal, role: str) -> None:
 def _update_account(actor: Actor, member: Principal, now: dict[str, Any], before: dict[str, Any]) -> None:
     """Gives a changed name or address to the account, if the account is this tenant's alone."""
     assert member.user is not None
-    if member.user.is_operator or member.awaiting_link_since or members.belongs_elsewhere(member):
-        return
-    if _given_address(now) != _given_address(before) and (address := _address(now)):
-        email_changes.change_for_tenant(actor=actor, member=member, email=address)
-    if (name := _name(now)) and name not in (_name(before), member.user.name):
+    ours = not (member.user.is_operator or member.awaiting_link_since or members.belongs_elsewhere(member))
+    if _given_address(now) != _given_address(before) and _address(now) not in ("", member.user.email):
+        if ours and not _opens_by_address(member):
+            email_changes.change_for_tenant(actor=actor, member=member, email=_address(now))
+        else:
+            audit(actor, "scim.address_kept", member, email=str(member))
+    if ours and (name := _name(now)) and name not in (_name(before), member.user.name):
         member.user.name = name
         member.user.save(update_fields=["name"])
         audit(actor, "member.renamed", member, email=str(member))
+
+
+def _opens_by_address(member: Principal) -> bool:
+    """Whether choosing the member's address would give SCIM's token more than SCIM can grant.
+
+    A password can be reset by mail, and a first single sign-on takes the account by its address.
+    """
+    assert member.user is not None
+    return member.user.has_usable_password() or (member.role != Role.MEMBER and not member.entered_at)
 
 
 def _store(record: ScimUser, attributes: dict[str, Any]) -> None:
@@ -173,7 +196,7 @@ def _address(attributes: dict[str, Any]) -> str:
 
 
 def _name(attributes: dict[str, Any]) -> str:
-    parts = attributes.get("name", {})
+    parts = {part: text for part, text in attributes.get("name", {}).items() if text != directory.NO_NAME}
     whole = f"{parts.get('givenName', '')} {parts.get('familyName', '')}"
     names = (attributes.get("displayName", ""), whole, parts.get("formatted", ""))
     return next(filter(None, map(tidy_name, names)), "")[:150]

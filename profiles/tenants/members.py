@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from profiles.audit import log
@@ -16,6 +17,9 @@ from profiles.tenants.names import tidy_name
 from profiles.tenants.scopes import Role, Scope
 from profiles.tenants.scoping import all_tenants, tenant_scope
 from profiles.tenants.suspension import require_not_deleting
+
+came_back = Signal()
+"""Sent in the transaction that gives a former `member` their membership back, by whatever way."""
 
 
 def active_members() -> QuerySet[Principal]:
@@ -84,7 +88,14 @@ def require_seat() -> None:
 
 @transaction.atomic
 def admit(
-    *, tenant: Tenant, user: User, role: str, who: log.Who, awaiting_link: bool = False, **details: Any
+    *,
+    tenant: Tenant,
+    user: User,
+    role: str,
+    who: log.Who,
+    awaiting_link: bool = False,
+    keep_groups: bool = False,
+    **details: Any,
 ) -> Principal:
     """Makes the account a member. A former member gets the same principal back, with what it owns."""
     with tenant_scope(tenant.id):
@@ -98,8 +109,10 @@ def admit(
         )
         Invitation.objects.filter(email=user.email).delete()
         if not new:
-            # Someone whom SCIM deactivated is still in their groups.
-            groups.leave_groups(member=member, who=who)
+            came_back.send(Principal, member=member)
+            if not keep_groups:
+                # Someone whom SCIM deactivated is still in their groups.
+                groups.leave_groups(member=member, who=who)
     details |= {"email": user.email, "role": role}
     log.record(tenant_id=tenant.id, who=who, action="member.added", target=member, **details)
     return member

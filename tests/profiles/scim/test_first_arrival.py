@@ -1,7 +1,7 @@
 """Which provisioned accounts single sign-on may take with no password, and in which role."""
 
 from profiles.tenants import accounts
-from tests.profiles.scim.provider import op
+from tests.profiles.scim.provider import op, work_email
 from tests.xsession.identity import test_sso
 from tests.xsession.identity.test_sso import LINK, refused
 
@@ -28,3 +28,11 @@ def test_someone_deactivated_before_they_arrive_is_no_newcomer(idp, acme):
     acme.configure(default_role="member", domains=["*"])
     idp.set_active(idp.user("new@example.com"), False)
     assert refused(acme.arrive(), "You were deactivated")
+
+
+def test_an_admin_who_uses_only_single_sign_on_gets_a_new_address_and_it_opens_nothing(idp, acme):
+    admin = idp.user("new@example.com")
+    browser, _ = acme.arrive(groups=["ops"])
+    idp.patch(f"Users/{admin}", op("add", "emails", work_email("renamed@example.com")))
+    assert browser.me()["email"] == "renamed@example.com"
+    assert acme.arrive(subject="sub-2", email="renamed@example.com")[0].me() is None

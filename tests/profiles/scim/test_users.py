@@ -2,9 +2,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from profiles.audit.log import OPERATOR
 from profiles.audit.models import Entry
 from profiles.scim.models import ScimUser, ScimValue
-from profiles.tenants import accounts
+from profiles.tenants import accounts, members
 from profiles.tenants.models import Principal, Tenant, User
 from tests.archive.erasure.test_erasing import erase, finish
 from tests.profiles.scim.provider import ENTERPRISE, USER, Provider, op, patch_of, work_email
@@ -170,10 +171,82 @@ def test_reactivation_gives_back_the_work_and_the_role_but_no_credential(team, i
     assert person.browser().get(f"/api/v1/profiles/{profile}/").status_code == 200
     assert as_member(team, id)["role"] == "admin"
 
+
+def standing(team, id):
+    groups = team.owner.api.get(f"/api/v1/groups/?member={id}").json()["results"]
+    return as_member(team, id)["role"], [group["name"] for group in groups]
+
+
+@pytest.fixture
+def grouped(team, idp):
+    """The auditor's id. They are in an admin's group and in one of SCIM's."""
+    id = str(team.auditor.principal.id)
+    team.owner.create("groups/", name="Legal", members=[id])
+    idp.group("Sales", id)
+    return id
+
+
+def test_a_reactivated_user_has_all_their_groups_and_a_deleted_one_starts_again(team, idp, grouped):
+    for active in (False, True):
+        idp.set_active(grouped, active)
+    assert standing(team, grouped) == ("auditor", ["Legal", "Sales"])
+    idp.call("DELETE", f"Users/{grouped}")
+    assert idp.user(team.auditor.email) == grouped
+    assert standing(team, grouped) == ("member", [])
+
+
+@pytest.mark.parametrize("deactivated_once", [False, True])
+def test_someone_whom_an_admin_removed_stays_out_until_invited(team, idp, grouped, deactivated_once):
+    path, email = f"Users/{grouped}", team.auditor.email
+    routine = idp.get(path) | {"title": "Buyer"}
+    if deactivated_once:
+        idp.set_active(grouped, False)
+        members.admit(tenant=team.owner.principal.tenant, user=team.auditor.user, role="admin", who=OPERATOR)
+    team.owner.api.delete(f"/api/v1/members/{grouped}/")
+
+    assert "An admin removed" in idp.send("PUT", path, routine).json()["detail"]
+    idp.patch(path, op("replace", None, {"active": False, "title": "Leaver"}))
+    assert refusal(idp.send("PUT", path, routine)) == (403, None)
+    assert team.auditor.browser().get("/api/v1/me/").status_code == 401
+
+    team.owner.create("invitations/", email=email)
+    assert idp.call("PUT", path, routine)["active"] is True
+    assert standing(team, grouped) == ("member", ["Sales"])
+    added = team.owner.api.get("/api/v1/audit/?action=member.added").json()["results"][0]
+    assert (added["actor"], added["details"]["email"]) == ("admin@example.com by SCIM", email)
+
+
+def test_deleting_and_adding_a_user_does_not_undo_their_removal(team, idp):
+    id = idp.user()
     team.owner.api.delete(f"/api/v1/members/{id}/")
-    assert idp.get(f"Users/{id}")["active"] is False
-    idp.set_active(id, True)
-    assert as_member(team, id)["role"] == "member"
+    idp.call("DELETE", f"Users/{id}")
+    assert refusal(post(idp, "new@example.com")) == (403, None)
+
+
+def test_a_user_who_was_added_as_inactive_can_be_activated(idp):
+    assert idp.set_active(idp.user(active=False), True)["active"] is True
+
+
+def test_an_address_that_would_open_the_account_is_kept(team, idp):
+    unused_admin = accounts.add_user(email="unused@example.com", tenant="acme", role="admin")
+    for member in (team.admin.principal, team.member.principal, unused_admin):
+        idp.patch(f"Users/{member.id}", op("replace", "emails", work_email("chosen@example.com")))
+        assert as_member(team, member.id)["email"] == member.user.email
+    assert len(team.owner.api.get("/api/v1/audit/?action=scim.address_kept").json()["results"]) == 3
+
+
+def test_every_earlier_member_has_both_names_and_none_is_renamed_by_them(team, idp):
+    User.objects.filter(pk=team.admin.user.pk).update(name="Mononym")
+    User.objects.filter(pk=team.auditor.user.pk).update(name="One Two Three")
+    names = [each["name"] for each in idp.get("Users", count=3)["Resources"]]
+    assert [(name["givenName"], name["familyName"]) for name in names] == [
+        ("-", "-"),
+        ("Mononym", "-"),
+        ("One Two", "Three"),
+    ]
+    for active in (False, True):
+        idp.set_active(team.member.principal.id, active)
+    assert User.objects.get(pk=team.member.user.pk).name == ""
 
 
 def test_a_deleted_user_is_hidden_and_comes_back_only_as_the_same_person(team, idp):
@@ -212,6 +285,7 @@ def test_another_tenants_account_is_never_joined(team, idp):
 @pytest.mark.parametrize("account", ["shared", "waiting", "operator"])
 def test_an_account_that_is_not_the_tenants_alone_keeps_its_name_and_address(team, idp, account):
     member = team.member.principal
+    User.objects.update(password="!")
     if account == "shared":
         Person(team.member.email, "other", "member")
     elif account == "waiting":
@@ -241,8 +315,9 @@ def test_an_erasure_takes_all_that_the_provider_said(team, idp):
     idp.patch(f"Users/{id}", op("add", "title", "Zookeeper"), op("replace", "userName", "zookeeper"))
     assert erase(team.admin, team.member).status_code == 202
     finish(team.admin)
-    assert idp.send("GET", f"Users/{id}").status_code == 404
+    assert idp.send("PATCH", f"Users/{id}", patch_of(op("replace", "active", True))).status_code == 404
     with team.owner.scope():
         assert (ScimUser.objects.count(), ScimValue.objects.count()) == (0, 0)
         assert not Entry.objects.filter(details__icontains="zookeeper").exists()
         assert Entry.objects.get(action="scim.user_changed").actor == "admin@example.com by SCIM"
+    assert idp.user("zookeeper", emails=work_email(team.member.email)) != str(id)
