@@ -25,6 +25,9 @@ class ProviderSerializer(serializers.Serializer[SignInProvider]):
     has_client_secret = serializers.SerializerMethodField()
     scopes = serializers.CharField(max_length=490, default="openid email profile")
     groups_claim = serializers.CharField(max_length=200, default="groups")
+    create_groups = serializers.BooleanField(
+        required=False, help_text="A new value in the claim makes a group. Kept if left out; at first true."
+    )
     group_roles = serializers.DictField(child=ChoiceField(ROLES), default=dict)
     default_role = ChoiceField(
         ROLES, allow_blank=True, default="", help_text="For people in none of the groups. Empty refuses them."

@@ -13,6 +13,8 @@ class SignInProvider(PublicRow):
     sealed_secret = SealedField(blank=True)
     scopes = models.CharField(max_length=500, default="openid email profile")
     groups_claim = models.CharField(max_length=200, default="groups")
+    # Whether a new value in the claim makes a group, whose name every member can see.
+    create_groups = models.BooleanField(default=True)
     group_roles = models.JSONField(default=dict)
     default_role = models.CharField(max_length=16, blank=True)
     domains = models.JSONField(default=list)

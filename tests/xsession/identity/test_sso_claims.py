@@ -4,7 +4,7 @@ import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from profiles.identity.sso import protocol
+from profiles.identity.sso import claimed_groups, protocol
 from profiles.tenants.models import Group, GroupMember
 from tests.xsession.identity import test_sso
 from tests.xsession.identity.people import audited
@@ -89,3 +89,26 @@ def test_the_claim_keeps_its_own_groups_and_no_others(team, acme):
     assert groups_of(team, member) == ["By hand", "sales (single sign-on)", "staff"]
     with team.admin.scope():
         assert Group.objects.count() == 5
+
+
+def test_the_claim_makes_groups_only_if_asked_and_up_to_a_limit(team, acme, monkeypatch):
+    team.admin.create("groups/", name="Legal", source="sso", external_id="legal")
+    claim = ["staff", "legal", "leavers", "board"]
+    acme.configure(create_groups=False)
+    del acme.fields["create_groups"]
+    assert acme.configure().json()["create_groups"] is False
+    member = acme.arrive(groups=claim)[0].me()["id"]
+    assert groups_of(team, member) == ["Legal"]
+
+    monkeypatch.setattr(claimed_groups, "MOST_KEPT", 2)
+    acme.configure(create_groups=True)
+    for _ in range(2):
+        acme.arrive(groups=claim)
+    assert groups_of(team, member) == ["Legal", "staff"]
+
+
+def test_left_out_groups_are_mentioned_unless_the_tenant_has_no_use_for_them(acme):
+    acme.configure(group_roles={}, default_role="member", domains=["*"])
+    assert "you are in too many" in acme.arrive(groups=None, **OVERAGES[0])[1].text
+    acme.configure(create_groups=False)
+    assert acme.arrive(groups=None, **OVERAGES[0])[1].url == "/"

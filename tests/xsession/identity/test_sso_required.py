@@ -1,12 +1,14 @@
 """Requiring single sign-on, and the owner's way in."""
 
 import pytest
+from websockets.exceptions import ConnectionClosed
 
+from chat.api.socket.base import RECHECK_SECONDS
 from profiles.identity.models import SignInProvider
 from profiles.tenants import accounts, password_links
-from profiles.tenants.actor import access_changed
 from profiles.tenants.models import User
 from tests.support.team import Person
+from tests.xsession.access.test_socket import opens
 from tests.xsession.identity import test_sso
 from tests.xsession.identity.people import PASSWORD, Browser, audited
 from tests.xsession.identity.test_sso import LINK
@@ -38,21 +40,14 @@ def test_it_cannot_be_switched_on_where_it_would_lock_people_out(team, acme):
     assert audited(team.admin)[-1] == "tenant.sso_required"
 
 
-def test_an_open_password_session_loses_that_tenant_only(team, acme, django_capture_on_commit_callbacks):
+def test_an_open_password_session_loses_that_tenant_only(team, acme):
     both = Person(team.outsider.email, "acme", "admin")
-    browser, by_sso, rechecked = Browser().sign_in(both), acme.arrive()[0], []
+    browser, by_sso = Browser().sign_in(both), acme.arrive()[0]
     tenant = str(both.tenant_id)
     assert browser.me(**{"X-XSession-Tenant": tenant})
 
-    def note(principal_id, **others):
-        rechecked.append(principal_id)
+    require(team.owner)
 
-    access_changed.connect(note)
-    with django_capture_on_commit_callbacks(execute=True):
-        require(team.owner)
-    access_changed.disconnect(note)
-
-    assert both.principal.id in rechecked
     assert browser.me(**{"X-XSession-Tenant": tenant}) is None
     me = browser.me()
     assert [each["slug"] for each in (me["tenant"], *me["tenants"], *me["sso_tenants"])] == [
@@ -65,6 +60,31 @@ def test_an_open_password_session_loses_that_tenant_only(team, acme, django_capt
     assert "/sso/acme/?next=" in browser.get(f"/?tenant={tenant}").text
     assert by_sso.me()
     assert both.api.get("/api/v1/me/").json()["tenant"]["slug"] == "acme"
+
+
+def test_it_closes_a_password_sessions_socket_and_leaves_a_tokens(stack):
+    owner = stack.client(password=PASSWORD)
+    member = stack.client("member", tenant=owner.tenant, password=PASSWORD)
+    stack.python(
+        f"p = Principal.objects.get(user__email={member.email!r}); "
+        "at = {'tenant_id': p.tenant_id, 'issuer': 'https://id.test'}; "
+        "SignInProvider.objects.create(client_id='c', **at); "
+        "Subject.objects.create(principal=p, name='sub-1', **at)"
+    )
+    conversation = member.conversation()
+    cookie = {"Cookie": f"xsession={member.signed_in(PASSWORD).cookies['xsession']}"}
+    browser = {"additional_headers": cookie, "origin": stack.url}
+
+    with member.socket(conversation, **browser) as by_password, member.socket(conversation) as by_token:
+        by_password.until("ready"), by_token.until("ready")
+        owner.patch("sign-in/", require_sso=True)
+        with pytest.raises(ConnectionClosed) as closed:
+            # Sooner than the periodic check, which would close it too.
+            by_password.receive(timeout=RECHECK_SECONDS - 5)
+        member.patch(f"conversations/{conversation}/", title="Still here")
+        assert by_token.until("conversation.updated")["data"]["title"] == "Still here"
+    assert closed.value.rcvd.code == 4401
+    assert not opens(member, conversation, **browser)
 
 
 def test_each_page_sends_a_password_session_to_the_provider(team, required):

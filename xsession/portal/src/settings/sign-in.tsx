@@ -8,7 +8,7 @@ import { useAction } from "../ui/action";
 import { CopyButton } from "../ui/copy";
 import { confirmThen } from "../ui/dialogs";
 import { capitalised } from "../ui/format";
-import { Field, Form, FormError, Submit, text } from "../ui/forms";
+import { Check, Field, Form, FormError, Submit, text } from "../ui/forms";
 import { LoadFailure, Skeleton } from "../ui/states";
 import { toast, toastError } from "../ui/toasts";
 import { Heading, Row } from "./layout";
@@ -47,6 +47,7 @@ function providerFrom(data: FormData) {
     client_secret: text(data, "client_secret") || undefined,
     scopes: text(data, "scopes") || undefined,
     groups_claim: text(data, "groups_claim") || undefined,
+    create_groups: data.has("create_groups"),
     group_roles: Object.fromEntries(GROUP_ROLES.flatMap((role) => groups(role).map((name) => [name, role]))),
     default_role: text(data, "default_role"),
     domains: text(data, "domains").match(/[^\s,;]+/g) ?? [],
@@ -92,6 +93,12 @@ function ProviderForm({ sso, sso_url, redirect_uri }: SignInPolicy) {
         {line("Scopes", "scopes", sso?.scopes ?? "openid email profile", "Some providers need groups too.")}
         {line("Groups claim", "groups_claim", sso?.groups_claim ?? "groups")}
       </div>
+      <Check
+        name="create_groups"
+        label="Make a group for each name in the claim"
+        hint="Everyone in the team sees a group’s name and members. Leave this off if SCIM sends the groups."
+        on={sso?.create_groups ?? true}
+      />
       <div class="pair">
         {GROUP_ROLES.map((role) => (
           <Field key={role} label={`${capitalised(role)} groups`} name={role} hint="One on each line.">
