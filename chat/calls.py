@@ -218,7 +218,7 @@ def _open(payer: Payer, profile: Profile, estimate: Callable[[], int]) -> tuple[
     stored = _as_stored(payer, profile)
     # A turn keeps the address that it started with, so that is the one to check.
     stored.base_url = profile.base_url
-    require_allowed(payer.principal_id, stored, stored.tenant)
+    require_allowed(payer.principal_id, stored, stored.tenant, for_readers=bool(payer.turn_id))
     allowance = require_allowance(payer.principal_id)
     endpoint = endpoint_of(profile)
     call = meter.open_call(

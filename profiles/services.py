@@ -56,15 +56,26 @@ def first_allowed(profiles: QuerySet[Profile]) -> Profile | None:
     return next((each for each in found if not why_blocked(each, each.tenant)), first)
 
 
-def require_allowed(principal_id: UUID, profile: Profile, tenant: Tenant) -> None:
-    """Refuses a profile that the policy blocks, and names one of its kind that the principal can use."""
+def require_allowed(
+    principal_id: UUID, profile: Profile, tenant: Tenant, *, for_readers: bool = False
+) -> None:
+    """Refuses a profile that the policy blocks, and names one of its kind that the principal can use.
+
+    With `for_readers`, others may see the message, so it names only what the whole tenant has.
+    """
     if not (reason := why_blocked(profile, tenant)):
         return
     others = visible_profiles(principal_id).filter(kind=profile.kind).order_by("-is_default", "-created_at")
     offer = next((each for each in others if not why_blocked(each, tenant)), None)
     advice = f"You can use {offer.name} instead." if offer else "Ask an admin to share an allowed model."
+    name = profile.name
+    if for_readers and offer and not offer.shared:
+        advice = "Choose another model."
+    if for_readers and not profile.shared:
+        name = "This model"
+        reason = reason if reason == tenant_policy.NO_PERSONAL_PROFILES else tenant_policy.NOT_ITS_ADDRESS
     raise tenant_policy.blocked(
-        f"{profile.name} is blocked. {reason} {advice}", allowed_profile=offer and str(offer.id)
+        f"{name} is blocked. {reason} {advice}", allowed_profile=offer and str(offer.id)
     )
 
 

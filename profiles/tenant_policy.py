@@ -17,6 +17,7 @@ FIELDS = ("personal_profiles", "personal_tool_servers", "allowed_hosts")
 BLOCKED = "blocked_by_policy"
 NO_PERSONAL_PROFILES = "This team’s policy does not allow personal models."
 NO_PERSONAL_SERVERS = "This team’s policy does not allow personal tool servers."
+NOT_ITS_ADDRESS = "This team’s policy does not allow its address."
 
 
 def blocked(message: str, **extra: object) -> Refusal:
@@ -30,7 +31,7 @@ def why_host_is_blocked(tenant: Tenant, url: str) -> str:
     try:
         parsed = parse_url(url)
     except BadAddress:
-        return "This team’s policy does not allow its address."
+        return NOT_ITS_ADDRESS
     host, port = host_and_port(parsed)
     if is_listed(tenant.allowed_hosts, host, port):
         return ""

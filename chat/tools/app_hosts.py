@@ -10,7 +10,8 @@ def keep_allowed_sources(resource: dict[str, Any], hosts: list[str]) -> None:
     """Takes the hosts that are not listed out of those that a resource's pages ask to reach."""
     for content in resource.get("contents", ()) if hosts else ():
         ui = content.get("_meta", {}).get("ui")
-        if isinstance(ui, dict) and isinstance(asked := ui.get("csp"), dict):
+        if isinstance(ui, dict) and "csp" in ui:
+            asked = ui["csp"] if isinstance(ui["csp"], dict) else {}
             ui["csp"] = {
                 name: [source for source in sources if _is_allowed(str(source), hosts)]
                 for name, sources in asked.items()

@@ -164,7 +164,9 @@ def test_a_turn_stops_between_steps_at_the_address_that_it_began_with(api, model
     api.patch("tenant/", allowed_hosts=[other.url, server.url])
     hold.release()
 
-    assert api.ended(turn)["error"]["code"] == BLOCKED
+    # A shared chat's readers see this, so it names no private profile and no host.
+    message = "This model is blocked. This team’s policy does not allow its address. Choose another model."
+    assert api.ended(turn)["error"] == {"code": BLOCKED, "message": message}
     assert len(model.requests) == 1
     assert api.ended(api.post(chat.path + "continue/"))["status"] == "completed"
     assert [each["content"] for each in other.of("turn")[0].messages][-3::2] == ["Go", "the result"]
@@ -273,3 +275,7 @@ def test_an_app_may_reach_only_allowed_hosts(api, model, server):
     api.patch("tenant/", allowed_hosts=[server.url, "cdn.test", "*.corp.test"])
     [page] = api.post(chat.path + "read-resource/", server=chat.server, uri="ui://page")["contents"]
     assert page["_meta"]["ui"]["csp"] == {"connectDomains": allowed, "resourceDomains": allowed}
+
+    meta["ui"]["csp"] = [["connectDomains", asked]]
+    [page] = api.post(chat.path + "read-resource/", server=chat.server, uri="ui://page")["contents"]
+    assert page["_meta"]["ui"]["csp"] == {}

@@ -117,7 +117,9 @@ def admit(
             )
             log.record(tenant_id=tenant.id, who=who, action="sso.linked", target=link, subject=link.name)
         if arrival.groups is not None:
-            claimed_groups.follow_claim(member=member, values=arrival.groups, create=provider.create_groups, who=who)
+            claimed_groups.follow_claim(
+                member=member, values=arrival.groups, create=provider.create_groups, who=who
+            )
         elif misses_groups(provider, arrival):
             log.record(tenant_id=tenant.id, who=who, action="sso.groups_left_out", target=member)
         log.record(tenant_id=tenant.id, who=who, action="sso.accepted", target=member, role=role)
@@ -127,7 +129,9 @@ def admit(
 def misses_groups(provider: SignInProvider, arrival: Arrival) -> bool:
     """Whether the provider left the groups out, in a tenant that has a use for them."""
     with tenant_scope(provider.tenant_id):
-        return arrival.groups is None and (provider.create_groups or bool(provider.group_roles) or claimed_groups.any_kept())
+        return arrival.groups is None and (
+            provider.create_groups or bool(provider.group_roles) or claimed_groups.any_kept()
+        )
 
 
 def is_member(provider: SignInProvider, arrival: Arrival) -> bool:
