@@ -2,7 +2,7 @@
 
 import asyncio
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -23,6 +23,7 @@ from chat.provider.adapter import OnText
 from chat.usage import meter
 from chat.usage.allowance import require_allowance
 from chat.usage.low_quota import warn_if_low
+from profiles import tenant_policy
 from profiles.guard import guarded_session
 from profiles.models import Profile
 from profiles.services import (
@@ -88,7 +89,9 @@ async def call_model(
         request = await runtime.unlocked(
             readers.request_of_writer, request, payer.conversation_id, payer.principal_id
         )
-    endpoint, call = await runtime.in_database(_open, payer, profile, lambda: estimate_request(request))
+    endpoint, call = await runtime.in_database(
+        _open, payer, profile, lambda: estimate_request(request), request.fields
+    )
     heard: list[str] = []
     reply = error = None
 
@@ -116,7 +119,9 @@ async def embed_metered(
     payer: Payer, profile: Profile, texts: Sequence[str], dimensions: int | None = None
 ) -> tuple[list[list[float]], ModelCall]:
     """Returns the vectors with their usage row."""
-    endpoint, call = await runtime.in_database(_open, payer, profile, lambda: sum(map(estimate_text, texts)))
+    endpoint, call = await runtime.in_database(
+        _open, payer, profile, lambda: sum(map(estimate_text, texts)), {}
+    )
     usage = error = None
     try:
         embeddings = await adapter(endpoint).embed(endpoint, texts, dimensions=dimensions)
@@ -213,12 +218,16 @@ def _active_role(principal_id: UUID) -> QuerySet[Principal, tuple[str, datetime 
     )
 
 
-def _open(payer: Payer, profile: Profile, estimate: Callable[[], int]) -> tuple[Endpoint, ModelCall]:
+def _open(
+    payer: Payer, profile: Profile, estimate: Callable[[], int], fields: Mapping[str, Any]
+) -> tuple[Endpoint, ModelCall]:
     require_may_call(payer.principal_id)
     stored = _as_stored(payer, profile)
-    # A turn keeps the address that it started with, so that is the one to check.
-    stored.base_url = profile.base_url
+    # A turn keeps the address and the fields that it started with, so those are the ones to check.
+    stored.base_url, stored.extra_fields = profile.base_url, profile.extra_fields
     require_allowed(payer.principal_id, stored, stored.tenant, for_readers=bool(payer.turn_id))
+    if reason := tenant_policy.why_hosted_server_is_blocked(stored.tenant, fields, personal=True):
+        raise tenant_policy.blocked(reason)
     allowance = require_allowance(payer.principal_id)
     endpoint = endpoint_of(profile)
     call = meter.open_call(

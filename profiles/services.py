@@ -44,7 +44,9 @@ def why_blocked(profile: Profile, tenant: Tenant) -> str:
     """Says why the tenant's policy lets nothing be sent to the profile. Empty if it is allowed."""
     if not tenant.personal_profiles and not profile.given_out:
         return tenant_policy.NO_PERSONAL_PROFILES
-    return tenant_policy.why_host_is_blocked(tenant, profile.base_url)
+    reason = tenant_policy.why_host_is_blocked(tenant, profile.base_url)
+    fields, personal = profile.extra_fields, not profile.given_out
+    return reason or tenant_policy.why_hosted_server_is_blocked(tenant, fields, personal=personal)
 
 
 def first_allowed(profiles: QuerySet[Profile]) -> Profile | None:

@@ -1,6 +1,6 @@
 """A tenant's policy on where its text may be sent: personal profiles, personal tool servers, and hosts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.db import transaction
@@ -38,6 +38,30 @@ def why_host_is_blocked(tenant: Tenant, url: str) -> str:
     return (
         f"This team’s policy does not allow the host {host}{'' if parsed.is_default_port() else f':{port}'}."
     )
+
+
+def why_hosted_server_is_blocked(tenant: Tenant, fields: Mapping[str, Any], *, personal: bool) -> str:
+    """Says why a request's fields may not have the provider call an MCP server. Empty if they may."""
+    forbidden = personal and not tenant.personal_tool_servers
+    for url in _hosted_servers(fields) if forbidden or tenant.allowed_hosts else ():
+        if reason := NO_PERSONAL_SERVERS if forbidden else why_host_is_blocked(tenant, url):
+            return f"The request asks the provider to call an MCP server. {reason}"
+    return ""
+
+
+def _hosted_servers(fields: Mapping[str, Any]) -> Iterator[str]:
+    """The addresses in Anthropic's `mcp_servers` and OpenAI's `mcp` tools. A connector's is empty."""
+
+    def listed(holder: Mapping[str, Any], name: str) -> list[Mapping[str, Any]]:
+        found = holder.get(name)
+        return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
+
+    yield from (str(server.get("url", "")) for server in listed(fields, "mcp_servers"))
+    # A namespace has tools of its own, and an input item can add some.
+    for holder in (fields, *listed(fields, "tools"), *listed(fields, "input")):
+        yield from (
+            str(tool.get("server_url", "")) for tool in listed(holder, "tools") if tool.get("type") == "mcp"
+        )
 
 
 def require_may_set_up(actor: Actor, *, servers: bool = False, url: str | None = None) -> None:

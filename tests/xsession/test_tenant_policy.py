@@ -240,6 +240,36 @@ def test_the_gateway_lists_and_calls_only_what_is_allowed(admin, member, model, 
     assert (len(model.requests), len(other.requests)) == (0, 1)
 
 
+def test_the_provider_is_not_asked_to_call_a_blocked_mcp_server(admin, model):
+    tool = {"type": "mcp", "server_label": "mine", "server_url": SERVER["url"]}
+    servers = {"mcp_servers": [{"type": "url", "name": "mine", "url": SERVER["url"]}]}
+    hello = [{"role": "user", "content": "Hello"}]
+    for protocol in ("responses", "anthropic"):
+        admin.profile(model, name=protocol, protocol=protocol, shared=True)
+    to_responses = {"model": "responses", "input": hello}
+    to_messages = {"model": "anthropic", "messages": hello, "max_tokens": 50, **servers}
+    asked = [
+        ("responses", to_responses | {"tools": [tool]}, {}),
+        ("responses", to_responses | {"tools": [tool], "stream": True}, {}),
+        ("messages", to_messages, {}),
+        ("messages", to_messages, {"X-Session-Id": "job-1"}),
+    ]
+    private = f"profiles/{admin.profile(model, extra_fields=servers)['id']}/"
+
+    for policy, reason in (
+        ({"allowed_hosts": [model.address]}, "the host tools.test"),
+        ({"allowed_hosts": [], "personal_tool_servers": False}, "personal tool servers"),
+    ):
+        admin.patch("tenant/", **policy)
+        for route, body, headers in asked:
+            refused = admin.request("POST", f"{admin.url}/v1/{route}", json=body, headers=headers)
+            assert (refused.status_code, reason in refused.text) == (403, True), refused.text
+        assert reason in admin.get(private)["blocked"]
+    assert model.requests == []
+    admin.patch("tenant/", allowed_hosts=[model.address, "tools.test"])
+    assert admin.patch(private, shared=True)["blocked"] is None
+
+
 def test_a_blocked_tool_server_gets_nothing_even_for_a_call_that_waited(api, model, server):
     server.offer("change")
     chat = Tooled(api, model, server, approval="ask")

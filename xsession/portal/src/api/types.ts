@@ -1125,6 +1125,7 @@ export interface Provider {
   has_client_secret: boolean;
   scopes: string;
   groups_claim: string;
+  create_groups: boolean;
   group_roles: {
     /**
      * * `admin` - admin
