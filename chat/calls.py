@@ -3,6 +3,7 @@
 import asyncio
 import functools
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -137,10 +138,16 @@ async def embed_metered(
 def require_may_call(principal_id: UUID) -> None:
     """Refuses someone who has been removed or given a role that cannot chat, and a suspended tenant."""
     found = _active_role(principal_id)
-    if any(suspended_at for _, suspended_at in found):
-        raise Suspended
     if not any(Scope.CONVERSATIONS_WRITE in ROLE_SCOPES[role] for role, _ in found):
         raise Refusal("forbidden", "This member may no longer use models and tools here.", status=403)
+    if any(suspended_at for _, suspended_at in found):
+        raise Suspended
+
+
+def require_may_chat(principal_id: UUID) -> None:
+    """The same without the suspension, which must make work wait and not call it off."""
+    with suppress(Suspended):
+        require_may_call(principal_id)
 
 
 def settle_lost_calls(conversation_id: UUID, turn_id: UUID, text: str) -> list[ModelCall]:

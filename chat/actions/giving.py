@@ -12,7 +12,7 @@ from django.db.models import F, QuerySet
 from django.dispatch import Signal
 
 from chat.actions import ratings
-from chat.calls import require_may_call
+from chat.calls import require_may_chat
 from chat.context import compaction
 from chat.conversations import authors, inventory, readers, sharing
 from chat.conversations.access import (
@@ -93,7 +93,7 @@ def accept(*, actor: Actor, conversation_id: UUID) -> None:
 
 def may_chat(principal_id: UUID) -> bool:
     try:
-        require_may_call(principal_id)
+        require_may_chat(principal_id)
     except Refusal:
         return False
     return True
@@ -174,7 +174,7 @@ def hand_over(
 def _call_off_if_refused(job: Job, conversation: Conversation) -> bool:
     """Ends the job and the offer if the taker has left, or a hold has come, since it was accepted."""
     try:
-        require_may_call(job.principal_id)
+        require_may_chat(job.principal_id)
         owner_changing.send(Conversation, conversation=conversation)
     except Refusal as refusal:
         queue.finish(job)

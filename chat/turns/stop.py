@@ -79,7 +79,7 @@ def _stop_if_barred(principal_id: UUID, **kwargs: Any) -> None:
     """Ends the turns and tool calls of a member who was removed, or whose role no longer lets them chat."""
     with all_tenants():
         try:
-            calls.require_may_call(principal_id)
+            calls.require_may_chat(principal_id)
         except Refusal as refusal:
             # A former member's conversations are closed to their writers too.
             closed = Q(conversation__owner_id=principal_id, conversation__owner__is_active=False)

@@ -80,7 +80,9 @@ def _change(user: User, email: str, places: list[Principal], who: log.Who, *, by
         member.user = user
         with tenant_scope(member.tenant_id):
             Invitation.objects.filter(email__in=[before, email] if member.is_active else [before]).delete()
-    active = next((member for member in places if member.is_active), None)
+    # A suspended tenant's mail waits, and may expire.
+    present = (member for member in places if member.is_active)
+    active = min(present, key=lambda member: bool(member.tenant.suspended_at), default=None)
     if active and settings.XSESSION_MAIL_ENABLED:
         with tenant_scope(active.tenant_id):
             mails.send(mails.address_changed(active, before, by), cause=active)

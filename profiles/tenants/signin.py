@@ -49,7 +49,8 @@ def _within_session(user: User, session: SessionBase) -> list[Principal]:
     mine = [member for member in memberships(user) if not _has_ended(session, member)]
     if tenant := only_tenant(session):
         return [member for member in mine if str(member.tenant_id) == tenant]
-    return [member for member in mine if not needs_sso(member.tenant, member.role)]
+    # A suspended tenant opens to nobody. It stays here so that its members are told why.
+    return [each for each in mine if each.tenant.suspended_at or not needs_sso(each.tenant, each.role)]
 
 
 def _has_ended(session: SessionBase, member: Principal) -> bool:

@@ -12,9 +12,14 @@ from archive.policies import tasks
 from archive.retention.models import Policy
 from archive.tenancy import services
 from chat.jobs import leases, sweeper
-from chat.models import Job
+from chat.models import Job, Mail
+from chat.notifications import by_mail
+from chat.search import embedding_job
 from profiles.audit.log import OPERATOR
-from profiles.tenants import forgotten_passwords, password_links
+from profiles.tenants import email_changes, forgotten_passwords, password_links
+from profiles.tenants.models import Tenant
+from tests.archive.offboarding import test_offboarding as offboarding
+from tests.archive.retention import desk
 from tests.support import moves
 from tests.support.client import Socket
 from tests.support.model import Say
@@ -123,6 +128,71 @@ def test_jobs_and_policies_wait_and_a_queued_turn_ends(team, files, monkeypatch)
     assert team.member.api.get(f"/api/v1/turns/{turn}/").json()["status"] == "stopped"
     moves.run_jobs()
     assert team.member.api.get(f"/api/v1/archives/{archive}/").json()["status"] == "stored"
+
+
+def test_a_member_who_must_use_single_sign_on_is_told_why_too(team):
+    with team.owner.scope():
+        Tenant.objects.update(require_sso=True)
+    suspend(team.owner)
+    browser = Browser().sign_in(team.member)
+    assert "This team is suspended" in browser.get("/").text
+    resume(team.owner)
+    assert (browser.me(), "Use single sign-on" in browser.get("/").text) == (None, True)
+
+
+def test_hand_overs_that_are_under_way_are_not_called_off(team, files):
+    """A worker takes some more steps before it learns of the suspension."""
+    offered, left = (each.create("conversations/")["id"] for each in (team.admin, team.member))
+    team.admin.create(f"conversations/{offered}/offer/", member=team.teammate.principal.id)
+    team.teammate.create(f"conversations/{offered}/accept/")
+    assert offboarding.ask(team.admin, team.member, team.teammate).status_code == 202
+    with team.admin.scope():
+        offer, leaving = (offboarding.claim(each) for each in Job.objects.order_by("created_at"))
+        next(leaving)
+        giving = offboarding.claim(Job.objects.get(conversation=left))
+        suspend(team.owner)
+        for steps in (offer, giving, leaving):
+            list(steps)
+    resume(team.owner)
+    ended = team.admin.api.get(offboarding.route(team.member)).json()["offboarding"]
+    assert (ended["status"], ended["handed"]) == ("done", {"conversations": 1})
+    assert {each["id"] for each in offboarding.listed(team.teammate, "conversations/")} == {offered, left}
+
+
+def test_mail_waits(team, settings):
+    settings.XSESSION_MAIL_ENABLED, settings.XSESSION_MAIL_DELAY_SECONDS = True, 0
+    chat = team.member.create("conversations/")["id"]
+    team.member.create(f"conversations/{chat}/shares/", member=team.teammate.principal.id)
+    team.admin.create("invitations/", email="new@example.com")
+    suspend(team.owner)
+    with team.member.scope():
+        invitation = Job.objects.get(kind="mail").pk
+        by_mail.mail_what_is_due()
+        assert (leases.claim(invitation), Mail.objects.count()) == (None, 1)
+        resume(team.owner)
+        by_mail.mail_what_is_due()
+        assert leases.claim(invitation)
+        assert {mail.address for mail in Mail.objects.all()} == {"new@example.com", team.teammate.email}
+
+
+def test_a_change_of_address_is_mailed_by_a_tenant_that_is_not_suspended(team, settings):
+    settings.XSESSION_MAIL_ENABLED = True
+    places = [team.member, Person(team.member.email, "other", "member")]
+    first, second = sorted(places, key=lambda each: each.tenant_id)
+    suspend(first)
+    email_changes.change_for_operator(user=first.user, email="new@example.com", who=OPERATOR)
+    with second.scope():
+        assert Mail.objects.get().address == team.member.email
+
+
+def test_embeddings_wait(team):
+    vectors = team.member.profile(kind="embedding")
+    assert team.member.api.patch("/api/v1/memory/", {"embedding_profile": vectors["id"]}).status_code == 200
+    desk.chat(team.member)
+    suspend(team.owner)
+    assert embedding_job._claim() == []
+    resume(team.owner)
+    assert [chosen.pk for chosen, _ in embedding_job._claim()] == [team.member.principal.id]
 
 
 def close_code(socket):
