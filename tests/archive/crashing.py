@@ -27,7 +27,7 @@ def main():
     from archive.erasure import others_chats
     from archive.format.content import MESSAGES
     from archive.moves import purging, rows, steps
-    from archive.tenancy import tables
+    from archive.tenancy import deletion, tables
     from profiles import storage
     from xsession import cli
 
@@ -44,6 +44,7 @@ def main():
     others_chats.index_afresh = dying(others_chats.index_afresh, "redacting")
     tables.delete_rows = dying(tables.delete_rows, "passages", lambda model, _: model.__name__ == "Passage")
     storage.delete = dying(storage.delete, "deleted")
+    deletion.REST_SECONDS = 0
     cli.main()
 
 

@@ -14,7 +14,6 @@ from tests.archive.erasure.test_no_trace import (
 from tests.chat.recall.chats import archive, indexed
 from tests.support.model import Say
 from tests.support.stack import ROOT
-from tests.support.team import PASSWORD
 from tests.support.waiting import wait_until
 from tests.xsession.identity import test_oauth as oauth
 
@@ -22,12 +21,29 @@ ROWS = """
 from archive.tenancy import tables
 result = [str(list(tables.rows_of(m, {id!r}).order_by("pk").values_list())) for m in tables.in_order()]
 """
+# Not by a request: loading SCIM would take the server longer than the deletion does.
+PROVISION = """
+tenant = Principal.objects.get(pk={id!r}).tenant
+user = ScimUser.objects.create(tenant=tenant, principal_id={id!r}, attributes=dict(title={word!r}))
+ScimValue.objects.create(tenant=tenant, user=user, attribute="title", value={word!r})
+"""
+
+
+def manage_people(stack, owner, owner_id):
+    """Gives a member SCIM's attributes and a group, gives the group things, and offboards the member."""
+    person = stack.client("member", tenant=owner.tenant).get("me/")["id"]
+    stack.python(PROVISION.format(id=person, word=WORD))
+    group = owner.post("groups/", name=WORD, members=[person])["id"]
+    owner.patch(f"quotas/{group}/", tokens=5)
+    owner.post("policies/", name=WORD, group=group, least_age_days=1)
+    owner.post("prompts/", name="For them", text=WORD, groups=[group])
+    owner.post(f"members/{person}/offboarding/", to=owner_id, reason=WORD, remove=True)
 
 
 def test_no_byte_is_left_after_a_deletion_that_crashes(new_stack, model, embedder):  # noqa: F811
     stack = new_stack()
     stack.program = [sys.executable, str(ROOT / "tests/archive/crashing.py")]
-    owner, neighbour = stack.start().client(password=PASSWORD), stack.client()
+    owner, neighbour = stack.start().client(), stack.client()
     me, their_id = owner.get("me/"), neighbour.get("me/")["tenant"]["id"]
     neighbour.profile(model)
     theirs, stored = (neighbour.conversation(title=COLLEAGUES) for _ in "ab")
@@ -37,12 +53,12 @@ def test_no_byte_is_left_after_a_deletion_that_crashes(new_stack, model, embedde
 
     owner.patch("tenant/", name=WORD)
     owner.patch("me/", name=WORD)
-    owner.signed_in(PASSWORD)
     owner.profile(model, name=WORD, summary_profile=owner.profile(model)["id"])
     owner.post("services/", name=WORD)
     owner.post("invitations/", email=f"{WORD}@example.com", role="member")
     app = oauth.App(stack, client_name=WORD)
     app.redeem(oauth.Person(stack, owner).answer(app.link()))
+    manage_people(stack, owner, me["id"])
     model.always(Say(f"You said {WORD}."))
     use_alone(stack, owner, embedder)
     traces(stack, f"keep_records({me['id']!r}, {me['id']!r}, {WORD!r})")
@@ -53,7 +69,9 @@ def test_no_byte_is_left_after_a_deletion_that_crashes(new_stack, model, embedde
     indexed(owner), indexed(neighbour)
     holding = set(traces(stack, f"tables_with({WORD!r})"))
     assert {"chat.Passage", "chat.FileText", "cases.Hit", "audit.Entry", "allauth_idp_oidc.Client"} <= holding
+    assert {"tenants.Group", "scim.ScimUser", "scim.ScimValue", "offboarding.Offboarding"} <= holding
     assert files_with(stack, WORD)
+    assert stack.python("result = Session.objects.count()") == 1
     stack.kill()
     untouched = stack.python(ROWS.format(id=their_id))
 
