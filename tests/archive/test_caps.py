@@ -17,13 +17,16 @@ from chat.usage.caps import spelled
 from chat.usage.low_quota import warn_if_low
 from chat.usage.storage_cap import require_room
 from profiles.tenants.errors import Refusal
+from profiles.tenants.models import User
 from tests.archive.imports.exports import gpt_line
 from tests.archive.imports.running import counts, imported
 from tests.chat.usage.spending import spend
 from tests.chat.usage.test_quotas import send
+from tests.profiles.scim.provider import Provider, op, patch_of
 from tests.profiles.tenants.test_links import REAL, use, xsession
 from tests.support.moves import archive, run_jobs
 from tests.xsession.identity.people import Browser
+from tests.xsession.identity.test_sso import acme, server  # noqa: F401
 
 FULL = (413, "storage_cap_reached")
 
@@ -131,6 +134,23 @@ def test_the_member_cap_refuses_newcomers_and_their_link_waits_for_a_free_place(
 
     team.admin.api.delete(f"/api/v1/members/{team.teammate.principal.id}/")
     assert use(link, REAL).me()["email"] == "new@example.com"
+
+
+@pytest.mark.one_process
+def test_the_member_cap_holds_for_single_sign_on_and_for_a_return_by_scim(team, acme):  # noqa: F811
+    directory = Provider(team.admin.with_scopes(["scim"]))
+    listed = directory.user("new@example.com")
+    cap(members=6)
+
+    browser, answer = acme.arrive(subject="sub-2", email="next@example.com")
+    assert (browser.me(), "cap of 6 members" in answer.text) == (None, True)
+    assert not User.objects.filter(email="next@example.com").exists()
+    assert acme.arrive()[0].me()["id"] == listed, "SCIM gave them their place"
+
+    directory.set_active(listed, False)
+    assert acme.arrive(subject="sub-2", email="next@example.com")[0].me()
+    back = directory.send("PATCH", f"Users/{listed}", patch_of(op("replace", "active", True)))
+    assert "cap of 6 members" in back.json()["detail"]
 
 
 def test_an_upload_must_fit_and_a_deletion_makes_room_at_once(
