@@ -40,7 +40,7 @@ def scrub_database(*, if_too_large: Callable[[], object]) -> Steps:
         yield from pause()
     yield
     if connection.vendor == "sqlite":
-        if _bytes_in_use() <= MOST_COMPACTED_BYTES:
+        if is_small_enough_to_compact():
             _vacuum()
         else:
             if_too_large()
@@ -68,10 +68,10 @@ def _empty_the_log() -> bool:
     return bool(connection.truncate_log())  # type: ignore[attr-defined]
 
 
-def _bytes_in_use() -> int:
+def is_small_enough_to_compact() -> bool:
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT (page_count - freelist_count) * page_size"
             " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
         )
-        return int(cursor.fetchone()[0])
+        return int(cursor.fetchone()[0]) <= MOST_COMPACTED_BYTES

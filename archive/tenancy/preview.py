@@ -1,28 +1,58 @@
 """What deleting a tenant would remove, and what stands in its way. It changes nothing."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Max
+from django.db import connection
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from archive.cases.models import Case
-from archive.holds.stops import Stop, newest, stops_for_member, too_young_stop
+from archive.erasure.scrubbing import is_small_enough_to_compact
+from archive.holds.stops import Stop, newest, too_young_stop
 from archive.models import Archive
-from archive.retention.models import GatewayRecord, GroupDeparture, Hold, KeptCopy, Policy, Review
+from archive.retention.models import (
+    Authorship,
+    FormerOwner,
+    GatewayRecord,
+    GroupDeparture,
+    Hold,
+    KeptCopy,
+    Policy,
+    Review,
+)
 from archive.tenancy.people import accounts_only_in
 from archive.tenancy.server_exports import exports_of
 from chat.conversations import inventory
-from chat.models import Blob, Conversation, LogicalSession, Message, Project, Prompt, ToolServer, Webhook
+from chat.models import (
+    Blob,
+    Conversation,
+    LogicalSession,
+    Message,
+    Project,
+    ProjectFile,
+    Prompt,
+    Rating,
+    SessionReport,
+    ToolServer,
+    Webhook,
+)
 from profiles.audit.models import Entry
 from profiles.models import Profile
 from profiles.tenants.members import active_members
-from profiles.tenants.models import GroupMember, Token
+from profiles.tenants.models import Group, GroupMember, Principal, Token
 from profiles.tenants.scoping import tenant_scope
 
-TOO_YOUNG = "least_age"
+LEFT_IN_POSTGRESQL = (
+    "PostgreSQL keeps deleted text in its tables' files until VACUUM FULL, and in its WAL until it writes "
+    "over that."
+)
+MAY_BE_LEFT_IN_SQLITE = (
+    "The database may be too large to rewrite while other tenants wait, which leaves fragments of the text "
+    "in its file. Run `xsession compact` afterwards."
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +66,7 @@ def preview_deletion(tenant_id: UUID) -> Preview:
         rows: dict[str, Any] = {
             "members": active_members(),
             "accounts": accounts_only_in(tenant_id),
+            "groups": Group.objects,
             "conversations": Conversation.objects,
             "messages": Message.objects,
             "archives": Archive.objects.filter(status__in=Archive.CURRENT),
@@ -56,6 +87,13 @@ def preview_deletion(tenant_id: UUID) -> Preview:
         return Preview(counts | {"exports_on_the_server": len(exports_of(tenant_id))}, stops())
 
 
+def what_may_be_left() -> str:
+    """Says which traces a deletion on this database may leave, if any, and what clears them."""
+    if connection.vendor == "postgresql":
+        return LEFT_IN_POSTGRESQL
+    return "" if is_small_enough_to_compact() else MAY_BE_LEFT_IN_SQLITE
+
+
 def stops() -> list[Stop]:
     """What keeps any content of the tenant in scope. To act on the answer, call `lock_safeguard` first."""
     holds = Hold.objects.filter(lifted_at=None).select_related("member__user").order_by("created_at")
@@ -68,19 +106,44 @@ def stops() -> list[Stop]:
 
 
 def _least_age_stops() -> list[Stop]:
-    policies = Policy.objects.filter(least_age_days__gt=0)
-    if days := policies.filter(member=None, group_id=None).aggregate(days=Max("least_age_days"))["days"]:
-        dated = (model._default_manager.all() for model, kind in inventory.CONTENT.items() if kind.dated)
-        written = newest(
-            (Conversation.objects.all(), "updated_at"), *((rows, "created_at") for rows in dated)
-        )
-        if written and (until := written + timedelta(days=days)) > timezone.now():
-            return [too_young_stop(until)]
-    covered = {
-        *policies.exclude(member=None).values_list("member", flat=True),
-        *GroupMember.objects.filter(group__in=policies.values("group_id")).values_list(
-            "principal", flat=True
+    """It runs under the write lock, so its queries are for a policy, and not for each member of a group."""
+    ends = []
+    for policy in Policy.objects.filter(least_age_days__gt=0):
+        age = timedelta(days=policy.least_age_days or 0)
+        if written := _last_written(_covered_by(policy, age)):
+            ends.append(written + age)
+    return [too_young_stop(max(ends))] if ends and max(ends) > timezone.now() else []
+
+
+def _covered_by(policy: Policy, age: timedelta) -> QuerySet[Principal]:
+    if policy.group_id is None:
+        return Principal.objects.filter(Q(pk=policy.member_id) if policy.member_id else Q())
+    present = GroupMember.objects.filter(group=policy.group_id)
+    left = GroupDeparture.objects.filter(policy=policy, created_at__gt=timezone.now() - age)
+    return Principal.objects.filter(Q(pk__in=present.values("principal")) | Q(pk__in=left.values("member")))
+
+
+def _last_written(people: QuerySet[Principal]) -> datetime | None:
+    """The time of the newest content that these people own, wrote in, or had until an offboarding."""
+    handed_over = FormerOwner.objects.filter(member__in=people).values("object_id")
+    shared = Conversation.objects.filter(several_authors=True)
+    wrote_in = (
+        Message.objects.filter(conversation__in=shared, author_id__in=people.values("pk")),
+        Authorship.objects.filter(member__in=people),
+        Rating.objects.filter(principal__in=people).exclude(comment=""),
+    )
+    theirs = Q(owner__in=people) | Q(pk__in=handed_over)
+    for rows in wrote_in:
+        theirs |= Q(pk__in=rows.values("conversation"))
+    dated = [
+        ProjectFile.objects.filter(Q(uploader__in=people) | Q(project__in=handed_over)),
+        SessionReport.objects.filter(session__in=handed_over),
+        *(
+            model._default_manager.filter(Q(**{f"{kind.owner}__in": people}) | Q(pk__in=handed_over))
+            for model, kind in inventory.CONTENT.items()
+            if kind.dated
         ),
-        *GroupDeparture.objects.filter(policy__in=policies).values_list("member", flat=True),
-    }
-    return [stop for member in covered for stop in stops_for_member(member) if stop.code == TOO_YOUNG]
+    ]
+    return newest(
+        (Conversation.objects.filter(theirs), "updated_at"), *((rows, "created_at") for rows in dated)
+    )

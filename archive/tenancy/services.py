@@ -13,6 +13,8 @@ from django.utils import timezone
 from chat.models import Job, ModelCall
 from chat.turns.stop import stop_all_turns
 from profiles.audit import log
+from profiles.identity.models import SignInProvider
+from profiles.identity.sso.protocol import callback_url
 from profiles.tenants import accounts
 from profiles.tenants.errors import Refusal, invalid, not_found
 from profiles.tenants.models import Tenant
@@ -92,6 +94,14 @@ def rename(*, tenant_id: UUID, who: log.Who, name: str | None = None, slug: str 
             slug_after=tenant.slug,
         )
     return tenant
+
+
+def sso_warning(before: Tenant, renamed: Tenant) -> str:
+    """Says what the tenant's provider must be told after a new slug. Empty if there is nothing."""
+    with tenant_scope(before.id):
+        if renamed.slug == before.slug or not SignInProvider.objects.exists():
+            return ""
+    return f"Its single sign-on fails until the provider allows {callback_url(renamed)}"
 
 
 def wait_for_work_to_end(tenant_id: UUID) -> None:

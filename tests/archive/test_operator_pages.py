@@ -1,10 +1,12 @@
 """Naming operators, and what their pages show and do."""
 
 import io
+import re
 import zipfile
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
 from django.urls import reverse
 
 from archive.admin.operator.urls import urlpatterns
@@ -12,11 +14,12 @@ from archive.tenancy.services import find_tenant
 from chat.models import Mail
 from profiles.audit.models import Entry
 from profiles.tenants import forgotten_passwords, signin
-from profiles.tenants.models import User
+from profiles.tenants.models import Tenant, User
 from tests.archive.sample import SECRET
 from tests.profiles.tenants.test_links import REAL, new_token, reset_link, sign_in, use, xsession
 from tests.support.team import PASSWORD
 from tests.xsession.identity.people import Browser, audited, next_code
+from tests.xsession.identity.test_sso import LINK, acme, server  # noqa: F401
 
 LIST, EMAIL = "/admin/operator/", "operator@example.com"
 
@@ -101,6 +104,46 @@ def test_an_operator_can_resume_their_own_tenant(team):
     act(browser, team.owner, "resume")
 
     assert browser.me()["role"] == "owner"
+
+
+@pytest.mark.one_process
+def test_an_operator_whose_tenant_requires_single_sign_on_is_led_both_ways(team, acme):  # noqa: F811
+    browser = use(xsession("operator", "add", team.member.email), REAL)
+    with team.owner.scope():
+        Tenant.objects.update(require_sso=True)
+    way_in = f"/?tenant={team.member.tenant_id}"
+    assert (browser.me(), way_in in browser.get(LIST).text) == (None, True)
+    assert "/sso/acme/" in browser.get(way_in).text
+
+    acme.arrive(browser, email=team.member.email)
+    browser.submit(LINK)
+
+    assert browser.me()["email"] == team.member.email
+    refused = browser.get(LIST)
+    assert (refused.status_code, "Sign in with your password" in refused.text) == (403, True)
+    assert opens(sign_in(REAL, team.member.email))
+
+
+@pytest.mark.one_process
+def test_a_new_slug_comes_with_the_address_that_the_provider_must_allow(team, acme, operator):  # noqa: F811
+    def said(slug):
+        return operator.get(act(operator, team.owner, "rename", name="Acme", slug=slug).url).text
+
+    assert "provider" not in said("acme")
+    assert "/sso/acme-ltd/callback/" in said("acme-ltd")
+    assert "/sso/ac/callback/" in xsession("tenant", "rename", "acme-ltd", "--slug", "ac")
+
+
+def test_before_a_deletion_the_operator_is_told_what_the_database_will_keep(team, operator, monkeypatch):
+    def advice():
+        page = operator.get(reverse("operator:delete", args=[team.owner.tenant_id])).text
+        texts = (page, xsession("tenant", "delete", "acme"))
+        return [re.findall("xsession compact|VACUUM FULL", text) for text in texts]
+
+    on_sqlite = connection.vendor == "sqlite"
+    assert advice() == [[] if on_sqlite else ["VACUUM FULL"]] * 2
+    monkeypatch.setattr("archive.erasure.scrubbing.MOST_COMPACTED_BYTES", 0)
+    assert advice() == [["xsession compact" if on_sqlite else "VACUUM FULL"]] * 2
 
 
 def test_each_act_is_in_that_tenants_log_and_no_page_shows_its_text(team, chat, operator, settings, tmp_path):

@@ -12,12 +12,9 @@ from profiles.tenants.models import Tenant
 CAP_LABELS = {"storage": "Storage", "members": "Members", "tokens": "Tokens a month", "cost": "Cost a month"}
 
 
-def reason_field() -> forms.CharField:
+def reason_field(readers: str = "The tenant's admins can read it in their audit log.") -> forms.CharField:
     return forms.CharField(
-        max_length=500,
-        required=False,
-        widget=forms.Textarea({"rows": 2}),
-        help_text="Optional. The tenant's admins can read it in their audit log.",
+        max_length=500, required=False, widget=forms.Textarea({"rows": 2}), help_text=f"Optional. {readers}"
     )
 
 
@@ -35,7 +32,10 @@ class ReasonForm(OperatorForm):
 
 class RenameForm(OperatorForm):
     name = forms.CharField(max_length=LONGEST_NAME, help_text="What its members see.")
-    slug = forms.CharField(max_length=64, help_text="Commands and the addresses of single sign-on use it.")
+    slug = forms.CharField(
+        max_length=64,
+        help_text="Commands use it. After a change, single sign-on fails until the provider is told.",
+    )
 
 
 class CapField(forms.CharField):
@@ -66,7 +66,7 @@ class CapsForm(OperatorForm):
 
 class DeleteForm(OperatorForm):
     slug = forms.CharField(label="To confirm, type the tenant's slug")
-    reason = reason_field()
+    reason = reason_field("It stays in the record of the deletion.")
 
 
 class AddressForm(OperatorForm):

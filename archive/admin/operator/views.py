@@ -5,7 +5,7 @@ They show names, addresses and figures, and nothing that a tenant's people wrote
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django.conf import settings
@@ -22,16 +22,16 @@ from django.views.decorators.http import require_http_methods
 from archive.admin.operator import forms
 from archive.tenancy import caps, deletion, server_exports, services
 from archive.tenancy.overview import Overview, overviews
-from archive.tenancy.preview import preview_deletion
+from archive.tenancy.preview import preview_deletion, what_may_be_left
 from chat.usage.caps import COLUMNS, spelled
 from profiles.admin.base import may_review
 from profiles.audit.log import Who
 from profiles.money import from_nanos
 from profiles.sizes import rounded_size
-from profiles.tenants import accounts, email_changes, members
+from profiles.tenants import accounts, email_changes, members, signin
 from profiles.tenants.actor import actor_of
 from profiles.tenants.errors import Refusal, invalid
-from profiles.tenants.models import Tenant
+from profiles.tenants.models import Tenant, User
 from profiles.tenants.operators import operator_of
 from profiles.tenants.scopes import Role
 from profiles.tenants.scoping import all_tenants, tenant_scope
@@ -50,6 +50,8 @@ def for_operators(view: View) -> View:
     @login_required
     def checked(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
         if (who := operator_of(request)) is None:
+            if getattr(request.user, "is_operator", False) and signin.only_tenant(request.session):
+                return render(request, "admin/operator/needs_password.html", status=403)
             raise PermissionDenied
         if id is None:
             return view(request, who)
@@ -107,6 +109,8 @@ def resume(request: HttpRequest, who: Who, tenant: Tenant) -> HttpResponse:
 def rename(request: HttpRequest, who: Who, tenant: Tenant) -> HttpResponse:
     def act(name: str, slug: str) -> str:
         renamed = services.rename(tenant_id=tenant.id, who=who, name=name, slug=slug)
+        if warning := services.sso_warning(tenant, renamed):
+            messages.warning(request, warning)
         return f"The tenant is named {renamed.name}, with the slug {renamed.slug}."
 
     initial = {"name": tenant.name, "slug": tenant.slug}
@@ -164,6 +168,7 @@ def delete(request: HttpRequest, who: Who, tenant: Tenant) -> HttpResponse:
         then=reverse("operator:tenants"),
         explanation="This cannot be undone. Its exports on the server go too: copy one elsewhere to keep it.",
         stops=preview.stops,
+        traces=what_may_be_left(),
         counts=[(name.replace("_", " "), count) for name, count in preview.counts.items() if count],
         submit="" if preview.stops else "Delete for good",
         danger=True,
@@ -225,7 +230,11 @@ def _ask(
 
 
 def _render(request: HttpRequest, template: str, **context: Any) -> HttpResponse:
-    shared = {"in_a_tenant": actor_of(request) is not None, "may_review": may_review(request)}
+    shared = {
+        "in_a_tenant": actor_of(request) is not None,
+        "may_review": may_review(request),
+        "sso_tenants": signin.closed_to_password(cast(User, request.user), request.session),
+    }
     return render(request, f"admin/operator/{template}.html", shared | context)
 
 

@@ -13,16 +13,17 @@ from django.utils import timezone
 
 from archive.holds.holds import place_hold
 from archive.retention.models import Policy, Review
-from archive.tenancy import deletion, server_exports, tables
-from chat.models import Conversation, Message, Meter, Quota
+from archive.tenancy import deletion, preview, server_exports, tables
+from chat.models import Conversation, Message, Meter, Project, Quota
 from chat.usage.meter import month_of
 from profiles import storage
 from profiles.audit.log import OPERATOR
 from profiles.audit.models import Chain
 from profiles.tenants import accounts
 from profiles.tenants.errors import Refusal
-from profiles.tenants.models import Grant, Group, GroupMember, Tenant, User
+from profiles.tenants.models import Grant, Group, GroupMember, Principal, Tenant, User
 from profiles.tenants.scoping import all_tenants
+from tests.archive.offboarding import test_offboarding as offboarding
 from tests.archive.sample import Chat
 from tests.support import moves
 from tests.support.team import Person
@@ -86,11 +87,12 @@ def test_the_list_shows_figures_and_caps_and_no_escape(chat, team):
     Meter.objects.create(**place, month=month, tokens=1500, cost_nanos=2_500_000_000)
     Meter.objects.create(**place, month=month - timedelta(days=31), tokens=7)
     Tenant.objects.filter(slug="acme").update(name="Ac\x1b[2Jme\n", member_cap=10, token_cap=9000)
+    run("tenant", "cap", "acme", "--storage", "10GB")
     run("tenant", "suspend", " OTHER ")
     _, acme, other = (" ".join(line.split()) for line in run("tenant", "list").splitlines())
     assert acme.startswith("acme active 5 of 10 ")
-    assert acme.endswith("1,500 of 9,000 2.5 Ac [2Jme")
-    assert other == "other suspended 1 0 B 0 0 other"
+    assert acme.endswith(" of 10 GB 1,500 of 9,000 2.5 Ac [2Jme")
+    assert other == "other suspended 1 0 bytes 0 0 other"
     assert listed()["acme"]["stored_bytes"] > 100
 
 
@@ -187,6 +189,33 @@ def test_a_groups_least_age_covers_only_its_members(chat, team):
     assert "Add --yes" in run("tenant", "delete", "acme")
     GroupMember.objects.create(**tenant, group=group, principal=team.member.principal)
     assert "least age" in run("tenant", "delete", "acme")
+
+
+@pytest.mark.parametrize(("kind", "values"), [("projects", {}), ("prompts", {"text": "T", "shared": True})])
+def test_a_leavers_least_age_covers_what_was_handed_over(team, files, kind, values):
+    team.member.create(f"{kind}/", name="N", **values)
+    with team.member.scope():
+        Policy.objects.create(
+            tenant_id=team.member.tenant_id, least_age_days=30, member=team.member.principal
+        )
+    assert offboarding.offboard(team.admin, team.member, team.teammate)["handed"] == {kind: 1}
+    assert "least age" in run("tenant", "delete", "acme")
+
+
+def test_a_large_group_costs_no_more_queries_and_gives_one_date(team, django_assert_max_num_queries):
+    with team.owner.scope():
+        tenant = {"tenant_id": team.owner.tenant_id}
+        group = Group.objects.create(**tenant, name="Legal", folded_name="legal")
+        Policy.objects.create(**tenant, least_age_days=30, group_id=group.id)
+        for days in range(20):
+            member = Principal.objects.create(**tenant, role="member")
+            GroupMember.objects.create(**tenant, group=group, principal=member)
+            Project.objects.create(**tenant, owner=member, created_at=timezone.now() - timedelta(days=days))
+        with django_assert_max_num_queries(20):
+            [stop] = preview.stops()
+        assert (
+            f"{Project.objects.latest('created_at').created_at + timedelta(days=30):%Y-%m-%d}" in stop.message
+        )
 
 
 def test_once_begun_it_cannot_be_held_or_taken_back(team, tmp_path):

@@ -1,6 +1,4 @@
 import json
-import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,18 +8,18 @@ from django.core.management import CommandError, CommandParser
 from django.db import connection
 from django.utils import timezone
 
+from archive.stored_bytes import stored_bytes
 from archive.tenancy import deletion, services
 from archive.tenancy.export import export_tenant
 from archive.tenancy.overview import Overview, overviews
-from archive.tenancy.preview import preview_deletion
+from archive.tenancy.preview import LEFT_IN_POSTGRESQL, preview_deletion, what_may_be_left
+from chat.usage.caps import COLUMNS, spelled
 from profiles.audit.log import OPERATOR
-from profiles.files import sync_folder
-from profiles.identity.models import SignInProvider
-from profiles.identity.sso.protocol import callback_url
+from profiles.files import write_private
 from profiles.money import from_nanos, plain
+from profiles.sizes import rounded_size
 from profiles.tenants.accounts import deleted_tenants
 from profiles.tenants.models import Tenant
-from profiles.tenants.scoping import tenant_scope
 from xsession.management import tenant_caps
 from xsession.management.base import OperatorCommand, path
 
@@ -112,9 +110,8 @@ class Command(OperatorCommand):
             raise CommandError("Give the new name, or --name or --slug to change only that.")
         renamed = services.rename(tenant_id=tenant.id, who=OPERATOR, name=name, slug=slug)
         self._say(f"{tenant.slug} now has the slug {renamed.slug} and the name {renamed.name}.")
-        with tenant_scope(tenant.id):
-            if renamed.slug != tenant.slug and SignInProvider.objects.exists():
-                self._say(f"Its single sign-on fails until the provider allows {callback_url(renamed)}")
+        if warning := services.sso_warning(tenant, renamed):
+            self._say(warning)
 
     def _cap(self, tenant: Tenant, options: dict[str, Any]) -> None:
         for line in tenant_caps.run(tenant, options):
@@ -129,19 +126,9 @@ class Command(OperatorCommand):
         problems: list[str] = []
         try:
             target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-            try:
-                with os.fdopen(descriptor, "wb") as file:
-                    reason = options["reason"]
-                    file.writelines(
-                        export_tenant(tenant_id=tenant.id, who=OPERATOR, reason=reason, problems=problems)
-                    )
-                    file.flush()
-                    os.fsync(descriptor)
-                Path(draft).replace(target)
-            finally:
-                Path(draft).unlink(missing_ok=True)
-            sync_folder(target.parent)
+            reason = options["reason"]
+            pieces = export_tenant(tenant_id=tenant.id, who=OPERATOR, reason=reason, problems=problems)
+            write_private(target, pieces, replace=True)
         except OSError as error:
             raise CommandError(f"Cannot write {target}: {error.strerror or error}.") from None
         self._say(f"Wrote {target}: {target.stat().st_size:,} bytes. It is not encrypted.")
@@ -151,12 +138,14 @@ class Command(OperatorCommand):
             )
 
     def _delete(self, tenant: Tenant, options: dict[str, Any]) -> None:
-        preview, [overview] = preview_deletion(tenant.id), overviews([tenant])
-        self._say(f"Deleting {tenant.slug} ({tenant.name}) removes {_size(overview.stored_bytes)}, in:")
+        preview, size = preview_deletion(tenant.id), rounded_size(stored_bytes(tenant.id))
+        self._say(f"Deleting {tenant.slug} ({tenant.name}) removes {size}, in:")
         for name, count in preview.counts.items():
             if count or name == "conversations":
                 self._say(f"  {LABELS.get(name, name.replace('_', ' ')):<28}{count:>12,}")
         if not options["yes"]:
+            if traces := what_may_be_left():
+                self._say(traces)
             for stop in preview.stops:
                 self._say(f"It cannot be deleted now. {stop.message}")
             if tenant.deleting_since:
@@ -171,7 +160,7 @@ class Command(OperatorCommand):
         if json.loads(record.details)["needs_compaction"]:
             self._say("The database is too large to rewrite now. `xsession compact` clears the last traces.")
         elif connection.vendor == "postgresql":
-            self._say("PostgreSQL's files keep deleted rows until it writes over them, or VACUUM FULL does.")
+            self._say(LEFT_IN_POSTGRESQL)
 
     def _table(self, rows: Sequence[Sequence[str]]) -> None:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -202,21 +191,17 @@ def _figures(overview: Overview) -> dict[str, object]:
 
 
 def _cells(overview: Overview) -> list[str]:
-    tenant = overview.tenant
-    measures: list[tuple[Any, int, int | None]] = [
-        ("{:,}".format, overview.members, tenant.member_cap),
-        (_size, overview.stored_bytes, tenant.storage_cap_bytes),
-        ("{:,}".format, overview.tokens, tenant.token_cap),
-        (_money, overview.cost_nanos, tenant.cost_cap_nanos),
-    ]
-    shown = (write(used) + ("" if cap is None else f" of {write(cap)}") for write, used, cap in measures)
-    return [tenant.slug, overview.status, *shown, tenant.name]
+    used = {
+        "members": f"{overview.members:,}",
+        "storage": rounded_size(overview.stored_bytes),
+        "tokens": f"{overview.tokens:,}",
+        "cost": _money(overview.cost_nanos),
+    }
+    for measure, column in COLUMNS.items():
+        if (cap := getattr(overview.tenant, column)) is not None:
+            used[measure] += f" of {spelled(measure, cap)}"
+    return [overview.tenant.slug, overview.status, *used.values(), overview.tenant.name]
 
 
 def _money(nanos: int) -> str:
     return plain(from_nanos(nanos))
-
-
-def _size(size: int) -> str:
-    power = min(max(size.bit_length() - 1, 0) // 10, 4)
-    return f"{size / 1024**power:.1f} {'KMGT'[power - 1]}iB" if power else f"{size} B"
