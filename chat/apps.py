@@ -16,4 +16,5 @@ class ChatConfig(AppConfig):
         from chat.search import catching_up, embedding_job, upkeep  # noqa: F401
         from chat.sessions import services  # noqa: F401
         from chat.turns import loop, stop, titles  # noqa: F401
+        from chat.usage import group_pools  # noqa: F401
         from chat.webhooks import deliveries, lapses, outbox  # noqa: F401

@@ -22,7 +22,7 @@ from chat.models import (
     SessionReport,
     Share,
 )
-from profiles.tenants.models import GroupMember
+from profiles.tenants.models import GroupMember, MembershipPeriod
 
 
 @dataclass(frozen=True)
@@ -190,13 +190,16 @@ def _reach(
             | Q(pk__in=left)
         )
         writers = Share.objects.filter(Q(project__in=projects) | Q(session__in=sessions), access="write")
+        shared_by_then = writers.filter(group=OuterRef("group"), created_at__lte=OuterRef("left_at"))
+        in_groups = Q(group__in=writers.values("group"))
         columns += [
             (projects, "owner"),
             (ProjectFile.objects.filter(project__in=projects), "uploader"),
             (sessions, "creator"),
             (SessionReport.objects.filter(session__in=sessions), "author"),
             (writers, "principal"),
-            (GroupMember.objects.filter(group__in=writers.values("group")), "principal"),
+            (GroupMember.objects.filter(in_groups), "principal"),
+            (MembershipPeriod.objects.filter(in_groups, Exists(shared_by_then)), "principal"),
             (FormerOwner.objects.filter(object_id__in=projects.values("pk")), "member"),
             (FormerOwner.objects.filter(object_id__in=sessions.values("pk")), "member"),
         ]

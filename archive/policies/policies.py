@@ -20,7 +20,7 @@ from profiles.audit import log
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal, invalid, not_found
 from profiles.tenants.groups import members_of
-from profiles.tenants.models import Group, Principal
+from profiles.tenants.models import Group, MembershipPeriod, Principal
 from profiles.tenants.scopes import Scope
 from profiles.tenants.suspension import require_not_deleting_now
 
@@ -147,7 +147,10 @@ def _queue(policy: Policy, conversation_id: UUID) -> bool:
 
 def _covered(policy: Policy) -> Q:
     if policy.group_id:
-        return Q(owner__in=members_of(policy.group_id))
+        gone = MembershipPeriod.objects.filter(
+            group=policy.group_id, left_tenant=True, principal__is_active=False
+        )
+        return Q(owner__in=members_of(policy.group_id)) | Q(owner__in=gone.values("principal"))
     return Q(owner_id=policy.member_id) if policy.member_id else Q()
 
 

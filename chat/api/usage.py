@@ -54,9 +54,7 @@ class PeriodSerializer(serializers.Serializer[Any]):
 
 
 class UsageFilter(PeriodSerializer):
-    group = serializers.UUIDField(
-        required=False, help_text="Only its present members. It needs `audit:read`."
-    )
+    group = serializers.UUIDField(required=False, help_text="Only its members' calls. It needs `audit:read`.")
     session_id = SessionIdField(help_text="Only this session's calls. The period is then a year by default.")
 
     def first_day(self, given: dict[str, Any], until: date) -> date:
@@ -94,7 +92,7 @@ class UsageReportSerializer(serializers.Serializer[Any]):
     members = UsageGroupSerializer(many=True)
     groups = UsageGroupSerializer(
         many=True,
-        help_text="By present members, who count in each of their groups. Empty without `audit:read`.",
+        help_text="Calls count in each group that the member was in that day. Empty without `audit:read`.",
     )
     profiles = UsageGroupSerializer(many=True)
     purposes = UsageGroupSerializer(many=True)

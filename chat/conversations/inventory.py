@@ -43,6 +43,7 @@ NOT_CONTENT: dict[str, str] = {
     "chat.Notification": "ids of what waits for someone",
     "chat.Webhook": "a setting",
     "chat.Mark": "digests of messages",
+    "chat.GroupOffset": "sums of usage",
     "chat.Meter": "sums of usage",
     "chat.ModelCall": "usage",
     "chat.Backlog": "the search index, made from messages",

@@ -22,7 +22,7 @@ from chat.models.sessions import LogicalSession, SessionReport
 from chat.models.shares import Share
 from chat.models.summaries import Summary
 from chat.models.tools import ToolLink, ToolRun, ToolServer
-from chat.models.usage import Meter, ModelCall, Quota, StorageCount
+from chat.models.usage import GroupOffset, Meter, ModelCall, Quota, StorageCount
 from chat.models.webhooks import Delivery, Webhook
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "Delivery",
     "Event",
     "FileText",
+    "GroupOffset",
     "IndexedFile",
     "Job",
     "LogicalSession",

@@ -56,6 +56,21 @@ class Meter(TenantRow):
         constraints = [models.UniqueConstraint(fields=["tenant", "month", "principal"], name="one_meter")]
 
 
+class GroupOffset(TenantRow):
+    """What a group's leavers had on their meters as they left in a month, less what its joiners had.
+
+    With the meters of its present members, that makes what was spent in the group.
+    """
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="+", db_index=False)
+    month = models.DateField()
+    tokens = models.BigIntegerField(default=0)
+    cost_nanos = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["group", "month"], name="one_group_offset")]
+
+
 class StorageCount(TenantRow):
     """What a tenant with a cap on storage stores. `chat/usage/storage_cap.py` keeps it."""
 

@@ -3,20 +3,21 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal, get_args
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Q, QuerySet, Sum, Value
+from django.db.models import Expression, Q, QuerySet, Sum, Value
 from django.utils import timezone
 
 from chat.models import Meter, Quota
+from chat.usage import group_pools
 from chat.usage.meter import month_of
 from profiles.money import from_nanos, plain
 from profiles.tenants import prepared
 from profiles.tenants.errors import Refusal
-from profiles.tenants.groups import groups_of, members_of
+from profiles.tenants.groups import groups_of
 from profiles.tenants.models import Tenant
 
 WARN_PERCENT = 80
@@ -104,15 +105,12 @@ def _quotas(member: str, member_id: UUID) -> QuerySet[Quota, tuple[str, int | No
 def allowance_of(principal_id: UUID) -> Allowance:
     month = month_of(timezone.now())
     resets_at = datetime.combine((month + timedelta(days=31)).replace(day=1), time(), UTC)
-    if not (wanted := list(_unmeasured(principal_id))):
+    if not (wanted := list(_unmeasured(principal_id, month))):
         return Allowance([], resets_at)
     meters = Meter.objects.filter(month=month)
     if all(limit.subject == "member" for limit, _ in wanted):
         meters = meters.filter(principal_id=principal_id)
-    sums = {
-        f"used_{number}": Sum(limit.measure, filter=counted, default=0)
-        for number, (limit, counted) in enumerate(wanted)
-    }
+    sums = {f"used_{number}": counted for number, (_, counted) in enumerate(wanted)}
     used = meters.aggregate(**sums)
     limits = [replace(limit, used=used[name]) for (limit, _), name in zip(wanted, sums, strict=True)]
     return Allowance(
@@ -120,8 +118,8 @@ def allowance_of(principal_id: UUID) -> Allowance:
     )
 
 
-def _unmeasured(principal_id: UUID) -> Iterator[tuple[Limit, Q | None]]:
-    """The limits that apply, each with a filter for the meters that count against it. None is all."""
+def _unmeasured(principal_id: UUID, month: date) -> Iterator[tuple[Limit, Expression]]:
+    """The limits that apply, each with the aggregate over the month's meters that says how much is used."""
     member = str(principal_id)
     quotas = {row[0]: row[1:] for row in _quotas(member, principal_id)}
     if member in quotas:
@@ -134,9 +132,10 @@ def _unmeasured(principal_id: UUID) -> Iterator[tuple[Limit, Q | None]]:
                 group_id = UUID(subject)
                 yield (
                     Limit("group", measure, most, 0, group_id, group_name),
-                    Q(principal__in=members_of(group_id)),
+                    group_pools.spent_in(group_id, measure, month),
                 )
             elif subject in (CAP, Quota.TENANT):
-                yield Limit("cap" if subject == CAP else "tenant", measure, most, 0), None
+                yield Limit("cap" if subject == CAP else "tenant", measure, most, 0), Sum(measure, default=0)
             else:
-                yield Limit("member", measure, most, 0), Q(principal_id=principal_id)
+                own = Sum(measure, filter=Q(principal_id=principal_id), default=0)
+                yield Limit("member", measure, most, 0), own

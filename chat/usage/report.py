@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
 from typing import Any
 from uuid import UUID
 
@@ -17,8 +18,7 @@ from profiles.models import Profile
 from profiles.money import from_nanos
 from profiles.tenants.actor import Actor
 from profiles.tenants.errors import invalid
-from profiles.tenants.groups import members_of
-from profiles.tenants.models import Group, GroupMember, Principal
+from profiles.tenants.models import Group, MembershipPeriod, Principal
 from profiles.tenants.scopes import Scope
 
 COUNTS = ("calls", "prompt_tokens", "completion_tokens", "estimated_tokens", "unpriced_tokens")
@@ -38,7 +38,7 @@ class Line:
     purpose: str
     sums: dict[str, int]
     groups: Sequence[tuple[UUID, str]]
-    """The id and name of each group that the member is in now. Empty unless the reader sees everyone's."""
+    """The id and name of each group that the member was in that day. Empty without `audit:read`."""
 
 
 def usage_lines(
@@ -56,15 +56,16 @@ def usage_lines(
         member = actor.principal.id
     if group or member != actor.principal.id:
         actor.require(Scope.AUDIT_READ)
-    calls = ModelCall.objects.filter(
-        created_at__range=(datetime.combine(since, time.min, UTC), datetime.combine(until, time.max, UTC))
-    )
+    start, end = datetime.combine(since, time.min, UTC), datetime.combine(until, time.max, UTC)
+    calls = ModelCall.objects.filter(created_at__range=(start, end))
+    periods = MembershipPeriod.objects.filter(Q(left_at=None) | Q(left_at__gte=start), joined_at__lte=end)
     if sessions is not None:
         calls = calls.filter(logical_session_id__in=sessions)
     if group:
         if not Group.objects.filter(pk=group).exists():
             raise invalid("group", "No such group.")
-        calls = calls.filter(principal__in=members_of(group))
+        periods = periods.filter(group=group)
+        calls = calls.filter(principal__in=periods.values("principal"))
     # Both databases write a time as text in UTC, and Django's own date function runs in Python on SQLite.
     day = Left(Cast("created_at", CharField()), 10)
     rows = list(
@@ -75,8 +76,9 @@ def usage_lines(
     )
     people = Principal.objects.select_related("user").in_bulk({row["principal_id"] for row in rows})
     profiles = Profile.objects.only("name").in_bulk({row["profile_id"] for row in rows})
-    groups = _groups_by_member(people, only=group) if Scope.AUDIT_READ in actor.scopes else {}
-    return [
+    shown = periods.filter(principal__in=list(people)) if Scope.AUDIT_READ in actor.scopes else periods.none()
+    groups_on = _groups_by_day(shown)
+    lines = (
         Line(
             day=row["day"],
             member_id=row["principal_id"],
@@ -86,18 +88,26 @@ def usage_lines(
             model=row["model"],
             purpose=row["purpose"],
             sums={name: row[f"sum_{name}"] for name in SUMS},
-            groups=groups.get(row["principal_id"], ()),
+            groups=groups_on(row["principal_id"], row["day"]),
         )
         for row in rows
-    ]
+    )
+    return [line for line in lines if line.groups or not group]
 
 
-def _groups_by_member(people: Collection[UUID], *, only: UUID | None) -> dict[UUID, list[tuple[UUID, str]]]:
-    rows = GroupMember.objects.filter(Q(group=only) if only else Q(), principal__in=list(people))
-    found = defaultdict(list)
-    for member_id, id, name in rows.values_list("principal", "group", "group__name"):
-        found[member_id].append((id, name))
-    return found
+def _groups_by_day(periods: QuerySet[MembershipPeriod]) -> Callable[[UUID, str], list[tuple[UUID, str]]]:
+    """Returns a function that names the groups that a member was in at any time of a day."""
+    by_member = defaultdict(list)
+    rows = periods.values_list("principal", "group", "group__name", "joined_at", "left_at")
+    for member_id, id, name, joined_at, left_at in rows:
+        days = str(joined_at.date()), str(left_at.date() if left_at else date.max)
+        by_member[member_id].append(((id, name), *days))
+
+    @cache
+    def groups_on(member_id: UUID, day: str) -> list[tuple[UUID, str]]:
+        return sorted({group for group, first, last in by_member[member_id] if first <= day <= last})
+
+    return groups_on
 
 
 def total_of(calls: QuerySet[ModelCall]) -> dict[str, Any]:

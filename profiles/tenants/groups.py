@@ -9,20 +9,22 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
 from profiles.audit import log
 from profiles.tenants.actor import announce_access_change
 from profiles.tenants.errors import Refusal, invalid, not_found
-from profiles.tenants.models import Group, GroupMember, Principal
+from profiles.tenants.models import Group, GroupMember, MembershipPeriod, Principal
 from profiles.tenants.names import tidy_name
 from profiles.tenants.revocation import lock_tenant
 from profiles.tenants.scoping import tenant_scope
 
 LONGEST_NAME = 256
 
+members_changed = Signal()
+"""Sent in the transaction that puts the principals `added` into a `group`, and takes `removed` out."""
 members_left = Signal()
 """Sent in the tenant's scope, after a commit that took `principal_ids` out of a group or deleted it."""
 
@@ -101,7 +103,9 @@ def change_members(
         GroupMember(tenant_id=group.tenant_id, group=group, principal_id=each) for each in added
     )
     rows.filter(principal__in=removed).delete()
-    _announce_leaving(group, removed)
+    _record_periods(group, added, removed)
+    members_changed.send(Group, group=group, added=added, removed=removed)
+    announce_leaving(group.tenant_id, removed)
     group.updated_at = timezone.now()
     group.save(update_fields=["updated_at"])
     _record(
@@ -113,7 +117,7 @@ def change_members(
 def delete_group(*, group: Group, who: log.Who) -> None:
     """Deletes the group, and takes back what it was given. Its members keep what they own."""
     lock_tenant()
-    _announce_leaving(group, set(members_of(group.id).values_list("principal_id", flat=True)))
+    announce_leaving(group.tenant_id, set(members_of(group.id).values_list("principal_id", flat=True)))
     # Its shares go before the audit chain is locked, in the order that revoking one takes.
     Group.objects.filter(pk=group.pk).delete()
     _record(group, "group.deleted", who)
@@ -130,9 +134,23 @@ def leave_groups(*, member: Principal, who: log.Who) -> None:
         change_members(group=group, who=who, remove=[member.id])
 
 
-def _announce_leaving(group: Group, principal_ids: set[UUID]) -> None:
+def _record_periods(group: Group, added: set[UUID], removed: set[UUID]) -> None:
+    now = timezone.now()
+    ending = MembershipPeriod.objects.filter(group=group, principal__in=removed, left_at=None)
+    ending.update(
+        left_at=now, left_tenant=Exists(Principal.objects.filter(pk=OuterRef("principal"), is_active=False))
+    )
+    MembershipPeriod.objects.bulk_create(
+        MembershipPeriod(tenant_id=group.tenant_id, group=group, principal_id=each, joined_at=now)
+        for each in added
+    )
+
+
+def announce_leaving(tenant_id: UUID, principal_ids: set[UUID]) -> None:
+    """Has them lose what they had only through groups that they are no longer in."""
+
     def send() -> None:
-        with tenant_scope(group.tenant_id):
+        with tenant_scope(tenant_id):
             members_left.send(Group, principal_ids=principal_ids)
 
     for principal_id in principal_ids:

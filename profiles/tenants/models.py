@@ -138,6 +138,17 @@ class GroupMember(TenantRow):
         constraints = [models.UniqueConstraint(fields=["group", "principal"], name="once_in_a_group")]
 
 
+class MembershipPeriod(TenantRow):
+    """One stretch of time that a principal spent in a group. It gives no access: `GroupMember` does."""
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="+")
+    principal = models.ForeignKey(Principal, models.PROTECT, related_name="+")
+    joined_at = models.DateTimeField()
+    left_at = models.DateTimeField(null=True)
+    # They were out of the tenant by then, so this was one of their last groups.
+    left_tenant = models.BooleanField(default=False)
+
+
 class Invitation(PublicRow):
     email = models.EmailField()
     role = models.CharField(max_length=16, choices=Role)

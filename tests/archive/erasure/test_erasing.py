@@ -33,7 +33,7 @@ pytestmark = pytest.mark.one_process
 committing = pytest.mark.django_db(transaction=True)
 
 KEPT = {
-    "usage": "chat.Meter.principal chat.ModelCall.principal",
+    "usage": "chat.Meter.principal chat.ModelCall.principal tenants.MembershipPeriod.principal",
     "says who did something, by an id that no longer leads to a person": """
         cases.Case.opened_by
         chat.Notification.actor chat.Turn.principal chat.Webhook.owner erasure.Erasure.approved_by

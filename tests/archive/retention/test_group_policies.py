@@ -55,3 +55,15 @@ def test_a_policy_takes_one_known_group_or_one_member(team, group):
         assert list(person.api.post("/api/v1/policies/", terms | more).json()["fields"]) == ["group"]
     both = desk.submit(team.admin, ADD, **TERMS, group_id=group, member_id=team.member.principal.id)
     assert "a member or a group" in both.text
+
+
+def test_it_archives_the_chats_of_someone_who_left_the_tenant_from_that_group(team, group, files):
+    chats = [desk.chat(person, idle_days=31) for person in (team.member, team.teammate)]
+    team.admin.create(f"groups/{group}/members/", member=team.teammate.principal.id)
+    assert delete(team.admin, f"groups/{group}/members/{team.teammate.principal.id}/") == 204
+    for person in (team.member, team.teammate):
+        assert delete(team.admin, f"members/{person.principal.id}/") == 204
+
+    run(team.admin, add_policy(team.admin, group_id=group))
+
+    assert [desk.status(team.admin, id) for id in chats] == ["archived", "active"]

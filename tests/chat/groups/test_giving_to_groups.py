@@ -234,3 +234,8 @@ def test_a_hold_on_a_member_covers_the_project_that_their_group_edits(team, lega
     team.owner.create(f"{path}shares/", group=legal, access="write")
     team.admin.create("holds/", reason="Case 7", member=team.member.principal.id)
     assert call(team.owner, "delete", path).json()["code"] == "legal_hold"
+
+    leave(team, legal)
+    later = make(team.owner, "projects")
+    team.owner.create(f"{later}shares/", group=legal, access="write")
+    assert [call(team.owner, "delete", each).status_code for each in (path, later)] == [409, 204]

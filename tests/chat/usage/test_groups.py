@@ -1,4 +1,4 @@
-"""A group's quota is one pool, and its usage is that of its present members."""
+"""A group's quota is one pool, and its usage is what people spent while they were in it."""
 
 import csv
 import io
@@ -8,6 +8,7 @@ import pytest
 
 from chat.usage.allowance import allowance_of
 from chat.usage.low_quota import warn_if_low
+from tests.archive.erasure import test_erasing as erasing
 from tests.chat.usage.spending import spend, travel
 from tests.chat.usage.test_quotas import allowance, limit, send
 
@@ -85,3 +86,43 @@ def test_usage_counts_a_member_in_each_of_their_groups(team, groups, shared):
     for path in (f"usage/?group={groups[0]}", "usage/export/?by=group"):
         assert team.member.api.get(f"/api/v1/{path}").status_code == 403
     assert team.outsider.api.get("/api/v1/usage/", {"group": groups[0]}).status_code == 400
+
+
+@erasing.committing
+def test_calls_stay_with_the_group_in_which_they_were_made(
+    team, groups, shared, monkeypatch, settings, tmp_path
+):
+    settings.XSESSION_REQUESTS_PER_MINUTE = 0
+    sales, support = groups
+    mover, leaver = team.teammate.principal.id, team.member.principal.id
+    for id in groups:
+        limit(team, id, tokens=10_000)
+        team.admin.create(f"groups/{id}/members/", member=team.owner.principal.id)
+
+    def figures():
+        report = team.auditor.api.get("/api/v1/usage/").json()["groups"]
+        pools = {each["group_name"]: int(each["used"]) for each in allowance(team.owner)["limits"]}
+        assert {each["name"]: each["prompt_tokens"] for each in report} == pools
+        return pools
+
+    def on(day):
+        travel(monkeypatch, datetime(2029, 1, day, 12, tzinfo=UTC))
+
+    on(1)
+    spend(team.member, shared, 1)
+    spend(team.teammate, shared, 20)
+    on(2)
+    team.admin.api.delete(f"/api/v1/groups/{sales}/members/{mover}/")
+    team.admin.create(f"groups/{support}/members/", member=mover)
+    assert figures() == {"=Sales": 21, "Support": 1}
+    on(3)
+    spend(team.teammate, shared, 300)
+    team.admin.api.delete(f"/api/v1/members/{leaver}/")
+    assert figures() == {"=Sales": 21, "Support": 301}
+    erasing.erase(team.admin, team.teammate)
+    erasing.finish(team.admin)
+    assert figures() == {"=Sales": 21, "Support": 301}
+    assert team.auditor.api.get("/api/v1/usage/", {"group": support}).json()["total"]["prompt_tokens"] == 301
+
+    travel(monkeypatch, datetime(2029, 2, 1, tzinfo=UTC))
+    assert {each["used"] for each in allowance(team.owner)["limits"]} == {"0"}

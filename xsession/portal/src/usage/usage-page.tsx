@@ -77,7 +77,7 @@ function Figures({ report, measure }: { report: UsageReport; measure: Measure })
       {report.groups.length > 0 && (
         <Breakdown report={report} measure={measure} of="groups" title="By group">
           <p class="hint">
-            A group’s figure is that of its present members. Someone in several counts in each.
+            Calls count in each group that the member was in that day.
           </p>
           <button
             type="button"
