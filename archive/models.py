@@ -45,6 +45,7 @@ class Archive(PublicRow):
     error_code = models.CharField(max_length=64, blank=True)
     error_message = models.TextField(blank=True)
 
+    # An archive that an offboarding writes again has the time of the one that it replaces.
     stored_at = models.DateTimeField(null=True)
     restored_at = models.DateTimeField(null=True)
     failed_at = models.DateTimeField(null=True)

@@ -64,7 +64,7 @@ class HandOverForm(PlainForm):
 @admin.register(Offboarding)
 class OffboardingAdmin(ReadOnlyAdmin):
     heading, position = "Offboarding", 101
-    explanation = "See what a leaver owns, and hand it to someone else. Nothing is deleted."
+    explanation = "See what a leaver owns, and hand it to someone else."
     list_display = ("member", "receiver", "state", "requested_by", "created_at", "ended_at")
     list_select_related = ("member__user", "receiver__user", "requested_by__user")
     ordering = ("-created_at",)

@@ -38,7 +38,7 @@ def move_out(job: Job) -> Steps:
         steps.report_progress(job, VERIFIED + share * (1 - VERIFIED))
         yield
     with steps.ending(job, Conversation.Status.ARCHIVED, "conversation.archived") as stored:
-        stored.status, stored.stored_at = Archive.Status.STORED, timezone.now()
+        stored.status, stored.stored_at = Archive.Status.STORED, stored.stored_at or timezone.now()
 
 
 def discard(job: Job) -> Steps:

@@ -42,9 +42,11 @@ def advance(offboarding: Offboarding, id: str, conversation: Conversation | None
         count(offboarding.skipped, cause)
     elif place["step"] == GIVING and conversation.owner_id == offboarding.receiver_id:
         count(offboarding.handed, Part.CONVERSATIONS.value)
-    if offboarding.moving.pop(id)["archived"]:
+    if stored_at := offboarding.moving.pop(id)["stored_at"]:
         with suppress(Refusal), transaction.atomic():  # If someone is writing in it by now, it stays live.
-            start_archiving(conversation, Actor(offboarding.requested_by).who, offboarding.reason)
+            archive = start_archiving(conversation, Actor(offboarding.requested_by).who, offboarding.reason)
+            # A hand-over must not put off its review.
+            Archive.objects.filter(pk=archive.pk).update(stored_at=stored_at)
 
 
 def _start_next(offboarding: Offboarding, conversation: Conversation, place: dict[str, object]) -> str:
@@ -64,7 +66,7 @@ def _start_next(offboarding: Offboarding, conversation: Conversation, place: dic
         return NOT_RESTORED
     archive.conversation = conversation
     start_restoring(archive, Actor(offboarding.requested_by).who, offboarding.reason)
-    place.update(step=RESTORING, archived=True)
+    place.update(step=RESTORING, stored_at=str(archive.stored_at))
     return ""
 
 

@@ -93,7 +93,7 @@ def _take_up_more(offboarding: Offboarding) -> None:
     if offboarding.last_id:
         waiting = waiting.filter(pk__gt=offboarding.last_id)
     for id in waiting.values_list("pk", flat=True)[: AT_ONCE - len(offboarding.moving)]:
-        offboarding.moving[str(id)] = {"step": conversations.NEW, "archived": False}
+        offboarding.moving[str(id)] = {"step": conversations.NEW, "stored_at": None}
         offboarding.last_id = id
 
 

@@ -40,7 +40,7 @@ class Offboarding(PublicRow):
     skipped = models.JSONField(default=dict)
     # Conversations are taken in the order of their ids. This is the last that was taken up.
     last_id = models.UUIDField(null=True)
-    # By id, those that are on their way: {step, archived}.
+    # By id, those that are on their way: {step, stored_at}. The time is null unless it was archived.
     moving = models.JSONField(default=dict)
     # Why it stops early, as a code.
     problem = models.CharField(max_length=32, blank=True)

@@ -155,7 +155,8 @@ def hand_over(
             return
     seen = as_seen_by(job.principal_id, Conversation.objects.filter(pk=conversation.id)).get()
     mask, giver = readers.Mask(seen), seen.owner
-    yield from _rewrite(job, Message, lambda row: _cleared_message(row, mask))
+    keeps_project = usable_projects(job.principal_id).filter(pk__in=[seen.project_id]).exists()
+    yield from _rewrite(job, Message, lambda row: _cleared_message(row, mask, keeps_project))
     yield from _rewrite(job, ToolRun, lambda row: _cleared_run(row, mask, giver))
     yield from _rewrite(job, Rule, lambda row: {"text": mask.text(row.text)})
     yield from _rewrite(job, Summary, lambda row: _cleared_summary(row, mask))
@@ -201,14 +202,15 @@ def _rewrite(job: Job, model: Any, cleared: Callable[[Any], dict[str, Any]]) -> 
         yield
 
 
-def _cleared_message(message: Message, mask: readers.Mask) -> dict[str, Any]:
+def _cleared_message(message: Message, mask: readers.Mask, keeps_project: bool) -> dict[str, Any]:
     shown = mask.row(message)
     texts = {name: getattr(shown, name) for name in ("content", "reasoning", "tool_calls")}
     # A provider's own fields hold copies of the text, and are of use to no other profile.
     fields = (
         message.provider_fields if mask.tool_data(message.provider_fields) == message.provider_fields else {}
     )
-    return texts | {"provider_fields": fields, "sources": sources.own_only(message.sources)}
+    cited = sources.own_only(message.sources, project_files=keeps_project)
+    return texts | {"provider_fields": fields, "sources": cited}
 
 
 def _cleared_run(run: ToolRun, mask: readers.Mask, giver: Principal) -> dict[str, Any]:

@@ -33,9 +33,13 @@ def stored(number: int, pointer: Pointer | FilePointer, conversation_id: UUID) -
     return {"number": number, **other, **target, "start": pointer.start, "end": pointer.end}
 
 
-def own_only(sources: Iterable[Stored]) -> list[Stored]:
-    """The sources that point into their own conversation, for a copy that others may get."""
-    return [source for source in sources if "conversation" not in source and "project_file" not in source]
+def own_only(sources: Iterable[Stored], *, project_files: bool = False) -> list[Stored]:
+    """The sources that point into their own conversation, for a copy that others may get.
+
+    With `project_files`, also those in a project's files.
+    """
+    dropped = {"conversation"} if project_files else {"conversation", "project_file"}
+    return [source for source in sources if dropped.isdisjoint(source)]
 
 
 def pointers_of(message: Message) -> Iterator[tuple[int, Pointer | FilePointer]]:

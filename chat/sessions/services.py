@@ -259,8 +259,13 @@ def unshare_session(*, actor: Actor, session_id: str, share_id: UUID) -> None:
 
 @receiver(members_left)
 def _detach_former_group_members(principal_ids: set[UUID], **kwargs: Any) -> None:
-    """Detaches their conversations from the sessions that they had only through a group."""
-    attached = Conversation.objects.filter(owner__in=principal_ids, logical_session__isnull=False)
+    """Detaches their conversations from the sessions that they had only through a group.
+
+    Those of someone who has left the tenant stay attached, for holds and for whoever takes them over.
+    """
+    attached = Conversation.objects.filter(
+        owner__in=principal_ids, owner__is_active=True, logical_session__isnull=False
+    )
     in_others = attached.exclude(logical_session__creator=F("owner"))
     for owner, id, key in set(in_others.values_list("owner", "logical_session", "session_id")):
         with transaction.atomic():

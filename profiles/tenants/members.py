@@ -113,6 +113,8 @@ def admit(
             if not keep_groups:
                 # Someone whom SCIM deactivated is still in their groups.
                 groups.leave_groups(member=member, who=who)
+            # Their chats stayed in their groups' sessions while they were away.
+            groups.announce_leaving(tenant.id, {member.id})
     details |= {"email": user.email, "role": role}
     log.record(tenant_id=tenant.id, who=who, action="member.added", target=member, **details)
     return member

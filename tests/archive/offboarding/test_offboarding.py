@@ -8,10 +8,13 @@ from archive.offboarding import conversations, job
 from archive.retention.models import KeptCopy, Review
 from chat.jobs import leases
 from chat.models import Conversation, Job
+from profiles.audit.log import OPERATOR
 from profiles.models import Profile
+from profiles.tenants import members
 from profiles.tenants.models import Principal
 from tests.archive.erasure import test_erasing as erasing
 from tests.archive.retention import desk
+from tests.profiles.scim.provider import Provider
 from tests.support import cases, moves
 from tests.support.searcher import Searcher
 
@@ -134,7 +137,7 @@ def test_a_former_members_chats_and_archives_arrive_without_what_was_private(tea
     live, old = (leaver.create("conversations/", **settings)["id"] for _ in range(2))
     for id in (live, old):
         leaver.create(f"conversations/{id}/messages/", role="user", content=f"Marmalade is in {KEY}.")
-    moves.archive(leaver, old)
+    stored_at = moves.archive(leaver, old)["stored_at"]
     team.admin.api.delete(f"/api/v1/members/{leaver.principal.id}/")
 
     ended = offboard(team.admin, leaver, receiver)
@@ -145,13 +148,50 @@ def test_a_former_members_chats_and_archives_arrive_without_what_was_private(tea
     assert [hit["conversation"] for hit in Searcher(receiver).hits("marmalade")] == [live]
     moves.run_jobs()
     [archive] = listed(receiver, "archives/?status=stored")
-    assert archive["conversation"] == old
+    assert (archive["conversation"], archive["stored_at"]) == (old, stored_at)
     for path in (f"conversations/{live}/messages/", f"archives/{archive['id']}/messages/"):
         [message] = listed(receiver, path)
         assert message["content"] == f"Marmalade is in {'•' * len(KEY)}."
         assert (message["author"], message["author_name"]) == (str(leaver.principal.id), leaver.email)
     [row] = listed(team.auditor, f"audit/?object_id={live}&action=conversation.handed_over")
     assert (row["actor"], row["reason"]) == (team.admin.email, "Left")
+
+
+@erasing.committing
+@pytest.mark.parametrize("ended_by", ["scim", "admin"])
+def test_a_leavers_chat_stays_in_their_groups_session_and_keeps_its_id(team, ended_by):
+    leaver, receiver = team.member, team.teammate
+    ids = [person.principal.id for person in (leaver, receiver)]
+    team.owner.create("sessions/", id=KEY)
+    team.owner.create(
+        f"sessions/{KEY}/shares/", group=team.admin.create("groups/", name="G", members=ids)["id"]
+    )
+    project = shared(leaver, "projects", name="Handbook")
+    chat = leaver.create("conversations/", session_id=KEY, title=f"About {KEY}")["id"]
+    if ended_by == "scim":
+        Provider(team.admin.with_scopes(["scim"])).set_active(leaver.principal.id, False)
+        assert [each["email"] for each in listed(team.admin, "members/?former=true")] == [leaver.email]
+
+    ended = offboard(team.admin, leaver, receiver, remove=True)
+
+    assert (ended["status"], ended["handed"]) == ("done", {"projects": 1, "conversations": 1})
+    assert get(receiver, f"projects/{project}/").json()["access"] == "manage"
+    shown = get(receiver, f"conversations/{chat}/").json()
+    assert (shown["session_id"], shown["title"]) == (KEY, f"About {KEY}")
+
+
+@erasing.committing
+def test_someone_who_comes_back_without_the_group_is_out_of_its_session(team):
+    leaver = team.member
+    group = team.admin.create("groups/", name="G", members=[leaver.principal.id])["id"]
+    team.owner.create("sessions/", id=KEY)
+    team.owner.create(f"sessions/{KEY}/shares/", group=group)
+    chat = leaver.create("conversations/", session_id=KEY)["id"]
+    team.admin.api.delete(f"/api/v1/members/{leaver.principal.id}/")
+
+    members.admit(tenant=leaver.principal.tenant, user=leaver.user, role="member", who=OPERATOR)
+
+    assert leaver.with_scopes(None).get(f"/api/v1/conversations/{chat}/").json()["session_id"] is None
 
 
 def test_it_goes_on_after_being_cut_at_any_step(team, monkeypatch):
