@@ -36,10 +36,11 @@ class HandOverForm(PlainForm):
             others = [(each.id, str(each)) for each in able if each.is_active and each != member]
             to.widget.choices = [("", "Choose…"), *others]
         self.fields["receiver_id"] = to
+        # A form that is sent may name a part of which the last one has just gone.
+        owned.update(forms.CheckboxSelectMultiple().value_from_datadict(self.data, self.files, "parts") or ())
         self.fields["parts"] = forms.MultipleChoiceField(
             label="What the receiver gets",
-            # A form that is sent may name a part of which the last one has just gone.
-            choices=[choice for choice in Part.choices if self.is_bound or choice[0] in owned],
+            choices=[choice for choice in Part.choices if choice[0] in owned],
             initial=SHARED_PARTS,
             widget=forms.CheckboxSelectMultiple,
             help_text="Conversations need a second admin's approval." * leaver.second_admin,

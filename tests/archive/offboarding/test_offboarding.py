@@ -339,7 +339,8 @@ def test_the_admins_page_finds_a_former_member_and_hands_over(team):
     answers = {"receiver_id": team.teammate.principal.id, "parts": "conversations", "confirmed": "yes"}
 
     assert desk.submit(team.auditor, address, **answers, reason="Left").status_code == 403
-    assert "Give a reason" in desk.submit(team.admin, address, **answers).text
+    refused = desk.submit(team.admin, address, **answers).text
+    assert ("Give a reason" in refused, "Shared prompts" in refused) == (True, False)
     assert desk.submit(team.admin, address, **answers, reason="Left").status_code == 302
 
     assert work(team.admin)
