@@ -76,9 +76,7 @@ function Figures({ report, measure }: { report: UsageReport; measure: Measure })
       {may("audit:read") && <Breakdown report={report} measure={measure} of="members" title="By member" />}
       {report.groups.length > 0 && (
         <Breakdown report={report} measure={measure} of="groups" title="By group">
-          <p class="hint">
-            Calls count in each group that the member was in that day.
-          </p>
+          <p class="hint">Calls count in each group that the member was in that day.</p>
           <button
             type="button"
             class="button small"
