@@ -119,8 +119,7 @@ class ConversationListing(titles.TitledAdmin):
                 if re.fullmatch("[0-9a-fA-F]{8}", word):
                     matches |= Q(**{f"{self.via}id__istartswith": word})
                 if titles.are_shown(request):
-                    # SQLite's LIKE ignores the case of ASCII letters only.
-                    matches |= Q(**{f"{self.via}title__iregex": re.escape(word[:200])})
+                    matches |= Q(**{f"{self.via}title__icontains": word})
                 queryset = queryset.filter(matches)
             return queryset, False
 

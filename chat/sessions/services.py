@@ -1,6 +1,5 @@
 """Who may see and change a logical session. It is its creator's until it is shared."""
 
-import re
 import secrets
 from collections.abc import Mapping
 from typing import Any
@@ -105,10 +104,8 @@ def matching(
 ) -> QuerySet[LogicalSession]:
     """Those with that status, and with each of the words in their id, label or objective."""
     for word in q.split()[:10]:
-        # SQLite's LIKE ignores the case of ASCII letters only.
-        pattern = re.escape(word)
         sessions = sessions.filter(
-            Q(key__iregex=pattern) | Q(label__iregex=pattern) | Q(objective__iregex=pattern)
+            Q(key__icontains=word) | Q(label__icontains=word) | Q(objective__icontains=word)
         )
     return sessions.filter(status=status.lower()) if status else sessions
 

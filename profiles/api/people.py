@@ -1,4 +1,3 @@
-import re
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -71,8 +70,7 @@ class NewInvitationSerializer(InvitationSerializer):
 def matching(found: QuerySet[Principal], words: str) -> QuerySet[Principal]:
     """Those with each of the words in their name or address."""
     for word in words.split()[:10]:
-        # SQLite's LIKE ignores the case of ASCII letters only.
-        named = Q(user__name__iregex=re.escape(word)) | Q(service_name__iregex=re.escape(word))
+        named = Q(user__name__icontains=word) | Q(service_name__icontains=word)
         found = found.filter(named | Q(user__email__icontains=word))
     return found
 

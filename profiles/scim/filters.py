@@ -27,7 +27,7 @@ from profiles.scim.schema import ENTERPRISE
 DEEPEST = 8
 EVERYTHING, NOTHING = Q(pk__isnull=False), Q(pk__in=[])
 LOOKUPS = {"eq": "exact", "co": "contains", "sw": "startswith", "ew": "endswith", "ge": "gte", "le": "lte"}
-PATTERNS = {"eq": "^{}$", "co": "{}", "sw": "^{}", "ew": "{}$"}
+IN_ANY_CASE = {"eq": "iexact", "co": "icontains", "sw": "istartswith", "ew": "iendswith"}
 
 Column = Callable[[str, Any], Q]
 """Takes an operator, which may be `pr` and is never `ne`, and its value."""
@@ -103,12 +103,12 @@ def text(field: str, prepare: Callable[[str], str] = str) -> Column:
 
 
 def text_in_any_case(field: str) -> Column:
-    """A column of text as it was typed. SQLite's LIKE ignores the case of ASCII letters only."""
+    """A column of text as it was typed."""
 
     def compare(operator: str, value: Any) -> Q:
-        if operator not in PATTERNS:
+        if operator not in IN_ANY_CASE:
             return text(field)(operator, value)
-        return Q((f"{field}__iregex", PATTERNS[operator].format(re.escape(_storable(value)))))
+        return Q((f"{field}__{IN_ANY_CASE[operator]}", _storable(value)))
 
     return compare
 

@@ -6,4 +6,4 @@ class TenantsConfig(AppConfig):
     verbose_name = "People"
 
     def ready(self) -> None:
-        from profiles.tenants import signin  # noqa: F401  (connects the receivers)
+        from profiles.tenants import any_case, signin  # noqa: F401  (they register lookups and receivers)

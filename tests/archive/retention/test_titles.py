@@ -6,7 +6,7 @@ from archive.retention.models import Hold, Policy, Review
 from tests.archive.retention import desk
 from tests.archive.retention.desk import CONVERSATIONS, HOLDS, QUEUE, act
 
-TITLE, SHOW = "Marmalade merger", "/admin/chat/conversation/titles/"
+TITLE, SHOW = "Marmalade Échange", "/admin/chat/conversation/titles/"
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_titles_show_and_match_only_for_an_hour_after_an_audited_reason(team, pa
         "Case 7",
     )
     assert all(TITLE in page for page in pages(browser))
-    assert found(browser, "marmalade") == [2, 1]
+    assert found(browser, "marmalade") == found(browser, "éCHANGE") == [2, 1]
     assert not any(TITLE in page for page in pages(team.owner.browser()))
 
     later = time.time() + 3601
