@@ -34,8 +34,7 @@ class ArchiveReader:
         if not spans:
             return [], last
         at = _span_of(spans, first)
-        with storage.opened(archive.file) as file:
-            lines = unpack_span(file, spans[at]).split(b",\n")
+        lines = unpack_span(archive.file, spans[at]).split(b",\n")
         texts, room = list[Said](), STEP
         for line in lines[bisect_right(lines, first - 1, key=lambda line: json.loads(line)["seq"]) :]:
             if (record := json.loads(line))["on_path"] and not _is_a_copy(record):
@@ -75,8 +74,7 @@ def _span_of(spans: list[Span], seq: int) -> int:
 def _read(archive: Archive, span: Span, seqs: Collection[int]) -> list[Said]:
     """A file that cannot be read costs its passages, and not the turn."""
     try:
-        with storage.opened(archive.file) as file:
-            lines = unpack_span(file, span)
+        lines = unpack_span(archive.file, span)
     except Refusal as refusal:
         logger.warning("Archive %s could not be read for recall: %s", archive.id, refusal.code)
         return []

@@ -28,6 +28,8 @@ NO_KEY = "--------"
 """The id of a key of zeros. It wraps a plain file that starts with the magic, as an uploaded backup does."""
 
 CHUNK, TAG, SALT, COMMITMENT = 16384, 16, 24, 32
+OPENING_BYTES = LONGEST_HEADER + SALT + COMMITMENT
+"""The most that can come before the first chunk."""
 DERIVATION = b"c2sp.org/chunked-encryption@v1+AEAD_AES_256_GCM\0"
 CUT_SHORT = "it is cut short, or its end was changed"
 
@@ -74,9 +76,14 @@ class Writer(io.RawIOBase):
 class Reader(io.RawIOBase):
     """Reads any part of an encrypted file, at the cost of that part. Closing it closes `source`."""
 
-    def __init__(self, source: IO[bytes], name: str | None, ring: keyring.Ring | None = None) -> None:
-        """`name` is what the file must have been written as. `ring` is by default the server's."""
-        self._source, self._position = source, 0
+    def __init__(
+        self, source: IO[bytes], name: str | None, ring: keyring.Ring | None = None, *, left_out: int = 0
+    ) -> None:
+        """`name` is what the file must have been written as. `ring` is by default the server's.
+
+        `source` may lack the first `left_out` chunks. Positions then count from the first that it has.
+        """
+        self._source, self._position, self._left_out = source, 0, left_out
         source.seek(0)
         line, ended, _ = source.read(LONGEST_HEADER).partition(b"\n")
         if not ended:
@@ -134,9 +141,9 @@ class Reader(io.RawIOBase):
         self._source.seek(self._first + number * (CHUNK + TAG))
         sealed = self._source.read(CHUNK + TAG)
         try:
-            return self._cipher.decrypt((self._nonce ^ number).to_bytes(12), sealed, None)
+            return self._cipher.decrypt((self._nonce ^ (self._left_out + number)).to_bytes(12), sealed, None)
         except InvalidTag:
-            changed = f"it was changed after byte {number * CHUNK:,}"
+            changed = f"it was changed after byte {(self._left_out + number) * CHUNK:,}"
             raise Damaged(CUT_SHORT if number == self._last else changed) from None
 
 
@@ -155,7 +162,7 @@ def plain(source: IO[bytes], name: str | None, ring: keyring.Ring | None = None)
 
 def stored_bytes_for(size: int) -> int:
     """How much of a stored file's start `plain_start` needs, to give `size` bytes."""
-    return LONGEST_HEADER + SALT + COMMITMENT + (size // CHUNK + 1) * (CHUNK + TAG)
+    return OPENING_BYTES + (size // CHUNK + 1) * (CHUNK + TAG)
 
 
 def plain_start(start: bytes, name: str, size: int) -> bytes:
@@ -163,6 +170,28 @@ def plain_start(start: bytes, name: str, size: int) -> bytes:
         return start[:size]
     with io.BufferedReader(Reader(io.BytesIO(start), name), CHUNK) as file:
         return file.read(size)
+
+
+def stored_range(start: bytes, offset: int, size: int) -> tuple[int, int]:
+    """Returns the offset and size of the stored bytes that hold a range, given the file's start."""
+    if not key_id(start):
+        return offset, size
+    first, last = offset // CHUNK, (offset + size) // CHUNK
+    return len(_opening(start)) + first * (CHUNK + TAG), (last - first + 1) * (CHUNK + TAG)
+
+
+def plain_range(start: bytes, stored: bytes, name: str, offset: int, size: int) -> bytes:
+    """Gives a range of the content, from the bytes that `stored_range` named."""
+    if not key_id(start):
+        return stored
+    left_out, skipped = divmod(offset, CHUNK)
+    reader = Reader(io.BytesIO(_opening(start) + stored), name, left_out=left_out)
+    with io.BufferedReader(reader, CHUNK) as file:
+        return file.read(skipped + size)[skipped:]
+
+
+def _opening(start: bytes) -> bytes:
+    return start[: start.find(b"\n") + 1 + SALT + COMMITMENT]
 
 
 def _input_key(id: str, ring: keyring.Ring | None) -> bytes:

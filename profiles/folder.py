@@ -40,9 +40,12 @@ class FolderStorage(FileSystemStorage):
                 sync_folder(folder)
         return name
 
-    def read_start(self, name: str, size: int) -> bytes:
+    def read_range(self, name: str, offset: int, size: int) -> tuple[bytes, object]:
+        """Returns the bytes, and a version that changes when the file is replaced."""
         with self.open(name) as file:
-            return bytes(file.read(size))
+            status = os.fstat(file.fileno())
+            file.seek(offset)
+            return bytes(file.read(size)), (status.st_ino, status.st_mtime_ns)
 
     def replace(self, name: str, write: Callable[[IO[bytes], IO[bytes]], None]) -> None:
         """Puts what `write(old, new)` makes in a file's place, unless the file is deleted meanwhile."""

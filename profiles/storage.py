@@ -26,6 +26,7 @@ from profiles.tenants.errors import Refusal
 logger = logging.getLogger(__name__)
 
 PIECE = 1 << 20
+RANGE_ATTEMPTS = 3
 
 
 class Missing(Refusal):
@@ -105,7 +106,7 @@ def open_file(name: str) -> IO[bytes]:
 def key_of(name: str) -> str:
     """Returns the id of the key that a file needs, or "" if it needs none."""
     with reporting():
-        id = encrypted.key_id(_backend().read_start(name, encrypted.MARK_BYTES))
+        id = encrypted.key_id(_backend().read_range(name, 0, encrypted.MARK_BYTES)[0])
     return "" if id == encrypted.NO_KEY else id
 
 
@@ -138,11 +139,23 @@ def checksum(file: IO[bytes]) -> tuple[str, int]:
 
 
 def read_start(name: str, size: int) -> bytes:
-    """Reads a file's first `size` bytes, at a cost that does not grow with the file."""
+    return read_range(name, 0, size)
+
+
+def read_range(name: str, offset: int, size: int) -> bytes:
+    """Reads `size` bytes, or fewer at the file's end, at a cost that does not grow with the file."""
     with reporting():
-        return encrypted.plain_start(
-            _backend().read_start(name, encrypted.stored_bytes_for(size)), name, size
-        )
+        backend = _backend()
+        if offset == 0:
+            start, _ = backend.read_range(name, 0, encrypted.stored_bytes_for(size))
+            return encrypted.plain_start(start, name, size)
+        for _attempt in range(RANGE_ATTEMPTS):
+            start, version = backend.read_range(name, 0, encrypted.OPENING_BYTES)
+            stored, same_version = backend.read_range(name, *encrypted.stored_range(start, offset, size))
+            # A rotation of the keys may replace the file between the two reads.
+            if version == same_version:
+                return encrypted.plain_range(start, stored, name, offset, size)
+        raise OSError(f"{name} changed each time that it was read")
 
 
 def delete(name: str) -> None:

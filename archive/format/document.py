@@ -14,6 +14,7 @@ from archive.format import records
 from archive.format.content import BY_NAME, CONVERSATION, MESSAGES, Section
 from archive.format.records import BadRecord, Record, Values
 from archive.format.scanner import Scanner
+from profiles import storage
 from profiles.tenants.errors import Refusal
 
 FORMAT = "xsession.archive"
@@ -141,15 +142,14 @@ def read_plain(file: IO[bytes]) -> Iterator[tuple[str, Section, Values]]:
             raise damaged(f"it must have one {key!r}.")
 
 
-def read_span(file: IO[bytes], span: Span, *, backwards: bool) -> Iterator[Record]:
-    lines = unpack_span(file, span).split(b",\n")
+def read_span(name: str, span: Span, *, backwards: bool) -> Iterator[Record]:
+    lines = unpack_span(name, span).split(b",\n")
     return map(json.loads, reversed(lines) if backwards else lines)
 
 
-def unpack_span(file: IO[bytes], span: Span) -> bytes:
-    """The span's records, one to a line. The frame's own checksum shows damage."""
-    file.seek(span.offset)
-    unpacked = Unpacked(io.BytesIO(file.read(span.size)))
+def unpack_span(name: str, span: Span) -> bytes:
+    """Fetches one frame of a stored file, and gives its records, one to a line. Its checksum shows damage."""
+    unpacked = Unpacked(io.BytesIO(storage.read_range(name, span.offset, span.size)))
     # In few reads, since each lets go of the interpreter's lock and must win it back.
     frame = b"".join(iter(lambda: unpacked.read(span.end + io.DEFAULT_BUFFER_SIZE), b""))
     if len(frame) < span.end:

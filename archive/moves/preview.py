@@ -10,7 +10,6 @@ from archive.format.records import Record, to_values
 from archive.models import Archive
 from archive.moves import rows
 from chat.models import Message
-from profiles import storage
 
 
 def message_page(archive: Archive, *, before: int | None = None, size: int) -> list[Message]:
@@ -35,9 +34,8 @@ def _spans(archive: Archive) -> list[Span]:
 def _read(
     archive: Archive, spans: list[Span], wanted: Callable[[Record], bool], size: int, backwards: bool
 ) -> list[Message]:
-    with storage.opened(archive.file) as file:
-        found = chain.from_iterable(
-            read_span(file, span, backwards=backwards) for span in (spans[::-1] if backwards else spans)
-        )
-        page = list(islice(filter(wanted, found), size))
+    found = chain.from_iterable(
+        read_span(archive.file, span, backwards=backwards) for span in (spans[::-1] if backwards else spans)
+    )
+    page = list(islice(filter(wanted, found), size))
     return [rows.build(archive.conversation, MESSAGES, to_values(MESSAGES, record)) for record in page]

@@ -249,7 +249,11 @@ def test_a_newer_file_is_not_restored_in_part(chat, files, change):
     assert chat.is_stored()
 
 
-def test_the_storage_need_not_be_a_file_system(chat, settings):
+def test_the_storage_need_not_be_a_file_system(chat, settings, monkeypatch):
+    def read_range(self, name, offset, size):
+        return self.open(name).read()[offset : offset + size], None
+
+    monkeypatch.setattr("django.core.files.storage.InMemoryStorage.read_range", read_range, raising=False)
     memory = {"BACKEND": "django.core.files.storage.InMemoryStorage"}
     [name] = storage.names()
     settings.STORAGES = settings.STORAGES | {"archives": memory}
