@@ -11,10 +11,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
-from django.db import OperationalError, connection
+from django.db import connection
+
+from profiles.advisory_locks import advisory_lock
 
 LOCK = "backup.lock"
 ADVISORY_LOCK = 0x78736262
+IS_HELD = (
+    "SELECT EXISTS (SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = pg_locks.database "
+    "WHERE locktype = 'advisory' AND classid = 0 AND objid = %s AND datname = current_database())"
+)
 
 
 @contextmanager
@@ -25,21 +31,16 @@ def holding_off_moves() -> Iterator[None]:
             fcntl.flock(file, fcntl.LOCK_EX)
             yield
         return
-    _ask("SELECT pg_advisory_lock_shared(%s)")
-    try:
+    with advisory_lock(ADVISORY_LOCK, shared=True, wait=True):
         yield
-    finally:
-        if not _ask("SELECT pg_advisory_unlock_shared(%s)"):
-            raise OperationalError("the connection to the database was lost")
 
 
 def backup_is_running() -> bool:
     """Whether a backup holds the lock. It may query the database, so it is not for the event loop."""
     if connection.vendor == "postgresql":
-        return _ask(
-            "SELECT EXISTS (SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = pg_locks.database "
-            "WHERE locktype = 'advisory' AND classid = 0 AND objid = %s AND datname = current_database())"
-        )
+        with connection.cursor() as cursor:
+            cursor.execute(IS_HELD, [ADVISORY_LOCK])
+            return bool(cursor.fetchone()[0])
     try:
         with (settings.XSESSION_DATA_DIR / LOCK).open() as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -48,9 +49,3 @@ def backup_is_running() -> bool:
     except BlockingIOError:
         return True
     return False
-
-
-def _ask(sql: str) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [ADVISORY_LOCK])
-        return bool(cursor.fetchone()[0])

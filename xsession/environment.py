@@ -137,7 +137,7 @@ def database(default_file: str) -> dict[str, Any]:
     # Every query runs on a thread of a fixed pool, so each thread keeps its connection.
     config["CONN_MAX_AGE"] = None
     if "postgresql" in config.get("ENGINE", ""):
-        return config | {"CONN_HEALTH_CHECKS": True}
+        return config | {"ENGINE": "xsession.postgresql", "CONN_HEALTH_CHECKS": True}
     options = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,

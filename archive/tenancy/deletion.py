@@ -17,8 +17,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.core.exceptions import SynchronousOnlyOperation
-from django.db import DatabaseError, IntegrityError, OperationalError, connection, transaction
+from django.db import IntegrityError, OperationalError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -31,6 +30,7 @@ from chat.index.engines import empty_the_log
 from chat.jobs import periodic
 from chat.jobs.steps import Steps
 from profiles import storage
+from profiles.advisory_locks import advisory_lock
 from profiles.audit import log
 from profiles.audit.models import Chain, Entry
 from profiles.backup_lock import backup_is_running
@@ -179,14 +179,8 @@ def _leave_record(tenant_id: UUID, *, needs_compaction: bool) -> None:
 def _alone() -> Iterator[bool]:
     """Whether this process got the lock for deleting, which ends with it."""
     if connection.vendor == "postgresql":
-        ours = _ask("SELECT pg_try_advisory_lock(hashtext(%s))")
-        try:
+        with advisory_lock(LOCK) as ours:
             yield ours
-        finally:
-            if ours:
-                # It raises when the connection is lost, or the server is ending. Either frees the lock.
-                with suppress(DatabaseError, SynchronousOnlyOperation):
-                    _ask("SELECT pg_advisory_unlock(hashtext(%s))")
         return
     # Read-only, so that it still serves the server if root's command made it.
     file, ours = os.open(settings.XSESSION_DATA_DIR / LOCK, os.O_RDONLY | os.O_CREAT, 0o644), False
@@ -197,12 +191,6 @@ def _alone() -> Iterator[bool]:
         yield ours
     finally:
         os.close(file)
-
-
-def _ask(sql: str) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [LOCK])
-        return bool(cursor.fetchone()[0])
 
 
 periodic.register(finish_all, seconds=CHECK_SECONDS)

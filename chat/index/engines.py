@@ -7,14 +7,14 @@ scope's entries, however large the server is.
 import json
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Protocol
 from uuid import UUID
 
 from django.db import connection, transaction
-from django.db.backends.signals import connection_created
 from django.db.models.expressions import RawSQL
-from django.dispatch import receiver
+
+from profiles.advisory_locks import advisory_lock
 
 Key = tuple[str, bool]
 """A term, and whether any term that begins with it will do."""
@@ -59,13 +59,6 @@ class Engine(Protocol):
 
 def engine() -> Engine:
     return Gin() if connection.vendor == "postgresql" else Fts5()
-
-
-@receiver(connection_created)
-def _never_compile(connection: Any, **signal: Any) -> None:
-    """The index function's cost would have PostgreSQL compile searches, which takes half a second."""
-    if connection.vendor == "postgresql":
-        connection.connection.execute("SET jit = off")
 
 
 def empty_the_log() -> None:
@@ -212,15 +205,8 @@ class Gin:
             yield
         _run("VACUUM (TRUNCATE false) chat_passage")
 
-    @contextmanager
-    def alone(self) -> Iterator[bool]:
-        # Never waited for: a concurrent reindex would in turn wait for the waiting statement.
-        [(ours,)] = _run("SELECT pg_try_advisory_lock(hashtext('chat_terms'))")
-        try:
-            yield ours
-        finally:
-            if ours:
-                _run("SELECT pg_advisory_unlock(hashtext('chat_terms'))")
+    def alone(self) -> AbstractContextManager[bool]:
+        return advisory_lock("chat_terms")
 
     def is_sound(self) -> bool:
         valid = "SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass(%s)"

@@ -1,4 +1,4 @@
-"""Throwaway PostgreSQL and Redis servers on loopback."""
+"""Throwaway PostgreSQL, PgBouncer and Redis servers on loopback."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psycopg
 
-from tests.support.needs import find
+from tests.support.needs import find, need
 from tests.support.waiting import accepts, free_port, wait_until
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -27,7 +27,8 @@ class Postgres:
         self._as = {"user": "nobody", "cwd": "/"} if os.geteuid() == 0 else {}
         if self._as:
             shutil.chown(self._folder, "nobody")
-        options = ["-U", "xsession", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync"]
+        # In the C locale it knows the case of ASCII letters only, which xsession must not depend on.
+        options = ["-U", "xsession", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"]
         if not any(self._folder.iterdir()):
             subprocess.run([find("initdb"), "-D", self._folder, *options], check=True, **QUIET, **self._as)
         self.start()
@@ -64,6 +65,32 @@ class Postgres:
         except psycopg.OperationalError:
             return False
         return True
+
+
+class PgBouncer:
+    """In transaction mode. It wipes a session after each transaction, so whatever relies on one fails."""
+
+    def __init__(self, postgres):
+        program, self.port = need("pgbouncer"), free_port()
+        self._folder = Path(tempfile.mkdtemp(prefix="xsession-pgbouncer-"))
+        self._folder.chmod(0o755)
+        (self._folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=xsession\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 8\nmax_client_conn = 200\n"
+            "server_reset_query = DISCARD ALL\nserver_reset_query_always = 1\n"
+        )
+        user = ["-u", "nobody"] if os.geteuid() == 0 else []
+        self._process = subprocess.Popen([program, *user, self._folder / "pgbouncer.ini"], **QUIET)
+        wait_until(lambda: accepts(self.port), "PgBouncer to start")
+
+    def url(self, database):
+        return f"postgres://xsession@127.0.0.1:{self.port}/{database}"
+
+    def close(self):
+        self._process.kill()
+        self._process.wait()
+        shutil.rmtree(self._folder)
 
 
 class Redis:

@@ -2,15 +2,14 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
-from django.db import OperationalError, connection
-from django.db.backends.signals import connection_created
+from django.db import OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock, Timeout
 
+from profiles.advisory_locks import advisory_lock
 from xsession.requirements import unmet_requirement
 
 MIGRATION_LOCK = 0x78736573
@@ -38,16 +37,9 @@ def prepare_database() -> None:
 
 def limit_idle_transactions() -> None:
     """Has PostgreSQL end the transaction of a process that froze in it, and so free its locks."""
-    connection_created.connect(_limit_idle_transactions)
-
-
-def _limit_idle_transactions(connection: Any, **_: Any) -> None:
     if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT set_config(%(name)s, %(limit)s, false) WHERE current_setting(%(name)s) = '0'",
-                {"name": "idle_in_transaction_session_timeout", "limit": f"{IDLE_TRANSACTION_SECONDS}s"},
-            )
+        # On the class, since each thread has a connection of its own.
+        type(connections["default"]).frozen_seconds = IDLE_TRANSACTION_SECONDS  # type: ignore[attr-defined]
 
 
 def hold_data_folder() -> FileLock:
@@ -69,9 +61,5 @@ def _one_at_a_time() -> Iterator[None]:
         with FileLock(settings.XSESSION_DATA_DIR / "migrate.lock"):
             yield
         return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+    with advisory_lock(MIGRATION_LOCK, wait=True):
+        yield
