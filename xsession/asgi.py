@@ -64,8 +64,6 @@ async def _piece_by_piece(pieces: Iterator[bytes], in_thread: Callable[..., Any]
 
 
 class NoSuchSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
-    channel_layer_alias = "none"
-
     async def connect(self) -> None:
         await self.close()
 

@@ -116,16 +116,6 @@ if XSESSION_SCALED_OUT:
         "LOCATION": REDIS_URL,
         "OPTIONS": REDIS_OPTIONS,
     }
-    CHANNEL_LAYERS = {
-        "default": {
-            "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
-            # Redis shares pub/sub between its numbered databases, so the prefix keeps installations apart.
-            "CONFIG": {
-                "hosts": [{"address": REDIS_URL, **REDIS_OPTIONS}],
-                "prefix": f"xsession.{DATABASES['default']['NAME']}",
-            },
-        }
-    }
 
 INSTALLED_APPS = [
     "xsession.admin_site.AdminConfig",

@@ -44,6 +44,10 @@ class Worker:
         # Celery has this one thread, so holding it keeps any further message for the other workers.
         threading.Event().wait()
 
+    def runs(self, kind: str, conversation_id: UUID) -> bool:
+        jobs = (running.job for running in self._jobs.values())
+        return any(job.kind == kind and job.conversation_id == conversation_id for job in jobs)
+
     async def drain(self) -> None:
         """Claims nothing more, and returns once every job has ended or been handed over."""
         self.draining = True

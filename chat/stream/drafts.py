@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import time
+from weakref import WeakValueDictionary
 
 from django.db import transaction
 
@@ -13,6 +14,9 @@ from chat.models import Conversation, Message
 from profiles.tenants import prepared
 
 TICK_SECONDS = 0.05
+
+arriving = WeakValueDictionary[str, "Draft"]()
+"""By conversation, the latest draft that has some text."""
 
 
 def save_row(message: Message) -> None:
@@ -50,6 +54,7 @@ class Draft:
         self.length += len(text)
         if len(parts) == 1:
             self.began_at = self.began_at or time.time()
+            arriving[str(self.message.conversation_id)] = self
             bus.publish_on_loop(bus.SOCKETS, self.take_broadcasts())
         else:
             _ticker.add(self)
@@ -82,10 +87,11 @@ class Draft:
 
         return save
 
-    def take_broadcasts(self) -> list[bus.Broadcast]:
+    def take_broadcasts(self, *, again: bool = False) -> list[bus.Broadcast]:
+        """The text that has not been sent, or with `again` all of it."""
         broadcasts = []
         for field, parts in self._parts.items():
-            count, offset = self._sent[field]
+            count, offset = (0, 0) if again else self._sent[field]
             if count < len(parts):
                 text = "".join(parts[count:])
                 self._sent[field] = (len(parts), offset + len(text))

@@ -16,6 +16,7 @@ from django.utils import timezone
 from chat import bus, runtime
 from chat.jobs import periodic
 from chat.models import Conversation, Event, Message, Rule, Summary, ToolRun, Turn
+from chat.stream.hub import recheck_session
 from profiles.tenants import prepared
 from profiles.tenants.models import PublicRow
 from profiles.tenants.scoping import all_tenants
@@ -65,9 +66,9 @@ def emit(conversation: Conversation, type: str, subject: PublicRow) -> None:
         "type": type,
         "row": _packed(subject),
     }
-    if type == "conversation.updated" and conversation.logical_session_id:
-        broadcast["session"] = str(conversation.logical_session_id)
     transaction.on_commit(lambda: bus.publish(bus.SOCKETS, broadcast))
+    if type == "conversation.updated" and conversation.logical_session_id:
+        recheck_session(conversation.logical_session_id)
 
 
 def carried_by(broadcast: bus.Broadcast) -> Change:

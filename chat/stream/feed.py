@@ -38,6 +38,7 @@ class _Start:
     last_seq: int
     turn: str | None
     checkpoint: Message | None
+    running: bool = False
 
 
 class Feed:
@@ -54,9 +55,10 @@ class Feed:
         self._offsets: dict[tuple[str, str], int] = {}
 
     async def run(self, after: int | None) -> None:
-        # Joining before reading the database leaves no moment in which an event could be missed.
+        # Subscribing before reading the database leaves no moment in which an event could be missed.
         self._room = hub.join(self._key, self)
         try:
+            await self._room.until_subscribed()
             await self._open(after)
             while True:
                 await self.wake.wait()
@@ -78,6 +80,8 @@ class Feed:
         if start.checkpoint:
             hub.add_checkpoint(start.checkpoint, last_event=start.last_event)
         await self._send_live_text()
+        await hub.catch_up(self._key, running=start.running)
+        await self._send_live_text()
         await self._viewer.send({"type": "ready", "seq": self._seq})
 
     def _read_start(self) -> _Start:
@@ -85,9 +89,8 @@ class Feed:
         turn = conversation.last_turn
         if turn is None or turn.status not in Turn.LIVE:
             return _Start(conversation.last_event, conversation.last_seq, None, None)
-        return _Start(
-            conversation.last_event, conversation.last_seq, str(turn.id), checkpoint_of(conversation)
-        )
+        checkpoint, running = checkpoint_of(conversation), turn.status == Turn.Status.RUNNING
+        return _Start(conversation.last_event, conversation.last_seq, str(turn.id), checkpoint, running)
 
     async def _send_events(self, through: int, *, live: bool) -> bool:
         """False if one of them no longer exists."""

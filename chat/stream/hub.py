@@ -3,17 +3,19 @@
 import asyncio
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 from uuid import UUID
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.dispatch import receiver
 
 from chat import bus, runtime
 from chat.models import Conversation, Message
+from chat.stream import resending
 from chat.stream.live import LiveAnswer
 from profiles.tenants.actor import access_changed
 from profiles.tenants.scoping import all_tenants
@@ -21,6 +23,7 @@ from profiles.tenants.scoping import all_tenants
 COMPARE_SECONDS = 2
 FORGET_SECONDS = 120
 RECENT_EVENTS = 16
+RESEND_SECONDS = 2
 
 
 class Listener(Protocol):
@@ -35,6 +38,16 @@ class Room:
     listeners: set[Listener] = field(default_factory=set)
     last_event: int = 0
     recent: dict[int, bus.Broadcast] = field(default_factory=dict)
+    subscribed: asyncio.Future[bool] | None = None
+    """Scaled out, a conversation's broadcasts are heard only while it has a room."""
+    may_lack_text: bool = False
+    """Whether an answer may have begun before the subscription, and has not been asked for again."""
+    caught_up: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def until_subscribed(self) -> None:
+        if self.subscribed and not await asyncio.shield(self.subscribed):
+            # Without Redis the text comes from the checkpoints, and there is nothing to wait for.
+            self.caught_up.set()
 
     def wake(self) -> None:
         for listener in self.listeners:
@@ -50,17 +63,23 @@ class Room:
 class Hub:
     def __init__(self) -> None:
         self.rooms: dict[str, Room] = {}
-        # Kept whether or not anyone is watching, so that a socket that opens mid-answer has all of it.
+        # One process keeps them even if nobody is watching, so that a socket that opens mid-answer has all.
         self.answers: dict[str, LiveAnswer] = {}
         # The sockets that follow a session, under its id and under their principal's.
         self.followers: dict[str, set[asyncio.Event]] = {}
 
     async def start(self) -> None:
         bus.subscribe(bus.SOCKETS, self._on_broadcasts)
+        bus.subscribe(bus.ACCESS, self._on_access)
         runtime.spawn(runtime.repeat(self._compare, seconds=COMPARE_SECONDS))
 
     def join(self, conversation: str, listener: Listener) -> Room:
-        room = self.rooms.setdefault(conversation, Room())
+        if (room := self.rooms.get(conversation)) is None:
+            room = self.rooms[conversation] = Room()
+            if settings.XSESSION_SCALED_OUT:
+                room.subscribed, room.may_lack_text = bus.watch(conversation), True
+            else:
+                room.caught_up.set()
         room.listeners.add(listener)
         return room
 
@@ -69,6 +88,24 @@ class Hub:
         room.listeners.discard(listener)
         if not room.listeners:
             del self.rooms[conversation]
+            if room.subscribed:
+                bus.unwatch(conversation)
+                self.answers.pop(conversation, None)
+
+    async def catch_up(self, conversation: str, *, running: bool) -> None:
+        """Gets the text that is newer than the checkpoint, and was broadcast before the room subscribed.
+
+        If the worker does not send it in time, the next checkpoint brings it.
+        """
+        room = self.rooms[conversation]
+        if running and room.may_lack_text:
+            resending.ask(conversation)
+        room.may_lack_text = False
+        if running and not room.caught_up.is_set():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(RESEND_SECONDS):
+                    await room.caught_up.wait()
+        room.caught_up.set()
 
     @contextmanager
     def following(self, session_id: UUID, principal_id: UUID, changed: asyncio.Event) -> Iterator[None]:
@@ -101,14 +138,12 @@ class Hub:
 
     def _on_broadcasts(self, broadcasts: list[bus.Broadcast]) -> None:
         for broadcast in broadcasts:
-            for changed in self.followers.get(broadcast.get("session") or broadcast.get("principal", ""), ()):
-                changed.set()
             if broadcast["kind"] == "delta":
                 self._on_delta(broadcast)
             elif broadcast["kind"] == "event":
                 self._on_event(broadcast)
-            else:
-                self._on_access(broadcast)
+            elif room := self.rooms.get(broadcast["conversation"]):
+                room.caught_up.set()
 
     def _on_delta(self, broadcast: bus.Broadcast) -> None:
         key = broadcast["conversation"]
@@ -125,6 +160,8 @@ class Hub:
         if room := self.rooms.get(key):
             room.last_event = max(room.last_event, answer.after_event)
             room.wake()
+            if not (room.caught_up.is_set() or answer.has_gap()):
+                room.caught_up.set()
 
     def _on_event(self, broadcast: bus.Broadcast) -> None:
         key, seq = broadcast["conversation"], broadcast["seq"]
@@ -133,20 +170,25 @@ class Hub:
             del self.answers[key]
         if room := self.rooms.get(key):
             room.last_event = max(room.last_event, seq)
+            if broadcast["type"] == "turn.ended":
+                room.caught_up.set()
             if broadcast["row"]:
                 room.recent[seq] = broadcast
             if len(room.recent) > RECENT_EVENTS:
                 del room.recent[min(room.recent)]
             room.wake()
 
-    def _on_access(self, broadcast: bus.Broadcast) -> None:
-        if room := self.rooms.get(broadcast.get("conversation", "")):
-            room.recheck_access()
-        if "principal" in broadcast:
-            for room in self.rooms.values():
-                for listener in room.listeners:
-                    if str(listener.principal_id) == broadcast["principal"]:
-                        listener.recheck.set()
+    def _on_access(self, broadcasts: list[bus.Broadcast]) -> None:
+        for broadcast in broadcasts:
+            for changed in self.followers.get(broadcast.get("session") or broadcast.get("principal", ""), ()):
+                changed.set()
+            if room := self.rooms.get(broadcast.get("conversation", "")):
+                room.recheck_access()
+            if "principal" in broadcast:
+                for room in self.rooms.values():
+                    for listener in room.listeners:
+                        if str(listener.principal_id) == broadcast["principal"]:
+                            listener.recheck.set()
 
     async def _compare(self) -> None:
         """Makes up for lost broadcasts, the last of a turn among them."""
@@ -187,19 +229,19 @@ def _stored_state(watched: list[str], stalled: list[str]) -> tuple[dict[str, int
 
 def recheck_sockets(conversation_id: UUID) -> None:
     """Has the conversation's sockets prove their access again, after the commit."""
-    broadcast = {"kind": "access", "conversation": str(conversation_id)}
-    transaction.on_commit(lambda: bus.publish(bus.SOCKETS, broadcast))
+    broadcast = {"conversation": str(conversation_id)}
+    transaction.on_commit(lambda: bus.publish(bus.ACCESS, broadcast))
 
 
 def recheck_session(session_id: UUID) -> None:
     """Has the session's sockets read it again, with its reports and its conversations, after the commit."""
-    broadcast = {"kind": "access", "session": str(session_id)}
-    transaction.on_commit(lambda: bus.publish(bus.SOCKETS, broadcast))
+    broadcast = {"session": str(session_id)}
+    transaction.on_commit(lambda: bus.publish(bus.ACCESS, broadcast))
 
 
 @receiver(access_changed)
 def _access_changed(principal_id: UUID, **kwargs: Any) -> None:
-    bus.publish(bus.SOCKETS, {"kind": "access", "principal": str(principal_id)})
+    bus.publish(bus.ACCESS, {"principal": str(principal_id)})
 
 
 hub = Hub()

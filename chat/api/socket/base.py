@@ -28,9 +28,6 @@ LONG_FRAME = 64_000
 
 
 class Consumer(AsyncWebsocketConsumer):  # type: ignore[misc]
-    # The hub feeds all of a process's sockets from one subscription.
-    channel_layer_alias = "none"
-
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         self._tasks: set[asyncio.Task[None]] = set()
         try:

@@ -17,13 +17,13 @@ pytestmark = pytest.mark.scaled_out
 EACH_CLIENT = """
 import asyncio, django
 django.setup()
-from channels.layers import get_channel_layer
 from django.core.cache import cache
+from chat.pubsub import Publisher
 from xsession.celery import app
 for call in (
     lambda: cache.get("a"),
     lambda: app.send_task("a", retry=False),
-    lambda: asyncio.run(get_channel_layer().group_send("a", {})),
+    lambda: asyncio.run(Publisher()._redis.ping()),
 ):
     try:
         call()

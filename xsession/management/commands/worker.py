@@ -9,6 +9,7 @@ from django.db import connection
 from chat import calls, runtime
 from chat.jobs import periodic, sweeper
 from chat.jobs.worker import worker
+from chat.stream import resending
 from chat.webhooks.sender import sender
 from profiles import sealed
 from xsession import celery
@@ -35,6 +36,7 @@ class Command(OperatorCommand):
         for number in draining.SIGNALS:
             signal.signal(number, lambda heard, _: loop.call_soon_threadsafe(ending.hear, heard))
         gc.freeze()
+        runtime.submit(resending.start()).result()
         runtime.submit(worker.start()).result()
         runtime.submit(sender.start()).result()
         runtime.submit(sweeper.start()).result()
