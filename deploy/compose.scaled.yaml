@@ -5,6 +5,8 @@ x-xsession: &xsession
   restart: unless-stopped
   # Longer than XSESSION_DRAIN_SECONDS, so that answers under way can finish.
   stop_grace_period: 310s
+  # The name by which a container reaches a model on its host.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   env_file: .env
   environment:
     DATABASE_URL: ${DATABASE_URL:-postgres://xsession:${POSTGRES_PASSWORD:?}@postgres/xsession}

@@ -7,6 +7,8 @@ services:
     restart: unless-stopped
     # Longer than XSESSION_DRAIN_SECONDS, so that answers under way can finish.
     stop_grace_period: 310s
+    # The name by which a container reaches a model on its host.
+    extra_hosts: ["host.docker.internal:host-gateway"]
     env_file: [{ path: .env, required: false }]
     environment:
       XSESSION_PUBLIC_URL: ${XSESSION_PUBLIC_URL:-http://127.0.0.1:8000}

@@ -51,3 +51,4 @@ def test_compose_passes_on_every_setting_of_the_env_file(tmp_path, name, service
     command = ["docker", "compose", "-f", tmp_path / name, "config", "--format", "json"]
     configured = json.loads(subprocess.check_output(command, env=clean_environment()))
     assert configured["services"][service]["environment"].items() >= dict.fromkeys(names, "chosen").items()
+    assert "host-gateway" in str(configured["services"][service]["extra_hosts"])
