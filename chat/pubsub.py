@@ -32,7 +32,8 @@ class Publisher:
     """Keeps the order across channels, and sends in one go what gathers while it waits for Redis."""
 
     def __init__(self) -> None:
-        self._redis = Redis.from_url(settings.REDIS_URL, **settings.REDIS_OPTIONS)
+        options: dict[str, Any] = settings.REDIS_OPTIONS
+        self._redis = Redis.from_url(settings.REDIS_URL, **options)
         self._prefix = _prefix()
         self._unsent: list[tuple[str, list[Any]]] = []
         self._sending = False
@@ -101,7 +102,7 @@ class Subscriber:
             try:
                 async with Redis.from_url(settings.REDIS_URL, **options) as redis, redis.pubsub() as pubsub:
                     async with asyncio.timeout(QUIET_SECONDS):
-                        await pubsub.connect()
+                        await pubsub.connect()  # type: ignore[no-untyped-call]
                     async with asyncio.TaskGroup() as tasks:
                         tasks.create_task(self._receive(pubsub))
                         tasks.create_task(self._keep_subscribed(pubsub))

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db.backends.postgresql import base
-from django.db.backends.utils import debug_transaction
+from django.db.backends.utils import debug_transaction  # type: ignore[attr-defined]
 from psycopg.pq import TransactionStatus
 
 # The cost of the search index's function would have PostgreSQL compile queries, which takes half a second.
@@ -21,7 +21,7 @@ ABOUT_THE_SERVER = (
 )
 
 
-class Cursor(base.Cursor):
+class Cursor(base.Cursor):  # type: ignore[name-defined,misc]
     def executemany(self, query: Any, params_seq: Iterable[Any], **options: Any) -> None:
         """Sends one message. psycopg would use a pipeline, in the middle of which no time limit applies."""
         if statements := [self.mogrify(query, params) for params in params_seq]:
@@ -67,5 +67,5 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def create_cursor(self, name: str | None = None) -> Any:
         """`iterator()` asks for a named cursor. Outside a transaction that belongs to the session."""
         if name and not self.autocommit:
-            return base.ServerSideCursor(self.connection, name=name, scrollable=False)
+            return base.ServerSideCursor(self.connection, name=name, scrollable=False)  # type: ignore[attr-defined]
         return super().create_cursor(None if self.pooled else name)
