@@ -25,5 +25,7 @@ def read(data: bytes, limit: int, *, keep_markup: bool = False) -> Content:
         return next(filter(None, (reader(data, limit) for reader in readers)))
     except (Unreadable, MemoryError):
         raise
+    except RecursionError as error:
+        raise Unreadable("Its content is nested too deeply. Save it as PDF or text.") from error
     except Exception as error:  # each parser has errors of its own, and lets built-in ones through
         raise Unreadable("It is damaged. Open it and save it again.") from error

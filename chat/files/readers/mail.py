@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from chat.core.text import UNSTORABLE
 from chat.files.readers import notation, plain, web_page
-from chat.files.readers.content import Content, Warnings, joined
+from chat.files.readers.content import Content, Unreadable, Warnings, joined
 from chat.files.readers.embedded import read_embedded
 
 HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+\r?\n")
@@ -21,11 +22,21 @@ def read(data: bytes, limit: int) -> Content | None:
         return None
     from email import message_from_bytes, policy
 
-    warnings = Warnings()
+    warnings, lenient = Warnings(), policy.default.clone(header_factory=_header)
     sources = filter(None, NEXT_IN_MAILBOX.split(data)) if data.startswith(b"From ") else [data]
-    messages = (message_from_bytes(source, policy=policy.default) for source in sources)
+    messages = (message_from_bytes(source, policy=lenient) for source in sources)
     text = joined((block for message in messages for block in _message(message, limit, warnings)), limit)
     return Content("message/rfc822", text, warnings=warnings.sentences())
+
+
+def _header(name: str, value: str) -> Any:
+    """Parses a header. One that is too malformed for that is kept as it was written."""
+    from email.policy import default
+
+    try:
+        return default.header_factory(name, value)
+    except Exception:  # the parser of addresses and parameters lets built-in errors through
+        return UNSTORABLE.sub("\ufffd", value)
 
 
 def _message(message: Any, limit: int, warnings: Warnings) -> Iterator[str]:
@@ -65,7 +76,8 @@ def _part(part: Any, limit: int, warnings: Warnings) -> Iterator[str]:
 
 def _stands_alone(part: Any) -> bool:
     pointed_at = part["Content-ID"] or part["Content-Location"]
-    return bool(part.is_attachment() or not pointed_at or part.get_content_type() == "text/html")
+    is_attachment = part.get_content_disposition() == "attachment"
+    return bool(is_attachment or not pointed_at or part.get_content_type() == "text/html")
 
 
 def _decoded(part: Any, limit: int, warnings: Warnings) -> str:
@@ -74,8 +86,12 @@ def _decoded(part: Any, limit: int, warnings: Warnings) -> str:
     try:
         # Mail programs say Latin-1 and mean Windows-1252, as the web does.
         return data.decode("cp1252" if charset == "iso-8859-1" else charset).replace("\r\n", "\n")
-    except (LookupError, UnicodeDecodeError):
+    except (LookupError, ValueError):
+        pass
+    try:
         content = plain.read(data, limit)
+    except Unreadable:
+        return warnings.skip("damaged part")
     for warning in content.warnings:
         warnings.add(warning)
     return content.text

@@ -27,7 +27,7 @@ def read(data: bytes, limit: int) -> Content | None:
         if part.endswith(".bin"):
             package.check_sizes()
             return workbook.read_binary(data, limit)
-        match (root := package.xml(part)).tag:
+        match (root := package.required_xml(part)).tag:
             case "document":
                 return word.read(package, part, root)
             case "presentation":

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from chat.files.readers import equations, notation
 from chat.files.readers.content import PASSWORD, Content, TooLarge, Unreadable, joined
 from chat.files.readers.notation import NORMAL, Look
-from chat.files.readers.package import Package, outermost, whole
+from chat.files.readers.package import Package, decimal, outermost, whole
 
 KINDS = {"spreadsheet": "spreadsheet", "presentation": "presentation", "drawing": "graphics"}
 BLOCKS = ("p", "h", "list", "table", "frame", "annotation", "notes", "tracked-changes", "control")
@@ -17,7 +17,8 @@ WIDEST = 16_384
 def read(package: Package) -> Content:
     if "META-INF/manifest.xml" in package and b"encryption-data" in package.data("META-INF/manifest.xml"):
         raise Unreadable(PASSWORD)
-    roots = [package.xml(part) for part in ("styles.xml", "content.xml") if part in package]
+    roots = [package.xml("styles.xml")] if "styles.xml" in package else []
+    roots.append(package.required_xml("content.xml"))
     body = roots[-1].findall("body/*")[0]
     text = joined(Document(package, roots).everything(body, roots[0]), package.limit)
     media_type = f"application/vnd.oasis.opendocument.{KINDS.get(body.tag, 'text')}"
@@ -71,13 +72,13 @@ class Document:
             case "p" | "span":
                 return notation.styled(self._inside(element), self._look(element.get("style-name")))
             case "h":
-                depth = min(whole(element.get("outline-level"), 1), 10)
+                depth = min(_count(element, "outline-level"), 10)
                 counted = element.get("is-list-header") != "true"
                 return (_label(self._outline, self._chapters, depth) if counted else "") + self._inside(
                     element
                 )
             case "s":
-                return " " * min(whole(element.get("c"), 1), 100)
+                return " " * min(_count(element, "c"), 100)
             case "tab" | "line-break":
                 return "\t" if element.tag == "tab" else "\n"
             case "a":
@@ -158,13 +159,11 @@ class Document:
                 )
                 if not text and cell.get("formula") and not cell.get("value-type") and not len(cell):
                     text = self._warnings.skip("uncalculated formula", cell.get("formula", ""))
-                cells += [text or ""] * min(
-                    whole(cell.get("number-columns-repeated"), 1), WIDEST - len(cells)
-                )
+                cells += [text or ""] * min(_count(cell, "number-columns-repeated"), WIDEST - len(cells))
             # A sheet is padded to its edges with repeated empty cells and rows.
             if any(cells):
                 del cells[max(at for at, text in enumerate(cells) if text) + 1 :]
-                times = whole(row.get("number-rows-repeated"), 1)
+                times = _count(row, "number-rows-repeated")
                 if (size := size + times * (sum(map(len, cells)) + len(cells))) > self._package.limit:
                     raise TooLarge("The text of", size)
                 rows += [cells] * times
@@ -175,13 +174,15 @@ class Document:
 
     def _value(self, cell: Element) -> str:
         """A sheet's number or date as it is stored. As it is shown, it is rounded, and in any language."""
-        text, stored = self._text(cell), cell.get("value")
-        is_code = text.startswith("0") and text.isdecimal() and float(text) == float(stored or "nan")
+        text, stored = self._text(cell), decimal(cell.get("value"))
+        is_code = text.startswith("0") and text.isdecimal() and float(text) == stored
         match cell.get("value-type"):
-            case "float" | "currency" if stored and not is_code and not text.startswith(("#", "Err:")):
-                value = f"{notation.number(float(stored))} {cell.get('currency', '')}".strip()
-            case "percentage" if stored:
-                value = f"{float(stored) * 100:.13g}%"
+            case "float" | "currency" if (
+                stored is not None and not is_code and not text.startswith(("#", "Err:"))
+            ):
+                value = f"{notation.number(stored)} {cell.get('currency', '')}".strip()
+            case "percentage" if stored is not None:
+                value = f"{stored * 100:.13g}%"
             case "date" if day := cell.get("date-value"):
                 value = day.removesuffix("T00:00:00").replace("T", " ")
             case _:
@@ -205,6 +206,10 @@ class Document:
             settings.get("text-line-through-style", "none") != "none",
             settings.get("display") == "none",
         )
+
+
+def _count(element: Element, attribute: str) -> int:
+    return max(whole(element.get(attribute)), 1)
 
 
 def _label(style: Element | None, counts: list[int], depth: int, start: str | None = None) -> str:

@@ -3,16 +3,19 @@
 import io
 import posixpath
 import zipfile
+import zlib
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from chat.files.readers.content import TooLarge, Warnings
 
 MARKUP = 8
 """How many times the limit on text a part may take."""
+DAMAGE = (ParseError, LookupError, ValueError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+"""What a part raises that is missing, badly packed, not XML, or in an unknown encoding."""
 
 
 class Relation(NamedTuple):
@@ -46,6 +49,17 @@ class Package:
             raise TooLarge("Unpacked,", member.file_size // MARKUP)
 
     def xml(self, part: str) -> Element:
+        """Parses a part that the rest can do without. A damaged one is empty, and is named in a warning."""
+        try:
+            return self.required_xml(part)
+        except DAMAGE:
+            self.note_damage(part)
+            return Element("damaged")
+
+    def note_damage(self, part: str) -> None:
+        self.warnings.add(f"A part of it is damaged or missing, and was not read{': ' * bool(part)}{part}.")
+
+    def required_xml(self, part: str) -> Element:
         """Parses a part and drops its namespaces, which are all that sets Strict files apart."""
         root = fromstring(self.data(part))
         for element in root.iter():
@@ -58,7 +72,8 @@ class Package:
         if part not in self._relations:
             folder, name = posixpath.split(part)
             listing, found = posixpath.join(folder, "_rels", f"{name}.rels"), {}
-            for entry in self.xml(listing) if listing in self else ():
+            parse = self.xml if part else self.required_xml
+            for entry in parse(listing) if listing in self else ():
                 target = entry.get("Target", "")
                 if entry.get("TargetMode") != "External":
                     target = posixpath.normpath(posixpath.join("/", folder, unquote(target))).lstrip("/")
@@ -92,10 +107,19 @@ def is_on(element: Element | None) -> bool:
 
 
 def whole(text: str | None, default: int = 0) -> int:
+    """Reads a whole number of 32 bits, and gives the default for anything else."""
     try:
-        return int(text or "")
+        number = int(text or "")
     except ValueError:
         return default
+    return number if abs(number) < 2**31 else default
+
+
+def decimal(text: str | bytes | None) -> float | None:
+    try:
+        return float(text or "")
+    except ValueError:
+        return None
 
 
 def chosen(alternatives: Element) -> list[Element]:

@@ -1,6 +1,7 @@
 """Reads a saved web page: its text, tables and links, without its markup, scripts and styles."""
 
 import re
+from functools import partial
 from typing import Any
 
 from chat.files.readers import equations, notation, plain
@@ -20,6 +21,9 @@ BLOCKS = re.compile(
     "address|article|aside|blockquote|caption|d[dlt]|details|div|fieldset|figcaption|figure|footer|form|h[1-6r]"
     "|header|legend|li|main|nav|p|section|summary|t[dhr]|title"
 )
+TOO_DEEP = "/*" * 200
+"""Finds an element that is nested deeper than `_text` can follow. Tags that are never closed lead there."""
+ONLY_WORDS = "Its markup is nested too deeply, so only its words were read, without tables, lists or links."
 KEPT_SPACE = "\0"
 """Stands for a space of preformatted text until the other spaces have been collapsed."""
 
@@ -37,10 +41,40 @@ def read(data: bytes, limit: int) -> Content | None:
 def text_of(html: str, warnings: Warnings) -> str:
     from lxml import etree
 
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    parser = partial(
+        etree.HTMLParser, encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
     # The parser drops what follows these tags, and a browser shows it.
-    root = etree.fromstring(re.sub(r"(?i)</(html|body)\s*>", "", html).encode(errors="replace"), parser)
-    return "" if root is None else _tidy(_text(root, warnings)).replace(KEPT_SPACE, " ")
+    source = re.sub(r"(?i)</(html|body)\s*>", "", html).encode(errors="replace")
+    if (root := etree.fromstring(source, parser())) is None:
+        return ""
+    if root.xpath(TOO_DEEP):
+        warnings.add(ONLY_WORDS)
+        return _tidy(etree.fromstring(source, parser(target=_Words())))
+    return _tidy(_text(root, warnings)).replace(KEPT_SPACE, " ")
+
+
+class _Words:
+    """Takes a page's text from the parser without building a tree, and so at any depth."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._unseen = 0
+
+    def start(self, tag: str, attributes: object) -> None:
+        self._unseen += tag in UNSEEN
+        self._pieces.append("\n" if tag == "br" or BLOCKS.fullmatch(tag) else " " * (tag in ("sup", "sub")))
+
+    def end(self, tag: str) -> None:
+        self._unseen -= tag in UNSEEN
+        self._pieces.append("\n" if BLOCKS.fullmatch(tag) else "")
+
+    def data(self, text: str) -> None:
+        if not self._unseen:
+            self._pieces.append(re.sub(r"\s+", " ", text))
+
+    def close(self) -> str:
+        return "".join(self._pieces)
 
 
 def _tidy(text: str) -> str:

@@ -13,11 +13,12 @@ from chat.files.readers import drawings, equations, notation
 from chat.files.readers.content import Content, joined
 from chat.files.readers.embedded import read_embedded
 from chat.files.readers.notation import NORMAL, Look, Run
-from chat.files.readers.package import Package, chosen, is_on, outermost, value, whole
+from chat.files.readers.package import DAMAGE, Package, chosen, is_on, outermost, value, whole
 from chat.files.readers.word_styles import Styles, from_symbol_font
 
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+UNREAD_SYMBOLS = "Some symbols could not be read, and stand as \ufffd."
 REMOVED = ("del", "moveFrom")
 NOTES = {"footnote": "Footnote", "endnote": "Endnote", "comment": "Comment"}
 
@@ -38,10 +39,12 @@ class Document:
     def __init__(self, package: Package, main: str) -> None:
         self._package, self._part, self._styles = package, main, Styles(package, main)
         self._fields: list[Field] = []
+        self._unended: set[Element] = set()
         self._numbers: dict[str, dict[str, int]] = {kind: {} for kind in NOTES}
 
     def everything(self, root: Element) -> Iterator[str]:
         main = self._part
+        self._unended = _unended_fields(root)
         body = joined(self._blocks(root), self._package.limit)
         yield from self._margins(main, "header")
         yield body
@@ -56,8 +59,9 @@ class Document:
         yield from self._margins(main, "footer")
 
     def _open(self, part: str) -> Element:
-        self._part, self._fields = part, []
-        return self._package.xml(part)
+        root = self._package.xml(part)
+        self._part, self._fields, self._unended = part, [], _unended_fields(root)
+        return root
 
     def _margins(self, main: str, kind: str) -> Iterator[str]:
         # A logo on every page is marked in the text, but is not worth a warning.
@@ -88,11 +92,18 @@ class Document:
             if block.tag == "tbl":
                 yield notation.table(list(self._rows(block)))
             elif block.tag == "altChunk":
-                data = self._package.data(self._package.target(self._part, block.get("r:id")))
-                yield read_embedded("An inserted file", data, self._package.limit, self._package.warnings)
+                yield self._inserted(self._package.target(self._part, block.get("r:id")))
             else:
                 yield notation.written(self._inline([block], container))
         yield carried
+
+    def _inserted(self, part: str) -> str:
+        try:
+            data = self._package.data(part)
+        except DAMAGE:
+            self._package.note_damage(part)
+            return "[Not read]"
+        return read_embedded("An inserted file", data, self._package.limit, self._package.warnings)
 
     def _rows(self, table: Element) -> Iterator[list[str]]:
         for row in outermost(table, "tr"):
@@ -146,12 +157,16 @@ class Document:
                     field.instruction += element.text or ""
             elif element.tag == "AlternateContent":
                 yield from self._run(chosen(element), run, paragraph)
-            # The result of a field inside another's instruction is not shown.
-            elif element.tag != "rPr" and all(field.in_result for field in self._fields):
+            elif element.tag != "rPr" and not self._in_nested_result():
                 text, own_look = self._piece(element, run, paragraph, look)
                 for field in self._fields[-1:]:
                     field.result = field.result[-2000:] + text
                 yield text, own_look
+
+    def _in_nested_result(self) -> bool:
+        """Tells whether this is the result of a field inside another's instruction, which is not shown."""
+        fields = self._fields
+        return bool(fields) and fields[-1].in_result and not all(field.in_result for field in fields)
 
     def _piece(self, element: Element, run: Element, paragraph: Element, look: Look) -> Run:
         match element.tag:
@@ -159,7 +174,10 @@ class Document:
                 font = next((fonts.get("ascii", "") for fonts in run.iter("rFonts")), "")
                 return self._signs(element.text or "", font), look
             case "sym":
-                return self._signs(chr(int(element.get("char", "FFFD"), 16)), element.get("font", "")), look
+                if not re.fullmatch("0*[0-9A-Fa-f]{1,5}", code := element.get("char", "").strip()):
+                    self._package.warnings.add(UNREAD_SYMBOLS)
+                    return "\ufffd", look
+                return self._signs(chr(int(code, 16)), element.get("font", "")), look
             case "footnoteReference" | "endnoteReference" | "commentReference":
                 kind = element.tag.removesuffix("Reference")
                 return f"[{NOTES[kind]} {self._number(kind, element.get('id', ''))}]", NORMAL
@@ -174,7 +192,7 @@ class Document:
 
     def _signs(self, text: str, font: str) -> str:
         if (shown := from_symbol_font(text, font)) != text and "\ufffd" in shown:
-            self._package.warnings.add("Some symbols could not be read, and stand as \ufffd.")
+            self._package.warnings.add(UNREAD_SYMBOLS)
         return shown
 
     def _drawn(self, drawing: Element) -> Iterator[str]:
@@ -193,7 +211,8 @@ class Document:
         """Follows a field's beginning, result and end. Returns what Word shows that is not in the result."""
         kind = mark.get("fldCharType")
         if kind == "begin":
-            self._fields.append(Field())
+            if mark not in self._unended:
+                self._fields.append(Field())
             for box in mark.findall("ffData/checkBox"):
                 return notation.tick(is_on(next(iter(box.findall("checked")), box.find("default"))))
             for choices in mark.findall("ffData/ddList"):
@@ -208,6 +227,17 @@ class Document:
             if shown := re.match(r"\s*(?:MACROBUTTON\s+\S+|EQ)\s+(.*)", field.instruction):
                 return "" if field.result else shown[1]
         return ""
+
+
+def _unended_fields(root: Element) -> set[Element]:
+    """Finds the marks that begin a field with no end. All that follows would count as its instruction."""
+    begun = []
+    for mark in outermost(root, "fldChar", *REMOVED):
+        if (kind := mark.get("fldCharType")) == "begin":
+            begun.append(mark)
+        elif kind == "end" and begun:
+            begun.pop()
+    return set(begun)
 
 
 def _holding(element: Element) -> Element:

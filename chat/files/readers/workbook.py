@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 
 from chat.files.readers import drawings, notation
 from chat.files.readers.content import PASSWORD, Content, Unreadable, joined
-from chat.files.readers.package import Package
+from chat.files.readers.package import Package, decimal
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 VALUES_ONLY = (
@@ -128,7 +128,8 @@ def _replacement(package: Package, attributes: bytes, inside: bytes, formats: di
         return package.warnings.skip("cell object") if b" vm=" in attributes else value[1].decode()
     is_number = b't="' not in attributes or b't="n"' in attributes
     if formats and is_number and (style := STYLE.search(attributes)) and (code := formats.get(style[1])):
-        number = float(value[1])
+        if (number := decimal(value[1])) is None:
+            return ""
         return f"{number * 100:.13g}%" if "%" in code else _shown(number).zfill(len(code))
     return ""
 
