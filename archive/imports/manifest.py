@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
+from zipfile import BadZipFile
 
 from django.conf import settings
 from django.db import transaction
@@ -12,7 +13,7 @@ from archive.imports import projects, sessions
 from archive.imports.account import Entry, Kind, Omitted
 from archive.imports.foreign import members, objects, text, time_of
 from archive.imports.unpacking import Manifest
-from archive.imports.zip_members import ZIP_ERRORS, Member, Members
+from archive.imports.zip_members import Member, Members
 from archive.models import Import
 from chat.context.personal_rules import import_personal_rule
 from chat.models import LogicalSession, ModelCall, PersonalRule, Project, Prompt, SessionReport
@@ -158,7 +159,7 @@ class ExportManifest:
                 entry.omitted.append(Omitted(Kind.FILE_MISSING, "The session's reports", key))
         except Refusal as refusal:
             entry.omitted.append(Omitted(Kind.SETTING, f"The session was refused: {refusal.message}", key))
-        except ZIP_ERRORS:
+        except BadZipFile:
             entry.omitted.append(
                 Omitted(Kind.FILE_MISSING, "The session's reports are damaged in the ZIP.", key)
             )

@@ -8,19 +8,23 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, Any
+from zipfile import BadZipFile
 
 import zstandard
 
 from archive.format import records
 from archive.format.scanner import Scanner
 from archive.imports.formats import Reader, claude, reader_for
-from archive.imports.zip_members import ATTACHED, ZIP_ERRORS, Member, Members, is_zip
+from archive.imports.zip_members import ATTACHED, Member, Members, is_zip
 
 OURS = re.compile(r'"format"\s*:\s*"xsession\.(archive|journal|export)"')
 THROUGH_MANIFEST = re.compile(
     r"(^|/)(projects/[-0-9a-f]{36}/[-0-9a-f]{36}\.(original|txt)|sessions/[-0-9a-f]{36}\.ndjson)$"
 )
 """The files of our projects and sessions."""
+UNPACKABLE = (
+    "This part of the ZIP is damaged, or has a password, or is packed by another method than Deflate."
+)
 LOOK = 1 << 20
 MOST_STRANGERS = 1000
 """A file with this many objects and no conversation is something else, such as ChatGPT's feedback."""
@@ -90,9 +94,9 @@ class Unpacker:
                     for item in _items(packed, member.path):
                         member.used = True
                         yield item
-            except ZIP_ERRORS:
+            except BadZipFile:
                 member.used = True
-                yield Unreadable(member.path, "This part of the ZIP is damaged, or has a password.")
+                yield Unreadable(member.path, UNPACKABLE)
             done += member.size
 
 

@@ -1,14 +1,16 @@
 """The files in an uploaded ZIP, and in the ZIPs that it holds. It remembers which of them were used."""
 
 import bisect
+import errno
 import io
 import json
 import re
 import shutil
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import IO
@@ -20,7 +22,7 @@ from profiles import storage
 from profiles.tenants.errors import Refusal
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+_DAMAGE = (zlib.error, struct.error, EOFError, RuntimeError, ValueError, OverflowError)
 ATTACHED = re.compile(r"(^|/)file[-_][0-9A-Za-z]{20}[^/]*$")
 """A file of one of ChatGPT's messages. Whatever it holds, it is no part of the export's own data."""
 ASSET_NAMES = "conversation_asset_file_names.json"
@@ -28,6 +30,26 @@ NO_CONTENT = re.compile(
     rf"__MACOSX/|(^|/)(\.DS_Store|Thumbs\.db|chat\.html|export_manifest\.json|{ASSET_NAMES})$"
 )
 """A file manager's notes, tables of contents, and ChatGPT's page, which repeats the conversations."""
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    """Raises `BadZipFile` for each of the errors with which `zipfile` meets damage or a password."""
+    try:
+        yield
+    except _DAMAGE as error:
+        raise zipfile.BadZipFile from error
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # a seek to a bad offset; any other error is the disk's
+            raise
+        raise zipfile.BadZipFile from error
+
+
+def _open(bundle: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+    """Opens a member. `zipfile` unpacks bzip2 and LZMA with no limit on memory, so those are refused."""
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile
+    return bundle.open(info)
 
 
 @dataclass(eq=False)
@@ -47,15 +69,15 @@ class Member:
 
     def open(self) -> IO[bytes]:
         """Opens it once it has been read to its end, since only then is its checksum checked."""
-        with self.bundle.open(self.info) as packed:
+        with _unpacking(), _open(self.bundle, self.info) as packed:
             while packed.read(storage.PIECE):
                 pass
         return self.bundle.open(self.info)
 
     def read(self, largest: int) -> bytes | None:
         """Gives its bytes, unless it is larger than that, or damaged."""
-        with suppress(*ZIP_ERRORS):
-            return self.bundle.read(self.info) if self.size <= largest else None
+        with suppress(zipfile.BadZipFile), _unpacking(), _open(self.bundle, self.info) as packed:
+            return packed.read(self.size + 1) if self.size <= largest else None
         return None
 
 
@@ -77,7 +99,7 @@ class Members:
                 continue
             member = Member(bundle, info, inside + path, used=bool(NO_CONTENT.search(path)))
             if not inside and path.lower().endswith(".zip") and not (member.used or ATTACHED.search(path)):
-                with suppress(*ZIP_ERRORS), bundle.open(info) as packed:
+                with suppress(zipfile.BadZipFile), _unpacking(), _open(bundle, info) as packed:
                     # A ZIP is read by jumping about in it, which a packed member is too slow for.
                     shutil.copyfileobj(packed, copy := self._held.enter_context(storage.scratch()))
                     yield from list(self._listed(copy, f"{path}/"))
@@ -136,8 +158,9 @@ def check_size(file: IO[bytes]) -> None:
     """Refuses a file that is too large, packed or unpacked. A ZIP's member gives no more than it declares."""
     if is_zip(file):
         try:
-            check_import_size(sum(member.file_size for member in zipfile.ZipFile(file).infolist()))
-        except ZIP_ERRORS:
+            with _unpacking():
+                check_import_size(sum(member.file_size for member in zipfile.ZipFile(file).infolist()))
+        except zipfile.BadZipFile:
             raise Refusal(
                 "import_unreadable", "This ZIP is damaged or incomplete. Download it again."
             ) from None

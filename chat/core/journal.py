@@ -85,7 +85,11 @@ class Reader:
             if not isinstance(record, dict):
                 raise JournalError(number, "it is not a record.")
             expected = chain.checkpoint(final=record.get("final") is True)
-            if record.pop("crc", None) != chain.add(record):
+            try:
+                unchanged = record.pop("crc", None) == chain.add(record)
+            except RecursionError:
+                raise JournalError(number, "it is nested too deep.") from None
+            if not unchanged:
                 raise JournalError(number, "it was changed, or a line before it is missing.")
             if record.get("type") != "checkpoint":
                 yield number, record

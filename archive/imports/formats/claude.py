@@ -104,7 +104,7 @@ def _bits(message: dict[str, Any], blocks: list[dict[str, Any]], artifacts: Arti
                 shown.remove(call)
             else:
                 bits.append(Bit("result", as_text(block.get("content")), name, id))
-        elif said := text(block.get("text")):
+        if said := text(block.get("text")):
             bits += (Bit("reasoning", thought.strip()) for thought in THINKING.findall(said))
             bits.append(Bit("text", ARTIFACT.sub(_fenced, THINKING.sub("", said)).strip()))
     return bits + _sources(blocks)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from archive.imports.account import Kind, Omitted
 from archive.imports.foreign import (
     Bit,
     File,
@@ -24,6 +25,7 @@ DETAILS = re.compile(
     r'<details\s+type="(reasoning|tool_calls|code_interpreter)"((?:\s+\w+="[^"]*")*)\s*>(.*?)(?:</details>|\Z)',
     re.DOTALL,
 )
+KNOWN_ITEMS = ("function_call", "function_call_output", "reasoning", "message")
 SUMMARY = re.compile(r"\A\s*<summary>.*?</summary>", re.DOTALL)
 
 
@@ -48,7 +50,8 @@ def read(item: dict[str, Any]) -> Foreign:
         parent = key(message.get("parentId", nodes[-1].key if nodes else None))
         time = time_of(message.get("timestamp"))
         files = list(map(_file, objects(message.get("files"))))
-        nodes.append(Node(name, parent, list(_bits(message)), time, text(message.get("model")), files))
+        bits, unread = list(_bits(message)), list(_unread(message))
+        nodes.append(Node(name, parent, bits, time, text(message.get("model")), files, unread))
     return Foreign(
         "Open WebUI",
         key(item.get("id") or chat.get("id")),
@@ -82,6 +85,17 @@ def _bits(message: dict[str, Any]) -> Iterator[Bit]:
         yield from (
             output if not content or any(bit.kind == "text" for bit in output) else _from_markup(content)
         )
+
+
+def _unread(message: dict[str, Any]) -> Iterator[Omitted]:
+    """Names a message in another role, such as a system message, and the output of unknown kinds."""
+    role = message.get("role")
+    if role not in ("user", "assistant") and (message.get("content") or message.get("output")):
+        yield Omitted(Kind.HIDDEN, f"A hidden message in the role {key(role)}")
+        return
+    for item in objects(message.get("output")):
+        if role == "user" or item.get("type") not in KNOWN_ITEMS:
+            yield Omitted(Kind.PART, f"A part of the type {key(item.get('type'))}")
 
 
 def _from_output(items: list[dict[str, Any]]) -> Iterator[Bit]:

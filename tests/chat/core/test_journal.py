@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from hypothesis import given
@@ -59,3 +60,10 @@ def test_any_changed_byte_before_the_last_line_names_its_line(number, data):
 def test_other_damage_is_named(lines, message):
     with pytest.raises(JournalError, match=message):
         read(lines)
+
+
+def test_a_line_that_nearly_exhausts_the_stack_is_refused():
+    header, *rest = write({}, [])
+    for depth in range(sys.getrecursionlimit() - 120, sys.getrecursionlimit()):
+        with pytest.raises(JournalError, match="line 2"):
+            list(Reader([header, b'{"a": %s}\n' % (b"[" * depth + b"]" * depth), *rest]))
