@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -27,6 +28,17 @@ def parse_json(raw: str | bytes, **options: Any) -> Any:
         raise _too_deep() from None
     check_depth(value)
     return value
+
+
+def parse_finite_json(raw: str | bytes) -> Any:
+    """`parse_json` for a value that will be sent on. It refuses NaN, and numbers that parse as infinite."""
+    return parse_json(raw, parse_float=_finite, parse_constant=_finite)
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:30]} is no number that JSON can carry.")
+    return number
 
 
 def check_depth(value: Any, deepest: int = DEEPEST) -> None:

@@ -1,11 +1,13 @@
 """Reads the answer of an /embeddings route."""
 
-import math
 from typing import Any
 
 from chat.core.messages import Usage
 from chat.provider.adapter import Embeddings, ProviderError
 from chat.provider.failures import ErrorResponse
+
+LARGEST = 3e38
+"""About the most that a 32-bit float holds. NaN is not below it either."""
 
 
 def read_embeddings(document: Any, count: int) -> Embeddings:
@@ -17,7 +19,9 @@ def read_embeddings(document: Any, count: int) -> Embeddings:
         items = sorted(document["data"], key=lambda item: item.get("index") or 0)
         vectors = [item["embedding"] for item in items]
         whole = len(vectors) == count and all(
-            isinstance(vector, list) and 0 < len(vector) == len(vectors[0]) and math.isfinite(sum(vector))
+            isinstance(vector, list)
+            and 0 < len(vector) == len(vectors[0])
+            and sum(map(abs, vector)) < LARGEST
             for vector in vectors
         )
     except (TypeError, KeyError, AttributeError, OverflowError):

@@ -5,9 +5,19 @@ from collections.abc import Iterator
 from typing import Any, Final
 
 from chat.provider.adapter import ProviderError
+from profiles.strict_input import check_depth
 
 DONE: Final = object()
-_decode = json.JSONDecoder(strict=False).decode
+DEEPEST = 300
+"""Far more than any answer needs, and less than what exhausts the stack when a part is written again."""
+_parse = json.JSONDecoder(strict=False).decode
+
+
+def _decode(data: str) -> Any:
+    value = _parse(data)
+    if len(data) > 2 * DEEPEST and data.count("[") + data.count("{") > DEEPEST:
+        check_depth(value, DEEPEST)
+    return value
 
 
 class EventReader:

@@ -1,14 +1,13 @@
 """Tool names, call ids and arguments in the forms that every provider accepts."""
 
 import hashlib
-import json
 import re
 from collections import defaultdict, deque
-from typing import NoReturn
 
 from chat.core.messages import ToolCall
 from chat.provider import quirks
 from chat.provider.adapter import Endpoint
+from profiles.strict_input import parse_finite_json
 
 _NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 _CALL_ID = re.compile(r"[a-zA-Z0-9_-]{1,40}")
@@ -27,14 +26,11 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:9]
 
 
-def _not_json(constant: str) -> NoReturn:
-    raise ValueError(constant)
-
-
 def is_json_object(text: str) -> bool:
+    """Whether the text is an object that can be parsed and written again as part of a request."""
     try:
-        return isinstance(json.loads(text, parse_constant=_not_json), dict)
-    except (ValueError, RecursionError):
+        return isinstance(parse_finite_json(text), dict)
+    except ValueError:
         return False
 
 

@@ -1,10 +1,9 @@
 """Reads values from a client's JSON body, and names the field when one is of the wrong kind."""
 
-import math
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
 from chat.core.text import UNSTORABLE
-from profiles.strict_input import parse_json
+from profiles.strict_input import parse_finite_json
 from profiles.tenants.errors import Refusal, invalid
 
 T = TypeVar("T")
@@ -16,7 +15,7 @@ KINDS = {dict: "an object", list: "an array", str: "a string", int: "a whole num
 def read_body(raw: bytes) -> Object:
     """Parses the body. A member that is null counts as absent."""
     try:
-        body = parse_json(raw, parse_constant=_not_json)
+        body = parse_finite_json(raw)
     except ValueError as error:
         raise Refusal("parse_error", f"The body is not valid JSON: {error}") from None
     return {name: value for name, value in expect(dict, body, "body").items() if value is not None}
@@ -53,7 +52,7 @@ def member(parent: Object, name: str) -> Object:
 
 def number(parent: Object, name: str) -> float | None:
     value = parent.get(name)
-    if value is None or type(value) is int or (type(value) is float and math.isfinite(value)):
+    if value is None or type(value) is int or type(value) is float:
         return value
     raise invalid(name, f"{name} must be a number.")
 
@@ -74,7 +73,3 @@ def strings(parent: Object, name: str) -> tuple[str, ...]:
 
 def without(body: Object, *names: str) -> Object:
     return {name: value for name, value in body.items() if name not in names}
-
-
-def _not_json(constant: str) -> NoReturn:
-    raise ValueError(f"{constant} is no JSON value")

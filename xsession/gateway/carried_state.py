@@ -9,7 +9,8 @@ from dataclasses import replace
 
 from chat.core.messages import Message
 from chat.provider import Reply
-from profiles.strict_input import parse_json
+from chat.provider.text import clean_json
+from profiles.strict_input import parse_finite_json
 from profiles.tenants.errors import invalid
 from xsession.gateway.body import expect, member, objects, text
 
@@ -32,9 +33,10 @@ def is_packed(value: object) -> bool:
 def unpack(message: Message, packed: str) -> Message:
     """Returns the message with the provider-only fields that it was answered with."""
     try:
-        state = expect(dict, parse_json(base64.b64decode(packed.removeprefix(PREFIX))), "reasoning")
+        given = parse_finite_json(base64.b64decode(packed.removeprefix(PREFIX)))
     except ValueError:
         raise invalid("messages", "Reasoning must be sent back as the gateway gave it.") from None
+    state = expect(dict, clean_json(given, ""), "reasoning")
     of_calls = dict(enumerate(objects(state.get("calls"), "reasoning")))
     return replace(
         message,

@@ -40,7 +40,11 @@ def parse(body: Object) -> ModelRequest:
     for at, message in enumerate(given):
         messages += _messages(message, f"messages[{at}]", untranslatable)
     tools = objects(body.get("tools"), "tools")
-    hosted = {at: str(t["type"]) for at, t in enumerate(tools) if t.get("type") not in (None, "custom")}
+    hosted = {
+        at: text(t["type"], f"tools[{at}].type")
+        for at, t in enumerate(tools)
+        if t.get("type") not in (None, "custom")
+    }
     wanted = member(member(body, "output_config"), "format") or member(body, "output_format")
     sampling = Sampling(
         number(body, "temperature"), number(body, "top_p"), strings(body, "stop_sequences"), _effort(body)
