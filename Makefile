@@ -11,7 +11,7 @@ SCRATCH = (folder=$$(mktemp -d); XSESSION_DATA_DIR=$$folder $(BIN)/xsession $(1)
 	status=$$?; rm -r $$folder; exit $$status)
 API_TYPES = $(call SCRATCH,spectacular --format openapi-json) | node xsession/portal/api-types.js
 
-.PHONY: run test test-core lint api-types bench bench-memory faults
+.PHONY: run test test-core lint api-types bench bench-memory faults fuzz
 
 run: .venv/.run $(PORTAL)
 	$(BIN)/xsession serve
@@ -46,6 +46,9 @@ bench-memory: .venv/.dev
 faults: .venv/.dev
 	$(BIN)/python -m bench.faults --faults $(or $(FAULTS),100) --seed $(or $(SEED),1)
 	$(BIN)/python -m bench.faults --faults $(or $(FAULTS),100) --seed $(or $(SEED),1) --scaled-out
+
+fuzz: .venv/.dev
+	$(BIN)/python -m bench.fuzz --cases $(or $(CASES),2000) --seed $(or $(SEED),1)
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "xsession needs Python 3.11 or later: make PYTHON=python3.11")'

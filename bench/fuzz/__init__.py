@@ -1,0 +1,1 @@
+"""Feeds our parsers changed copies of valid samples. See docs/fuzzing.md."""
