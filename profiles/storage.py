@@ -143,7 +143,10 @@ def read_start(name: str, size: int) -> bytes:
 
 
 def read_range(name: str, offset: int, size: int) -> bytes:
-    """Reads `size` bytes, or fewer at the file's end, at a cost that does not grow with the file."""
+    """Reads `size` bytes, or fewer at the file's end, at a cost that does not grow with the file.
+
+    `offset` must be inside the file: an encrypted one that ends before it is taken to be cut short.
+    """
     with reporting():
         backend = _backend()
         if offset == 0:

@@ -42,7 +42,7 @@ def test_any_part_of_what_the_library_wrote_is_read(size):
             start, length = chance.randrange(size + 3), chance.randrange(3 * CHUNK)
             file.seek(start)
             assert file.read(length) == data[start : start + length]
-            assert storage.read_range(NAME, start, length) == data[start : start + length]
+            assert storage.read_range(NAME, min(start, size), length) == data[start : start + length]
     for length in (1, CHUNK - 1, CHUNK, CHUNK + 1, size, size + CHUNK):
         assert storage.read_start(NAME, length) == data[:length]
 

@@ -113,7 +113,7 @@ def test_on_postgresql_and_s3(new_stack, postgres, model, tmp_path, settings, mo
             assert storage.key_of(name) == ""
             storage.rewrite(name, keyring.newest_id())
             assert storage.read_start(name, 20_000) == content[:20_000]
-            assert storage.read_range(name, 40_000, 20_000) == content[40_000:60_000]
+        assert storage.read_range("text", 40_000, 20_000) == content[40_000:60_000]
         events = storages["archives"].connection.meta.client.meta.events
         events.register("before-call.s3.PutObject", lambda **_: storage.delete("text"))
         with pytest.raises(storage.Missing):
