@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import resource
 import shutil
 import sys
 import tempfile
@@ -10,7 +11,6 @@ from pathlib import Path
 
 import django
 
-from chat.files import limits
 from tests.support.migrated import migrated_folder
 from tests.support.stack import clean_environment
 
@@ -30,7 +30,7 @@ with tempfile.TemporaryDirectory() as folder:
         del os.environ[name]
     os.environ.update(DJANGO_SETTINGS_MODULE="xsession.settings", XSESSION_DATA_DIR=folder)
     django.setup()
-    limits.confine(-1, MEMORY_BYTES)
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
 
     from bench.fuzz import running
 

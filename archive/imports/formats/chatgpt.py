@@ -21,6 +21,7 @@ from archive.imports.foreign import (
     objects,
     parsed,
     text,
+    texts,
     time_of,
 )
 from archive.imports.formats.chatgpt_markers import plain
@@ -28,6 +29,7 @@ from archive.imports.formats.chatgpt_markers import plain
 SANDBOX_LINK = re.compile(r"\]\(sandbox:(/[^()\n]+)\)")
 WHOLE_TEXT = (".*", "(?s).*", r"[\s\S]*")
 """The patterns with which a change to a canvas replaces all of it."""
+NOT_SAID = ("user_editable_context", "model_editable_context", "reasoning_recap")
 SAID_IN = ("parts", "text", "result", "summary")
 
 
@@ -50,6 +52,9 @@ def read(item: dict[str, Any]) -> Foreign:
         elif message:
             files = _files(message)
             bits = _bits(message, omitted, has_files=bool(files))
+        content = members(message.get("content"))
+        if (given or content.get("content_type") in ("thoughts", *NOT_SAID)) and texts(content.get("parts")):
+            omitted.append(Omitted(Kind.HIDDEN, "Text beside ChatGPT's instructions or thoughts"))
         nodes.append(Node(name, key(members(node).get("parent")), bits, time, text(model), files, omitted))
     oldest_first = (given for _, given in sorted(instructions, key=lambda pair: pair[0]))
     return Foreign(
@@ -93,9 +98,9 @@ def _bits(message: dict[str, Any], omitted: list[Omitted], *, has_files: bool) -
     role, kind, metadata = author.get("role"), content.get("content_type"), members(message.get("metadata"))
     if kind == "thoughts":
         thoughts = objects(content.get("thoughts"))
-        texts = (text(each.get("content")) or text(each.get("summary")) for each in thoughts)
-        return [Bit("reasoning", plain(thought, metadata, [])) for thought in texts]
-    if kind in ("user_editable_context", "model_editable_context", "reasoning_recap"):
+        written = (text(each.get("content")) or text(each.get("summary")) for each in thoughts)
+        return [Bit("reasoning", plain(thought, metadata, [])) for thought in written]
+    if kind in NOT_SAID:
         if text(content.get("model_set_context")).strip():
             omitted.append(Omitted(Kind.HIDDEN, "ChatGPT's saved memories"))
         return []

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from archive.imports.unpacking import UNPACKABLE
-from tests.archive.imports.exports import encoded, long_chat
+from tests.archive.imports.exports import encoded, gpt_line, gpt_message, long_chat
 from tests.archive.imports.running import counts, imported, omitted, said
 
 pytestmark = pytest.mark.one_process
@@ -46,6 +46,15 @@ def test_text_in_any_of_claudes_blocks_arrives(member):
     imported(member, [{"uuid": "c", "chat_messages": messages}])
 
     assert said(member) == ["Rain?", "Yes."]
+
+
+@pytest.mark.parametrize("kind", ["thoughts", "reasoning_recap"])
+def test_text_beside_chatgpts_thoughts_is_named(member, kind):
+    message = gpt_message("assistant", content={"content_type": kind, "parts": ["Yes."]})
+
+    account = imported(member, [gpt_line("Rain?", message)])
+
+    assert omitted(account) == {"hidden": ["Text beside ChatGPT's instructions or thoughts"]}
 
 
 def test_open_webuis_other_roles_and_unknown_output_are_named(member):
