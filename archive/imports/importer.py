@@ -4,6 +4,7 @@ import logging
 import time
 from contextlib import ExitStack, suppress
 from typing import IO
+from uuid import UUID
 
 from django.utils import timezone
 
@@ -58,12 +59,15 @@ def run_import(job: Job) -> steps.Steps:
     yield from discard_upload(job)
 
 
+def upload_name(tenant_id: UUID, import_id: UUID) -> str:
+    return f"{tenant_id}/{import_id}.import"
+
+
 def discard_upload(job: Job) -> steps.Steps:
-    ended = Import.objects.filter(pk=job.subject_id)
-    if name := ended.get().file:
-        storage.delete(name)
+    """Deletes the file of an import that has ended, or that a crash kept from getting its row."""
+    storage.delete(upload_name(job.tenant_id, job.subject_id))
     with leases.held(job):
-        ended.update(file="")
+        Import.objects.filter(pk=job.subject_id).update(file="")
         queue.finish(job)
     yield
 

@@ -2,17 +2,20 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import IO
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from archive.imports import importer, zip_members
 from archive.models import Import, Omission
+from archive.moves.steps import keeping_lease
 from chat.files.extraction import tidy_name
-from chat.jobs import queue
+from chat.jobs import leases, queue
+from chat.models import Job
 from chat.usage import storage_cap
 from profiles import storage
 from profiles.tenants.actor import Actor
@@ -55,10 +58,38 @@ def start_import(*, actor: Actor, name: str, file: IO[bytes]) -> Import:
         name=tidy_name(name),
         for_tenant=Scope.TENANT_WRITE in actor.scopes,
     )
-    record.file = f"{actor.tenant_id}/{record.id}.import"
-    storage.save(record.file, file)
-    with transaction.atomic():
+    record.file = importer.upload_name(actor.tenant_id, record.id)
+    with _storing(record, file):
         record.save(force_insert=True)
         actor.audit("import.started", record)
         queue.enqueue_for(actor.principal, kind=importer.IMPORT, subject_id=record.id)
     return record
+
+
+@contextmanager
+def _storing(record: Import, file: IO[bytes]) -> Iterator[None]:
+    """Saves the upload, and opens the transaction that adds its row.
+
+    Until that commits, the caller holds a job that deletes the file, so a crash or an error leaves none.
+    """
+    with transaction.atomic():
+        discard = Job.objects.create(
+            tenant_id=record.tenant_id,
+            kind=importer.DISCARD_UPLOAD,
+            subject_id=record.id,
+            principal=record.owner,
+            lease=uuid4(),
+            due_at=leases.lease_end(),
+        )
+    try:
+        with keeping_lease(discard):
+            storage.save(record.file, file)
+            with leases.held(discard):
+                queue.finish(discard)
+                yield
+    except leases.LeaseLost:
+        # The worker that took the job may have looked for the file before it was there.
+        storage.delete(record.file)
+        raise Refusal(
+            "interrupted", "The server stalled during the upload. Send it again.", status=503
+        ) from None

@@ -4,7 +4,8 @@ import pytest
 from django.db.models.functions import Now
 
 from archive.imports import their_conversations
-from chat.jobs import leases, retries
+from archive.models import Import
+from chat.jobs import leases, queue, retries
 from chat.models import Job, Message, Notification, Project, ProjectFile
 from profiles import storage
 from profiles.tenants.errors import Refusal
@@ -34,6 +35,31 @@ def test_an_import_that_keeps_failing_at_one_place_says_so_and_keeps_what_it_has
     assert [(told.recipient_id, told.subject_id) for told in Notification.objects.all()] == [
         (record.owner_id, record.id)
     ]
+
+
+@pytest.mark.parametrize("cut", ["after saving", "with the row", "past the lease"])
+def test_an_upload_that_is_cut_before_its_row_is_stored_leaves_no_file(start, monkeypatch, cut):
+    def sweep():
+        Job.objects.update(due_at=Now())
+        for job in Job.objects.all():
+            retries.after_lease_ended(job)
+            list(leases.claim(job.pk)[1])
+
+    def save(name, file, save=storage.save):
+        if cut == "past the lease":
+            sweep()
+        save(name, file)
+        if cut == "after saving":
+            raise SystemExit
+
+    monkeypatch.setattr(storage, "save", save)
+    if cut == "with the row":
+        monkeypatch.setattr(queue, "enqueue_for", lambda *_, **__: 1 / 0)
+    with pytest.raises((SystemExit, ZeroDivisionError, Refusal)):
+        start(encoded([long_chat("Private", 1, size=3)]))
+    sweep()
+
+    assert (list(storage.names()), Import.objects.count(), Job.objects.count()) == ([], 0, 0)
 
 
 def test_a_zip_is_read_where_it_lies_and_may_have_exactly_the_limit(start, settings, monkeypatch):
