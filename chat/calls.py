@@ -3,7 +3,7 @@
 import asyncio
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -262,6 +262,11 @@ def _settle(
     reply = reply or (error.partial if error else None)
     if reply and reply.usage:
         usage, estimated = reply.usage, False
+        # A stream that broke off has only the counts of its first event, which leave out the text.
+        if reply.finish_reason == "error":
+            arrived = estimate_text(reply.reasoning + reply.content)
+            if arrived >= usage.completion_tokens:
+                usage, estimated = replace(usage, completion_tokens=arrived), True
     elif error and not (reply or heard) and error.code != "provider_timeout":
         # The endpoint turned the request away, or was never reached.
         usage, estimated = Usage(0, 0), False

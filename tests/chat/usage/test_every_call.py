@@ -35,6 +35,18 @@ def test_a_call_that_the_provider_turns_away_costs_nothing(api, model):
     assert (total(api)["calls"], total(api)["prompt_tokens"], total(api)["completion_tokens"]) == (1, 0, 0)
 
 
+@pytest.mark.parametrize("protocol", ["chat", "responses", "anthropic"])
+def test_the_text_of_an_answer_that_breaks_off_is_counted_as_an_estimate(api, model, protocol):
+    profile = api.profile(model, protocol=protocol)["id"]
+    model.queue(Say("word " * 50, usage=(900, 50), cut=True))
+
+    assert api.say(api.conversation(title="Cut", profile=profile), "Hello")["status"] == "failed"
+
+    counted = total(api)
+    assert counted["completion_tokens"] >= 50
+    assert counted["estimated_tokens"] == counted["prompt_tokens"] + counted["completion_tokens"]
+
+
 @pytest.mark.parametrize("change", ["remove", "demote"])
 def test_the_turns_and_calls_of_someone_who_may_no_longer_chat_end(stack, api, model, change):
     api.profile(model, shared=True)
