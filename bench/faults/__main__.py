@@ -6,7 +6,6 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from bench.faults import checks
 from bench.faults.run import Run
 
 parser = argparse.ArgumentParser(prog="python -m bench.faults", description=__doc__)
@@ -21,15 +20,19 @@ with (
     Run(Path(folder), scaled_out=options.scaled_out, seed=options.seed) as run,
 ):
     run.start()
+    for client in run.clients:
+        client.start()
     for number, name in enumerate(run.inject(options.faults), 1):
         print(number, name, flush=True)
+        run.wait_for_work()
     run.settle()
-    found = checks.violations(run)
+    found = run.violations()
     print("Faults:", dict(run.injected))
+    print("Work:", dict(sum((client.done for client in run.clients), Counter())))
+    print("Model requests:", dict(Counter(charge.purpose for _, charge in run.provider.requests)))
     print(
-        "Work:",
-        dict(sum((user.done for user in run.users), Counter())),
-        f"and {len(run.tools.calls)} tool calls",
+        f"Received: {len(run.tools.calls)} tool calls, {len(run.receiver.events)} webhook events, "
+        f"{len(run.mail.mails)} mails"
     )
     if options.log:
         options.log.write_text(run.stack.log())

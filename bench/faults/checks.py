@@ -49,7 +49,7 @@ def no_call_ran_twice(run, state):
 
 def nothing_is_stuck(run, state):
     yield from run.stack.python(OPEN)
-    yield from (problem for user in run.users for problem in user.problems)
+    yield from (problem for client in run.clients for problem in client.problems)
 
 
 def copies_are_whole(run, state):
@@ -96,7 +96,7 @@ CHECKS = [
 ]
 
 
-def violations(run):
-    """By the name of each check that has any."""
+def violations(run, checks=CHECKS):
+    """Lists them by the name of each check that has any."""
     state = run.stack.python(STATE)
-    return {check.__name__: found for check in CHECKS if (found := list(check(run, state)))}
+    return {check.__name__: found for check in checks if (found := list(check(run, state)))}

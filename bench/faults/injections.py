@@ -7,13 +7,19 @@ import time
 
 import redis
 
+from bench.faults.client import restarting
+
 LEASE_SECONDS = 3
 
 
 def _kill(run, name):
-    run.stack.processes[name].kill()
-    run.stack.processes[name].wait()
-    run.stack.start()
+    restarting.set()
+    try:
+        run.stack.processes[name].kill()
+        run.stack.processes[name].wait()
+        run.stack.start()
+    finally:
+        restarting.clear()
 
 
 def kill_web(run):
@@ -79,5 +85,19 @@ def cut_provider(run):
     _provider(run, cut=True)
 
 
-EITHER_MODE = [kill_web, pause_worker, fill_disk, break_storage, hang_provider, cut_provider]
+def refuse_deliveries(run):
+    run.receiver.down = run.mail.down = True
+    time.sleep(1.5)
+    run.receiver.down = run.mail.down = False
+
+
+EITHER_MODE = [
+    kill_web,
+    pause_worker,
+    fill_disk,
+    break_storage,
+    hang_provider,
+    cut_provider,
+    refuse_deliveries,
+]
 SCALED_OUT = [*EITHER_MODE, kill_worker, restart_redis, flush_redis, restart_postgres]

@@ -6,7 +6,8 @@ import requests
 from websockets.exceptions import ConnectionClosed
 
 from bench.faults import checks
-from bench.faults.workload import Provider, User
+from bench.faults.provider import Provider
+from bench.faults.users import User
 from tests.support.client import Client
 from tests.support.model import ANSWER, Say
 from tests.support.nginx import nginx
@@ -104,7 +105,8 @@ def test_a_rolling_restart_behind_nginx_interrupts_no_turn_and_loses_no_text(new
     model.always(Provider())
     with nginx(tmp_path, front, [stack.port, second]) as certificate, CountingServer() as stack.tools:
         stack.tools.offer("tick")
-        stack.stack, stack.users = stack, []
+        stack.stack = stack
+        stack.users = stack.clients = []
         for seed in range(4):
             api = BehindNginx(stack.client(), url, certificate)
             api.profile(model, context_window=8192)
