@@ -7,11 +7,13 @@ that is left out.
 import asyncio
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from uuid import UUID
 
 from django.core.cache import cache
 from django.utils import timezone
+from redis import RedisError
 
 from chat import calls, runtime
 from chat.index.passages import PASSAGE
@@ -72,7 +74,7 @@ def model_for_turn(conversation: Conversation) -> Model | None:
     if chosen.embedding_failures and chosen.embed_at > timezone.now():
         return None
     model, _ = model_of(chosen)
-    return model if model and not cache.get(_pause_key(model)) else None
+    return model if model and not _is_paused(model) else None
 
 
 async def embed_question(model: Model, text: str, conversation_id: UUID) -> list[float] | None:
@@ -81,8 +83,17 @@ async def embed_question(model: Model, text: str, conversation_id: UUID) -> list
         async with asyncio.timeout(QUESTION_SECONDS):
             return (await model.embed([text[-PASSAGE:]], conversation_id))[0]
     except (TimeoutError, ProviderError, Refusal):
-        await runtime.unlocked(cache.set, _pause_key(model), True, PAUSE_SECONDS)
+        with suppress(RedisError):
+            await runtime.unlocked(cache.set, _pause_key(model), True, PAUSE_SECONDS)
         return None
+
+
+def _is_paused(model: Model) -> bool:
+    """Whether the model failed a moment ago. While Redis is away, each turn tries it."""
+    try:
+        return bool(cache.get(_pause_key(model)))
+    except RedisError:
+        return False
 
 
 def _pause_key(model: Model) -> str:
