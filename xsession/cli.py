@@ -13,6 +13,7 @@ USAGE = """\
 usage: xsession COMMAND [--help]
 
   serve            migrate the database and serve
+  migrate          migrate the database, and do not serve
   worker           run turns and other jobs, when scaled out
   adduser          add a person to a tenant, and print a set-password link
   change-email     change the address with which a person signs in
@@ -50,6 +51,8 @@ def main() -> None:
         from xsession import verify_bundle
 
         sys.exit(verify_bundle.main(arguments[1:]))
+    if sys.platform == "win32":
+        sys.exit("xsession does not run on Windows. Use Linux, in WSL 2 or a container.")
     try:
         datafolder.create()
         # Django hides a settings error behind "unknown command", so meet it first.

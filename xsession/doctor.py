@@ -16,6 +16,7 @@ from django.utils import timezone
 from filelock import FileLock, Timeout
 from redis import RedisError
 
+from archive.erasure import upgrade_copies
 from chat import metrics
 from chat.models import Job
 from chat.notifications.mail import smtp_connection
@@ -24,7 +25,7 @@ from profiles.tenants.errors import Refusal
 from profiles.tenants.scoping import all_tenants
 from profiles.tenants.suspension import NOT_SUSPENDED
 from xsession import environment
-from xsession.requirements import unmet_requirement
+from xsession.requirements import of_a_newer_release, unmet_requirement
 
 LEAST_FREE = 1 << 30
 LONG_WAIT = timedelta(minutes=5)
@@ -63,10 +64,14 @@ def database() -> Findings:
         )
         yield Finding("problem", f"It cannot be opened: {str(error).strip().splitlines()[0]} {fix}")
         return
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if newer := of_a_newer_release(executor.loader):
+        yield Finding("problem", newer)
+    elif executor.migration_plan(executor.loader.graph.leaf_nodes()):
         yield Finding("warning", "It is new, or from an older version. `xsession serve` migrates it.")
     else:
         yield Finding("ok", f"{connection.display_name}, migrated.")
+    for copy in upgrade_copies.copies():
+        yield Finding("ok", f"{copy} is its copy from before an upgrade. Delete it if all is well.")
     if settings.XSESSION_SCALED_OUT and connection.vendor != "postgresql":
         yield Finding("problem", "REDIS_URL needs a PostgreSQL DATABASE_URL. Set it, or unset REDIS_URL.")
 

@@ -3,14 +3,29 @@
 import sqlite3
 from contextlib import closing
 
+from django.apps import apps
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.migrations.loader import MigrationLoader
 
 OLDEST_SQLITE = (3, 35)
+PACKAGES = {"archive", "chat", "profiles"}
 
 
 def unmet_requirement(connection: BaseDatabaseWrapper) -> str:
     """Says what the database lacks and how to supply it, or returns an empty text."""
     return _of_sqlite() if connection.vendor == "sqlite" else _of_postgresql(connection)
+
+
+def of_a_newer_release(loader: MigrationLoader) -> str:
+    """Says so if a later xsession has migrated the database, or returns an empty text."""
+    ours = {app.label for app in apps.get_app_configs() if app.name.partition(".")[0] in PACKAGES}
+    for app, name in sorted(loader.applied_migrations.keys() - loader.disk_migrations.keys()):
+        if app in ours:
+            return (
+                f"A newer xsession has migrated this database ({app}.{name}). "
+                "Install that one again, or restore the database from before its upgrade."
+            )
+    return ""
 
 
 def _of_sqlite() -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef
 
+from archive.erasure import upgrade_copies
 from archive.erasure.models import Erasure
 from archive.erasure.run import Run, pause
 from chat.files import blobs
@@ -35,6 +36,7 @@ def scrub(run: Run) -> Steps:
 
 def scrub_database(*, if_too_large: Callable[[], object]) -> Steps:
     """Rewrites the search index and, unless it is too large, SQLite's file."""
+    upgrade_copies.remove_all()
     last = Removal.objects.create().pk
     while upkeep.scrub() and Removal.objects.filter(pk__lte=last).exists():
         yield from pause()
@@ -50,6 +52,7 @@ def scrub_database(*, if_too_large: Callable[[], object]) -> Steps:
 
 def compact() -> bool:
     """Rewrites SQLite's file, whatever its size. Returns False if a reader kept its log in use."""
+    upgrade_copies.remove_all()
     with all_tenants():
         waiting = list(Erasure.objects.filter(needs_compaction=True).values_list("pk", flat=True))
         _vacuum()

@@ -17,6 +17,7 @@ from psycopg import sql
 from profiles.storage import PIECE
 from profiles.tenants.models import Tenant, User
 from xsession.backup.bundle import TABLES, refused
+from xsession.migration_steps import WholeSteps
 from xsession.requirements import unmet_requirement
 
 MIGRATIONS = "django_migrations"
@@ -56,7 +57,8 @@ def dump(bundle: zipfile.ZipFile) -> dict[str, Any]:
 def migrate_for(described: dict[str, Any]) -> None:
     """Gives an empty database the tables that the backed-up one had."""
     require_empty(connection)
-    executor = MigrationExecutor(connection)
+    steps = WholeSteps()
+    executor = MigrationExecutor(connection, steps.on_progress)
     wanted = {(app, name) for app, name in described["migrations"] if app in executor.loader.migrated_apps}
     if not wanted <= executor.loader.disk_migrations.keys():
         raise refused("This backup is of a newer xsession. Upgrade first.")
@@ -65,7 +67,8 @@ def migrate_for(described: dict[str, Any]) -> None:
             "The database has the tables of a newer xsession than the backup. Name a new, empty one."
         )
     plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    executor.migrate([], plan=[step for step in plan if (step[0].app_label, step[0].name) in wanted])
+    with steps:
+        executor.migrate([], plan=[step for step in plan if (step[0].app_label, step[0].name) in wanted])
 
 
 def load(bundle: zipfile.ZipFile, described: dict[str, Any]) -> None:

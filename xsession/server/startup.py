@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
-from django.db import OperationalError, connection, connections
+from django.db import NotSupportedError, OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock, Timeout
 
 from profiles.advisory_locks import advisory_lock
-from xsession.requirements import unmet_requirement
+from xsession.requirements import of_a_newer_release, unmet_requirement
 
 MIGRATION_LOCK = 0x78736573
 IDLE_TRANSACTION_SECONDS = 60
@@ -29,9 +29,11 @@ def prepare_database() -> None:
             raise CommandError(lacking)
         with _one_at_a_time():
             executor = MigrationExecutor(connection)
+            if newer := of_a_newer_release(executor.loader):
+                raise CommandError(newer)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    except OperationalError as error:
+    except (OperationalError, NotSupportedError) as error:
         raise CommandError(f"Cannot use the database: {error}") from None
 
 
@@ -43,8 +45,8 @@ def limit_idle_transactions() -> None:
 
 
 def hold_data_folder() -> FileLock:
-    """The operating system lets go of the lock however the process ends."""
-    lock = FileLock(settings.XSESSION_DATA_DIR / "serve.lock")
+    """Takes the lock, which this process may hold already. It ends however the process ends."""
+    lock = FileLock(settings.XSESSION_DATA_DIR / "serve.lock", is_singleton=True)
     try:
         lock.acquire(blocking=False)
     except Timeout:
