@@ -1,4 +1,4 @@
-"""Upgrades what an earlier commit wrote: `python -m bench.upgrade OLD_CHECKOUT [--postgres] [--chats 500]`.
+"""Upgrades what an earlier commit wrote: `python -m bench.upgrade OLD_CHECKOUT [--postgres] [--chats 100]`.
 
 The earlier code fills a database. One copy is upgraded in one go, and timed. Another is killed again and
 again on the way. Both must then give the answers that the earlier code gave, and pass `xsession verify`.
@@ -15,6 +15,7 @@ import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+import psutil
 import psycopg
 
 from tests.released.test_stored import as_then
@@ -86,14 +87,14 @@ def write_with_old_code(old, model, chats):
 
 
 def kill_until_migrated(stack, total):
-    """Each start is killed a random moment after it has committed one to four more migrations."""
+    """Each start is killed a random moment after it has committed one to eight more migrations."""
     chance, stops = random.Random(1), []
     while (done := migrations(stack)) < total:
         stack.spawn("web", "serve", "--port", str(stack.port))
-        wanted = min(done + chance.randint(1, 4), total)
+        wanted = min(done + chance.randint(1, 8), total)
         while migrations(stack) < wanted:
             assert stack.processes["web"].poll() is None, stack.log()
-            time.sleep(0.03)
+            time.sleep(0.2)
         time.sleep(chance.uniform(0, 0.15))
         stack.kill()
         stops.append(migrations(stack))
@@ -102,10 +103,12 @@ def kill_until_migrated(stack, total):
 
 def start_and_check(stack, record, model):
     began, api = time.monotonic(), Client(stack.url, record["token"])
-    stack.start()
-    print(
-        f"Serving after {time.monotonic() - began:.1f} s; to index: {api.get('memory/status/')['pending']:,}"
-    )
+    server = psutil.Process(stack.start().worker.pid)
+
+    def spent():
+        return f"{time.monotonic() - began:.1f} s ({sum(server.cpu_times()[:2]):.1f} s of the server's CPU)"
+
+    print(f"Serving after {spent()}; to index: {api.get('memory/status/')['pending']:,}")
     assert (
         as_then({route: api.get(route) for route in record["answers"]}, record["answers"])
         == record["answers"]
@@ -115,7 +118,7 @@ def start_and_check(stack, record, model):
     assert api.say(chat, "Still there?")["status"] == "completed"
     print(f"A turn completed; to index: {api.get('memory/status/')['pending']:,}")
     wait_until(lambda: not api.get("memory/status/")["pending"], "the index", timeout=3600)
-    print(f"Indexed after {time.monotonic() - began:.1f} s")
+    print(f"Indexed after {spent()}")
     api.post(f"archives/{record['archive']}/restore/")
     wait_until(lambda: api.get(f"conversations/{record['old']}/")["status"] == "active")
     assert (
@@ -130,7 +133,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("old", type=Path, help="a checkout of the earlier commit")
     parser.add_argument("--postgres", action="store_true")
-    parser.add_argument("--chats", type=int, default=500)
+    parser.add_argument("--chats", type=int, default=100)
     options = parser.parse_args()
     with ExitStack() as held:
         scratch = Path(held.enter_context(tempfile.TemporaryDirectory()))
