@@ -13,7 +13,7 @@ from django.db import connection, transaction
 class WholeSteps(ExitStack):
     """Migrate inside it, with `on_progress` as the executor's callback."""
 
-    def on_progress(self, action: str, migration: Any = None, fake: bool = False) -> None:
+    def on_progress(self, action: str, migration: Any = None, fake: bool | None = False) -> None:
         if action == "apply_start" and migration.atomic:
             # SQLite's schema editor needs these checks off, and cannot turn them off in a transaction.
             self.enter_context(connection.constraint_checks_disabled())
