@@ -29,6 +29,7 @@ XSESSION_DATA_DIR = datafolder.path()
 XSESSION_CHAT_ENABLED = env.flag("XSESSION_CHAT_ENABLED", True)
 XSESSION_ENCRYPTION_KEYS = env.text("XSESSION_ENCRYPTION_KEYS")
 XSESSION_ENCRYPT_FILES = env.flag("XSESSION_ENCRYPT_FILES", False)
+XSESSION_UPGRADE_COPY_DAYS = env.number("XSESSION_UPGRADE_COPY_DAYS", 7, least=0)
 XSESSION_TURNS_PER_USER = env.number("XSESSION_TURNS_PER_USER", 8)
 XSESSION_REQUESTS_PER_MINUTE = env.number("XSESSION_REQUESTS_PER_MINUTE", 1200, least=0)
 XSESSION_CURRENCY = env.text("XSESSION_CURRENCY").upper() or "USD"
@@ -115,16 +116,6 @@ if XSESSION_SCALED_OUT:
         "BACKEND": "xsession.redis_calls.RedisCache",
         "LOCATION": REDIS_URL,
         "OPTIONS": REDIS_OPTIONS,
-    }
-    CHANNEL_LAYERS = {
-        "default": {
-            "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
-            # Redis shares pub/sub between its numbered databases, so the prefix keeps installations apart.
-            "CONFIG": {
-                "hosts": [{"address": REDIS_URL, **REDIS_OPTIONS}],
-                "prefix": f"xsession.{DATABASES['default']['NAME']}",
-            },
-        }
     }
 
 INSTALLED_APPS = [
