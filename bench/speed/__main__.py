@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 import aiohttp
 
@@ -28,6 +29,7 @@ def arguments():
     parser.add_argument(
         "--turns", nargs="+", type=int, default=[30, 100, 300], help="the peer gets up to 100"
     )
+    parser.add_argument("--runs", type=int, default=1, help="each on new data, the products taking turns")
     parser.add_argument("--soak", type=int, default=0, metavar="MINUTES")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures there")
     return parser.parse_args()
@@ -57,7 +59,7 @@ async def main(options, mock):
     # The peer closes an idle connection after 5 s, and a request that met that would count against it.
     connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=2)
     async with aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar()) as http:
-        for make in makers:
+        for make in makers * options.runs:
             with tempfile.TemporaryDirectory() as folder:
                 product = make(http, Path(folder), mock)
                 print(product.name, flush=True)
@@ -65,12 +67,19 @@ async def main(options, mock):
                     product.launch()
                     await measures.until_ready(product)
                     async for figures in figures_of(product, mock, options):
-                        results.setdefault(product.name, {}).update(figures)
                         for name, value in figures.items():
+                            results.setdefault(product.name, {}).setdefault(name, []).append(value)
                             print(f"  {name}: {round(value, 2)}", flush=True)
                 finally:
                     product.close()
     return results
+
+
+def print_medians(results):
+    for product, figures in results.items():
+        print(f"{product}: median (least to most)")
+        for name, values in figures.items():
+            print(f"  {name}: {median(values):.2f} ({min(values):.2f} to {max(values):.2f})")
 
 
 if __name__ == "__main__":
@@ -83,5 +92,7 @@ if __name__ == "__main__":
             found = asyncio.run(main(chosen, f"http://127.0.0.1:{port}"))
         finally:
             model.kill()
+    if chosen.runs > 1:
+        print_medians(found)
     if chosen.json:
         chosen.json.write_text(json.dumps(found, indent=1))

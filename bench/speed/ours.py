@@ -1,18 +1,24 @@
+"""xsession, driven as the portal drives it: with a cookie, its CSRF token and an idempotency key."""
+
 import json
+import shutil
 import sys
 from pathlib import Path
 
 from bench.speed.tabs import Product, Tab
+from tests.support.migrated import migrated_folder
 from tests.support.services import Postgres
 from tests.support.stack import Stack
 
+CSRF = "a" * 32
 USERS = """
-from profiles.audit.log import OPERATOR
-from profiles.tenants import accounts, tokens
+from django.test import Client
+from profiles.tenants import accounts
 result = []
 for number in range({start}, {stop}):
     member = accounts.add_user(email=f"user{{number}}@example.com", tenant="bench", role=None)
-    result.append(tokens.issue_token(principal=member, who=OPERATOR, name="bench")[1])
+    (browser := Client()).force_login(member.user)
+    result.append([browser.session.session_key, str(member.tenant_id)])
 """
 HISTORY = """
 from bench.speed.history import fill
@@ -30,6 +36,8 @@ class XSession(Product):
         self.stack = Stack(
             folder, database_url=self.postgres and self.postgres.url(), XSESSION_REQUESTS_PER_MINUTE="1200"
         )
+        if not scaled_out:
+            shutil.copytree(migrated_folder(), self.stack.data)
         if plain_orm:
             self.stack.program = [sys.executable, str(Path(__file__).with_name("plain_orm.py"))]
         self.url = self.stack.url
@@ -49,6 +57,11 @@ class XSession(Product):
         services = [self.postgres, self.stack.redis] if self.postgres else []
         return [each.pid for each in (*self.stack.processes.values(), *services)]
 
+    def headers(self, token):
+        session, tenant = token
+        cookie = f"xsession={session}; csrftoken={CSRF}"
+        return {"Cookie": cookie, "Origin": self.url, "X-CSRFToken": CSRF, "X-XSession-Tenant": tenant}
+
     async def add_users(self, count):
         first = not self.tokens
         self.tokens += self.stack.python(USERS.format(start=len(self.tokens), stop=count))
@@ -67,9 +80,8 @@ class XSession(Product):
         if messages:
             self.stack.python(HISTORY.format(conversation=conversation, messages=messages))
         tab = OurTab(self, token, conversation)
-        headers = {"Authorization": f"Bearer {token}"}
         socket = await self.http.ws_connect(
-            f"{self.url}/ws/v1/conversations/{conversation}/", headers=headers
+            f"{self.url}/ws/v1/conversations/{conversation}/", headers=self.headers(token)
         )
         assert (await socket.receive_json())["type"] == "ready"
         tab.watch(socket)
@@ -81,7 +93,8 @@ class OurTab(Tab):
         self.product, self.token, self.path = product, token, f"/api/v1/conversations/{conversation}/"
 
     async def post(self, content):
-        await self.product.call(self.token, self.path + "turns/", {"content": content})
+        body, key = {"content": content, "attachments": []}, {"Idempotency-Key": self.turn.tag}
+        await self.product.call(self.token, self.path + "turns/", body, key)
 
     async def on_frame(self, text):
         frame = json.loads(text)

@@ -3,6 +3,7 @@
 import json
 import sys
 from pathlib import Path
+from statistics import median
 
 PANELS = {
     "Added time to first token, ms": "added time to first token, ms",
@@ -30,7 +31,7 @@ if __name__ == "__main__":
     print(f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">')
     print(f'<rect {size} fill="white"/>')
     for at, (title, key) in enumerate(PANELS.items()):
-        parts = panel(title, {name: figures[key] for name, figures in products.items()})
+        parts = panel(title, {name: median(figures[key]) for name, figures in products.items()})
         place = f"{16 + at % 2 * WIDTH} {16 + at // 2 * HEIGHT}"
         print(f'<g transform="translate({place})">{"".join(parts)}</g>')
     print("</svg>")

@@ -61,8 +61,11 @@ class Product:
     def __init__(self, http):
         self.http, self.tokens = http, []
 
-    async def call(self, token, path, body=None):
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
+    def headers(self, token):
+        return {"Authorization": f"Bearer {token}"}
+
+    async def call(self, token, path, body=None, headers=None):
+        headers = (self.headers(token) if token else {}) | (headers or {})
         method = "GET" if body is None else "POST"
         async with self.http.request(method, self.url + path, json=body, headers=headers) as response:
             response.raise_for_status()
