@@ -1,8 +1,10 @@
 """The ASGI application that `xsession serve` runs."""
 
+import asyncio
 import contextvars
 import os
 from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -26,15 +28,36 @@ in_web_thread = Threads("web", 12)
 class PooledHandler(ASGIHandler):
     """Runs the middleware and the view in one go, on a thread that keeps its database connection.
 
-    Django's own handler changes threads twice for each middleware, and connects for each request.
+    Django's own handler changes threads twice for each middleware, and starts a thread and a database
+    connection for each request.
     """
 
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
 
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        """Answers the request, and gives up if the client leaves."""
+        answering = asyncio.current_task()
+        assert answering
+
+        async def cancel_on_disconnect() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+            answering.cancel()
+
+        listening = asyncio.create_task(cancel_on_disconnect())
+        try:
+            request, response = self.create_request(scope, scope["body_file"])
+            response = await self.run_get_response(request) if request else response
+            with suppress(asyncio.CancelledError):
+                await self.send_response(response, send)
+        finally:
+            listening.cancel()
+        if not response.closed:
+            await in_web_thread(response.close)
+
     def create_request(self, scope: Any, body_file: IO[bytes]) -> Any:
         """Reads the body from the server's own file, which Django would copy into another."""
-        body_file = scope.get("body_file", body_file)
         request, refusal = super().create_request(scope, body_file)
         if request:
             request.body_file = body_file  # type: ignore[attr-defined]
@@ -48,11 +71,17 @@ class PooledHandler(ASGIHandler):
             # Not on a thread: all of them may be waiting for the database.
             return livez(request)
         in_thread = slow_requests.threads_for(request) or in_web_thread
-        response = await in_thread(self.get_response, request)
+        response = await in_thread(self._respond, request)
         if isinstance(response, AsyncResponse):
             return await response.made()
         if isinstance(response, StreamingHttpResponse) and not response.is_async:
             response.streaming_content = _piece_by_piece(iter(response), in_thread)
+        return response
+
+    def _respond(self, request: HttpRequest) -> HttpResponseBase:
+        response = self.get_response(request)
+        if not (response.streaming or isinstance(response, AsyncResponse)):
+            response.close()  # Here, since it would take another change of thread later.
         return response
 
 

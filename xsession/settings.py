@@ -195,6 +195,7 @@ AUTH_PASSWORD_VALIDATORS = [
 PASSWORD_HASHERS = [*global_settings.PASSWORD_HASHERS, "profiles.identity.oauth.hashers.RandomSecretHasher"]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
+SESSION_ENGINE = "profiles.tenants.session_store"
 SESSION_COOKIE_NAME = "xsession"
 ACCOUNT_ADAPTER = "profiles.tenants.password_checks.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"email"}

@@ -4,6 +4,8 @@ The sweep looks at how things stand, so an upgrade, a fork, an import or a crash
 """
 
 import time
+from collections.abc import Callable
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -48,15 +50,13 @@ def sweep() -> bool:
     """Queues some files that the index lacks, and marks some that are gone. Returns whether it did."""
     with all_tenants():
         due = (
-            (indexing.add_attachments, indexing.unindexed_attachments(), "conversation"),
-            (indexing.add_project_files, indexing.unindexed_project_files(), "project"),
-            (_forget, _orphans(), "pk"),
-            (_drop_source, _sources_of_no_project(), "pk"),
+            (indexing.add_attachments, indexing.unindexed_attachments, "conversation"),
+            (indexing.add_project_files, indexing.unindexed_project_files, "project"),
+            (_forget, _orphans, "pk"),
+            (_drop_source, _sources_of_no_project, "pk"),
         )
         found = [
-            (change, *ids)
-            for change, rows, key in due
-            for ids in dict.fromkeys(rows.values_list("tenant_id", key)[:AT_A_TIME])
+            (change, *ids) for change, rows, key in due for ids in dict.fromkeys(_some(rows=rows, key=key))
         ]
     for change, tenant_id, key in found:
         with tenant_scope(tenant_id):
@@ -77,6 +77,11 @@ def count_waiting(principal_id: UUID) -> int:
         indexing.waiting().filter(queued),
     )
     return sum(stage.count() for stage in stages)
+
+
+@prepared.select
+def _some(*, rows: Callable[[], QuerySet[Any]], key: str) -> QuerySet[Any, tuple[UUID, Any]]:
+    return rows().values_list("tenant_id", key)[:AT_A_TIME]
 
 
 @prepared.select

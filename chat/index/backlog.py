@@ -7,10 +7,10 @@ import logging
 import math
 import time
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from chat.index import rows
@@ -19,6 +19,7 @@ from chat.index.readers import READERS
 from chat.index.rows import Said
 from chat.models import Backlog, Passage, Source
 from chat.models.locks import lock_conversation
+from profiles.tenants import prepared
 from profiles.tenants.scoping import all_tenants, tenant_scope
 
 logger = logging.getLogger(__name__)
@@ -46,12 +47,7 @@ def work_off_due(*, seconds: float) -> bool:
     deadline, worked = time.monotonic() + seconds, False
     while time.monotonic() < deadline:
         with all_tenants():
-            run = (
-                Backlog.objects.filter(due_at__lte=timezone.now())
-                .select_related("source")
-                .order_by("due_at")
-                .first()
-            )
+            run = next(iter(_first_due(timezone.now())), None)
         if run is None:
             break
         # Of the processes that picked it, one gets it.
@@ -63,6 +59,11 @@ def work_off_due(*, seconds: float) -> bool:
             work_off(run, deadline)
         worked = True
     return worked
+
+
+@prepared.select
+def _first_due(now: datetime) -> QuerySet[Backlog]:
+    return Backlog.objects.filter(due_at__lte=now).select_related("source").order_by("due_at")[:1]
 
 
 def work_off(run: Backlog, deadline: float = math.inf) -> None:

@@ -10,11 +10,14 @@ from profiles.strict_input import check_depth
 DONE: Final = object()
 DEEPEST = 300
 """Far more than any answer needs, and less than what exhausts the stack when a part is written again."""
-_parse = json.JSONDecoder(strict=False).decode
+_parse = json.JSONDecoder(strict=False).raw_decode
 
 
 def _decode(data: str) -> Any:
-    value = _parse(data)
+    """Parses a value that has no spaces around it."""
+    value, end = _parse(data)
+    if end < len(data):
+        raise ValueError("More follows the value.")
     if len(data) > 2 * DEEPEST and data.count("[") + data.count("{") > DEEPEST:
         check_depth(value, DEEPEST)
     return value
@@ -82,7 +85,7 @@ class EventReader:
         return None
 
     def _joined(self) -> Any:
-        data, self._data = "\n".join(self._data), []
+        data, self._data = "\n".join(self._data).strip(), []
         try:
             return self._value(_decode(data))
         except (ValueError, RecursionError):

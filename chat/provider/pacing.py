@@ -13,6 +13,8 @@ MOST_STEPS = 5
 BULK_BYTES = 16_384
 
 _streams = 0
+_resting: dict[asyncio.AbstractEventLoop, list[socket.socket]] = {}
+"""The sockets that wait for the next beat, which is one timer for all of them."""
 
 
 @contextlib.contextmanager
@@ -37,10 +39,20 @@ def gather_until_next_beat(response: aiohttp.ClientResponse, *, received: int) -
     if not beat or received > BULK_BYTES or not transport or transport.is_closing():
         return
     loop, connection = asyncio.get_running_loop(), transport.get_extra_info("socket")
+    if loop not in _resting:
+        _resting[loop] = []
+        loop.call_later(beat - loop.time() % beat, _wake_all, loop)
+    _resting[loop].append(connection)
     _wake_at(connection, BULK_BYTES)
-    loop.call_later(beat - loop.time() % beat, _wake_at, connection, 1)
+
+
+def _wake_all(loop: asyncio.AbstractEventLoop) -> None:
+    for connection in _resting.pop(loop):
+        _wake_at(connection, 1)
 
 
 def _wake_at(connection: socket.socket, size: int) -> None:
-    with contextlib.suppress(OSError):  # it may have closed since
+    try:  # noqa: SIM105
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, size)
+    except OSError:  # it may have closed since
+        pass

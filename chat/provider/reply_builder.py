@@ -39,6 +39,8 @@ class ReplyBuilder(ABC):
         self._on_text = on_text
         self._max_bytes = max_bytes
         self._texts: dict[TextField, list[str]] = {"reasoning": [], "content": []}
+        self._gathered: list[str] = []
+        self._gathered_field: TextField = "content"
         self._cleaners = {name: Cleaner(self._key) for name in self._texts}
         self._think = ThinkSplitter()
         self._usage: Usage | None = None
@@ -57,6 +59,18 @@ class ReplyBuilder(ABC):
     @abstractmethod
     def _provider_fields(self, *, with_calls: bool) -> dict[str, Any]:
         """What must go back to the provider with this message."""
+
+    def pass_on(self) -> None:
+        """Cleans the text of the events since the last call, and gives it to `on_text` in one piece."""
+        if not self._gathered:
+            return
+        name, text = self._gathered_field, "".join(self._gathered)
+        self._gathered.clear()
+        if self._think.done or name == "reasoning":
+            self._emit(name, self._cleaners[name].feed(text))
+        else:
+            for found, piece in self._think.feed(text):
+                self._emit(found, self._cleaners[found].feed(piece))
 
     def resume(self, body: dict[str, Any]) -> dict[str, Any] | None:
         """The body that takes up an answer which the provider paused, or None if it did not."""
@@ -98,6 +112,7 @@ class ReplyBuilder(ABC):
         return reply if reply.content or reply.reasoning or reply.usage else None
 
     def _built(self, finish: str, calls: tuple[ToolCall, ...] = ()) -> Reply:
+        self.pass_on()
         for name, text in self._think.flush():
             self._emit(name, self._cleaners[name].feed(text))
         for name, cleaner in self._cleaners.items():
@@ -133,14 +148,14 @@ class ReplyBuilder(ABC):
         if not text:
             return
         self._grow(byte_length(text))
-        if self._think.done or name == "reasoning":
-            self._emit(name, self._cleaners[name].feed(text))
-        else:
-            for found, piece in self._think.feed(text):
-                self._emit(found, self._cleaners[found].feed(piece))
+        if name != self._gathered_field:
+            self.pass_on()
+            self._gathered_field = name
+        self._gathered.append(text)
 
     def _new_paragraph(self, name: TextField) -> None:
         """Keeps the next text apart from that of an earlier block."""
+        self.pass_on()
         if self._texts[name] and not self._texts[name][-1].endswith("\n"):
             self._text(name, "\n\n")
 

@@ -129,11 +129,14 @@ class Transport:
         async with asyncio.timeout(silence + step) as deadline:
             while True:
                 received = await response.content.readany()
-                for chunk in events.feed(received) if received else events.close():
-                    if chunk is not DONE:
-                        builder.add(chunk)
-                    if chunk is DONE or builder.ended:
-                        return True
+                try:
+                    for chunk in events.feed(received) if received else events.close():
+                        if chunk is not DONE:
+                            builder.add(chunk)
+                        if chunk is DONE or builder.ended:
+                            return True
+                finally:
+                    builder.pass_on()
                 if not received:
                     return False
                 now = clock()

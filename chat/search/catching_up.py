@@ -5,7 +5,9 @@ It looks at how things stand and not at what happened, so a crash or an upgrade 
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -49,14 +51,19 @@ async def hurry(owner_id: UUID, *, seconds: float) -> None:
 def catch_up() -> bool:
     """Does a little of what is left, in any tenant. Returns whether there was anything."""
     with all_tenants():
-        work = ((_forget, _unwanted_archives()), (_renew, outdated()), (_add_archive, unindexed_archives()))
-        found = [
-            (change, *ids) for change, due in work for ids in due.values_list("tenant_id", "pk")[:AT_A_TIME]
-        ]
+        work = ((_forget, _unwanted_archives), (_renew, outdated), (_add_archive, unindexed_archives))
+        current = version(hashed=True)
+        found = [(change, *ids) for change, due in work for ids in _some(due=due, current=current)]
     for change, tenant_id, source_id in found:
         with tenant_scope(tenant_id):
             change(source_id)
     return backlog.work_off_due(seconds=WORK_SECONDS) or bool(found)
+
+
+@prepared.select
+def _some(*, due: Callable[[], QuerySet[Any]], current: str) -> QuerySet[Any, tuple[UUID, UUID]]:
+    """`current` is the index's version, which `outdated` works into its SQL."""
+    return due().values_list("tenant_id", "pk")[:AT_A_TIME]
 
 
 def lags(reach: Reach) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from chat.actions.messages import NewMessage, add_message, move_head, prepare_message
 from chat.calls import no_profile, profile_for, profile_of
@@ -185,14 +186,19 @@ def _started_before(conversation: Conversation, asked: _Asked, digest: str) -> T
         return None
     if len(key) > 255 or not key.isprintable():
         raise invalid("Idempotency-Key", "An idempotency key is at most 255 printable characters.")
-    # The last condition lets the database use the partial index.
-    for turn in Turn.objects.filter(conversation=conversation, idempotency_key=key, idempotency_key__gt=""):
+    for turn in _with_key(conversation.id, key):
         same = turn.request_digest == digest if turn.request_digest else _content_of(turn) == asked.content
         if same and turn.principal_id == conversation.acting_id:
             return turn
         message = "This idempotency key was used for another request. Nothing was stored: use a new key."
         raise Refusal("idempotency_conflict", message, status=422)
     return None
+
+
+@prepared.select
+def _with_key(conversation_id: UUID, key: str) -> QuerySet[Turn]:
+    # The last condition lets the database use the partial index.
+    return Turn.objects.filter(conversation=conversation_id, idempotency_key=key, idempotency_key__gt="")
 
 
 def _content_of(turn: Turn) -> str | None:

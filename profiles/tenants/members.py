@@ -9,7 +9,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from profiles.audit import log
-from profiles.tenants import groups, revocation
+from profiles.tenants import groups, prepared, revocation
 from profiles.tenants.actor import Actor, announce_access_change
 from profiles.tenants.errors import Refusal, forbidden, not_found
 from profiles.tenants.models import Invitation, Principal, Tenant, User
@@ -29,8 +29,13 @@ def active_members() -> QuerySet[Principal]:
 def memberships(user: User) -> list[Principal]:
     """The principals that are open to an account, in every tenant, the last one entered first."""
     with all_tenants():
-        mine = active_members().filter(user=user, awaiting_link_since=None).select_related("tenant")
-        return list(mine.order_by(F("entered_at").desc(nulls_last=True), "created_at"))
+        return _memberships(user.pk)
+
+
+@prepared.select
+def _memberships(user_id: UUID) -> QuerySet[Principal]:
+    mine = active_members().filter(user=user_id, awaiting_link_since=None).select_related("tenant")
+    return mine.order_by(F("entered_at").desc(nulls_last=True), "created_at")
 
 
 def belongs_elsewhere(member: Principal) -> bool:

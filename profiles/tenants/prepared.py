@@ -66,32 +66,43 @@ def update(build: Callable[P, Change]) -> Callable[P, int]:
 
 def save(row: Model, *names: str) -> None:
     """Writes those fields of a row that exists, or all of them."""
-    every = (field for field in row._meta.concrete_fields if not field.primary_key)
-    fields: list[Any] = [*(map(row._meta.get_field, names) if names else every), row._meta.pk]
-    *changed, key = (f'"{field.column}" = %s' for field in fields)
-    _write(f'UPDATE "{row._meta.db_table}" SET {", ".join(changed)} WHERE {key}', [row], fields)
+    _write(*_saving(type(row), names), [row])
 
 
-def insert(*rows: Model, replacing: Sequence[str] = ()) -> None:
+def insert(*rows: Model, replacing: tuple[str, ...] = ()) -> None:
     """A row that exists has the fields in `replacing` written. An automatic id is not read back."""
     if not rows:
         return
-    meta = rows[0]._meta
-    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
-    columns, marks = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
-    changes = ", ".join(f'"{name}" = EXCLUDED."{name}"' for name in replacing)
-    conflict = changes and f" ON CONFLICT (id) DO UPDATE SET {changes}"
-    _write(f'INSERT INTO "{meta.db_table}" ({columns}) VALUES ({marks}){conflict}', rows, fields)
+    _write(*_inserting(type(rows[0]), replacing), rows)
     for row in rows:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 def delete(row: Model) -> None:
     """Deletes a row that nothing points at."""
-    _write(f'DELETE FROM "{row._meta.db_table}" WHERE "id" = %s', [row], [row._meta.pk])
+    _write(f'DELETE FROM "{row._meta.db_table}" WHERE "id" = %s', [row._meta.pk], [row])
 
 
-def _write(text: str, rows: Sequence[Model], fields: Sequence[Any]) -> None:
+@lru_cache(maxsize=256)
+def _saving(model: type[Model], names: tuple[str, ...]) -> tuple[str, list[Any]]:
+    meta = model._meta
+    every = (field for field in meta.concrete_fields if not field.primary_key)
+    fields: list[Any] = [*(map(meta.get_field, names) if names else every), meta.pk]
+    *changed, key = (f'"{field.column}" = %s' for field in fields)
+    return f'UPDATE "{meta.db_table}" SET {", ".join(changed)} WHERE {key}', fields
+
+
+@lru_cache(maxsize=256)
+def _inserting(model: type[Model], replacing: tuple[str, ...]) -> tuple[str, list[Any]]:
+    meta = model._meta
+    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
+    columns, marks = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
+    changes = ", ".join(f'"{name}" = EXCLUDED."{name}"' for name in replacing)
+    conflict = changes and f" ON CONFLICT (id) DO UPDATE SET {changes}"
+    return f'INSERT INTO "{meta.db_table}" ({columns}) VALUES ({marks}){conflict}', fields
+
+
+def _write(text: str, fields: Sequence[Any], rows: Sequence[Model]) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     values = [
         [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields] for row in rows

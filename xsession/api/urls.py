@@ -37,6 +37,9 @@ from xsession.api.profiles import ProfileViewSet
 from xsession.api.sessions import SessionViewSet
 
 router = SimpleRouter()
+if settings.XSESSION_CHAT_ENABLED:
+    # First, since routes are tried in order and most requests are for these.
+    router.register("conversations", ConversationViewSet, "conversation")
 router.register("members", MemberViewSet, "member")
 router.register("groups", GroupViewSet, "group")
 router.register("invitations", InvitationViewSet, "invitation")
@@ -54,7 +57,6 @@ router.register("notifications", NotificationViewSet, "notification")
 router.register("webhooks", WebhookViewSet, "webhook")
 if settings.XSESSION_CHAT_ENABLED:
     router.register("imports", ImportViewSet, "import")
-    router.register("conversations", ConversationViewSet, "conversation")
     router.register("projects", ProjectViewSet, "project")
     router.register("prompts", PromptViewSet, "prompt")
     router.register("search", SearchViewSet, "search")

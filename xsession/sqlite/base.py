@@ -61,6 +61,12 @@ class Cursor(base.SQLiteCursorWrapper):
         with self.database.writing():
             return super().executemany(query, param_list)
 
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        # Django's regular expression takes longer on a long query than SQLite does to run it.
+        if param_names is None and "%%s" not in query:
+            return query.replace("%s", "?").replace("%%", "%")
+        return str(super().convert_query(query, param_names=param_names))  # type: ignore[call-arg]
+
     def fetchone(self) -> Any:
         return super().fetchone() if self._returned is None else next(self._returned, None)
 

@@ -6,7 +6,6 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib import auth
-from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import DisallowedHost
 from django.core.handlers.asgi import ASGIRequest
 from django.utils.functional import SimpleLazyObject
@@ -17,6 +16,7 @@ from profiles.tenants.actor import Actor
 from profiles.tenants.errors import Refusal
 from profiles.tenants.middleware import bearer_token, identify
 from profiles.tenants.scoping import tenant_scope
+from profiles.tenants.session_store import SessionStore
 
 
 def as_request(scope: dict[str, Any]) -> ASGIRequest:
