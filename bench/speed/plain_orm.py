@@ -23,6 +23,7 @@ def insert(*rows, replacing=()):
 
 
 prepared.select, prepared.update, prepared.insert = select, update, insert
+prepared.insert_numbered = lambda rows: [row.pk for row in type(rows[0]).objects.bulk_create(rows)]
 prepared.save = lambda row, *names: row.save(update_fields=names or None)
 prepared.delete = lambda row: type(row).objects.filter(pk=row.pk).delete()
 

@@ -12,6 +12,7 @@ from chat.index.engines import engine
 from chat.index.passages import Cut, hasher, sample_marks, source_mark, version
 from chat.index.terms import spaced
 from chat.models import Conversation, Passage, Source, Vector
+from profiles.tenants import prepared
 
 BATCH = 200
 COUNT = """
@@ -78,7 +79,8 @@ def build(source: Source, texts: Iterable[tuple[Said, Iterable[Cut]]]) -> Iterat
 @transaction.atomic(savepoint=False)
 def insert(source: Source, passages: Sequence[Passage]) -> None:
     """Stores the passages, and the source's row if it has none."""
-    ids = [passage.pk for passage in Passage.objects.bulk_create(passages, BATCH)]
+    batches = (passages[start : start + BATCH] for start in range(0, len(passages), BATCH))
+    ids = [id for batch in batches for id in prepared.insert_numbered(batch)]
     if ids:
         engine().add(ids)
     keys = (source.id, source.tenant_id, source.scope, source.conversation_id)

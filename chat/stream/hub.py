@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.dispatch import receiver
 
 from chat import bus, runtime
@@ -218,8 +218,8 @@ class Hub:
 
 def _stored_state(watched: list[str], stalled: list[str]) -> tuple[dict[str, int], list[Message]]:
     with all_tenants():
-        unfinished = Message.objects.filter(conversation__in=stalled, seq=F("conversation__last_seq") + 1)
-        checkpoints = list(unfinished)
+        unfinished = Q(conversation__in=stalled, seq=F("conversation__last_seq") + 1)
+        checkpoints = list(Message.objects.filter(unfinished)) if stalled else []
         counters = dict(Conversation.objects.filter(pk__in=watched).values_list("pk", "last_event"))
     return (
         {str(key): last_event for key, last_event in counters.items()},

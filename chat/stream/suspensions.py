@@ -9,8 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from chat import runtime
 from chat.jobs import periodic
+from profiles.tenants import prepared
 from profiles.tenants.models import Tenant
 from profiles.tenants.scoping import all_tenants
 
@@ -39,7 +42,12 @@ async def _check() -> None:
 
 def _closed(ids: set[UUID]) -> set[UUID]:
     with all_tenants():
-        return ids - set(Tenant.objects.filter(pk__in=ids, suspended_at=None).values_list("pk", flat=True))
+        return ids - {id for (id,) in _open(among=frozenset(ids))}
+
+
+@prepared.select
+def _open(*, among: frozenset[UUID]) -> QuerySet[Tenant, tuple[UUID]]:
+    return Tenant.objects.filter(pk__in=sorted(among), suspended_at=None).values_list("pk")
 
 
 periodic.register(_check, seconds=CHECK_SECONDS)

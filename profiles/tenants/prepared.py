@@ -11,9 +11,10 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
+from operator import attrgetter, methodcaller
 from typing import Any, ParamSpec, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.models import Model, QuerySet, sql
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 from django_scopes import ScopeError, get_scope
@@ -37,8 +38,7 @@ def select(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
     def run(*arguments: Any, **constants: Any) -> list[Row]:
         values = (_tenant(), *arguments)
         statement, read = prepare(tuple(map(type, values)), **constants)
-        with statement.run(values) as cursor:
-            return list(read(cursor.fetchall()))
+        return list(read(statement.run(values, _rows)))
 
     return run
 
@@ -58,8 +58,7 @@ def update(build: Callable[P, Change]) -> Callable[P, int]:
 
     def run(*arguments: Any, **constants: Any) -> int:
         values = (_tenant(), *arguments)
-        with prepare(tuple(map(type, values)), **constants).run(values) as cursor:
-            return int(cursor.rowcount)
+        return int(prepare(tuple(map(type, values)), **constants).run(values, attrgetter("rowcount")))
 
     return run
 
@@ -76,6 +75,15 @@ def insert(*rows: Model, replacing: tuple[str, ...] = ()) -> None:
     _write(*_inserting(type(rows[0]), replacing), rows)
     for row in rows:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+def insert_numbered(rows: Sequence[Model]) -> list[int]:
+    """Inserts a few rows in one statement, and returns the automatic ids that they got, in any order."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    text, fields = _inserting(type(rows[0]), ())
+    values = [value for row in rows for value in _values_of(row, fields, connection)]
+    more = f", ({', '.join(['%s'] * len(fields))})" * (len(rows) - 1)
+    return [id for (id,) in _execute(connection, f"{text}{more} RETURNING id", [values], _rows)]
 
 
 def delete(row: Model) -> None:
@@ -104,14 +112,34 @@ def _inserting(model: type[Model], replacing: tuple[str, ...]) -> tuple[str, lis
 
 def _write(text: str, fields: Sequence[Any], rows: Sequence[Model]) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
-    values = [
-        [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields] for row in rows
-    ]
-    with transaction.mark_for_rollback_on_error(), connection.cursor() as cursor:
-        if len(values) == 1:
-            cursor.execute(text, values[0])
-        else:
-            cursor.executemany(text, values)
+    _execute(connection, text, [_values_of(row, fields, connection) for row in rows], bool)
+
+
+def _values_of(row: Model, fields: Sequence[Any], connection: Any) -> list[Any]:
+    values = []
+    for field in fields:
+        value = getattr(row, field.attname)
+        if type(value) is uuid.UUID and type(field) in _KEYS:
+            value = _stored(value, connection)
+        elif type(value) is not _STORED_AS_IT_IS.get(type(field)):
+            value = field.get_db_prep_save(value, connection)
+        values.append(value)
+    return values
+
+
+def _execute(connection: Any, text: str, values: Sequence[Any], result: Callable[[Any], Any]) -> Any:
+    """Runs the statement with each list of values, and returns what `result` reads from the cursor."""
+    try:
+        with connection.cursor() as cursor:
+            if len(values) == 1:
+                cursor.execute(text, values[0])
+            else:
+                cursor.executemany(text, values)
+            return result(cursor)
+    except Exception:
+        if connection.in_atomic_block:
+            transaction.set_rollback(True)
+        raise
 
 
 class _Statement:
@@ -122,24 +150,34 @@ class _Statement:
             with _stand_ins(kinds, start) as values:
                 self.compiler = query_of(values[1:]).get_compiler(DEFAULT_DB_ALIAS)
             self._text, parameters = self.compiler.as_sql()
-            places = {_stored(value): at for at, value in enumerate(values) if isinstance(value, _VARYING)}
+            places = {
+                _stored(value, self.compiler.connection): at
+                for at, value in enumerate(values)
+                if isinstance(value, _VARYING)
+            }
             self._slots = [(slot, places[value]) for slot, value in enumerate(parameters) if value in places]
             self._parameters = [None if value in places else value for value in parameters]
             builds.append((self._text, self._slots, self._parameters))
         if builds[0] != builds[1] or set(places.values()) != {at for _, at in self._slots}:
             raise TypeError(f"An argument, or the tenant, did not reach this SQL as given: {self._text}")
 
-    @contextlib.contextmanager
-    def run(self, values: Sequence[Any]) -> Iterator[Any]:
-        parameters = list(self._parameters)
+    def run(self, values: Sequence[Any], result: Callable[[Any], Any]) -> Any:
+        connection, parameters = connections[DEFAULT_DB_ALIAS], list(self._parameters)
         for slot, at in self._slots:
-            parameters[slot] = _stored(values[at])
-        with transaction.mark_for_rollback_on_error(), connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(self._text, parameters)
-            yield cursor
+            parameters[slot] = _stored(values[at], connection)
+        return _execute(connection, self._text, [parameters], result)
 
 
 _VARYING = (uuid.UUID, str, int, datetime)
+_KEYS = (models.UUIDField, models.ForeignKey)
+_STORED_AS_IT_IS = {
+    models.CharField: str,
+    models.TextField: str,
+    models.BooleanField: bool,
+    models.PositiveIntegerField: int,
+    models.PositiveBigIntegerField: int,
+}
+_rows = methodcaller("fetchall")
 
 
 def _tenant() -> object:
@@ -169,8 +207,7 @@ def _stand_ins(kinds: Sequence[type], start: int) -> Iterator[list[Any]]:
         yield values
 
 
-def _stored(value: Any) -> Any:
-    connection = connections[DEFAULT_DB_ALIAS]
+def _stored(value: Any, connection: Any) -> Any:
     if isinstance(value, uuid.UUID) and not connection.features.has_native_uuid_field:
         return value.hex
     return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value

@@ -168,6 +168,10 @@ class WebSocketProtocol(ws_protocol.WebSocketProtocol):  # type: ignore[misc]
         transport.registerProducer(self.valve, True)
         super().makeConnection(transport)
 
+    def sendData(self, data: bytes, sync: bool = False, chopsize: int | None = None) -> None:
+        """Autobahn's own colours a debug line for every frame, even when nothing logs it."""
+        self.transport.write(data)
+
     def onMessage(self, payload: bytes, isBinary: bool) -> None:
         waiting = self.application_queue.qsize()
         self._waiting_bytes = len(payload) + (self._waiting_bytes if waiting else 0)
