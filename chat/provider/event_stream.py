@@ -1,7 +1,8 @@
 """Reads JSON values out of a response body: server-sent events, or a plain JSON document."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any, Final
 
 from chat.provider.adapter import ProviderError
@@ -10,6 +11,10 @@ from profiles.strict_input import check_depth
 DONE: Final = object()
 DEEPEST = 300
 """Far more than any answer needs, and less than what exhausts the stack when a part is written again."""
+_USUAL_EVENT = re.compile(
+    rb"(?m)^(?:event: (?!error\n)[\w.]+\n)?data: (\{[^\r\n]{1,%d})\n\n" % (2 * DEEPEST - 1)
+)
+"""It is too short to be too deep."""
 _parse = json.JSONDecoder(strict=False).raw_decode
 
 
@@ -23,6 +28,18 @@ def _decode(data: str) -> Any:
     return value
 
 
+def _usual_events(received: bytes) -> list[Any] | None:
+    """Parses a read that holds only whole, short events in one go, which is several times quicker."""
+    parts = _USUAL_EVENT.split(received)
+    if any(parts[::2]):
+        return None
+    try:
+        values: list[Any] = json.loads(b"[%s]" % b",".join(parts[1::2]))
+    except (ValueError, RecursionError):
+        return None
+    return values if len(values) == len(parts) // 2 else None
+
+
 class EventReader:
     """Turns bytes into JSON values. Content types are often wrong, so the lines decide how they are read."""
 
@@ -32,7 +49,11 @@ class EventReader:
         self._data: list[str] = []
         self._is_error = False
 
-    def feed(self, received: bytes) -> Iterator[Any]:
+    def feed(self, received: bytes) -> Iterable[Any]:
+        between_events = not (self._unended or self._data or self._is_error or self._after_cr)
+        return (between_events and _usual_events(received)) or self._by_lines(received)
+
+    def _by_lines(self, received: bytes) -> Iterator[Any]:
         if self._after_cr:
             received = received.removeprefix(b"\n")
         self._after_cr = received.endswith(b"\r")

@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import time
+from uuid import UUID
 from weakref import WeakValueDictionary
 
 from django.db import transaction
@@ -23,6 +24,11 @@ def save_row(message: Message) -> None:
     """Inserts a message's row, or replaces its checkpoint."""
     growing = ("content", "reasoning", "tool_calls", "provider_fields", "sources", "partial", "tokens")
     prepared.insert(message, replacing=growing)
+
+
+@prepared.update
+def _save_text(message_id: UUID, reasoning: str, content: str) -> prepared.Change:
+    return Message.objects.filter(pk=message_id), {"reasoning": reasoning, "content": content}
 
 
 def checkpoint_of(conversation: Conversation) -> Message | None:
@@ -70,7 +76,8 @@ class Draft:
         """The write that saves the text so far, if there is more than was saved."""
         if self.final or self.length == self._saved_length:
             return None
-        row, length = self.snapshot(), self.length
+        first, length = None if self._saved_length else self.snapshot(), self.length
+        reasoning, content = "".join(self._parts["reasoning"]), "".join(self._parts["content"])
 
         def saved() -> None:
             self._saved_length = length
@@ -79,10 +86,10 @@ class Draft:
             # `final` is set under the job's lock, which is held here, so no checkpoint replaces a final text.
             if self.final:
                 return
-            if self._saved_length:
-                prepared.save(row, "content", "reasoning")
+            if first:
+                save_row(first)
             else:
-                save_row(row)
+                _save_text(self.message.id, reasoning, content)
             transaction.on_commit(saved)
 
         return save

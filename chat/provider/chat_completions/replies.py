@@ -34,6 +34,9 @@ class ChatReplyBuilder(ReplyBuilder):
         self._extra: dict[str, Any] = {}
 
     def add(self, chunk: Any) -> None:
+        if self.recognised and (text := _only_text(chunk)):
+            self._text("content", text)
+            return
         if not isinstance(chunk, dict):
             for item in chunk if isinstance(chunk, list) else ():
                 if isinstance(item, dict):
@@ -134,6 +137,18 @@ class ChatReplyBuilder(ReplyBuilder):
             token_count(read.get("cache_write_tokens") or usage.get("cache_creation_input_tokens")),
             token_count(wrote.get("reasoning_tokens")) or (completion - shown if shown else 0),
         )
+
+
+def _only_text(chunk: Any) -> str:
+    """The text of a chunk that says nothing else, as nearly all do. Empty for any other chunk."""
+    try:
+        [choice] = chunk["choices"]
+        [(name, text)] = choice["delta"].items()
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return ""
+    more = choice.get("finish_reason") or chunk.get("usage") or "usage" in choice
+    unusual = "error" in chunk or "error" in choice or "x_groq" in chunk
+    return text if name == "content" and isinstance(text, str) and not (more or unusual) else ""
 
 
 def _merge_block(blocks: list[dict[str, Any]], piece: dict[str, Any]) -> int:
