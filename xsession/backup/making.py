@@ -1,8 +1,10 @@
 """Makes a backup while the server runs: one moment of the database, and the files that it names."""
 
 import json
+import os
 import shutil
 import sqlite3
+import tempfile
 import zipfile
 from collections.abc import Callable, Collection
 from contextlib import closing
@@ -27,6 +29,7 @@ from xsession.backup.bundle import (
     HEADER,
     MANIFEST,
     SQLITE_FILE,
+    STAGING,
     STORAGE,
     Contents,
     explaining,
@@ -39,6 +42,8 @@ from xsession.sqlite.base import refuse_if_moved
 
 Checksums = dict[str, str]
 """By a stored file's name. An upload that waits to be imported has none."""
+NO_WAL, NO_WAL_OFFSET = b"\x01\x01", 18
+"""The bytes of SQLite's header that say that a database needs no write-ahead log beside it."""
 
 
 def make_backup(target: Path, *, plain: bool = False) -> Contents:
@@ -72,20 +77,17 @@ def make_backup(target: Path, *, plain: bool = False) -> Contents:
 def _write_encrypted(file: IO[bytes], contents: Contents) -> None:
     """Nothing plain reaches the backup's disk: SQLite's snapshot waits in the data folder."""
     writer = encrypted.Writer(file, ENCRYPTED_AS, contents.key)
-    with (
-        staging_in(settings.XSESSION_DATA_DIR) as staging,
-        zipfile.ZipFile(writer, "w", compresslevel=1) as bundle,
-    ):
-        _fill(bundle, staging, contents, may_hold_encrypted=True)
+    with zipfile.ZipFile(writer, "w", compresslevel=1) as bundle:
+        _fill(bundle, settings.XSESSION_DATA_DIR, contents, may_hold_encrypted=True)
     writer.finish()
 
 
-def _fill(bundle: zipfile.ZipFile, staging: Path, contents: Contents, *, may_hold_encrypted: bool) -> None:
+def _fill(bundle: zipfile.ZipFile, scratch: Path, contents: Contents, *, may_hold_encrypted: bool) -> None:
     contents.has_keys = not contents.key and keyring.uses_file() and keyring.key_file().exists()
     manifest: dict[str, Any] = HEADER | {"created_at": timezone.now().isoformat()}
     with holding_off_moves():
         if connection.vendor == "sqlite":
-            needed = _add_sqlite(bundle, staging / SQLITE_FILE)
+            needed = _add_sqlite(bundle, scratch)
         else:
             with postgres.snapshot(), connection.cursor() as cursor:
                 manifest["postgresql"] = postgres.dump(bundle)
@@ -105,17 +107,32 @@ def _fill(bundle: zipfile.ZipFile, staging: Path, contents: Contents, *, may_hol
     bundle.writestr(MANIFEST, json.dumps(manifest))
 
 
-def _add_sqlite(bundle: zipfile.ZipFile, snapshot: Path) -> Checksums:
+def _add_sqlite(bundle: zipfile.ZipFile, scratch: Path) -> Checksums:
+    """Copies the database through a file that has no name, so that a killed backup leaves no plain copy."""
     connection.ensure_connection()
-    with closing(sqlite3.connect(snapshot)) as copy:
-        # In one step it is one read transaction, which writers do not wait for.
-        connection.connection.backup(copy)
-        copy.execute("PRAGMA journal_mode=DELETE")
-        tables = {name for (name,) in copy.execute("SELECT name FROM sqlite_master")}
-        needed = _needed_files(lambda query, values: copy.execute(query.replace("%s", "?"), values), tables)
-    bundle.write(snapshot, SQLITE_FILE, zipfile.ZIP_DEFLATED)
-    snapshot.unlink()
+    with tempfile.NamedTemporaryFile(prefix=STAGING, dir=scratch, delete=False) as file:
+        with closing(sqlite3.connect(file.name)) as copy:
+            # SQLite writes to a deleted file only if it keeps no journal for it.
+            copy.execute("PRAGMA journal_mode=OFF")
+            Path(file.name).unlink()
+            needed = _copy_sqlite(connection.connection, copy)
+        os.pwrite(file.fileno(), NO_WAL, NO_WAL_OFFSET)
+        bundle.compression = zipfile.ZIP_DEFLATED
+        with bundle.open(SQLITE_FILE, "w", force_zip64=True) as member:
+            shutil.copyfileobj(file, member, storage.PIECE)
+        bundle.compression = zipfile.ZIP_STORED
     return needed
+
+
+def _copy_sqlite(source: sqlite3.Connection, copy: sqlite3.Connection) -> Checksums:
+    """Copies the database and lists its files in one read transaction, which writers do not wait for."""
+    source.execute("BEGIN DEFERRED")
+    try:
+        tables = {name for (name,) in source.execute("SELECT name FROM sqlite_master")}
+        source.backup(copy)
+        return _needed_files(lambda query, values: source.execute(query.replace("%s", "?"), values), tables)
+    finally:
+        source.rollback()
 
 
 def _needed_files(execute: Callable[[str, Any], Any], tables: Collection[str]) -> Checksums:
