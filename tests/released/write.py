@@ -1,6 +1,7 @@
 """Records what this version stores and promises: `python -m tests.released.write FOLDER`.
 
-Its keys, token and password are made up for the record, and open nothing else.
+Its keys, token and password are made up for the record, and open nothing else. It needs PostgreSQL's
+programs, for the part that `write_team` records.
 """
 
 import json
@@ -11,6 +12,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from tests.released.write_team import write_team
 from tests.support.files import png
 from tests.support.model import Say, ScriptedModel
 from tests.support.stack import Stack
@@ -82,6 +84,7 @@ def write(folder):
         shutil.copytree(stack.data / "archives", folder / "data/archives")
         for name in ("encryption.keys", "django-secret"):
             shutil.copy(stack.data / name, folder / "data")
+    write_team(folder / "team")
 
 
 if __name__ == "__main__":
