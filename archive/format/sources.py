@@ -93,6 +93,8 @@ class Source:
     def _check(self, section: Section, values: Values) -> None:
         records.check(section, values)
         if section is CONVERSATION and (correction := values.get("correction")):
+            # What one server noted of its last requests. The next request notes it again.
+            correction.pop("prefix", None)
             known = correction.keys() == {"model", *asdict(Correction())}
             if not (known and 0.01 < correction["ratio"] < 100 and 0 <= correction["overhead"] < 2**31):
                 raise BadRecord("its correction is not valid.")

@@ -121,7 +121,6 @@ def test_the_secrets_of_the_webhook_and_the_service_still_work(team):
     assert Client(team.stack.url, issued["access_token"]).get("me/")["name"] == "Bot"
 
 
-@pytest.mark.xfail(strict=True, reason="an import refuses a chat whose provider reported its token count")
 @pytest.mark.parametrize("folder", TEAMS, ids=lambda folder: folder.parent.name)
 def test_the_tenants_export_is_imported_whole(folder, stack, api):
     email = json.loads((folder / "record.json").read_text())["email"]
