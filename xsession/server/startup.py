@@ -1,6 +1,8 @@
 """What a command checks and prepares before it works."""
 
 import contextlib
+import ctypes
+import platform
 from collections.abc import Iterator
 
 from django.conf import settings
@@ -14,6 +16,7 @@ from xsession.requirements import of_a_newer_release, unmet_requirement
 
 MIGRATION_LOCK = 0x78736573
 IDLE_TRANSACTION_SECONDS = 60
+M_ARENA_MAX = -8
 
 
 def prepare_database() -> None:
@@ -42,6 +45,12 @@ def limit_idle_transactions() -> None:
     if connection.vendor == "postgresql":
         # On the class, since each thread has a connection of its own.
         type(connections["default"]).frozen_seconds = IDLE_TRANSACTION_SECONDS  # type: ignore[attr-defined]
+
+
+def share_freed_memory() -> None:
+    """Has glibc keep one heap. With one for each thread, memory that is freed is seldom used again."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def hold_data_folder() -> FileLock:

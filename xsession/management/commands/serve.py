@@ -18,7 +18,7 @@ from profiles.tenants import accounts
 from xsession import celery, datafolder, environment
 from xsession.backup.bundle import remove_abandoned_staging
 from xsession.management.base import OperatorCommand
-from xsession.server.startup import hold_data_folder, limit_idle_transactions
+from xsession.server.startup import hold_data_folder, limit_idle_transactions, share_freed_memory
 from xsession.server.uploads import remove_abandoned_spools
 
 
@@ -46,6 +46,7 @@ class Command(OperatorCommand):
         remove_abandoned_spools()
         remove_abandoned_staging(settings.XSESSION_DATA_DIR)
         limit_idle_transactions()
+        share_freed_memory()
         connection.close()
 
         from xsession.asgi import application

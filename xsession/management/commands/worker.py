@@ -15,7 +15,7 @@ from profiles import sealed
 from xsession import celery
 from xsession.management.base import OperatorCommand
 from xsession.server import draining
-from xsession.server.startup import limit_idle_transactions
+from xsession.server.startup import limit_idle_transactions, share_freed_memory
 
 
 class Command(OperatorCommand):
@@ -31,6 +31,7 @@ class Command(OperatorCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         sealed.check_keys()
         limit_idle_transactions()
+        share_freed_memory()
         connection.close()
         ending, loop = draining.Ending(), runtime.loop()
         for number in draining.SIGNALS:
