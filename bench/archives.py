@@ -169,7 +169,7 @@ def main():
     with contextlib.ExitStack() as cleanup:
         folder, url = Path(cleanup.enter_context(tempfile.TemporaryDirectory())), None
         if options.postgres:
-            postgres = cleanup.enter_context(contextlib.closing(Postgres()))
+            postgres = cleanup.enter_context(contextlib.closing(Postgres(durable=True)))
             url = postgres.url(postgres.new_database())
         run(cleanup.enter_context(contextlib.closing(Stack(folder, database_url=url))).start(), options)
 

@@ -65,14 +65,14 @@ def update(build: Callable[P, Change]) -> Callable[P, int]:
 
 def save(row: Model, *names: str) -> None:
     """Writes those fields of a row that exists, or all of them."""
-    _write(*_saving(type(row), names), [row])
+    _write([row], *_saving(type(row), names))
 
 
 def insert(*rows: Model, replacing: tuple[str, ...] = ()) -> None:
     """A row that exists has the fields in `replacing` written. An automatic id is not read back."""
     if not rows:
         return
-    _write(*_inserting(type(rows[0]), replacing), rows)
+    _write(rows, *_inserting(type(rows[0]), replacing))
     for row in rows:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
@@ -88,7 +88,7 @@ def insert_numbered(rows: Sequence[Model]) -> list[int]:
 
 def delete(row: Model) -> None:
     """Deletes a row that nothing points at."""
-    _write(f'DELETE FROM "{row._meta.db_table}" WHERE "id" = %s', [row._meta.pk], [row])
+    _write([row], f'DELETE FROM "{row._meta.db_table}" WHERE "id" = %s', [row._meta.pk])
 
 
 @lru_cache(maxsize=256)
@@ -110,7 +110,7 @@ def _inserting(model: type[Model], replacing: tuple[str, ...]) -> tuple[str, lis
     return f'INSERT INTO "{meta.db_table}" ({columns}) VALUES ({marks}){conflict}', fields
 
 
-def _write(text: str, fields: Sequence[Any], rows: Sequence[Model]) -> None:
+def _write(rows: Sequence[Model], text: str, fields: Sequence[Any]) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     _execute(connection, text, [_values_of(row, fields, connection) for row in rows], bool)
 

@@ -65,7 +65,7 @@ class Cursor(base.SQLiteCursorWrapper):
         # Django's regular expression takes longer on a long query than SQLite does to run it.
         if param_names is None and "%%s" not in query:
             return query.replace("%s", "?").replace("%%", "%")
-        return str(super().convert_query(query, param_names=param_names))  # type: ignore[call-arg]
+        return str(super().convert_query(query, param_names=param_names))  # type: ignore[misc]
 
     def fetchone(self) -> Any:
         return super().fetchone() if self._returned is None else next(self._returned, None)

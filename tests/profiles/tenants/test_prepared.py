@@ -1,10 +1,12 @@
 from datetime import timedelta
 
 import pytest
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django_scopes import ScopeError
 
-from chat.models import Conversation
+from chat.index.rows import source_of
+from chat.models import Conversation, Passage
 from profiles.tenants import prepared
 from profiles.tenants.scoping import all_tenants
 
@@ -44,3 +46,26 @@ def test_an_update_stays_in_its_tenant(team):
 def test_an_argument_that_would_be_frozen_into_the_sql_is_refused(team):
     with team.member.scope(), pytest.raises(TypeError, match="did not reach"):
         prepared.select(lambda seq: Conversation.objects.filter(last_seq__range=(seq, seq + 1)))(3)
+
+
+def test_a_failed_statement_spoils_its_transaction_as_the_orms_does(team):
+    id = team.member.create("conversations/", title="Old")["id"]
+    with team.member.scope(), transaction.atomic():
+        Conversation.objects.update(title="New")
+        with pytest.raises(IntegrityError):
+            prepared.insert(Conversation.objects.get(pk=id))
+    with team.member.scope():
+        assert Conversation.objects.get(pk=id).title == "Old"
+
+
+def test_numbered_rows_are_stored_whole_and_their_ids_returned(team):
+    conversation = team.member.create("conversations/")["id"]
+    with team.member.scope():
+        source = source_of(Conversation.objects.get(pk=conversation))
+        place = {"tenant_id": source.tenant_id, "scope": source.scope, "source_id": source.id}
+        texts = ["100% %s", "it's", "雪"]
+        rows = [Passage(**place, start=0, said_at=timezone.now(), terms=text, asks=True) for text in texts]
+        stored = Passage.objects.filter(pk__in=prepared.insert_numbered(rows)).order_by("pk")
+        assert [(row.terms, row.asks, row.scope, row.said_at) for row in stored] == [
+            (row.terms, True, source.scope, row.said_at) for row in rows
+        ]
