@@ -17,7 +17,7 @@ from django.urls import re_path
 from chat.api.inbox.socket import InboxConsumer
 from chat.api.socket.consumer import ConversationConsumer
 from chat.api.socket.session import SessionConsumer
-from chat.runtime import Threads
+from chat.runtime import Threads, spawn
 from xsession.gateway.async_response import AsyncResponse
 from xsession.health import livez
 from xsession.server import slow_requests
@@ -54,7 +54,8 @@ class PooledHandler(ASGIHandler):
         finally:
             listening.cancel()
         if not response.closed:
-            await in_web_thread(response.close)
+            # Not awaited: a gateway's call to its model lasts as long as this task.
+            spawn(in_web_thread(response.close))
 
     def create_request(self, scope: Any, body_file: IO[bytes]) -> Any:
         """Reads the body from the server's own file, which Django would copy into another."""
