@@ -141,7 +141,9 @@ def database(default_file: str) -> dict[str, Any]:
     options = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+        # Each of some thirty connections has its own cache, which any other's write empties. So it is small.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
+        "PRAGMA cache_size=-512",
     }
     return config | {"ENGINE": "xsession.sqlite", "OPTIONS": options}
 
