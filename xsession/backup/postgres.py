@@ -17,6 +17,7 @@ from psycopg import sql
 from profiles.storage import PIECE
 from profiles.tenants.models import Tenant, User
 from xsession.backup.bundle import TABLES, refused
+from xsession.migration_models import build_models_on_demand
 from xsession.migration_steps import WholeSteps
 from xsession.requirements import unmet_requirement
 
@@ -67,6 +68,8 @@ def migrate_for(described: dict[str, Any]) -> None:
             "The database has the tables of a newer xsession than the backup. Name a new, empty one."
         )
     plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    for migration, _ in plan:
+        build_models_on_demand(migration)
     with steps:
         executor.migrate([], plan=[step for step in plan if (step[0].app_label, step[0].name) in wanted])
 

@@ -5,6 +5,7 @@ from django.core.management.commands import migrate
 
 from profiles.tenants.errors import Refusal
 from xsession.backup.before_upgrade import mark_as_begun, prepare_upgrade
+from xsession.migration_models import build_models_on_demand
 from xsession.migration_steps import WholeSteps
 
 
@@ -15,6 +16,8 @@ class Command(migrate.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         self._begun = False
+        # To fake a first migration, Django looks at the types of its operations.
+        self._on_demand = not options["fake_initial"]
         try:
             with WholeSteps() as self._steps:
                 super().handle(*args, **options)
@@ -25,6 +28,8 @@ class Command(migrate.Command):
         if first := action == "apply_start" and not self._begun:
             self._begun = True
             prepare_upgrade()
+        if action == "apply_start" and self._on_demand:
+            build_models_on_demand(migration)
         self._steps.on_progress(action, migration, fake)
         if first:
             mark_as_begun()
