@@ -3,8 +3,6 @@ import subprocess
 
 import httpx2
 import pytest
-from scim2_client.engines.httpx2 import SyncSCIMClient
-from scim2_tester import Status, check_server
 from websockets.exceptions import ConnectionClosed
 
 from tests.profiles.scim.provider import op, patch_of
@@ -20,22 +18,14 @@ def for_scim(owner):
     return Client(owner.url, owner.post("tokens/", name="SCIM", scopes=["scim"])["token"])
 
 
-class QuickClient(SyncSCIMClient):
-    """After each check the tester deletes all that it ever made. The server need say "gone" only once."""
-
-    def __init__(self, http):
-        super().__init__(http)
-        self.gone = {}
-
-    def request(self, method, url, **options):
-        response = self.gone.get((method, url)) or super().request(method, url, **options)
-        if (method, response.status_code) == ("DELETE", 404):
-            self.gone[method, url] = response
-        return response
-
-
 @pytest.mark.one_process
+@pytest.mark.slow
 def test_scim2_tester_finds_no_fault(stack):
+    # These take seconds to import, which every process that collects the tests would pay.
+    from scim2_tester import Status, check_server
+
+    from tests.profiles.scim.quick_client import QuickClient
+
     headers = {"Authorization": f"Bearer {for_scim(stack.client()).token}"}
     with httpx2.Client(base_url=f"{stack.url}/scim/v2", headers=headers, timeout=60, trust_env=False) as http:
         results = check_server(QuickClient(http), seed=1)
