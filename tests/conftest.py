@@ -11,6 +11,7 @@ import pytest
 from tests.support import needs
 from tests.support.migrated import migrated_folder
 from tests.support.model import ScriptedModel
+from tests.support.schedule import slow_tests_first
 from tests.support.services import Postgres
 from tests.support.stack import Stack, clean_environment, new_key
 
@@ -52,6 +53,7 @@ def pytest_configure(config):
     django.setup()
 
 
+@pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     if config.option.scaled_out:
         items[:] = [
@@ -67,6 +69,8 @@ def pytest_collection_modifyitems(config, items):
         ]
     else:
         items[:] = [item for item in items if not item.get_closest_marker("scaled_out")]
+    if hasattr(config, "workerinput"):
+        items[:] = slow_tests_first(items, config.workerinput["workercount"])
 
 
 def pytest_runtest_setup(item):

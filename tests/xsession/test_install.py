@@ -27,6 +27,7 @@ def run(*command, **options):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.slow
 def test_an_installed_copy_serves_its_pages_and_a_turn(source, tmp_path, model):
     environment, target = tmp_path / "venv", f"git+file://{ROOT}"
     venv.create(environment)

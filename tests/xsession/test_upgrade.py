@@ -32,6 +32,7 @@ def release(request, tmp_path, postgres):
         yield SimpleNamespace(folder=folder, stack=stack, api=api, **record)
 
 
+@pytest.mark.slow
 def test_the_data_folder_opens_and_its_archive_is_restored(release, model):
     api, stack = release.api, release.stack
     assert as_then({route: api.get(route) for route in release.answers}, release.answers) == release.answers

@@ -144,6 +144,7 @@ def test_a_history_far_past_the_window_goes_on_at_once_with_its_rules(api, model
 
 
 @pytest.mark.one_process
+@pytest.mark.slow
 def test_an_import_that_is_killed_resumes_and_the_command_does_the_same(new_stack, tmp_path):
     stack = new_stack(XSESSION_LEASE_SECONDS="3").start()
     api = stack.client()

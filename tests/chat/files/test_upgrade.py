@@ -65,6 +65,7 @@ def add_project_file(database):
 
 
 @pytest.mark.one_process
+@pytest.mark.slow
 def test_an_upgrade_that_is_killed_goes_on_and_loses_nothing(tmp_path):
     record = json.loads((RELEASE / "record.json").read_text())
     with closing(Stack(tmp_path)) as stack:

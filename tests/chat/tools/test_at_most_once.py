@@ -78,6 +78,7 @@ def test_archiving_settles_an_apps_call_in_flight(chat, api, server):
     assert (chat.statuses(), server.count("slow")) == (["unknown"], 1)
 
 
+@pytest.mark.slow
 def test_kill_at_each_point(new_stack, model, server):
     """Every point is reached in a conversation of its own, so that two kills cover them all."""
     stack, api = started(new_stack, model)

@@ -54,6 +54,7 @@ def rows_of_each_kind(api, model):
 
 @pytest.mark.timeout(1200)
 @pytest.mark.one_process
+@pytest.mark.slow
 def test_no_answer_is_a_server_error_or_departs_from_the_schema(new_stack, model, tmp_path):
     stack = new_stack(XSESSION_ALLOW_PRIVATE_ENDPOINTS=model.address).start()
     api = stack.client()

@@ -140,6 +140,7 @@ def test_a_message_that_cannot_fit_is_refused_and_nothing_is_stored(api, stored)
 
 
 @pytest.mark.one_process
+@pytest.mark.slow
 def test_two_hundred_turns_in_a_small_window_keep_the_rule_of_the_second(api, stored, model):
     api.patch(f"profiles/{api.all('profiles/')[0]['id']}/", context_window=8192)
     rule, history = "Never use Docker in this project.", []

@@ -19,6 +19,7 @@ def reach(api, archive, status):
 
 
 @pytest.mark.scaled_out
+@pytest.mark.slow
 def test_postgresql_and_s3_are_backed_up_from_another_machine_while_serving(
     new_stack, postgres, model, tmp_path
 ):
@@ -73,6 +74,7 @@ def test_postgresql_and_s3_are_backed_up_from_another_machine_while_serving(
 
 
 @pytest.mark.scaled_out
+@pytest.mark.slow
 def test_a_database_of_an_earlier_release_in_sql_ascii_comes_back_in_utf8(postgres, tmp_path):
     old = postgres.url(postgres.new_database("template0", "ENCODING SQL_ASCII LOCALE 'C'"))
     stack = Stack(tmp_path, DATABASE_URL=old)

@@ -80,6 +80,7 @@ def test_on_a_terminal_the_restore_asks_for_the_keys(settings, tmp_path, monkeyp
 
 
 @pytest.mark.scaled_out
+@pytest.mark.slow
 def test_on_postgresql_and_s3(new_stack, postgres, model, tmp_path, settings, monkeypatch):
     variables = {"AWS_ACCESS_KEY_ID": "made-up", "AWS_SECRET_ACCESS_KEY": "made-up-secret"}
     with other_servers.seaweedfs(tmp_path, variables) as endpoint:

@@ -76,6 +76,7 @@ def damage_an_archive(run):
 
 
 @pytest.mark.both_modes
+@pytest.mark.slow
 def test_a_short_run_has_no_violation(tmp_path, postgres):
     with Run(tmp_path, scaled_out=bool(postgres), seed=7, users=2) as run:
         run.start()
@@ -89,6 +90,7 @@ def test_a_short_run_has_no_violation(tmp_path, postgres):
         assert run.violations() == {}
 
 
+@pytest.mark.slow
 def test_every_check_passes_on_a_quiet_server_and_fails_once_what_it_guards_is_broken(tmp_path):
     by_name = {check.__name__: check for check in checks.CHECKS + feature_checks.CHECKS}
     assert {name for name, _, _ in BREAKAGES} == by_name.keys()

@@ -101,6 +101,7 @@ def test_production_settings_pass_the_deployment_checks(new_stack):
 
 
 @pytest.mark.scaled_out
+@pytest.mark.slow
 def test_archives_and_imports_go_through_s3(new_stack, model, tmp_path):
     credentials = {"aws_access_key_id": "made-up", "aws_secret_access_key": "made-up-secret"}
     variables = {name.upper(): value for name, value in credentials.items()}
@@ -157,6 +158,7 @@ def test_archives_and_imports_go_through_s3(new_stack, model, tmp_path):
 
 
 @pytest.mark.scaled_out
+@pytest.mark.slow
 def test_a_team_moves_from_sqlite_to_postgresql(postgres, model, tmp_path):
     stack, url = Stack(tmp_path, XSESSION_ENCRYPT_FILES="true"), postgres.url(postgres.new_database())
     try:
@@ -204,6 +206,7 @@ def test_a_team_moves_from_sqlite_to_postgresql(postgres, model, tmp_path):
 
 
 @pytest.mark.scaled_out
+@pytest.mark.slow
 def test_a_new_data_folder_moves_too_but_not_into_a_database_that_lacks_utf8(postgres, tmp_path):
     stack = Stack(tmp_path)
     ascii = postgres.url(postgres.new_database("template0", "ENCODING SQL_ASCII LOCALE 'C'"))

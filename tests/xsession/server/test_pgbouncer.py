@@ -41,6 +41,7 @@ def pgbouncer(postgres):
         yield started
 
 
+@pytest.mark.slow
 def test_the_whole_product_works_behind_pgbouncer(postgres, pgbouncer, model, tmp_path):
     name = postgres.new_database()
     with (

@@ -88,6 +88,7 @@ class BehindNginx(Client):
 
 
 @pytest.mark.scaled_out
+@pytest.mark.slow
 def test_a_rolling_restart_behind_nginx_interrupts_no_turn_and_loses_no_text(new_stack, model, tmp_path):
     front, second = free_port(), free_port()
     url = f"https://127.0.0.1:{front}"

@@ -12,6 +12,7 @@ from tests.xsession.access.test_socket import opens
 
 
 @pytest.mark.one_process
+@pytest.mark.slow
 def test_the_first_run_makes_private_files_and_one_owner(tmp_path):
     stack = Stack(tmp_path)
     stack.forks = False
