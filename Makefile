@@ -11,7 +11,7 @@ SCRATCH = (folder=$$(mktemp -d); XSESSION_DATA_DIR=$$folder $(BIN)/xsession $(1)
 	status=$$?; rm -r $$folder; exit $$status)
 API_TYPES = $(call SCRATCH,spectacular --format openapi-json) | node xsession/portal/api-types.js
 
-.PHONY: run test test-core lint api-types bench bench-memory faults fuzz
+.PHONY: run test test-scaled-out test-core lint api-types bench bench-memory faults fuzz
 
 run: .venv/.run $(PORTAL)
 	$(BIN)/xsession serve
@@ -19,6 +19,8 @@ run: .venv/.run $(PORTAL)
 test: .venv/.dev .venv/local-shell-mcp $(PORTAL)
 	npm test
 	$(PYTEST)
+
+test-scaled-out: .venv/.dev $(PORTAL)
 	$(PYTEST) --scaled-out
 
 # The core's tests on the system's Python, which on Debian 12 is 3.11.2, with faults of its own in `re`.
