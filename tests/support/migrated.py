@@ -15,8 +15,9 @@ APPS = ("archive", "chat", "profiles", "xsession")
 
 
 def migrated_folder():
-    """It is made again whenever a migration, or a library that has some, changes."""
+    """It is made again whenever a migration, the code that runs it, or a library that has some, changes."""
     sources = sorted(file for app in APPS for file in (ROOT / app).glob("**/migrations/0*.py"))
+    sources += sorted(ROOT.glob("xsession/migration_*.py"))
     versions = [metadata.version(name) for name in ("django", "django-allauth")]
     digest = hashlib.sha256(repr([versions, [file.read_bytes() for file in sources]]).encode()).hexdigest()
     folder = Path(tempfile.gettempdir()) / f"xsession-migrated-{os.getuid()}-{digest[:16]}"
