@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from importlib import metadata
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
@@ -11,6 +12,7 @@ from xsession import datafolder
 
 USAGE = """\
 usage: xsession COMMAND [--help]
+       xsession --version
 
   serve            migrate the database and serve
   migrate          migrate the database, and do not serve
@@ -32,6 +34,7 @@ usage: xsession COMMAND [--help]
   doctor           check the database, broker, workers, storage and keys
   move-database    copy the SQLite database into PostgreSQL
   reindex          make the search index again
+  compact          rewrite the SQLite file without the traces of deleted text
   backup           copy the data into one file, while serving
   restore-backup   fill an empty installation from a backup
 
@@ -45,6 +48,9 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments in ([], ["-h"], ["--help"], ["help"]):
         print(USAGE)
+        return
+    if arguments in (["--version"], ["version"]):
+        print(f"xsession {metadata.version('xsession')}")
         return
     arguments[0] = arguments[0].replace("-", "_")
     if arguments[0] == "verify_bundle":
