@@ -6,12 +6,9 @@ import logging
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ParamSpec, TypeVar
 
-from django.db import close_old_connections, connection
-
-from chat.thread_line import ThreadLine
+from django.db import close_old_connections
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -21,37 +18,29 @@ logger = logging.getLogger(__name__)
 _loop: asyncio.AbstractEventLoop | None = None
 _loop_lock = threading.Lock()
 _background: set[asyncio.Task[Any]] = set()
-_line = ThreadLine()
-
-
-def short_work() -> AbstractContextManager[None]:
-    """Waits for other threads' short work. Not on PostgreSQL, where a thread mostly waits for the server."""
-    return _line.wait() if connection.vendor == "sqlite" else nullcontext()
 
 
 class Threads:
     """A fixed pool whose threads keep their database connections. A call carries its tenant's scope."""
 
-    def __init__(self, name: str, size: int, *, short: bool = False) -> None:
+    def __init__(self, name: str, size: int) -> None:
         self._pool = ThreadPoolExecutor(size, thread_name_prefix=name)
-        self._short = short
 
     async def __call__(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         context = contextvars.copy_context()
 
         def call() -> T:
-            with short_work() if self._short else nullcontext():
-                close_old_connections()
-                return context.run(function, *args, **kwargs)
+            close_old_connections()
+            return context.run(function, *args, **kwargs)
 
         return await asyncio.get_running_loop().run_in_executor(self._pool, call)
 
 
-in_database = Threads("database", 4, short=True)
+in_database = Threads("database", 4)
 """For short transactions."""
 
-unlocked = Threads("unlocked", 4, short=True)
-"""For reading and computing with no transaction, which so does not queue behind the writers."""
+unlocked = Threads("unlocked", 4)
+"""For reading and computing with no transaction, which so never waits behind a writer."""
 in_background = Threads("background", 2)
 """For long work, which must not hold up a turn."""
 

@@ -22,7 +22,7 @@ from xsession.gateway.async_response import AsyncResponse
 from xsession.health import livez
 from xsession.server import slow_requests
 
-in_web_thread = Threads("web", 12, short=True)
+in_web_thread = Threads("web", 12)
 
 
 class PooledHandler(ASGIHandler):

@@ -74,7 +74,7 @@ class Worker:
             claimed, (tenant_id, job_id) = None, ids
             try:
                 close_old_connections()
-                with runtime.short_work(), tenant_scope(tenant_id):
+                with tenant_scope(tenant_id):
                     claimed = None if self.draining else leases.claim(job_id)
             except Exception:
                 logger.exception("Could not start job %s", job_id)
