@@ -169,7 +169,17 @@ def webhooks_get_every_event(run, state):
         if hash not in sent and hash not in run.audited_before_webhooks:
             yield f"an audit row, {action}, was not sent"
     yield from (f"the audit row {hash} was sent, but not stored" for hash in sent - dict(log).keys())
-    yield from (f"{event} came under {len(each)} ids" for event, each in ids.items() if len(each) > 1)
+    # A restore that is tried again can fail again, and those events read the same.
+    failures = Counter(
+        json.loads(details)["archive"]
+        for (details,) in _values(
+            run, "Entry.objects.filter(action='conversation.restore_failed')", "details"
+        )
+    )
+    for event, each in ids.items():
+        kind, about = json.loads(event)
+        if len(each) > max(failures[about["archive_id"]] if kind == "archive.failed" else 1, 1):
+            yield f"{event} came under {len(each)} ids"
 
 
 def mail_arrives(run, state):

@@ -22,8 +22,14 @@ def insert(*rows, replacing=()):
         type(rows[0]).objects.bulk_create(rows, **upsert if replacing else {})
 
 
+def update_each(model, columns, rows):
+    for id, *texts in rows:
+        model.objects.filter(pk=id).update(**dict(zip(columns, texts, strict=True)))
+
+
 prepared.select, prepared.update, prepared.insert = select, update, insert
 prepared.insert_numbered = lambda rows: [row.pk for row in type(rows[0]).objects.bulk_create(rows)]
+prepared.update_each = update_each
 prepared.save = lambda row, *names: row.save(update_fields=names or None)
 prepared.delete = lambda row: type(row).objects.filter(pk=row.pk).delete()
 

@@ -3,13 +3,19 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from chat.models import Job
 
 T = TypeVar("T")
 C = TypeVar("C")
-Save = Callable[[], None]
+
+
+class Save(NamedTuple):
+    """A checkpoint to store. One call of `write` gets the `data` of all the jobs that name it."""
+
+    write: Callable[[list[Any]], None]
+    data: Any
 
 
 @dataclass

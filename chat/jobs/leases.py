@@ -139,8 +139,9 @@ def renew(jobs: Sequence[Job], checkpoints: Mapping[UUID, Save]) -> dict[UUID, R
         found = ours.select_for_update().values_list("pk", "stop_requested", suspended)
         kept = {pk: Renewed(*flags) for pk, *flags in found}
         ours.update(due_at=lease_end())
-        for job_id in kept.keys() & checkpoints.keys():
-            checkpoints[job_id]()
+        saves = [save for job_id, save in checkpoints.items() if job_id in kept]
+        for write_all in {save.write for save in saves}:
+            write_all([save.data for save in saves if save.write is write_all])
     return kept
 
 

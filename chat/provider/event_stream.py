@@ -11,9 +11,7 @@ from profiles.strict_input import check_depth
 DONE: Final = object()
 DEEPEST = 300
 """Far more than any answer needs, and less than what exhausts the stack when a part is written again."""
-_USUAL_EVENT = re.compile(
-    rb"(?m)^(?:event: (?!error\n)[\w.]+\n)?data: (\{[^\r\n]{1,%d})\n\n" % (2 * DEEPEST - 1)
-)
+_USUAL_EVENT = re.compile(rb"(?m)^(?:event: (?!error\n)[\w.]+\n)?data: (\{.{1,%d})\n\n" % (2 * DEEPEST - 1))
 """It is too short to be too deep."""
 _parse = json.JSONDecoder(strict=False).raw_decode
 
@@ -31,7 +29,7 @@ def _decode(data: str) -> Any:
 def _usual_events(received: bytes) -> list[Any] | None:
     """Parses a read that holds only whole, short events in one go, which is several times quicker."""
     parts = _USUAL_EVENT.split(received)
-    if any(parts[::2]):
+    if any(parts[::2]) or b"\r" in received:
         return None
     try:
         values: list[Any] = json.loads(b"[%s]" % b",".join(parts[1::2]))

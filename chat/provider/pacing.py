@@ -10,6 +10,7 @@ import aiohttp
 STEP_SECONDS = 0.05
 STREAMS_A_STEP = 10
 MOST_STEPS = 5
+CROWD, LONGEST_SECONDS = 200, 0.5
 BULK_BYTES = 16_384
 
 _streams = 0
@@ -29,12 +30,14 @@ def counted() -> Iterator[None]:
 
 
 def gather_until_next_beat(response: aiohttp.ClientResponse, *, received: int) -> None:
-    """Lets tokens gather in the socket: not at all below 10 streams, and for up to 250 ms from 50.
+    """Lets tokens gather in the socket: not at all below 10 streams, for 250 ms from 50, and 500 from 200.
 
     The socket's low-water mark keeps the loop asleep, yet a close or a reset wakes it at once. Pausing a
     TLS transport instead would read on, into a buffer that a reset throws away.
     """
-    beat = min(_streams // STREAMS_A_STEP, MOST_STEPS) * STEP_SECONDS
+    beat = (
+        LONGEST_SECONDS if _streams >= CROWD else min(_streams // STREAMS_A_STEP, MOST_STEPS) * STEP_SECONDS
+    )
     transport = response.connection and response.connection.transport
     if not beat or received > BULK_BYTES or not transport or transport.is_closing():
         return

@@ -3,7 +3,7 @@
 import asyncio
 import copy
 import time
-from uuid import UUID
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from django.db import transaction
@@ -26,11 +26,6 @@ def save_row(message: Message) -> None:
     prepared.insert(message, replacing=growing)
 
 
-@prepared.update
-def _save_text(message_id: UUID, reasoning: str, content: str) -> prepared.Change:
-    return Message.objects.filter(pk=message_id), {"reasoning": reasoning, "content": content}
-
-
 def checkpoint_of(conversation: Conversation) -> Message | None:
     return next(iter(Message.objects.filter(conversation=conversation, seq=conversation.last_seq + 1)), None)
 
@@ -39,7 +34,7 @@ class Draft:
     def __init__(self, message: Message, *, after_event: int) -> None:
         self.message = message
         self.length = 0
-        self._saved_length = 0
+        self.saved_length = 0
         self.final = False
         self.began_at = 0.0
         self._parts: dict[TextField, list[str]] = {"reasoning": [], "content": []}
@@ -74,25 +69,11 @@ class Draft:
 
     def checkpoint(self) -> Save | None:
         """The write that saves the text so far, if there is more than was saved."""
-        if self.final or self.length == self._saved_length:
+        if self.final or self.length == self.saved_length:
             return None
-        first, length = None if self._saved_length else self.snapshot(), self.length
         reasoning, content = "".join(self._parts["reasoning"]), "".join(self._parts["content"])
-
-        def saved() -> None:
-            self._saved_length = length
-
-        def save() -> None:
-            # `final` is set under the job's lock, which is held here, so no checkpoint replaces a final text.
-            if self.final:
-                return
-            if first:
-                save_row(first)
-            else:
-                _save_text(self.message.id, reasoning, content)
-            transaction.on_commit(saved)
-
-        return save
+        first = None if self.saved_length else self.snapshot()
+        return Save(_save_checkpoints, _Checkpoint(self, reasoning, content, first))
 
     def take_broadcasts(self, *, again: bool = False) -> list[bus.Broadcast]:
         """The text that has not been sent, or with `again` all of it."""
@@ -104,6 +85,30 @@ class Draft:
                 self._sent[field] = (len(parts), offset + len(text))
                 broadcasts.append({**self._address, "field": field, "offset": offset, "text": text})
         return broadcasts
+
+
+class _Checkpoint(NamedTuple):
+    draft: Draft
+    reasoning: str
+    content: str
+    first: Message | None
+    """The whole row, if it has not been inserted yet."""
+
+
+def _save_checkpoints(checkpoints: list[_Checkpoint]) -> None:
+    # `final` is set under the job's lock, which is held here, so no checkpoint replaces a final text.
+    wanted = [each for each in checkpoints if not each.draft.final]
+    for each in wanted:
+        if each.first:
+            save_row(each.first)
+    later = [(each.draft.message.id, each.reasoning, each.content) for each in wanted if not each.first]
+    prepared.update_each(Message, ("reasoning", "content"), later)
+
+    def saved() -> None:
+        for each in wanted:
+            each.draft.saved_length = len(each.reasoning) + len(each.content)
+
+    transaction.on_commit(saved)
 
 
 class _Ticker:

@@ -25,6 +25,7 @@ P = ParamSpec("P")
 Row = TypeVar("Row")
 Change = tuple[QuerySet[Any], dict[str, Any]]
 """The rows, and their new values."""
+ROWS_A_STATEMENT = 40
 
 
 def select(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
@@ -84,6 +85,17 @@ def insert_numbered(rows: Sequence[Model]) -> list[int]:
     values = [value for row in rows for value in _values_of(row, fields, connection)]
     more = f", ({', '.join(['%s'] * len(fields))})" * (len(rows) - 1)
     return [id for (id,) in _execute(connection, f"{text}{more} RETURNING id", [values], _rows)]
+
+
+def update_each(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Gives rows their own texts in few statements. Each of `rows` is an id, and a text for each column."""
+    connection, table = connections[DEFAULT_DB_ALIAS], model._meta.db_table
+    changes = ", ".join(f'"{name}" = given.column{at}' for at, name in enumerate(columns, 2))
+    for start in range(0, len(rows), ROWS_A_STATEMENT):
+        some = rows[start : start + ROWS_A_STATEMENT]
+        marks = ", ".join([f"(%s{', %s' * len(columns)})"] * len(some))
+        text = f'UPDATE "{table}" SET {changes} FROM (VALUES {marks}) AS given WHERE id = given.column1'
+        _execute(connection, text, [[_stored(value, connection) for row in some for value in row]], bool)
 
 
 def delete(row: Model) -> None:

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from uuid import UUID
 
 import pytest
 from django.db import IntegrityError, transaction
@@ -69,3 +70,14 @@ def test_numbered_rows_are_stored_whole_and_their_ids_returned(team):
         assert [(row.terms, row.asks, row.scope, row.said_at) for row in stored] == [
             (row.terms, True, source.scope, row.said_at) for row in rows
         ]
+
+
+def test_each_row_gets_its_own_texts_and_no_other_row_changes(team, monkeypatch):
+    monkeypatch.setattr(prepared, "ROWS_A_STATEMENT", 2)
+    ids = [UUID(team.member.create("conversations/", title="Old")["id"]) for _ in range(4)]
+    texts = [("100% %s", ""), ("007", "it's"), ("雪", "{}")]
+    with team.member.scope():
+        rows = [(id, *each) for id, each in zip(ids, texts, strict=False)]
+        prepared.update_each(Conversation, ("title", "system_prompt"), rows)
+        stored = [Conversation.objects.values_list("title", "system_prompt").get(pk=id) for id in ids]
+    assert stored == [*texts, ("Old", "")]
