@@ -1,7 +1,6 @@
 """What the benchmark needs of a product: tabs that send a turn and watch it arrive."""
 
 import asyncio
-import sys
 import time
 import uuid
 from dataclasses import dataclass, field
@@ -47,8 +46,7 @@ class Tab:
             async with asyncio.timeout(patience):
                 await self.post(f"n={words} rate=50 tag={turn.tag}")
                 await turn.ended.wait()
-        except Exception as error:
-            print(f"  a turn failed: {error!r}"[:120], file=sys.stderr)
+        except Exception:
             turn.failed = True
         return turn
 
