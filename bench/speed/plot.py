@@ -7,9 +7,8 @@ from statistics import median
 
 PANELS = {
     "Added time to first token, ms": "added time to first token, ms",
-    "Restart to ready, s": "restart to ready, s",
+    "First token of 100 turns at once, p95, s": "100 turns: p95 first token, s",
     "CPU for 1,000 tokens at 30 turns, ms": "30 turns: CPU for 1,000 tokens, ms",
-    "Idle memory, MiB": "idle memory, MiB",
     "CPU for 1,000 tokens at 100 turns, ms": "100 turns: CPU for 1,000 tokens, ms",
 }
 WIDTH, HEIGHT, LABEL, LONGEST = 380, 84, 90, 230
@@ -27,7 +26,7 @@ def panel(title, values):
 
 if __name__ == "__main__":
     products = json.loads(Path(sys.argv[1]).read_text())
-    size = f'width="{2 * WIDTH + 20}" height="{3 * HEIGHT + 20}"'
+    size = f'width="{2 * WIDTH + 20}" height="{2 * HEIGHT + 20}"'
     print(f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">')
     print(f'<rect {size} fill="white"/>')
     for at, (title, key) in enumerate(PANELS.items()):
