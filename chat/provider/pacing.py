@@ -55,7 +55,5 @@ def _wake_all(loop: asyncio.AbstractEventLoop) -> None:
 
 
 def _wake_at(connection: socket.socket, size: int) -> None:
-    try:  # noqa: SIM105
+    with contextlib.suppress(OSError):  # it may have closed since
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, size)
-    except OSError:  # it may have closed since
-        pass

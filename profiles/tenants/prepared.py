@@ -141,17 +141,12 @@ def _values_of(row: Model, fields: Sequence[Any], connection: Any) -> list[Any]:
 
 def _execute(connection: Any, text: str, values: Sequence[Any], result: Callable[[Any], Any]) -> Any:
     """Runs the statement with each list of values, and returns what `result` reads from the cursor."""
-    try:
-        with connection.cursor() as cursor:
-            if len(values) == 1:
-                cursor.execute(text, values[0])
-            else:
-                cursor.executemany(text, values)
-            return result(cursor)
-    except Exception:
-        if connection.in_atomic_block:
-            transaction.set_rollback(True)
-        raise
+    with transaction.mark_for_rollback_on_error(), connection.cursor() as cursor:
+        if len(values) == 1:
+            cursor.execute(text, values[0])
+        else:
+            cursor.executemany(text, values)
+        return result(cursor)
 
 
 class _Statement:
