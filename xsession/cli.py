@@ -49,7 +49,7 @@ def main() -> None:
     if arguments in ([], ["-h"], ["--help"], ["help"]):
         print(USAGE)
         return
-    if arguments in (["--version"], ["version"]):
+    if arguments == ["--version"]:
         print(f"xsession {metadata.version('xsession')}")
         return
     arguments[0] = arguments[0].replace("-", "_")
